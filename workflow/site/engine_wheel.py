@@ -1,0 +1,46 @@
+"""The wheel that micropip installs in the browser: the engine, the page's Python and the built-in suites."""
+
+import hashlib
+import shutil
+import tempfile
+import zipfile
+from pathlib import Path
+
+from workflow.site.runtime import precompile
+
+_COMMAND_ONLY = ("workflow/cli/", "workflow/site/")
+
+
+def current(root: Path) -> Path:
+    """The wheel under `root`. In a checkout it is rebuilt whenever the source has changed."""
+    folder = root / "static/runtime/pyodide"
+    if not (root / "app").is_dir():
+        return next(folder.glob("stagecheck-*.whl"))
+    files = _contents(root)
+    fingerprint = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()
+    version = f"0.{int(fingerprint[:10], 16)}"
+    wheel = folder / f"stagecheck-{version}-py3-none-any.whl"
+    if wheel.is_file():
+        return wheel
+
+    info = f"stagecheck-{version}.dist-info"
+    files[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: stagecheck\nVersion: {version}\n".encode()
+    files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    files[f"{info}/RECORD"] = b""
+    with tempfile.TemporaryDirectory() as scratch:
+        with zipfile.ZipFile(Path(scratch, wheel.name), "w") as archive:
+            for name, data in sorted(files.items()):
+                archive.writestr(name, data)
+        precompile(root, Path(scratch))
+        for outdated in folder.glob("stagecheck-*.whl"):
+            outdated.unlink()
+        shutil.copyfile(Path(scratch, wheel.name), wheel)
+    return wheel
+
+
+def _contents(root: Path) -> dict[str, bytes]:
+    modules = {
+        file.relative_to(root).as_posix(): file for top in ("workflow", "app") for file in (root / top).rglob("*.py")
+    }
+    cases = {f"workflow/_data/{file.relative_to(root).as_posix()}": file for file in (root / "cases").rglob("*.*")}
+    return {name: file.read_bytes() for name, file in (modules | cases).items() if not name.startswith(_COMMAND_ONLY)}

@@ -1,0 +1,78 @@
+"""Fetches what the page runs on into `static/runtime`: Pyodide, PyScript, idiomorph and the engine's dependencies."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+from workflow.site.licences import licence_text
+
+MICROPIP = "micropip==0.11.1"
+_PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+# PyScript's editor, terminal and archive plug-ins load on demand, and the page never asks for them.
+_UNUSED_PYSCRIPT = shutil.ignore_patterns("*.map", "*.css", "codemirror*", "xterm*", "zip-*", "service-worker.js")
+_RECIPE = ("package-lock.json", "precompile.py", "../workflow/site/runtime.py", "../workflow/site/licences.py")
+
+
+def page_files(root: Path) -> list[Path]:
+    """The files under `static` that a browser loads."""
+    static = root / "static"
+    own = [file for pattern in ("*.css", "*.js", "*.svg", "worker.py") for file in static.glob(pattern)]
+    return sorted([*own, *(file for file in (static / "runtime").rglob("*") if file.is_file())])
+
+
+def fetch(root: Path) -> None:
+    """Fills `static/runtime`, unless it was already made from the same pins."""
+    static = root / "static"
+    runtime = static / "runtime"
+    declared = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    pins = [MICROPIP, *(requirement for requirement in declared if "==" in requirement)]
+    recipe = hashlib.sha256(b"".join((static / name).read_bytes() for name in _RECIPE) + str(pins).encode()).hexdigest()
+    stamp = runtime / "recipe.txt"
+    if stamp.is_file() and stamp.read_text() == recipe and (static / "node_modules").is_dir():
+        return
+
+    _run([shutil.which("npm") or "npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], static)
+    modules = static / "node_modules"
+    shutil.rmtree(runtime, ignore_errors=True)
+    shutil.copytree(modules / "@pyscript/core/dist", runtime / "pyscript", ignore=_UNUSED_PYSCRIPT)
+    shutil.copy(modules / "idiomorph/dist/idiomorph.esm.js", runtime / "idiomorph.js")
+    pyodide = runtime / "pyodide"
+    pyodide.mkdir()
+    for name in _PYODIDE_FILES:
+        shutil.copy(modules / "pyodide" / name, pyodide)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        platform = ["--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32", "--only-binary", ":all:"]
+        _run([sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-d", scratch, *platform, *pins], root)
+        (runtime / "licences.txt").write_text(licence_text(modules, sorted(Path(scratch).glob("*.whl"))), "utf-8")
+        shutil.copy(modules / "pyodide/python_stdlib.zip", scratch)
+        precompile(root, Path(scratch))
+        shutil.copytree(scratch, pyodide, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    pyodide.chmod(0o755)
+    _write_lock(modules / "pyodide/pyodide-lock.json", pyodide)
+    stamp.write_text(recipe)
+
+
+def precompile(root: Path, archives: Path) -> None:
+    """Turns the source in each archive of a folder into Pyodide's bytecode, in place."""
+    _run([shutil.which("node") or "node", "precompile.mjs", str(archives)], root / "static")
+
+
+def _write_lock(stock_lock: Path, pyodide: Path) -> None:
+    # The stock lock holds another build's hash for micropip, and a mismatch makes start-up hang.
+    stock = json.loads(stock_lock.read_text("utf-8"))
+    wheel = next(pyodide.glob("micropip-*.whl"))
+    own = {"file_name": wheel.name, "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest()}
+    lock = {"info": stock["info"], "packages": {"micropip": stock["packages"]["micropip"] | own}}
+    (pyodide / "pyodide-lock.json").write_text(json.dumps(lock))
+
+
+def _run(command: list[str], folder: Path) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise OSError(f"`{' '.join(command)}` failed:\n{done.stdout}{done.stderr}")
