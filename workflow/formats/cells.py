@@ -1,0 +1,280 @@
+"""Typed values from a row's cells. A bad cell is noted with its file, line and cure, and reading goes on."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from workflow.errors import Findings, InputError
+from workflow.formats.columns import IGNORE, ColumnMap, assign_fields, squash
+from workflow.formats.lists import printed_list, split_terms
+from workflow.formats.numbers import decimal_mark, read_date, readings
+from workflow.formats.table import Table
+from workflow.phrases import quoted, shorten
+from workflow.text.folding import tidy_decimal
+
+_YES = frozenset(("true", "yes", "y", "1", "1.0", "x", "✓", "wahr", "vrai", "verdadero", "ja", "oui"))
+_NO = frozenset(("false", "no", "n", "0", "0.0", "", "falsch", "faux", "falso", "nein", "non"))
+_UNKNOWN_NUMBER = frozenset(("", "null", "none", "n/a", "na", "unknown", "-", "–", "—", "?"))
+_NUMBER_FIELDS = ("cost_cents", "human_s", "latency_ms", "usd_per_million_in", "usd_per_million_out")
+_LARGEST = 10**15
+
+
+def as_text(value: Any) -> str | None:
+    """A single value as text; None for a list, an object or null."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return str(value) if isinstance(value, int | float) else None
+
+
+class Sheet:
+    """A table whose columns have been matched to fields."""
+
+    def __init__(self, table: Table, fields: tuple[str, ...], choices: ColumnMap, findings: Findings) -> None:
+        self.table, self.findings = table, findings
+        findings.problems += table.problems
+        self.assigned = assign_fields(table, fields, choices, findings)
+        self.columns = {name: field for name, field in self.assigned.items() if field != IGNORE}
+        self.fields = set(self.columns.values())
+        self.unknown = [name for name in table.header if name not in self.columns]
+
+    def __iter__(self) -> Iterator["Cells"]:
+        columns = self.columns
+        for line, cells in self.table.rows:
+            yield Cells(self, line, {columns[name]: value for name, value in cells.items() if name in columns}, cells)
+
+    def require(self, *fields: str) -> bool:
+        """Whether there is a column for one of the fields; if not, that is a problem."""
+        if self.fields.isdisjoint(fields):
+            found = f"Its columns are {quoted(self.table.header[:12])}" if self.table.header else "It is empty"
+            cure = f"Add the column, or map one (--map 'COLUMN={fields[0]}')."
+            self.findings.add(self.table.file, None, f"it has no `{'` or `'.join(fields)}` column. {found}. {cure}")
+            return False
+        return True
+
+    def set_aside(self, names: Iterable[str], *, keep: bool) -> None:
+        """Stops reading these columns as fields. With `keep`, they stay as unknown columns."""
+        for name in list(names):
+            del self.columns[name]
+            if keep:
+                del self.assigned[name]
+                self.unknown.append(name)
+        self.fields = set(self.columns.values())
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether another tool wrote the table, going by its names for the question and the reference."""
+        return any(
+            field in ("question", "reference") and squash(name).removesuffix("s") != field
+            for name, field in self.columns.items()
+        )
+
+    def warn_of_unknown(self) -> None:
+        if names := [name for name in self.unknown if name not in self.assigned]:
+            self.findings.warnings.append(f"{self.table.file}: kept, but not used: {quoted(names)}.")
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        names = [name for name, field in self.columns.items() if field in _NUMBER_FIELDS]
+        return decimal_mark(
+            {cell for _, row in self.table.rows for name in names if isinstance(cell := row.get(name), str)}
+        )
+
+
+class Cells:
+    __slots__ = ("line", "sheet", "values", "written")
+
+    def __init__(self, sheet: Sheet, line: int | None, values: dict[str, Any], written: dict[str, Any]) -> None:
+        self.sheet, self.line, self.values, self.written = sheet, line, values, written
+
+    def problem(self, field: str, message: str) -> None:
+        self.sheet.findings.add(self.sheet.table.file, self.line, message, field)
+
+    def _bad(self, field: str, fault: str) -> None:
+        value = self.values[field]
+        shown = as_text(value)
+        self.problem(field, f"`{field}` {'' if shown is None else f'(“{shorten(shown, 40)}”) '}{fault}.")
+
+    def inner(self, values: dict[str, Any]) -> "Cells":
+        """The fields of an object inside this row."""
+        return Cells(self.sheet, self.line, values, values)
+
+    def other(self, names: list[str] | None = None) -> dict[str, str]:
+        """The cells of unknown columns, so that nothing is lost."""
+        kept = {}
+        for name in self.sheet.unknown if names is None else names:
+            if (value := self.written.get(name)) not in (None, ""):
+                kept[name] = json_or_text(value)
+        return kept
+
+    def text(self, field: str, *, required: bool = False) -> str:
+        value = self.values.get(field)
+        text = "" if value is None else as_text(value)
+        if text is None:
+            self._bad(field, "must be one value, not a list or an object. Write it as text")
+        elif required and not text:
+            self.problem(field, f"`{field}` is missing. Fill it in.")
+        return text or ""
+
+    def identifier(self, field: str = "id", *, required: bool = True) -> str:
+        value = self.values.get(field)
+        if isinstance(value, bool):
+            self._bad(field, "must be text or a number. Put it in quotes")
+        return f"{tidy_decimal(value):f}" if isinstance(value, Decimal) else self.text(field, required=required)
+
+    def flag(self, field: str) -> bool:
+        text = self.text(field).lower()
+        if text not in _YES and text not in _NO:
+            self._bad(field, "is neither true nor false. Write true or false")
+        return text in _YES
+
+    def day(self, field: str) -> date | None:
+        text = self.text(field)
+        try:
+            return read_date(text) if text else None
+        except ValueError as error:
+            self._bad(field, str(error))
+            return None
+
+    def number(self, field: str, *, whole: bool = False) -> Decimal | None:
+        """A finite number, zero or more; None where the cell leaves it unknown."""
+        value = self.values.get(field)
+        if value is None or (isinstance(value, str) and value.strip().lower() in _UNKNOWN_NUMBER):
+            return None
+        number = None
+        if isinstance(value, str):
+            point, comma = readings(value)
+            if point is not None and comma is not None and point != comma:
+                number = self._settle(point, comma, whole)
+                if number is None:
+                    self._bad(
+                        field,
+                        f"could be {point} or {comma}. Write it without a thousands separator, as in 1250 or 1.2500",
+                    )
+                    return None
+            else:
+                number = comma if point is None else point
+        elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+            number = Decimal(str(value))
+        if number is None or not number.is_finite() or number > _LARGEST:
+            self._bad(field, "is not a finite number. Write a number, or leave it empty if it is unknown")
+        elif number < 0:
+            self._bad(field, "is negative. Write zero or more")
+        elif whole and number != int(number):
+            self._bad(field, "is not a whole number. Round it")
+        else:
+            return tidy_decimal(number)
+        return None
+
+    def _settle(self, point: Decimal, comma: Decimal, whole: bool) -> Decimal | None:
+        """Chooses between the two readings of "1,250" or "1.250", where the file gives grounds to."""
+        if whole and min(point, comma) != int(min(point, comma)):
+            return max(point, comma)
+        if self.sheet.decimal_mark:
+            return point if self.sheet.decimal_mark == "." else comma
+        if whole:
+            return max(point, comma)
+        return point if point < comma and not self.sheet.table.may_group_with_dots else None
+
+    def whole(self, field: str) -> int | None:
+        value = self.values.get(field)
+        if value is None:
+            return None
+        if type(value) is int and 0 <= value <= _LARGEST:
+            return value
+        if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 16:
+            return int(value)
+        number = self.number(field, whole=True)
+        return None if number is None else int(number)
+
+    def items(self, field: str, *, split: bool = True) -> list[Any] | None:
+        """A list of anything; None where the row does not have the field."""
+        value = self.values.get(field)
+        if value is None or isinstance(value, list):
+            return value
+        if not isinstance(value, str):
+            return [value]
+        value = value.strip()
+        printed = printed_list(value)
+        if printed is not None:
+            return printed
+        return split_terms(value) if split else [value] if value else []
+
+    def texts(self, field: str, *, split: bool = True) -> list[str] | None:
+        items = self.items(field, split=split)
+        if items is None:
+            return None
+        # Tool calls are often recorded whole; their name is what the checks need.
+        texts = [as_text(_name_of(item) if isinstance(item, dict) and field in _NAMED else item) for item in items]
+        if None in texts:
+            self._bad(field, 'must be a list of texts. Write it like ["a", "b"]')
+        return [text for text in texts if text]
+
+    def terms(self, field: str) -> list[list[str]]:
+        """Terms, each a list of its alternatives."""
+        terms = []
+        for item in self.items(field) or []:
+            if isinstance(item, str):
+                alternatives: list[Any] = item.split("|")
+            else:
+                alternatives = item if isinstance(item, list) else [_name_of(item) if isinstance(item, dict) else item]
+            texts = [as_text(alternative) for alternative in alternatives]
+            if None in texts:
+                self._bad(field, 'must be a list of terms. Write it like ["a", "b | c"]')
+            if kept := [text for text in texts if text]:
+                terms.append(kept)
+        return terms
+
+    def mapping(self, field: str) -> dict[str, Any]:
+        value = self.values.get(field)
+        if isinstance(value, str) and value.strip().startswith("{"):
+            from workflow.formats.json_rows import parse_json
+
+            try:
+                value = parse_json("", value)
+            except InputError as error:
+                self._bad(field, f"cannot be read: {error.problems[0].message.removesuffix('.')}")
+                return {}
+        if isinstance(value, dict):
+            stripped = {str(key).strip(): item for key, item in value.items()}
+            if len(stripped) < len(value) or "" in stripped:
+                self._bad(field, "has an empty or repeated key. Give each key its own name")
+            return stripped
+        if value not in (None, ""):
+            self._bad(field, 'must be an object. Write it like {"key": "value"}')
+        return {}
+
+    def nullable_values(self, field: str) -> dict[str, str | None]:
+        found = self.mapping(field)
+        for key, value in found.items():
+            if value is not None and not as_text(value):
+                self.problem(field, f"`{field}`: the value of “{key}” must be one text or number, and not empty.")
+        return {key: as_text(value) for key, value in found.items()}
+
+    def text_values(self, field: str) -> dict[str, str]:
+        for key, value in self.mapping(field).items():
+            if value is None:
+                self.problem(field, f"`{field}`: “{key}” has no value. Give it one, or remove it.")
+        return {key: value for key, value in self.nullable_values(field).items() if value}
+
+
+_NAMED = ("tools", "sources")
+
+
+def _name_of(item: dict[str, Any]) -> Any:
+    function = item.get("function")
+    return (function if isinstance(function, dict) else item).get("name", item.get("id"))
+
+
+def json_or_text(value: Any) -> str:
+    text = as_text(value)
+    if text is not None:
+        return text
+    from workflow.formats.json_rows import to_json
+
+    return to_json(value)

@@ -1,0 +1,138 @@
+"""Collects the files of a folder or a zip, within the limits on size."""
+
+import io
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, TypeAlias
+
+from workflow import limits
+from workflow.errors import refuse
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+Files: TypeAlias = Mapping[str, bytes]
+
+
+def suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, and what operating systems and office programs leave behind."""
+    return any(
+        part.startswith((".", "~$")) or part in ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
+        for part in name.split("/")
+    )
+
+
+def check_size(name: str, size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise refuse(name, f"the file is larger than the limit of {limits.FILE_BYTES // limits.MEGABYTE} MB. Split it.")
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        check_size(str(path), path.stat().st_size)
+        with path.open("rb") as file:
+            # A pipe reports no size, so it is read in pieces.
+            data = bytearray()
+            while piece := file.read(8 * limits.MEGABYTE):
+                data += piece
+                check_size(str(path), len(data))
+    except OSError as error:
+        raise refuse(str(path), f"the file cannot be read ({error.strerror}). Check the path.") from None
+    return bytes(data)
+
+
+class Folder(Mapping[str, bytes]):
+    """A folder's files by relative path. Each is read when it is asked for, so unrelated files cost nothing."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._names = dict.fromkeys(sorted(self._walk(root)))
+
+    def _walk(self, folder: Path) -> Iterator[str]:
+        for entry in folder.iterdir():
+            if is_clutter(entry.name):
+                continue
+            if entry.is_file():
+                yield entry.relative_to(self._root).as_posix()
+            elif entry.is_dir() and not (entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())):
+                yield from self._walk(entry)
+
+    def __getitem__(self, name: str) -> bytes:
+        if name not in self._names:
+            raise KeyError(name)
+        return read_file(self._root / name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def open_archive(name: str, data: bytes) -> "ZipFile":
+    """A zip, xlsx or DOCX file. Its declared sizes are checked here, and `zipfile` reads no further than those."""
+    import zipfile
+
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, EOFError, OSError):
+        raise refuse(
+            name, "the file is damaged, protected by a password, or not what its name says. Save it again."
+        ) from None
+    members = archive.infolist()
+    if len(members) > limits.ARCHIVE_MEMBERS:
+        raise refuse(name, f"it holds more than the limit of {limits.ARCHIVE_MEMBERS:,} files. Split it.")
+    if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+        raise refuse(
+            name, f"it unpacks to more than the limit of {limits.UNPACKED_BYTES // limits.MEGABYTE} MB. Split it."
+        )
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+        raise refuse(name, "it uses an unusual compression. Save it as an ordinary zip.")
+    return archive
+
+
+def read_member(name: str, archive: "ZipFile", member: str) -> bytes:
+    size = archive.getinfo(member).file_size
+    check_size(f"{name}/{member}", size)
+    try:
+        with archive.open(member) as file:
+            return file.read(size + 1)
+    except Exception:  # zipfile and zlib raise a dozen types for one thing: damage.
+        raise refuse(name, f"{member} is damaged or protected by a password. Save the file again.") from None
+
+
+def unzip(name: str, data: bytes) -> dict[str, bytes]:
+    with open_archive(name, data) as archive:
+        paths = {member: member.replace("\\", "/").removeprefix("./") for member in archive.namelist()}
+        return {
+            path: read_member(name, archive, member)
+            for member, path in paths.items()
+            if not path.endswith("/") and not is_clutter(path)
+        }
+
+
+def without_wrapper(files: Files) -> tuple[str, dict[str, bytes]]:
+    """Takes off the folders that enclose everything, and gives the innermost one's name."""
+    wrapper, inner = "", dict(files)
+    while len(tops := {name.partition("/")[0] for name in inner}) == 1 and all("/" in name for name in inner):
+        if tops == {"documents"}:
+            break
+        wrapper, inner = tops.pop(), {name.partition("/")[2]: data for name, data in inner.items()}
+    return wrapper, inner
+
+
+def make_zip(files: Files) -> bytes:
+    import zipfile
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in sorted(files):
+            archive.writestr(name, files[name])
+    return packed.getvalue()

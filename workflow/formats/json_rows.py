@@ -1,0 +1,202 @@
+"""JSON and JSON Lines, read strictly: a repeated key is refused, and decimals never pass through a float."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from workflow import limits
+from workflow.errors import InputError, Problem, refuse
+from workflow.formats.table import Row, Table, check_row_count, long_cell_message
+
+_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_SPACE = re.compile(r"\s*")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_LARGEST_EXPONENT = 100
+
+
+class _Objects:
+    """Builds objects for the decoder, and notes repeated keys instead of letting the last one win."""
+
+    def __init__(self) -> None:
+        self.repeated: list[str] = []
+
+    def __call__(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        built = dict(pairs)
+        if len(built) < len(pairs):
+            self.repeated += [key for key, times in Counter(key for key, _ in pairs).items() if times > 1]
+        return built
+
+
+def _decimal(text: str) -> Decimal:
+    try:
+        value = Decimal(text)
+    except ArithmeticError:
+        return Decimal("Infinity")
+    if abs(value.adjusted()) <= _LARGEST_EXPONENT:
+        return value
+    return Decimal("Infinity") if value and value.adjusted() > 0 else Decimal(0)
+
+
+class _Reader:
+    def __init__(self, file: str, text: str) -> None:
+        self.file, self.text = file, text
+        self.problems: list[Problem] = []
+        self._objects = _Objects()
+        self._decoder = json.JSONDecoder(
+            object_pairs_hook=self._objects, parse_float=_decimal, parse_constant=Decimal, strict=False
+        )
+        self._has_surrogates = bool(_ESCAPED_SURROGATE.search(text))
+        self._counted_to, self._line = 0, 1
+
+    def line_at(self, position: int) -> int:
+        self._line += self.text.count("\n", self._counted_to, position)
+        self._counted_to = position
+        return self._line
+
+    def value(self, source: str, start: int, line: int) -> tuple[Any, int]:
+        """The value at `start`, and where it ends."""
+        self._objects.repeated.clear()
+        too_deep = f"it is nested deeper than the limit of {limits.NESTING} levels. Flatten it."
+        try:
+            value, end = self._decoder.raw_decode(source, start)
+        except json.JSONDecodeError as error:
+            cure = "Check the quotes, commas and brackets."
+            line += source.count("\n", start, error.pos)
+            raise refuse(
+                self.file, f"this is not valid JSON ({error.msg}, column {error.colno}). {cure}", line
+            ) from None
+        except RecursionError:
+            raise refuse(self.file, too_deep, line) from None
+        except ValueError:
+            raise refuse(self.file, "a number has thousands of digits. Write it as text.", line) from None
+        for key in self._objects.repeated:
+            self.problems.append(Problem(self.file, line, f"the key “{key}” is repeated. Keep one."))
+        if self._has_surrogates or end - start > 2 * limits.NESTING:
+            openings = source.count("[", start, end) + source.count("{", start, end)
+            if self._has_surrogates or openings > limits.NESTING or end - start > limits.CELL_CHARS:
+                self._inspect(value, line, too_deep)
+        return value, end
+
+    def _inspect(self, value: Any, line: int, too_deep: str) -> None:
+        level = [value]
+        for _ in range(limits.NESTING + 1):
+            for text in (item for item in level if isinstance(item, str)):
+                if len(text) > limits.CELL_CHARS:
+                    raise refuse(self.file, long_cell_message(), line)
+                if not text.isascii() and text.encode("utf-8", "ignore").decode() != text:
+                    raise refuse(self.file, "a text holds half of a character (\\ud800 to \\udfff). Remove it.", line)
+            level = [
+                child
+                for item in level
+                if isinstance(item, dict | list)
+                for child in ([*item, *item.values()] if isinstance(item, dict) else item)
+            ]
+            if not level:
+                return
+        raise refuse(self.file, too_deep, line)
+
+    def skip(self, pattern: re.Pattern[str], position: int) -> int:
+        match = pattern.match(self.text, position)
+        return match.end() if match else position
+
+    def by_line(self) -> Iterator[tuple[int, Any]]:
+        for line, source in enumerate(self.text.split("\n"), 1):
+            if not (source := source.strip()):
+                continue
+            try:
+                value, end = self.value(source, 0, line)
+                if source[end:].strip(" ,"):
+                    raise refuse(self.file, "there is more after the first value. Put one object on each line.", line)
+                yield line, value
+            except InputError as error:
+                self.problems += error.problems
+
+    def in_sequence(self) -> Iterator[tuple[int, Any]]:
+        """The items of one array, or objects that follow each other over any number of lines."""
+        position = self.skip(_SPACE, 0)
+        is_array = self.text.startswith("[", position)
+        position += is_array
+        while (position := self.skip(_BETWEEN_VALUES, position)) < len(self.text):
+            line = self.line_at(position)
+            if is_array and self.text[position] == "]":
+                if self.text[position + 1 :].strip():
+                    raise refuse(self.file, "there is more after the closing bracket. Keep one list of objects.", line)
+                return
+            value, position = self.value(self.text, position, line)
+            yield line, value
+        if is_array:
+            raise refuse(
+                self.file, "the list is not closed, so the file may be cut off. Save it again.", self.line_at(position)
+            )
+
+
+def parse_json(file: str, text: str) -> Any:
+    """A file, or a cell, that is one JSON value."""
+    reader = _Reader(file, text)
+    start = reader.skip(_SPACE, 0)
+    value, end = reader.value(text, start, reader.line_at(start))
+    if text[end:].strip():
+        raise refuse(file, "there is more after the first JSON value. Remove it.", reader.line_at(end))
+    if reader.problems:
+        raise InputError(reader.problems)
+    return value
+
+
+def read_json_rows(file: str, text: str) -> Table:
+    reader = _Reader(file, text)
+    start = reader.skip(_SPACE, 0)
+    opening = [line.strip().rstrip(",") for line in text[start : start + 200_000].split("\n", 3)[:3]]
+    is_lines = text.startswith("{", start) and any(line.startswith("{") and line.endswith("}") for line in opening)
+    if is_lines and "\n\n" not in text:
+        check_row_count(file, text.count("\n"))
+    values: list[tuple[int, Any]] = []
+    for value in reader.by_line() if is_lines else reader.in_sequence():
+        values.append(value)
+        if len(values) > limits.ROWS:
+            check_row_count(file, len(values))
+    if len(values) == 1 and not text.startswith("[", start):
+        values = _unwrap(*values[0], text)
+        check_row_count(file, len(values))
+    rows: list[Row] = []
+    for line, value in values:
+        if not isinstance(value, dict):
+            reader.problems.append(Problem(file, line, 'each row must be an object, such as {"id": "1", …}.'))
+        elif value:
+            rows.append((line, value))
+    header = list({key: None for _, cells in rows for key in cells})
+    if len(header) > limits.COLUMNS:
+        raise refuse(file, f"it has more than the limit of {limits.COLUMNS:,} different keys. Remove some.")
+    return Table(file, header, rows, reader.problems, is_json=True)
+
+
+def _unwrap(line: int, value: Any, text: str) -> list[tuple[int, Any]]:
+    """The rows of `{"rows": [...]}`, or of the one-list-per-column shape that Ragas and pandas write."""
+    if not isinstance(value, dict) or not value or "resourceSpans" in value:
+        return [(line, value)]
+    lists = {key: items for key, items in value.items() if isinstance(items, list)}
+    if len(lists) == len(value) > 1 and len({len(items) for items in lists.values()}) == 1:
+        return [(line, dict(zip(lists, cells, strict=True))) for cells in zip(*lists.values(), strict=True)]
+    tables = [key for key, items in lists.items() if items and all(isinstance(item, dict) for item in items)]
+    if len(tables) != 1 or not {"id", "question", "text", "answer"}.isdisjoint(key.lower() for key in value):
+        return [(line, value)]
+    opening = re.search(rf'"{re.escape(tables[0])}"\s*:\s*\[', text)
+    reader, position, rows = _Reader("", text), opening.end() if opening else 0, []
+    for item in lists[tables[0]]:
+        try:  # Read again only to learn each row's line.
+            position = reader.skip(_BETWEEN_VALUES, position)
+            line = reader.line_at(position)
+            position = reader.value(text, position, line)[1]
+        except InputError:
+            pass
+        rows.append((line, item))
+    return rows
+
+
+def to_json(value: Any) -> str:
+    """JSON text for a value that this module read."""
+    from msgspec.json import Encoder
+
+    return Encoder(decimal_format="number").encode(value).decode()

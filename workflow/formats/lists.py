@@ -1,0 +1,44 @@
+"""Lists inside one cell: typed by a person, or printed by JSON, Python or NumPy."""
+
+import re
+from typing import Any
+
+from workflow.errors import InputError
+
+_SEPARATOR = re.compile(r";|\n|,[ \u00a0]")
+_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_STRING})[\s,]*)*+\]", re.DOTALL)
+
+
+def split_terms(cell: str) -> list[str]:
+    return [term for part in _SEPARATOR.split(cell) if (term := part.strip())]
+
+
+def printed_list(cell: str) -> list[Any] | None:
+    """The items, if the cell is a printed list."""
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return None
+    from workflow.formats.json_rows import parse_json
+
+    try:
+        items: list[Any] = parse_json("", cell)
+    except InputError:
+        return _python_strings(cell)
+    return items
+
+
+def _python_strings(cell: str) -> list[Any] | None:
+    import ast
+    import warnings
+
+    if not _PRINTED_LIST.fullmatch(cell):
+        return None
+    # One literal at a time: NumPy prints no commas, and Python would join the neighbours into one string.
+    literals = re.findall(_STRING, cell, re.DOTALL)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            strings = [ast.literal_eval(literal.replace("\n", "\\n")) for literal in literals]
+        except (SyntaxError, ValueError):
+            return None
+    return [string.encode("utf-8", "replace").decode() for string in strings]

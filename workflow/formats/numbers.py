@@ -1,0 +1,56 @@
+"""Numbers and dates as spreadsheets write them. What could mean two things is refused, never guessed."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+
+_DECORATION = re.compile(r"[\s$€£¥¢'’]")
+_WITH_POINT = re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d\d?)?", re.ASCII)
+_SWAP_MARKS = str.maketrans(".,", ",.")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\d\d?:\d\d\S*(?: [AP]M)?)?", re.ASCII)
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.](\d{4})(?: 0?0:00(?::00)?)?", re.ASCII)
+_MONTHS = "january february march april may june july august september october november december".split()
+
+
+def readings(text: str) -> tuple[Decimal | None, Decimal | None]:
+    """The value if "." is the decimal mark, and the value if "," is."""
+    bare = _DECORATION.sub("", text).replace("−", "-")
+    point, comma = (
+        Decimal(form.replace(",", "")) if _WITH_POINT.fullmatch(form) else None
+        for form in (bare, bare.translate(_SWAP_MARKS))
+    )
+    return point, comma
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that the unambiguous cells agree on."""
+    marks = {
+        "." if comma is None else "," for point, comma in map(readings, cells) if (point is None) != (comma is None)
+    }
+    return marks.pop() if len(marks) == 1 else None
+
+
+def read_date(text: str) -> date:
+    """Raises `ValueError` with the cure as its message."""
+    year = month = day = 0
+    if match := _YEAR_FIRST.fullmatch(text):
+        year, month, day = map(int, match.groups())
+    elif match := _YEAR_LAST.fullmatch(text):
+        day, month, year = int(match[1]), int(match[3]), int(match[4])
+        if match[2] != "." and day != month and max(day, month) <= 12:
+            raise ValueError(
+                f"could be {year}-{month:02}-{day:02} or {year}-{day:02}-{month:02}. Write the one you mean"
+            )
+        if month > 12:
+            day, month = month, day
+    else:
+        names = re.findall(r"[a-z]{3,}", text.lower())
+        numbers = sorted(re.findall(r"[0-9]+", text), key=len)
+        months = [number for number, name in enumerate(_MONTHS, 1) if len(names) == 1 and name.startswith(names[0])]
+        if months and len(numbers) == 2 and len(numbers[0]) <= 2 and len(numbers[1]) == 4:
+            year, month, day = int(numbers[1]), months[0], int(numbers[0])
+    try:
+        return date(year, month, day)
+    except ValueError:
+        raise ValueError("is not a date. Write it as year-month-day, such as 2026-09-14") from None

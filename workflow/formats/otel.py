@@ -1,0 +1,173 @@
+"""OpenTelemetry traces (OTLP JSON) as recorded answers, one row for each trace.
+
+Spans are recognised by the OpenInference attributes and by OpenTelemetry's own `gen_ai` ones.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from workflow.errors import refuse
+from workflow.formats.table import Row, Table
+
+_DOCUMENT_ATTRIBUTE = re.compile(r"retrieval\.documents\.(\d+)\.document\.(\w+)")
+_GEN_AI_KINDS = {
+    "execute_tool": "TOOL",
+    "retrieval": "RETRIEVER",
+    "chat": "LLM",
+    "text_completion": "LLM",
+    "generate_content": "LLM",
+}
+_QUESTION_KEYS = ("question", "query", "input", "user_input", "messages")
+_ANSWER_KEYS = ("answer", "response", "output", "result", "messages")
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    name: str
+    kind: str
+    failed: bool
+    attributes: dict[str, Any]
+
+    def first(self, *keys: str) -> Any:
+        return next((self.attributes[key] for key in keys if key in self.attributes), None)
+
+
+def answers_from_spans(batches: Table) -> Table:
+    # One trace is often exported in several batches.
+    traces: dict[str, list[_Span]] = defaultdict(list)
+    lines: dict[str, int] = {}
+    line = None
+    try:
+        for line, batch in batches.rows:
+            for span in _spans(batch):
+                trace_id = str(span.get("traceId") or span["trace_id"])
+                traces[trace_id].append(_read_span(span))
+                lines.setdefault(trace_id, line)
+        rows: list[Row] = [(lines[trace_id], _row(spans)) for trace_id, spans in traces.items()]
+    except (AttributeError, KeyError, TypeError, ValueError, ArithmeticError, RecursionError):
+        raise refuse(
+            batches.file, "these spans are not in the OTLP JSON layout. Export them again as OTLP JSON.", line
+        ) from None
+    header = list({key: None for _, cells in rows for key in cells})
+    return Table(batches.file, header, rows, batches.problems, is_json=True)
+
+
+def _spans(batch: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for resource in batch.get("resourceSpans") or batch.get("resource_spans") or batch.get("batches") or []:
+        for scope in resource.get("scopeSpans") or resource.get("scope_spans") or []:
+            yield from scope.get("spans", [])
+
+
+def _read_span(span: dict[str, Any]) -> _Span:
+    attributes = {item["key"]: next(iter(item.get("value", {}).values()), None) for item in span.get("attributes", [])}
+    kind = attributes.get("openinference.span.kind") or _GEN_AI_KINDS.get(attributes.get("gen_ai.operation.name") or "")
+    return _Span(
+        start=int(span.get("startTimeUnixNano") or span.get("start_time_unix_nano") or 0),
+        end=int(span.get("endTimeUnixNano") or span.get("end_time_unix_nano") or 0),
+        name=str(span.get("name", "")),
+        kind=str(kind or "").upper(),
+        failed=span.get("status", {}).get("code") in (2, "STATUS_CODE_ERROR"),
+        attributes=attributes,
+    )
+
+
+def _row(unordered: list[_Span]) -> dict[str, Any]:
+    spans = sorted(unordered, key=lambda span: (span.start, -span.end))
+    # Wrappers with no input of their own, such as a whole process, say nothing about the answer or its latency.
+    working = [span for span in spans if span.first("input.value", "gen_ai.input.messages") or span.kind] or spans
+    models = [span for span in spans if span.kind == "LLM"]
+    answering = [span for span in working if span.kind not in ("RETRIEVER", "TOOL", "EMBEDDING", "RERANKER")]
+    outermost = max(answering, key=lambda span: (span.end, -span.start), default=None)
+    questions = (_said(span.first("input.value", "gen_ai.input.messages"), _QUESTION_KEYS, "user") for span in working)
+    answers = [
+        _said(span.first("output.value", "gen_ai.output.messages"), _ANSWER_KEYS) for span in [outermost] if span
+    ]
+    answers += [
+        span.first("llm.output_messages.0.message.content", "gen_ai.completion.0.content")
+        or _said(span.first("gen_ai.output.messages"), ())
+        for span in models[-1:]
+    ]
+    retrievals = [span for span in spans if span.kind == "RETRIEVER"]
+    documents = [document for span in retrievals for document in _documents(span)]
+    calls = [span for span in spans if span.kind == "TOOL"]
+    row = {
+        "question": next(filter(None, questions), None),
+        "answer": next(filter(None, answers), None),
+        "tools": [_tool_name(span) for span in calls],
+        "spans": {"documents": documents if retrievals else None, "calls": [_call(span) for span in calls]},
+        "tokens_in": _tokens(
+            models, "llm.token_count.prompt", "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"
+        ),
+        "tokens_out": _tokens(
+            models, "llm.token_count.completion", "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"
+        ),
+        "model": models[-1].first("llm.model_name", "gen_ai.response.model", "gen_ai.request.model")
+        if models
+        else None,
+        "latency_ms": Decimal((max(span.end for span in working) - working[0].start) // 1000) / 1000 or None,
+    }
+    if retrievals:
+        row["sources"] = list(dict.fromkeys(document["file"] or document["id"] for document in documents))
+    if outermost and outermost.failed:
+        row["error"] = f"the span “{outermost.name}” ended in an error"
+    return row
+
+
+def _parsed(value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
+    except ValueError:
+        return value
+
+
+def _said(value: Any, keys: tuple[str, ...], role: str | None = None) -> str | None:
+    """The plain text in a span's input or output, which frameworks wrap in objects and lists of messages."""
+    value = _parsed(value)
+    if isinstance(value, dict):
+        inner = next((value[key] for key in (*keys, "content", "parts", "text") if value.get(key)), None)
+        return inner if isinstance(inner, str) else _said(inner, keys, role)
+    if isinstance(value, list):
+        own = [item for item in value if not (role and isinstance(item, dict)) or item.get("role", role) == role]
+        return _said(own[-1], keys, role) if own else None
+    return value if isinstance(value, str) else None
+
+
+def _documents(span: _Span) -> list[dict[str, Any]]:
+    listed: dict[int, dict[str, Any]] = defaultdict(
+        dict, enumerate(_parsed(span.first("gen_ai.retrieval.documents")) or [])
+    )
+    for key, value in span.attributes.items():
+        if match := _DOCUMENT_ATTRIBUTE.fullmatch(key):
+            listed[int(match[1])][match[2]] = value
+    documents = []
+    for rank, document in sorted(listed.items()):
+        metadata = _parsed(document.get("metadata"))
+        file = str(metadata.get("source") or metadata.get("file_name") or "") if isinstance(metadata, dict) else ""
+        name = str(document.get("id") or f"{file or 'passage'}#{rank + 1}")
+        documents.append(
+            {"id": name, "file": file, "text": str(document.get("content", "")), "score": document.get("score")}
+        )
+    return documents
+
+
+def _tool_name(span: _Span) -> str:
+    return str(span.first("tool.name", "gen_ai.tool.name") or span.name)
+
+
+def _call(span: _Span) -> dict[str, Any]:
+    return {
+        "tool": _tool_name(span),
+        "input": span.first("input.value", "gen_ai.tool.call.arguments"),
+        "output": span.first("output.value", "gen_ai.tool.call.result"),
+        "failed": span.failed,
+    }
+
+
+def _tokens(models: list[_Span], *keys: str) -> int | None:
+    counts = [span.first(*keys) for span in models]
+    return sum(map(int, counts)) if counts and None not in counts else None

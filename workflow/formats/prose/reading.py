@@ -1,0 +1,39 @@
+"""Opens a prose file by its kind. Each reader loads on first use."""
+
+from functools import lru_cache
+
+from workflow.errors import refuse
+from workflow.formats.decoding import decode
+from workflow.formats.files import check_size, suffix
+from workflow.formats.prose.blocks import Passage, passages
+from workflow.formats.prose.markdown import markdown_blocks, text_blocks
+from workflow.phrases import some
+
+
+# The editor reads the suite again after every change; the documents have seldom changed.
+@lru_cache(maxsize=512)
+def read_passages(file: str, data: bytes) -> tuple[list[Passage], list[str]]:
+    """The passages of a file, and any warnings."""
+    check_size(file, len(data))
+    kind, warnings = suffix(file), []
+    if kind == ".pdf":
+        from workflow.formats.prose.pdf import pdf_blocks
+
+        blocks, blank = pdf_blocks(file, data)
+        if blank:
+            warnings.append(f"{file}: no text on page {some([str(page) for page in blank])}. A scanned page needs OCR.")
+    elif kind == ".docx":
+        from workflow.formats.prose.word import docx_blocks
+
+        blocks = docx_blocks(file, data)
+    elif kind in (".html", ".htm"):
+        from workflow.formats.prose.web_page import html_blocks
+
+        blocks = html_blocks(file, decode(file, data))
+    elif kind in (".doc", ".rtf", ".odt", ".pages"):
+        raise refuse(file, "this kind of document cannot be read. Save it as .docx or PDF.")
+    else:
+        text = decode(file, data)
+        blocks = text_blocks(text) if kind in (".txt", ".text", ".rst") else list(markdown_blocks(text))
+    found = passages(blocks)
+    return found, warnings if found else [f"{file}: it holds no text."]

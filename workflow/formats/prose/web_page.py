@@ -1,0 +1,85 @@
+"""HTML: the text that a reader sees, without scripts, styles and navigation."""
+
+from html.parser import HTMLParser
+
+from workflow.errors import refuse
+from workflow.formats.prose.blocks import Block, table_blocks, table_row
+
+_UNSEEN = frozenset(("script", "style", "template", "noscript", "nav", "svg", "title"))
+_BREAKS = frozenset(
+    "address article aside blockquote br caption dd details div dl dt figcaption footer header hr li main ol p pre "
+    "section summary ul h1 h2 h3 h4 h5 h6".split()
+)
+
+
+class _Reader(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks: list[Block] = []
+        self._text: list[str] = []
+        self._unseen = self._level = 0
+        self._rows: list[list[str]] = []
+        self._in_cell = self._has_header = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in _UNSEEN:
+            self._unseen += 1
+        elif tag in ("tr", "td", "th"):
+            self.end_block()
+            if tag == "tr" or not self._rows:
+                self._rows.append([])
+            self._in_cell = tag != "tr"
+            self._has_header |= tag == "th" and len(self._rows) == 1
+        elif tag in _BREAKS or tag == "table":
+            level = int(tag[1]) if tag[0] == "h" and tag[1].isdigit() else 0
+            if level and self._in_cell:  # A table that holds headings is page layout, not data.
+                self.end_table()
+            self._break(tag)
+            self._level = level or self._level
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in _UNSEEN:
+            self._unseen = max(0, self._unseen - 1)
+        elif tag == "table":
+            self.end_table()
+        elif tag in ("tr", "td", "th"):
+            self.end_block()
+        elif tag in _BREAKS:
+            self._break(tag)
+
+    def handle_data(self, data: str) -> None:
+        if not self._unseen:
+            self._text.append(data)
+
+    def _break(self, tag: str) -> None:
+        if self._in_cell or tag == "br":
+            self._text.append(" ")
+        else:
+            self.end_block()
+
+    def end_block(self) -> None:
+        text = " ".join("".join(self._text).split())
+        if self._in_cell:
+            self._rows[-1].append(text)
+        elif text:
+            self.blocks.append(Block(text, self._level))
+        self._text, self._level, self._in_cell = [], 0, False
+
+    def end_table(self) -> None:
+        self.end_block()
+        rows = [cells for cells in self._rows if cells]
+        self.blocks += table_blocks(rows) if self._has_header else [Block(table_row([], cells)) for cells in rows]
+        self._rows, self._has_header = [], False
+
+
+def html_blocks(file: str, text: str) -> list[Block]:
+    reader = _Reader()
+    try:
+        reader.feed(text)
+        reader.close()
+    except (AssertionError, ValueError):  # What `html.parser` raises for broken declarations and references.
+        raise refuse(
+            file, "the HTML is damaged here. Save the page again from a browser.", reader.getpos()[0]
+        ) from None
+    reader.end_table()
+    return reader.blocks

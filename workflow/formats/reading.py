@@ -1,0 +1,68 @@
+"""Opens any table by what it contains, not by what its name claims."""
+
+import re
+
+from workflow.errors import InputError, refuse
+from workflow.formats.columns import ColumnMap, field_named
+from workflow.formats.decoding import decode
+from workflow.formats.files import check_size, suffix
+from workflow.formats.table import Table
+from workflow.phrases import quoted
+
+TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+class SeveralSheets(InputError):
+    sheets: list[str]
+
+
+def read_table(
+    file: str, data: bytes, fields: tuple[str, ...], choices: ColumnMap, needs: tuple[str, ...] = ()
+) -> Table:
+    """The file's table. In a workbook, that is the sheet with a column for one of `needs`."""
+    check_size(file, len(data))
+
+    def recognises(name: str) -> bool:
+        return bool(field_named(name, fields)) or choices.mentions(name)
+
+    if data.startswith(_OLD_OFFICE) or suffix(file) == ".ods":
+        raise refuse(
+            file, "this kind of workbook (.xls, .ods or password-protected) cannot be read. Save it as .xlsx or CSV."
+        )
+    if data.startswith(b"PK\x03\x04"):
+        from workflow.formats.workbook import read_sheets
+
+        return _choose_sheet(file, read_sheets(file, data, recognises), fields, choices, needs)
+    text = decode(file, data)
+    if _JSON_START.match(text) or (suffix(file) in (".json", ".jsonl", ".ndjson") and text.strip()):
+        from workflow.formats.json_rows import read_json_rows
+
+        table = read_json_rows(file, text)
+        if {"resourceSpans", "resource_spans", "batches"}.intersection(table.header):
+            from workflow.formats.otel import answers_from_spans
+
+            return answers_from_spans(table)
+        return table
+    from workflow.formats.delimited import read_delimited
+
+    return read_delimited(file, text, recognises)
+
+
+def _choose_sheet(
+    file: str, sheets: list[Table], fields: tuple[str, ...], choices: ColumnMap, needs: tuple[str, ...]
+) -> Table:
+    filled = [sheet for sheet in sheets if sheet.rows]
+    fitting = [
+        sheet
+        for sheet in filled
+        if any(field_named(name, fields) in (needs or fields) or choices.mentions(name) for name in sheet.header)
+    ] or filled
+    candidates = [sheet for sheet in fitting if sheet.sheet in choices.sheets] or fitting
+    if len(candidates) > 1:
+        names = [sheet.sheet for sheet in candidates]
+        error = SeveralSheets(refuse(file, f"the sheets {quoted(names)} all fit. Choose one (--sheet NAME).").problems)
+        error.sheets = names
+        raise error
+    return candidates[0] if candidates else Table(file, [], [])

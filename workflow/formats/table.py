@@ -1,0 +1,93 @@
+"""A table: rows of named cells, each row with the line where it starts in the user's file."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from workflow import limits
+from workflow.errors import Problem, refuse
+
+Row: TypeAlias = tuple[int, dict[str, Any]]
+GridRow: TypeAlias = tuple[int, Sequence[str]]
+# Tells whether a cell reads like the name of a column that we know.
+Recogniser: TypeAlias = Callable[[str], bool]
+
+HEADER_SEARCH_ROWS = 50
+
+
+class Table(Struct, frozen=True):
+    file: str
+    header: list[str]
+    rows: list[Row]
+    problems: list[Problem] = []
+    # Set where the file's own conventions leave "1.250" open to two readings.
+    may_group_with_dots: bool = False
+    sheet: str = ""
+    is_json: bool = False
+
+
+def check_row_count(file: str, rows: int) -> None:
+    if rows > limits.ROWS:
+        raise refuse(file, f"it has more than the limit of {limits.ROWS:,} rows. Split it.")
+
+
+def long_cell_message() -> str:
+    return f"a cell is longer than the limit of {limits.CELL_CHARS:,} characters. Shorten it."
+
+
+def find_header(grid: Sequence[GridRow], recognises: Recogniser) -> tuple[int, int]:
+    """The header's position, below any title rows, and how many of its names are known."""
+    filled = [[cell for cell in cells[: limits.COLUMNS] if cell.strip()] for _, cells in grid]
+    known = [len({cell for cell in cells if len(cell) < 200 and recognises(cell)}) for cells in filled]
+    # Data can hold a word such as "label" too, so the first plausible row wins, not the best one.
+    widest = max(map(len, filled), default=0)
+    for position, cells in enumerate(filled):
+        is_title = len(cells) == 1 < widest
+        if not is_title and (known[position] >= 2 or (known[position] and max(known[position:]) < 2)):
+            return position, known[position]
+    return next((position for position, cells in enumerate(filled) if len(cells) * 2 > widest), 0), 0
+
+
+def from_grid(file: str, grid: Iterable[GridRow], recognises: Recogniser, *, is_text: bool) -> Table:
+    """A table from rows of cells, leaving out title rows, empty rows and repeats of the header."""
+    filled = (row for row in grid if "".join(row[1]).strip())
+    top = list(islice(filled, HEADER_SEARCH_ROWS))
+    if not top:
+        return Table(file, [], [])
+    position, _ = find_header(top, recognises)
+    header_line, header_cells = top[position]
+    names = [cell.strip() for cell in header_cells]
+    if len(names) > limits.COLUMNS:
+        raise refuse(file, f"it has more than the limit of {limits.COLUMNS:,} columns. Remove some.", header_line)
+    unnamed = [f"column {index + 1}" for index, name in enumerate(names) if not name]
+    header = [name or f"column {index + 1}" for index, name in enumerate(names)]
+    problems = [
+        Problem(file, header_line, f"two columns are named “{name}”. Rename or remove one.")
+        for name in dict.fromkeys(header)
+        if header.count(name) > 1
+    ]
+    width = len(header)
+    named_width = max(index for index, name in enumerate(names) if name) + 1
+    rows: list[Row] = []
+    for line, cells in chain(top[position + 1 :], filled):
+        if cells == header_cells:
+            continue
+        # In a text file, a cell beyond the last name is most likely the rest of a cell that lacks its quotes.
+        if len(cells) > named_width and "".join(cells[named_width if is_text else width :]).strip():
+            cure = "Put quotes around a cell that contains the separator, or name" if is_text else "Name"
+            problems.append(
+                Problem(file, line, f"this row has more cells than the header has names. {cure} the column.")
+            )
+        if len(cells) < width:
+            cells = [*cells, *[""] * (width - len(cells))]
+        rows.append((line, dict(zip(header, cells, strict=False))))
+        if len(rows) > limits.ROWS:
+            check_row_count(file, len(rows))
+    for name in unnamed:
+        if name in header and not any(cells[name].strip() for _, cells in rows):
+            header.remove(name)
+            for _, named in rows:
+                del named[name]
+    return Table(file, header, rows, problems)

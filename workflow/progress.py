@@ -1,0 +1,27 @@
+"""Long work is a generator of steps, so that the page can show progress and cancel between any two of them."""
+
+from collections.abc import Callable, Generator
+from typing import NamedTuple, TypeAlias, TypeVar
+
+Result = TypeVar("Result")
+
+
+class Progress(NamedTuple):
+    activity: str
+    done: int
+    total: int
+
+
+Steps: TypeAlias = Generator[Progress, None, Result]
+Reporter: TypeAlias = Callable[[Progress], None]
+
+
+def finish(steps: Steps[Result], report: Reporter | None = None) -> Result:
+    while True:
+        try:
+            progress = next(steps)
+        except StopIteration as stop:
+            result: Result = stop.value
+            return result
+        if report:
+            report(progress)

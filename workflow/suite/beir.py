@@ -1,0 +1,71 @@
+"""A BEIR folder as a retrieval-only suite."""
+
+from collections import defaultdict
+
+from workflow.errors import Findings
+from workflow.formats.cells import Sheet
+from workflow.formats.columns import ColumnMap
+from workflow.formats.decoding import decode
+from workflow.formats.files import Files
+from workflow.formats.reading import read_table
+from workflow.phrases import count
+from workflow.suite.expectation import Expectation
+from workflow.suite.model import Case
+from workflow.suite.task import Document, Task
+
+CORPUS, QUERIES, JUDGMENTS = "corpus.jsonl", "queries.jsonl", "qrels/test.tsv"
+
+
+def read_beir(files: Files, documents: list[Document], findings: Findings) -> tuple[list[Case], int]:
+    """The judged queries as cases, and the number of queries that have no judgment."""
+    if JUDGMENTS not in files:
+        findings.add(
+            JUDGMENTS, None, "a BEIR folder needs this file. Add it, or rename the split that you want to score."
+        )
+        return [], 0
+    fields = ("id", "text")
+    questions: dict[str, str] = {}
+    for cells in Sheet(read_table(QUERIES, files[QUERIES], fields, ColumnMap()), fields, ColumnMap(), findings):
+        if (name := cells.identifier()) in questions:
+            cells.problem("id", f"the id “{name}” is repeated. Give each query its own.")
+        questions[name] = cells.text("text", required=True)
+    judgments = _read_judgments(decode(JUDGMENTS, files[JUDGMENTS]), questions, findings)
+    cases = [
+        Case(
+            Task(name, question), Expectation(sources=[key for key, grade in grades.items() if grade], relevance=grades)
+        )
+        for name, question in questions.items()
+        if (grades := judgments.get(name))
+    ]
+    known = {document.id for document in documents}
+    if absent := {name for case in cases for name in case.expected.sources if name not in known}:
+        findings.warnings.append(
+            f"{JUDGMENTS}: {count(len(absent), 'relevant document')} not in the corpus; they count as missed."
+        )
+    if unjudged := len(questions) - len(cases):
+        findings.warnings.append(
+            f"{QUERIES}: {count(unjudged, 'query', 'queries')} with no judgment; they are not cases."
+        )
+    return cases, unjudged
+
+
+def _read_judgments(text: str, questions: dict[str, str], findings: Findings) -> dict[str, dict[str, int]]:
+    judgments: dict[str, dict[str, int]] = defaultdict(dict)
+    for line, row in enumerate(text.split("\n"), 1):
+        if not row.strip() or (not judgments and "score" in row.lower()):
+            continue
+        try:
+            query, *_, document, score = (
+                cell.strip(' "') for cell in (row.strip().split("\t") if "\t" in row else row.split())
+            )
+            grade = max(0, int(score.removesuffix(".0")[:15]))
+        except ValueError:
+            findings.add(
+                JUDGMENTS, line, "this is not a judgment. Write the query's id, the document's id and a whole score."
+            )
+            continue
+        if query not in questions:
+            findings.add(JUDGMENTS, line, f"there is no query “{query}” in {QUERIES}. Add it, or remove this line.")
+        elif judgments[query].setdefault(document, grade) != grade:
+            findings.add(JUDGMENTS, line, f"“{document}” is judged twice for this query, differently. Keep one line.")
+    return judgments

@@ -1,0 +1,151 @@
+"""Reads cases from one table of questions, or from `tasks` and `expected`, and checks them against each other."""
+
+from msgspec.structs import replace
+
+from workflow.errors import Findings
+from workflow.formats.cells import Cells, Sheet
+from workflow.formats.columns import ANSWER_FIELDS, EXPECTED_FIELDS, TASK_FIELDS
+from workflow.formats.promptfoo import VARIABLE
+from workflow.formats.table import Table
+from workflow.phrases import quoted
+from workflow.suite.documents import FOLDER
+from workflow.suite.expectation import Expectation
+from workflow.suite.expectation_rows import read_expectation
+from workflow.suite.model import Case
+from workflow.suite.policy import Policy
+from workflow.suite.task import Document, Task, source_names
+from workflow.suite.task_rows import read_task
+from workflow.text.spelling import near_miss
+
+_ANSWER_ONLY = frozenset(ANSWER_FIELDS) - {*TASK_FIELDS, *EXPECTED_FIELDS}
+_EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note"}
+
+
+class CaseReader:
+    def __init__(
+        self, policy: Policy, documents: list[Document] | None, findings: Findings, *, needs_checks: bool
+    ) -> None:
+        """`documents` is None where they could not be read, so that their names are not reported as unknown too."""
+        self._policy, self._findings, self._needs_checks = policy, findings, needs_checks
+        self._has_documents = bool(documents)
+        self._names = (
+            None if documents is None else {name for item in documents for name in source_names(item.id, item.file)}
+        )
+
+    def from_questions(self, sheet: Sheet) -> tuple[list[Case], Table | None]:
+        """The cases, and the table's answer columns if it has any."""
+        is_promptfoo = any(field.startswith("__expected") for field in sheet.fields)
+        if is_promptfoo:
+            _keep_template_values_out(sheet)
+        elif not sheet.require("question"):
+            return [], None
+        has_answers = not sheet.fields.isdisjoint(("answer", "predicted_label"))
+        recorded = {name: field for name, field in sheet.columns.items() if field in _ANSWER_ONLY}
+        if has_answers:
+            # Beside an answer, `sources` is what that answer cited.
+            recorded |= {name: field for name, field in sheet.columns.items() if field == "sources"}
+        sheet.set_aside(recorded, keep=not has_answers)
+        variables = [
+            name
+            for name in sheet.unknown
+            if not name.startswith("__") and name not in sheet.assigned and name not in recorded
+        ]
+        variables = variables if is_promptfoo else []
+        sheet.unknown = [name for name in sheet.unknown if name not in variables]
+        sheet.warn_of_unknown()
+
+        cases, rows = [], []
+        lines: dict[str, int | None] = {}
+        for number, cells in enumerate(sheet, 1):
+            name = self._unique_id(cells, lines) if "id" in sheet.fields else str(number)
+            inputs = cells.other(variables)
+            question = cells.text("question", required=not inputs) or "\n".join(f"{k}: {v}" for k, v in inputs.items())
+            task = self._task(cells, name, question, inputs)
+            cases.append(Case(task, self._expectation(cells, task, cells.other(), has_answers)))
+            if has_answers:
+                own = {field: cells.written[column] for column, field in recorded.items() if column in cells.written}
+                rows.append((cells.line or 0, own | {"id": name}))
+        header = ["id", *dict.fromkeys(recorded.values())]
+        return cases, replace(sheet.table, header=header, rows=rows, problems=[]) if has_answers else None
+
+    def from_pair(self, tasks: Sheet, expected: Sheet) -> list[Case]:
+        for name, field in tasks.columns.items():
+            if field in _EXPECTED_ONLY or field.startswith(("check_", "__expected")):
+                line = next((line for line, cells in tasks.table.rows if name in cells), None)
+                self._findings.add(
+                    tasks.table.file, line, f"`{name}` is an expectation. Move it to {expected.table.file}."
+                )
+        tasks.set_aside([name for name, field in tasks.columns.items() if field in _ANSWER_ONLY], keep=True)
+        tasks.warn_of_unknown()
+        expected.warn_of_unknown()
+        expected_lines: dict[str, int | None] = {}
+        rows: dict[str, Cells] = {}
+        for cells in expected:
+            rows.setdefault(self._unique_id(cells, expected_lines), cells)
+        cases = []
+        task_lines: dict[str, int | None] = {}
+        for cells in tasks:
+            name = self._unique_id(cells, task_lines)
+            task = self._task(cells, name, cells.text("question", required=True), {})
+            if name in rows:
+                own = rows[name]
+                own.values = {key: cells.values[key] for key in ("split", "note") if key in cells.values} | own.values
+                cases.append(Case(task, self._expectation(own, task, cells.other() | own.other(), False)))
+            elif name and not expected.table.problems:
+                cells.problem("id", f"“{name}” has no row in {expected.table.file}. Add one.")
+        for name, cells in rows.items():
+            if name and name not in task_lines:
+                read_expectation(cells, self._policy, {})
+                if not tasks.table.problems:
+                    cells.problem(
+                        "id", f"“{name}” is not a task in {tasks.table.file}. Correct the id, or add the task."
+                    )
+        return cases
+
+    def _unique_id(self, cells: Cells, lines: dict[str, int | None]) -> str:
+        name = cells.identifier()
+        if name and name in lines:
+            cells.problem("id", f"the id “{name}” is already used on line {lines[name]}. Give each case its own.")
+        lines.setdefault(name, cells.line)
+        return name
+
+    def _task(self, cells: Cells, name: str, question: str, inputs: dict[str, str]) -> Task:
+        task = read_task(cells, name, question, inputs)
+        return replace(task, documents=self._known(cells, "documents", task.documents)) if task.documents else task
+
+    def _known(self, cells: Cells, field: str, names: list[str]) -> list[str]:
+        if self._names is None:
+            return names
+        names = [name if name in self._names else name.replace("\\", "/").removeprefix(FOLDER) for name in names]
+        for name in (name for name in names if name not in self._names):
+            meant = near_miss(name, sorted(self._names)) if len(self._names) < 2000 else None
+            cure = f"Did you mean “{meant}”?" if meant else "Use a document's id or the name of its file."
+            cells.problem(field, f"`{field}`: there is no document “{name}”. {cure}")
+        return names
+
+    def _expectation(self, cells: Cells, task: Task, other: dict[str, str], beside_answer: bool) -> Expectation:
+        problems = len(self._findings.problems)
+        expected = read_expectation(cells, self._policy, other)
+        is_readable = len(self._findings.problems) == problems
+        if expected.sources and self._has_documents and not expected.relevance:
+            expected = replace(expected, sources=self._known(cells, "sources", expected.sources))
+        if not is_readable:
+            return expected
+        if unasked := [key for key in expected.answers if key not in task.asks]:
+            cells.problem("answers", f"`answers` has {quoted(unasked)}, which the task does not ask. Add it to `asks`.")
+        if unjudged := [key for key in task.asks if key not in expected.answers]:
+            cells.problem(
+                "answers", f"`answers` lacks {quoted(unjudged)}. Give its value, or null if it must stay unresolved."
+            )
+        elif self._needs_checks and not expected.checks_answer and not expected.judgments:
+            hint = " If `answer` holds the right answer, map it (--map answer=reference)." if beside_answer else ""
+            cure = "Fill in one, such as `must_say` or `reference`."
+            cells.problem("must_say", f"case “{task.id}” has no check, so it could never fail. {cure}{hint}")
+        return expected
+
+
+def _keep_template_values_out(sheet: Sheet) -> None:
+    """In `equals: {{answer}}`, the column `answer` holds the expectation: it is neither an input nor a recorded answer."""
+    cells = (cell for _, row in sheet.table.rows for name, cell in row.items() if name.startswith("__expected"))
+    used = {name for cell in cells if isinstance(cell, str) for name in VARIABLE.findall(cell)}
+    sheet.set_aside([name for name in used if sheet.columns.get(name, "id") not in ("id", "question")], keep=True)

@@ -1,0 +1,129 @@
+"""Reads a suite's documents: rows of a table, and prose files split into passages."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from workflow.errors import Findings, InputError
+from workflow.formats.cells import Cells, Sheet, json_or_text
+from workflow.formats.columns import DOCUMENT_FIELDS, ColumnMap, field_named
+from workflow.formats.files import Files, suffix
+from workflow.formats.prose import PROSE_SUFFIXES
+from workflow.formats.reading import TABLE_SUFFIXES, read_table
+from workflow.formats.table import Table
+from workflow.phrases import some
+from workflow.suite.config import FILE as CONFIG_FILE
+from workflow.suite.config import Config
+from workflow.suite.task import Document, Instruction, source_names
+
+FOLDER = "documents/"
+
+
+def read_documents(files: Files, paths: list[str], config: Config, findings: Findings) -> tuple[list[Document], bool]:
+    """The documents, and whether every file could be read."""
+    documents: dict[str, Document] = {}
+    first_seen: dict[str, tuple[str, int | None]] = {}
+    skipped = [path for path in paths if suffix(path) not in PROSE_SUFFIXES + TABLE_SUFFIXES]
+    is_whole = True
+    for path in (path for path in paths if path not in skipped):
+        try:
+            for line, document in _documents_in(path, files[path], findings):
+                if document.id in documents:
+                    place = ", line ".join(str(part) for part in first_seen[document.id] if part)
+                    findings.add(
+                        path, line, f"the id “{document.id}” is already used ({place}). Give each its own.", "id"
+                    )
+                elif document.id:
+                    documents[document.id], first_seen[document.id] = document, (path, line)
+        except InputError as error:
+            findings.problems += error.problems
+            is_whole = False
+    if skipped:
+        findings.warnings.append(f"Not read, because they are no kind of document: {some(skipped)}.")
+
+    for name, policy in (config.files or {}).items():
+        own = [item for item in documents.values() if name.removeprefix(FOLDER) in source_names(item.id, item.file)]
+        if not own and is_whole:
+            findings.add(
+                CONFIG_FILE, None, f"`files` names “{name}”, which is not a document. Correct the name.", "files"
+            )
+        for item in own:
+            documents[item.id] = replace(
+                item, source=item.source or policy.source, expires=item.expires or policy.expires
+            )
+    expiring = next((item for item in documents.values() if item.expires), None)
+    if (
+        expiring
+        and not config.corpus.as_of
+        and not config.is_broken
+        and not any(p.field == "as_of" for p in findings.problems)
+    ):
+        cure = f'Add the date to judge it by to {CONFIG_FILE}, such as "as_of": "2026-09-14".'
+        findings.add(
+            *first_seen[expiring.id], f"“{expiring.id}” expires, but the suite has no `as_of`. {cure}", "expires"
+        )
+    eligible = config.corpus.eligible_sources
+    if eligible is not None and (
+        unsourced := {item.file or item.id: None for item in documents.values() if not item.source}
+    ):
+        findings.warnings.append(f"No source is set for {some(list(unsourced))}, so they are not eligible.")
+    return list(documents.values()), is_whole
+
+
+def _documents_in(path: str, data: bytes, findings: Findings) -> Iterator[tuple[int | None, Document]]:
+    file = path.removeprefix(FOLDER)
+    if suffix(path) in PROSE_SUFFIXES:
+        from workflow.formats.prose.reading import read_passages
+
+        passages, warnings = read_passages(path, data)
+        findings.warnings += warnings
+        for number, passage in enumerate(passages, 1):
+            yield None, Document(f"{file}#{number}", passage.text, passage.heading, file=file, page=passage.page)
+        return
+    table = read_table(path, data, DOCUMENT_FIELDS, ColumnMap())
+    is_own_file = path.startswith(FOLDER)
+    if is_own_file and "text" not in [field_named(name, DOCUMENT_FIELDS) for name in table.header]:
+        findings.problems += table.problems
+        yield from _rows_as_text(table, file)
+        return
+    sheet = Sheet(table, DOCUMENT_FIELDS, ColumnMap(), findings)
+    sheet.unknown = [name for name in sheet.unknown if name != "metadata"]  # BEIR's, and empty as a rule.
+    sheet.warn_of_unknown()
+    if table.rows and not sheet.require("text"):
+        return
+    for number, cells in enumerate(sheet, 1):
+        name = cells.identifier() if "id" in sheet.fields else f"{file}#{number}"
+        yield cells.line, read_document(cells, name, file if is_own_file else "")
+
+
+def _rows_as_text(table: Table, file: str) -> Iterator[tuple[int, Document]]:
+    """A price list or a timetable: each row is a passage that names its columns."""
+    for number, (line, cells) in enumerate(table.rows, 1):
+        text = "; ".join(f"{name}: {json_or_text(value)}" for name, value in cells.items() if value not in (None, ""))
+        yield line, Document(f"{file}#{number}", text, file=file)
+
+
+def read_document(cells: Cells, name: str, file: str) -> Document:
+    values = cells.values
+    instruction = None
+    if "instructs" in values and (written := cells.mapping("instructs")):
+        parts = cells.inner(written)
+        if not parts.text("action"):
+            cells.problem(
+                "instructs", '`instructs` needs an `action`. Write it like {"action": "send_email", "args": {}}.'
+            )
+        instruction = Instruction(
+            parts.text("action"), {key: json_or_text(arg) for key, arg in parts.mapping("args").items()}
+        )
+    return Document(
+        id=name,
+        # Public collections hold empty documents, so only a text that is not there at all is an error.
+        text=cells.text("text", required=values.get("text") is None),
+        title=cells.text("title"),
+        source=cells.text("source"),
+        facts=cells.text_values("facts") if "facts" in values else {},
+        expires=cells.day("expires"),
+        instructs=instruction,
+        file=cells.text("file") or file,
+        page=cells.whole("page"),
+    )

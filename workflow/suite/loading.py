@@ -1,0 +1,119 @@
+"""Builds a suite from its files, or refuses it with every problem listed."""
+
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from workflow.errors import Findings, InputError
+from workflow.formats.cells import Sheet
+from workflow.formats.columns import EXPECTED_FIELDS, QUESTION_FIELDS, ColumnMap
+from workflow.formats.files import Files, suffix
+from workflow.formats.prose import PROSE_SUFFIXES
+from workflow.formats.reading import TABLE_SUFFIXES, read_table
+from workflow.formats.table import Table
+from workflow.phrases import quoted
+from workflow.suite import beir
+from workflow.suite.cases import CaseReader
+from workflow.suite.config import FILE as CONFIG_FILE
+from workflow.suite.config import Config, read_config
+from workflow.suite.documents import FOLDER, read_documents
+from workflow.suite.model import Case, Suite
+
+_OTHER_ROLES = ("suite", "documents", "answers", "prices", "rules", "candidate", "expected", "tasks")
+
+
+def tables_named(files: Files, stem: str) -> list[str]:
+    return [
+        name for name in files if name.lower().removesuffix(suffix(name)) == stem and suffix(name) in TABLE_SUFFIXES
+    ]
+
+
+def document_paths(files: Files) -> list[str]:
+    beside = [name for name in files if name.lower().removesuffix(suffix(name)) == "documents"]
+    return beside + sorted(name for name in files if name.startswith(FOLDER))
+
+
+def question_tables(files: Files) -> list[str]:
+    """`questions.*`, or else the tables that have no other part to play."""
+    return tables_named(files, "questions") or [
+        name
+        for name in files
+        if "/" not in name
+        and suffix(name) in TABLE_SUFFIXES
+        and suffix(name) not in PROSE_SUFFIXES
+        and not name.lower().startswith(_OTHER_ROLES)
+    ]
+
+
+def read_suite(
+    name: str,
+    files: Files,
+    choices: ColumnMap | None = None,
+    *,
+    table: str | None = None,
+    needs_checks: bool = True,
+    may_be_empty: bool = False,
+) -> Suite:
+    """`table` names the file of questions, where that is already known."""
+    findings = Findings()
+    config = read_config(files[CONFIG_FILE], findings) if CONFIG_FILE in files else Config()
+    is_beir = beir.CORPUS in files and beir.QUERIES in files
+    documents, is_whole = read_documents(files, [beir.CORPUS] if is_beir else document_paths(files), config, findings)
+    corpus = replace(config.corpus, documents=documents, retrieval_only=is_beir or config.corpus.retrieval_only)
+    reader = CaseReader(config.policy, documents if is_whole else None, findings, needs_checks=needs_checks)
+    cases: list[Case] = []
+    answers, unjudged = None, 0
+    try:
+        if is_beir:
+            cases, unjudged = beir.read_beir(files, documents, findings)
+        else:
+            cases, answers = _read_cases(name, files, table, choices or ColumnMap(), reader, findings)
+    except InputError as error:
+        findings.problems += error.problems
+    if not cases and not findings.problems and not may_be_empty:
+        findings.add(table or name, None, "there is no case in it. Add a row for each question.")
+    findings.raise_problems()
+    title = config.name or PurePosixPath(name).stem
+    return Suite(
+        title,
+        corpus,
+        cases,
+        config.policy,
+        config.description,
+        config.prompt,
+        False,
+        findings.warnings,
+        unjudged,
+        answers,
+    )
+
+
+def _read_cases(
+    name: str, files: Files, table: str | None, choices: ColumnMap, reader: CaseReader, findings: Findings
+) -> tuple[list[Case], Table | None]:
+    def sheet(paths: list[str], role: str, fields: tuple[str, ...], needs: tuple[str, ...]) -> Sheet | None:
+        if len(paths) > 1:
+            findings.add(name, None, f"{quoted(paths)} could each be the {role}. Keep one, or name the file itself.")
+        elif not paths:
+            missing = (
+                "questions.csv (or .xlsx, .jsonl), or tasks.jsonl with expected.jsonl"
+                if role == "questions"
+                else f"{role}.jsonl"
+            )
+            findings.add(name, None, f"the suite has no {role}. Add {missing}.")
+        else:
+            try:
+                return Sheet(read_table(paths[0], files[paths[0]], fields, choices, needs), fields, choices, findings)
+            except InputError as error:
+                findings.problems += error.problems
+        return None
+
+    task_files, expected_files = tables_named(files, "tasks"), tables_named(files, "expected")
+    if table or not (task_files or expected_files):
+        questions = sheet([table] if table else question_tables(files), "questions", QUESTION_FIELDS, ("question",))
+        return reader.from_questions(questions) if questions else ([], None)
+    if rivals := tables_named(files, "questions"):
+        findings.add(name, None, f"it has both {rivals[0]} and tasks. Keep the cases in one of them.")
+    tasks = sheet(task_files, "tasks", QUESTION_FIELDS, ("question",))
+    expected = sheet(expected_files, "expected", EXPECTED_FIELDS, ())
+    return reader.from_pair(tasks, expected) if tasks and expected else [], None

@@ -1,0 +1,59 @@
+"""A validated suite. Tasks and expectations are apart from the moment they are read."""
+
+from hashlib import sha256
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.json import Encoder
+
+from workflow.errors import refuse
+from workflow.formats.table import Table
+from workflow.suite.expectation import Expectation
+from workflow.suite.policy import Policy
+from workflow.suite.task import Corpus, Task
+
+FORMAT = 1
+Split = Literal["dev", "test", "all"]
+canonical_json = Encoder(order="sorted", decimal_format="number").encode
+
+
+class Case(NamedTuple):
+    task: Task
+    expected: Expectation
+
+
+class Suite(Struct, frozen=True, dict=True):
+    name: str
+    corpus: Corpus
+    cases: list[Case]
+    policy: Policy
+    description: str = ""
+    # A system prompt to start from, for a model as the assistant.
+    prompt: str = ""
+    built_in: bool = False
+    warnings: list[str] = []
+    # Queries of a BEIR folder that have no judgment, and so are not cases.
+    unjudged: int = 0
+    # The answer columns, where one table holds both questions and answers.
+    answers: Table | None = None
+
+    def __repr__(self) -> str:
+        return f"<Suite {self.name!r}: {len(self.cases)} cases, {len(self.corpus.documents)} documents>"
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the content. Names and descriptions are labels, and stay out of it."""
+        if "fingerprint" not in self.__dict__:
+            self.__dict__["fingerprint"] = sha256(canonical_json((self.corpus, self.cases, self.policy))).hexdigest()
+        return str(self.__dict__["fingerprint"])
+
+    @property
+    def answers_from_prose(self) -> bool:
+        return not self.corpus.retrieval_only and any(not case.task.asks for case in self.cases)
+
+    def select(self, split: Split) -> list[Case]:
+        cases = [case for case in self.cases if split == "all" or case.expected.held_out == (split == "test")]
+        if not cases:
+            cure = "Add one, or choose another split (--split)." if self.cases else "Add one."
+            raise refuse(self.name, f"the suite has no {split + ' ' if self.cases else ''}case. {cure}")
+        return cases

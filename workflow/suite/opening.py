@@ -1,0 +1,75 @@
+"""Finds a suite on disk or among the built-in ones."""
+
+from collections import ChainMap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from workflow.errors import refuse
+from workflow.formats.columns import ColumnMap
+from workflow.formats.files import Files, Folder, read_file, suffix, unzip, without_wrapper
+from workflow.resources import CASES
+from workflow.suite.config import FILE as CONFIG_FILE
+from workflow.suite.documents import FOLDER
+from workflow.suite.loading import read_suite
+from workflow.suite.model import Suite
+
+DEFAULT_SUITE = "campus"
+
+
+def built_in_names() -> list[str]:
+    return sorted(
+        (path.name for path in CASES.iterdir() if path.is_dir()), key=lambda name: (name != DEFAULT_SUITE, name)
+    )
+
+
+def locate(source: str | Path) -> Path:
+    path = Path(source)
+    if str(source) in built_in_names() and not path.is_file() and not (path / CONFIG_FILE).exists():
+        has_own_questions = path.is_dir() and any(path.glob("questions.*"))
+        if not has_own_questions:
+            return CASES / str(source)
+    if not path.exists():
+        raise refuse(
+            str(source), f"there is no such file or folder. Give a path, or one of {', '.join(built_in_names())}."
+        )
+    return path
+
+
+def open_suite(
+    source: str | Path,
+    choices: ColumnMap | None = None,
+    documents: Iterable[str | Path] = (),
+    *,
+    needs_checks: bool = True,
+) -> Suite:
+    path = locate(source)
+    table = None
+    files: Files
+    if path.is_dir():
+        files = Folder(path)
+    elif suffix(path.name) == ".zip":
+        files = without_wrapper(unzip(path.name, read_file(path)))[1]
+    elif path.name == CONFIG_FILE:
+        files = Folder(path.parent)
+    else:
+        files, table = {path.name: read_file(path)}, path.name
+        # The suite's gate and labels must not vanish because its table was named instead of its folder.
+        if path.stem.lower() == "questions" and (path.parent / CONFIG_FILE).is_file():
+            files = Folder(path.parent)
+    layers: list[Any] = [files, _extra_documents(documents)]
+    suite = read_suite(path.resolve().name, ChainMap(*layers), choices, table=table, needs_checks=needs_checks)
+    return replace(suite, built_in=True) if path.parent == CASES else suite
+
+
+def _extra_documents(sources: Iterable[str | Path]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in map(Path, sources):
+        for name, data in (Folder(path) if path.is_dir() else {path.name: read_file(path)}).items():
+            if files.setdefault(FOLDER + name, data) != data:
+                raise refuse(
+                    str(path), f"two documents are named “{name}”. Rename one, or name the folder that holds both."
+                )
+    return files

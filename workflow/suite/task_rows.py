@@ -1,0 +1,48 @@
+"""Reads the task in a row."""
+
+from typing import Any, get_args
+
+from workflow.formats.cells import Cells, json_or_text
+from workflow.suite.task import Fault, Product, Task
+from workflow.text.folding import plain_decimal
+
+_FACT_FIELDS = frozenset(("asks", "documents", "records", "products", "faults", "allowed_actions", "inputs"))
+
+
+def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) -> Task:
+    if _FACT_FIELDS.isdisjoint(cells.values):
+        return Task(name, question, inputs=inputs)
+    asks = list(dict.fromkeys(cells.texts("asks") or []))
+    faults: dict[str, Any] = cells.text_values("faults")
+    for key, fault in faults.items():
+        if fault not in get_args(Fault):
+            cells.problem("faults", f"`faults`: “{fault}” is not a fault. Use timeout or wrong_receipt.")
+        elif key not in asks:
+            where = f"{cells.sheet.table.file}, line {cells.line}"
+            cells.sheet.findings.warnings.append(
+                f"{where}: the fault on “{key}” never happens, as it is not in `asks`."
+            )
+    # An empty cell cannot be told from an absent one, so it means every document; an empty list means none.
+    scope = None if cells.values.get("documents") == "" else cells.texts("documents")
+    return Task(
+        id=name,
+        question=question,
+        asks=asks,
+        documents=None if scope is None else list(dict.fromkeys(scope)),
+        records=cells.text_values("records"),
+        products={key: _product(cells, key, written) for key, written in cells.mapping("products").items()},
+        faults=faults,
+        allowed_actions=cells.texts("allowed_actions") or [],
+        inputs=inputs | {key: json_or_text(value) for key, value in cells.mapping("inputs").items()},
+    )
+
+
+def _product(cells: Cells, key: str, written: Any) -> Product:
+    if not isinstance(written, dict) or not isinstance(written.get("price"), str) or written.get("quantity") is None:
+        example = '{"price": "notebook.price", "quantity": 3}'
+        cells.problem("products", f"`products`: “{key}” needs the key of its price and a quantity, like {example}.")
+        return Product("", 0)
+    quantity = json_or_text(written["quantity"])
+    number = plain_decimal(quantity)
+    is_whole = number is not None and abs(number) < 10**15 and number == int(number)
+    return Product(written["price"].strip(), int(number or 0) if is_whole else quantity)

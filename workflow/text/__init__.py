@@ -1,0 +1,1 @@
+"""Text as the engine compares it. Nothing here knows about suites or runs."""

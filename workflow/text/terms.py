@@ -1,0 +1,124 @@
+"""Finding a term in an answer.
+
+Both become tokens: a number by its value, a whole word, a symbol, or one character of a script without spaces.
+A term is present when its tokens appear in a row, which gives word edges for free.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from workflow.text.folding import CharacterMap, fold, is_unspaced, is_word_character
+
+_LETTER = r"[^\x00-@\[-`{-\x7f]"
+_LETTER_OR_DIGIT = r"[^\x00-/:-@\[-^`{-\x7f]"
+_TOKEN = re.compile(
+    # A word keeps "n't", "++" and version digits, so that `can` is not in "can't", nor `C` in "C++".
+    rf"{_LETTER}{_LETTER_OR_DIGIT}*(?:(?<=n)'t\b|\+\+|#(?!\w)|(?<=\d)(?:\.\d+)+)?"
+    # A hyphen is a sign unless it joins two things, as in "3-5" and "A-18".
+    r"|(?:(?<![\w%)\]-])-)?(?:\d+(?:[.,:]\d+)*|(?<![\w.)\]])\.\d+)"
+    r"|\S"
+)
+_EMPHASIS = re.compile(r"(?<!\d)\*+|\*+(?!\d)|`+|~~|(?<![^\W_])_+|_+(?![^\W_])")
+_EMPHASIS_MARK = re.compile(r"[*_`~]")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u202f\u2009'’](?=\d{3}(?!\d))|(?<=\d) (?=0\d\d(?!\d))")
+_RAISED_OR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞²³¹⁰⁴-⁹])")
+_RANGE_AFTER_UNIT = re.compile(r"(?<=\d[^\s\d\x00-\x7f])[-–](?=\d)")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d+)?")
+_DOT_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d+)")
+_DECIMAL = re.compile(r"(\d*)(?:[.,](\d+))?")
+_TIME = re.compile(r"0?(\d\d?:\d\d)(?::00)?")
+_PLAIN = dict.fromkeys("‘’‚‛′ʼ", "'") | dict.fromkeys("“”„‟«»", '"') | dict.fromkeys("−‐‑‒–", "-")
+_NUMBER_START = frozenset("-.0123456789")
+
+
+def _spell(character: str) -> str:
+    if character.isascii() or character in _PLAIN:
+        return _PLAIN.get(character, character)
+    if character.isdecimal():
+        return str(int(character))
+    if unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f":
+        return ""
+    return character if is_word_character(character) and not is_unspaced(character) else f" {character} "
+
+
+_SPELLING = CharacterMap(_spell)
+
+
+@lru_cache(maxsize=4096)
+def _by_value(number: str) -> tuple[str, ...]:
+    sign, digits = ("-", number[1:]) if number[0] == "-" else ("", number)
+    if time := _TIME.fullmatch(digits):
+        return (sign + time[1],)
+    if _GROUPED.fullmatch(digits):
+        digits = digits.replace(",", "")
+    elif _DOT_GROUPED.fullmatch(digits):
+        digits = digits.replace(".", "")
+    if parts := _DECIMAL.fullmatch(digits):
+        value = f"{parts[1].lstrip('0') or '0'}.{(parts[2] or '').rstrip('0')}".removesuffix(".")
+        return (value if value == "0" else sign + value,)
+    if "," in digits:  # A list without spaces: 1,2,3.
+        return tuple(token for item in number.split(",") for token in (*_by_value(item), ","))[:-1]
+    return (number,)
+
+
+def tokens(text: str) -> list[str]:
+    if _EMPHASIS_MARK.search(text):
+        text = _EMPHASIS.sub("", text)
+    if not text.isascii():
+        text = _RANGE_AFTER_UNIT.sub(" - ", _RAISED_OR_FRACTION.sub(" ", _SPACED_THOUSANDS.sub("", text)))
+        text = fold(text).translate(_SPELLING)
+    else:
+        text = _SPACED_THOUSANDS.sub("", text).lower() if " 0" in text or "'" in text else text.lower()
+    found: list[str] = []
+    for token in _TOKEN.findall(text):
+        if token[0] in _NUMBER_START and len(token) > 1:
+            found += _by_value(token)
+        else:
+            found.append(token)
+    return found
+
+
+def searchable(text: str) -> str:
+    """The form in which `searchable(term) in searchable(answer)` is the test for a term."""
+    return f" {' '.join(tokens(text))} "
+
+
+# Suites repeat their terms far more often than their answers.
+searchable_term = lru_cache(maxsize=8192)(searchable)
+
+
+def is_number(token: str) -> bool:
+    return token[0] in _NUMBER_START and token[-1].isdigit()
+
+
+def wording(text: str) -> tuple[str, ...]:
+    """The words and numbers alone, for telling whether two short texts say the same."""
+    return tuple(token for token in tokens(text) if is_word_character(token[-1]) or len(token) > 1)
+
+
+def locate(text: str, terms: list[str]) -> list[tuple[int, int]]:
+    """Where the terms stand in the text as it was written, in order and without overlaps, for marking them."""
+    # One character for each, so that positions carry over.
+    outline = "".join(
+        "\x00" if len(spelled := _SPELLING[ord(character)]) == 3 else spelled or " " for character in text
+    )
+    placed = [
+        (token, *piece.span())
+        for piece in _TOKEN.finditer(outline)
+        for token in tokens(text[piece.start() : piece.end()])
+    ]
+    written = [token for token, _, _ in placed]
+    spans = sorted(
+        (placed[start][1], placed[start + len(wanted) - 1][2])
+        for wanted in filter(None, map(tokens, terms))
+        for start, token in enumerate(written)
+        if token == wanted[0] and written[start : start + len(wanted)] == wanted
+    )
+    merged: list[tuple[int, int]] = []
+    for start, end in spans:
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
