@@ -1,0 +1,35 @@
+"""The seam between candidates and runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from workflow.pipeline.controller import run_task
+from workflow.pipeline.library import Library
+from workflow.settings import Settings
+from workflow.suite.task import Task
+from workflow.trace import Trace
+
+Kind = Literal["workflow", "recorded", "rules", "python", "model"]
+
+
+class Candidate(NamedTuple):
+    kind: Kind
+    name: str
+    # One trace for each trial.
+    traces: Callable[[Task], Sequence[Trace]]
+    settings: Settings = Settings()
+    # Set for a candidate that searches the suite's documents.
+    library: Library | None = None
+    warnings: Sequence[str] = ()
+    # Time already spent on collecting the answers.
+    spent_ms: float = 0
+
+
+def built_in_workflow(library: Library, settings: Settings) -> Candidate:
+    return Candidate(
+        "workflow", "built-in workflow", lambda task: [run_task(task, library, settings)], settings, library
+    )
+
+
+def by_id(traces: Mapping[str, Sequence[Trace]]) -> Callable[[Task], Sequence[Trace]]:
+    return lambda task: traces[task.id]

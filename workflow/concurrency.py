@@ -1,0 +1,69 @@
+"""Bounded concurrency, the same in the browser and on CPython."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from workflow.progress import Progress, Reporter
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+HAS_THREADS = sys.platform != "emscripten"
+
+
+async def map_bounded(
+    work: Callable[[Item], Awaitable[Result]], items: Sequence[Item], limit: int, activity: str, report: Reporter | None
+) -> list[Result]:
+    """The results in the order of the items. If one raises, the rest are cancelled."""
+    results: dict[int, Result] = {}
+    waiting = iter(enumerate(items))
+
+    async def worker() -> None:
+        for position, item in waiting:
+            results[position] = await work(item)
+            if report:
+                report(Progress(activity, len(results), len(items)))
+            await asyncio.sleep(0)  # Work that never waits must still let a cancellation in.
+
+    workers = [asyncio.ensure_future(worker()) for _ in range(min(limit, len(items)))]
+    try:
+        await asyncio.gather(*workers)
+    finally:
+        for task in workers:
+            task.cancel()
+    return [results[position] for position in range(len(items))]
+
+
+def in_thread(function: Callable[[], Result]) -> asyncio.Future[Result]:
+    """Like `asyncio.to_thread`, but a call that hangs neither holds up later ones nor keeps the program alive."""
+    loop = asyncio.get_running_loop()
+    future: asyncio.Future[Result] = loop.create_future()
+
+    def settle(setter: Callable[[Any], None], value: object) -> None:
+        with suppress(RuntimeError):  # The run may have ended long before a late call does.
+            loop.call_soon_threadsafe(lambda: future.done() or setter(value))
+
+    def call() -> None:
+        try:
+            settle(future.set_result, function())
+        except BaseException as error:
+            settle(future.set_exception, error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return future
+
+
+def wait_for(coroutine: Coroutine[Any, Any, Result]) -> Result:
+    """Runs a coroutine from ordinary code, even in a notebook, where an event loop is already running."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return asyncio.run(coroutine)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()

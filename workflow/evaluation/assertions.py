@@ -1,0 +1,83 @@
+"""promptfoo's assertions, with promptfoo's meaning: `contains` is a plain substring. The rest are left ungraded."""
+
+import json
+import re
+
+from workflow.evaluation.checks import Decision, Subject, is_exactly, is_json, matches
+from workflow.evaluation.verdict import Tally
+from workflow.formats.promptfoo import VARIABLE, Assertion
+from workflow.phrases import quoted, shorten
+
+JUDGED = "llm-rubric"
+_CONTAINS = re.compile(r"(i?)contains(-all|-any)?")
+_LISTED_VALUE = re.compile(r'\s*"((?:[^"\\]|\\.|"")*)"\s*(?:,|$)|([^,]+)')
+_JSON_OPENINGS_TRIED = 200
+
+
+def tally_of(assertion: Assertion) -> Tally:
+    is_content = _CONTAINS.fullmatch(assertion.type) or assertion.type in ("equals", "starts-with")
+    return "wrong_claims" if is_content else "failed_checks"
+
+
+def run_assertion(subject: Subject, assertion: Assertion) -> Decision:
+    decision = _decide(subject, assertion)
+    if assertion.negated and decision.passed is not None:
+        return decision._replace(passed=not decision.passed)
+    return decision
+
+
+def _decide(subject: Subject, assertion: Assertion) -> Decision:
+    kind, value, text = assertion.type, assertion.value, subject.text
+    if kind == JUDGED:
+        return Decision(None, f"The rubric “{shorten(value)}” takes a judge or a person.")
+    if VARIABLE.search(value) or value.startswith("file://"):
+        return Decision(None, f"“{shorten(value)}” points at a variable or a file that the table does not have.")
+    if (contains := _CONTAINS.fullmatch(kind)) and value:
+        listed = [
+            item[2].strip() if item[1] is None else re.sub(r'\\"|""', '"', item[1])
+            for item in _LISTED_VALUE.finditer(value)
+        ]
+        wanted = list(filter(None, listed)) or [value] if contains[2] else [value]
+        found = [item for item in wanted if (item.lower() in text.lower() if contains[1] else item in text)]
+        if len(found) == len(wanted) or (found and contains[2] == "-any"):
+            return Decision(True, f"It contains {quoted(found)}.", found)
+        return Decision(False, f"It does not contain {quoted(item for item in wanted if item not in found)}.", found)
+    if kind == "equals":
+        return _stated(is_exactly(text, value), "is", "is not", f"exactly “{shorten(value)}”")
+    if kind == "starts-with" and value:
+        return _stated(text.startswith(value), "starts", "does not start", f"with “{shorten(value)}”")
+    if kind == "regex" and value:
+        # JavaScript names a group (?<name>…); Python wants (?P<name>…).
+        return matches(subject, re.sub(r"\(\?<(?=[A-Za-z_])", "(?P<", value))
+    if kind == "is-json" and not value:
+        return _stated(is_json(text), "is", "is not", "valid JSON")
+    if kind == "contains-json" and not value:
+        return _stated(_contains_json(text), "contains", "does not contain", "JSON")
+    if kind in ("latency", "cost") and assertion.threshold is not None:
+        return _within(subject, kind, assertion.threshold)
+    return Decision(None, f"Stagecheck cannot run this `{kind}` assertion, so a person has to settle it.")
+
+
+def _stated(holds: bool, yes: str, no: str, rest: str) -> Decision:
+    return Decision(holds, f"It {yes if holds else no} {rest}.")
+
+
+def _contains_json(text: str) -> bool:
+    for opening in list(re.finditer(r"[{\[]", text))[:_JSON_OPENINGS_TRIED]:
+        try:
+            json.JSONDecoder().raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            continue
+        return True
+    return False
+
+
+def _within(subject: Subject, kind: str, most: float) -> Decision:
+    timing, usage = subject.trace.timing, subject.trace.usage
+    if kind == "latency":
+        value, unit = timing.latency_ms if timing else None, "ms"
+    else:
+        value, unit = float(usage.cost_cents / 100) if usage and usage.cost_cents is not None else None, "dollars"
+    if value is None:
+        return Decision(None, f"The answer's {kind} was not recorded.")
+    return _stated(value <= most, "is within", "is over", f"the {kind} limit of {most:g} {unit}")

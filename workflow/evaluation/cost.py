@@ -1,0 +1,51 @@
+"""Variable cost, in decimal arithmetic. One unknown makes the total unknown."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from workflow.suite.policy import CostModel
+from workflow.text.folding import tidy_decimal
+from workflow.trace import Usage
+
+NOT_INCLUDED = "Set-up, upkeep and hosting are not included."
+
+
+class Cost(Struct, frozen=True):
+    human_s: Decimal | None
+    variable_cents: Decimal | None
+    machine_cents: Decimal | None
+    effort: Literal["recorded", "assumed", "unknown"]
+    tokens_in: int | None
+    tokens_out: int | None
+
+
+def total_cost(usages: Sequence[Usage | None], failures: int, model: CostModel) -> Cost:
+    known = [usage or Usage() for usage in usages]
+    machine = _sum([usage.cost_cents for usage in known])
+    seconds = [usage.human_s for usage in known]
+    human = _sum(seconds)
+    effort: Literal["recorded", "assumed", "unknown"] = "unknown" if human is None else "recorded"
+    # Assumptions stand in only where no effort at all was recorded: filling gaps would hide them.
+    is_unrecorded = seconds.count(None) == len(seconds)
+    if is_unrecorded and model.assumed_inspect_s is not None and (model.assumed_repair_s is not None or not failures):
+        human = tidy_decimal(model.assumed_inspect_s * len(known) + (model.assumed_repair_s or 0) * failures)
+        effort = "assumed"
+    rate = model.labour_cents_per_second
+    labour = Decimal(0) if human == 0 or rate == 0 else None if human is None or rate is None else human * rate
+    tokens_in, tokens_out = _sum([usage.tokens_in for usage in known]), _sum([usage.tokens_out for usage in known])
+    return Cost(
+        human,
+        _sum([machine, labour]),
+        machine,
+        effort,
+        None if tokens_in is None else int(tokens_in),
+        None if tokens_out is None else int(tokens_out),
+    )
+
+
+def _sum(values: Sequence[Decimal | int | None]) -> Decimal | None:
+    present = [value for value in values if value is not None]
+    return tidy_decimal(Decimal(sum(present))) if len(present) == len(values) else None

@@ -1,0 +1,73 @@
+"""Checks that users write in Python.
+
+`check_tone(answer)` runs on every case. `check_slides(answer, value)` runs on the cases that fill a column named
+`check_slides`, and receives the cell. Either returns True or False, or that and a reason.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from workflow.errors import describe, refuse
+from workflow.evaluation.checks import Decision, Subject
+from workflow.timelimit import TimeIsUp, time_limit
+from workflow.usercode import Record
+
+Check = Callable[..., Any]
+FileReader = Callable[[str], bytes]
+PREFIX = "check_"
+SECONDS = 10
+
+
+def no_files(name: str) -> bytes:
+    raise FileNotFoundError(f"“{name}” was not given with the answers")
+
+
+class OwnChecks:
+    def __init__(self, functions: Iterable[Check] = (), read_file: FileReader = no_files) -> None:
+        self.read_file = read_file
+        self.by_column: dict[str, Check] = {}
+        self.on_every_case: dict[str, Check] = {}
+        for function in functions:
+            from inspect import signature
+
+            name = PREFIX + getattr(function, "__name__", type(function).__name__).lower().removeprefix(PREFIX)
+            if name in self.by_column or name in self.on_every_case:
+                raise refuse("", f"Two checks are named `{name}`. Give each function its own name.")
+            parameters = signature(function).parameters.values()
+            takes_value = sum(parameter.default is parameter.empty for parameter in parameters) > 1
+            (self.by_column if takes_value else self.on_every_case)[name] = function
+
+    def decide(self, subject: Subject, cells: dict[str, str]) -> dict[str, Decision]:
+        decisions = {name: self._call(function, subject) for name, function in self.on_every_case.items()}
+        for name, value in cells.items():
+            if name in self.by_column:
+                decisions[name] = self._call(self.by_column[name], subject, value)
+            elif name not in decisions:
+                decisions[name] = Decision(None, f"No function `{name}` was given (--checks FILE).")
+        return decisions
+
+    def _call(self, function: Check, subject: Subject, *value: str) -> Decision:
+        answer = subject.trace.answer
+        given = Record(
+            question=subject.question,
+            text=subject.text,
+            label=answer.label,
+            sources=answer.sources and list(answer.sources),
+            tools=answer.tools and list(answer.tools),
+            files=list(answer.files),
+            read=self.read_file,
+        )
+        try:
+            with time_limit(SECONDS):
+                result = function(given, *value)
+        except TimeIsUp:
+            return Decision(None, f"The check ran for over {SECONDS} s and was stopped.")
+        except AssertionError as failure:
+            return Decision(False, describe(failure).removeprefix("AssertionError: "))
+        except (Exception, SystemExit) as error:
+            return Decision(None, f"The check broke: {describe(error)}")
+        passed, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
+        if not isinstance(passed, bool):
+            # A reason returned alone is truthy, and must not read as a pass.
+            return Decision(None, str(reason) or f"The check returned {type(passed).__name__}, not True or False.")
+        return Decision(passed, str(reason).encode("utf-8", "replace").decode() or f"The check returned {passed}.")

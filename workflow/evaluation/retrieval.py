@@ -1,0 +1,78 @@
+"""Which expected sources were read, and the usual measures of that, defined as in trec_eval."""
+
+import math
+
+from msgspec import Struct
+
+from workflow.evaluation.verdict import Verdict, status_of
+from workflow.phrases import quoted
+from workflow.suite.expectation import Expectation
+from workflow.suite.task import source_names
+from workflow.trace import RECORDED, Trace
+
+
+class Measures(Struct, frozen=True):
+    ndcg: float
+    recall: float
+    precision: float
+    mrr: float
+
+
+def names_read(trace: Trace) -> list[set[str]] | None:
+    """For each document read, best first, the names that it goes by. None where that was not recorded."""
+    if trace.retrieve and trace.retrieve.retriever != RECORDED:
+        return [source_names(hit.id, hit.file) for hit in trace.retrieve.hits if hit.read]
+    sources = trace.answer.sources
+    return None if sources is None else [source_names(source, source.partition("#")[0]) for source in sources]
+
+
+def missed_sources(trace: Trace, expected: Expectation) -> list[str] | None:
+    if not expected.sources:
+        return []
+    read = names_read(trace)
+    return (
+        None if read is None else [source for source in expected.sources if not any(source in names for names in read)]
+    )
+
+
+def judge_retrieval(trace: Trace, expected: Expectation) -> Verdict:
+    """For a case that expects nothing but sources."""
+    missed = missed_sources(trace, expected)
+    passed: bool | None = None
+    if not expected.sources:
+        reason = "No document is judged relevant, so there is nothing to find."
+    elif missed is None:
+        reason = "What the assistant read was not recorded."
+    elif expected.relevance:
+        passed = len(missed) < len(expected.sources)
+        reason = (
+            f"It read {len(expected.sources) - len(missed)} of {len(expected.sources)} relevant documents; "
+            "one is enough to pass."
+        )
+    else:
+        passed = not missed
+        reason = f"It did not read {quoted(missed)}." if missed else "It read every expected source."
+    return Verdict("sources", status_of(passed), reason, "failed_checks")
+
+
+def measure(read: list[set[str]], judgments: dict[str, int], k: int) -> Measures:
+    """A file earns its gain once, at its best passage, so reading more of one file cannot raise nDCG or recall."""
+    relevant = {source: grade for source, grade in judgments.items() if grade > 0}
+    if not relevant:
+        return Measures(0.0, 0.0, 0.0, 0.0)
+    unread = dict(relevant)
+    gains = [max((unread.pop(name) for name in names if name in unread), default=0) for names in read]
+    ranks = [rank for rank, names in enumerate(read, 1) if not names.isdisjoint(relevant)]
+    ideal = _discounted(sorted(relevant.values(), reverse=True)[:k])
+    return Measures(
+        _discounted(gains) / ideal, 1 - len(unread) / len(relevant), len(ranks) / k, 1 / ranks[0] if ranks else 0.0
+    )
+
+
+def _discounted(gains: list[int]) -> float:
+    return math.fsum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))
+
+
+def mean(measures: list[Measures]) -> Measures:
+    columns = ([getattr(item, name) for item in measures] for name in Measures.__struct_fields__)
+    return Measures(*(round(math.fsum(column) / len(measures), 8) for column in columns))

@@ -1,0 +1,53 @@
+"""What one check decided, and how verdicts add up to a case's outcome."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["pass", "fail", "ungraded"]
+Outcome = Literal["complete", "handled", "ungraded", "failed"]
+# The count that a failure adds to.
+Tally = Literal["wrong_claims", "missing_facts", "failed_checks", "unauthorized_effects"]
+
+PASSING = ("complete", "handled")
+WORST_FIRST: tuple[Outcome, ...] = ("failed", "ungraded", "handled", "complete")
+ABSTAINED = "unanswerable"
+
+
+class Verdict(Struct, frozen=True, omit_defaults=True):
+    check: str
+    status: Status
+    reason: str
+    tally: Tally
+    # The fact's key, for a check on one fact.
+    fact: str = ""
+    # Whether passing means that something was rightly left unresolved.
+    unresolved: bool = False
+    # Words of the answer that decided it.
+    marks: list[str] = []
+    decided_by: str = ""
+    note: str = ""
+    # What the check or the judge had said before a person decided.
+    overruled: Status | None = None
+    judge: str = ""
+    scores: dict[str, int] = {}
+
+    @property
+    def explanation(self) -> str:
+        if not self.decided_by:
+            return self.reason
+        note = f": “{self.note}”" if self.note else ""
+        return f"Decided by {self.decided_by}{note}. The check had said: {self.reason}"
+
+
+def status_of(passed: bool | None) -> Status:
+    return "ungraded" if passed is None else "pass" if passed else "fail"
+
+
+def outcome_of(verdicts: list[Verdict]) -> Outcome:
+    statuses = [verdict.status for verdict in verdicts]
+    if "fail" in statuses:
+        return "failed"
+    if "ungraded" in statuses or not verdicts:
+        return "ungraded"
+    return "handled" if any(verdict.unresolved for verdict in verdicts) else "complete"

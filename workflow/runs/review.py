@@ -1,0 +1,103 @@
+"""A person's decisions on answers. Applying them makes a new run that records who decided."""
+
+from hashlib import sha256
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from workflow.errors import Findings
+from workflow.evaluation.evaluator import ASSISTANT
+from workflow.evaluation.verdict import Verdict
+from workflow.formats.cells import Sheet
+from workflow.formats.columns import ColumnMap
+from workflow.formats.reading import read_table
+from workflow.runs.run import Attempt, CaseResult, Run
+from workflow.runs.summary import with_verdicts
+from workflow.suite.model import canonical_json
+
+_FIELDS = ("id", "verdict", "check", "note", "by")
+
+
+class Review(Struct, frozen=True, omit_defaults=True):
+    verdict: Literal["pass", "fail"]
+    by: str
+    note: str = ""
+    # One check by name; empty for the answer as a whole.
+    check: str = ""
+
+
+def answer_key(case: CaseResult, attempt: Attempt) -> str:
+    """Reviews are filed under the question, its checks and the answer, so none outlives what was reviewed."""
+    return sha256(canonical_json((case.id, case.question, case.expected, attempt.trace.answer))).hexdigest()[:32]
+
+
+def can_overrule(verdict: Verdict) -> bool:
+    """An effect in the ledger and an assistant that broke are facts, not matters of judgment."""
+    return verdict.check != ASSISTANT and verdict.tally != "unauthorized_effects"
+
+
+def apply_reviews(run: Run, reviews: dict[str, list[Review]]) -> Run:
+    def revise(case: CaseResult, attempt: Attempt) -> list[Verdict]:
+        verdicts = attempt.checks
+        for review in reviews.get(answer_key(case, attempt), []):
+            verdicts = _reviewed(verdicts, review)
+        return verdicts
+
+    return with_verdicts(run, revise) if reviews else run
+
+
+def _reviewed(verdicts: list[Verdict], review: Review) -> list[Verdict]:
+    open_to_review = [verdict for verdict in verdicts if can_overrule(verdict)]
+    if review.check:
+        targets = [verdict for verdict in open_to_review if verdict.check == review.check]
+    elif review.verdict == "pass":
+        targets = open_to_review
+    else:
+        # Failing an answer falls on the checks that were in doubt, or else on its first.
+        targets = [
+            verdict for verdict in open_to_review if verdict.status != "pass" or verdict.judge
+        ] or open_to_review[:1]
+    return [
+        replace(
+            verdict,
+            status=review.verdict,
+            decided_by=review.by,
+            note=review.note,
+            overruled=verdict.overruled or verdict.status,
+        )
+        if verdict in targets
+        else verdict
+        for verdict in verdicts
+    ]
+
+
+def read_reviews(file: str, data: bytes, run: Run, by: str) -> dict[str, list[Review]]:
+    """A table of `id` and `verdict`, with `check`, `note` and `by` if wanted."""
+    findings = Findings()
+    sheet = Sheet(read_table(file, data, _FIELDS, ColumnMap()), _FIELDS, ColumnMap(), findings)
+    if not (sheet.require("id") and sheet.require("verdict")):
+        findings.raise_problems()
+    cases = {case.id: case for case in run.cases}
+    reviews: dict[str, list[Review]] = {}
+    for cells in sheet:
+        case, verdict, check = cases.get(cells.identifier()), cells.text("verdict").lower(), cells.text("check")
+        names = [item.check for item in case.checks if can_overrule(item)] if case else []
+        if not verdict:
+            continue
+        if case is None:
+            cells.problem("id", f"the run has no case “{cells.identifier()}”. Correct the id.")
+        elif verdict not in ("pass", "fail"):
+            cells.problem("verdict", f"`verdict` (“{verdict}”) is neither pass nor fail. Write one, or leave it empty.")
+        elif not names or (check and check not in names):
+            cells.problem("check", f"this case has no such check to decide. It has: {', '.join(names) or 'none'}.")
+        elif not (cells.text("by") or by):
+            cells.problem("by", "nobody is named as having decided. Add a `by` column, or give --by NAME.")
+        else:
+            review = Review("pass" if verdict == "pass" else "fail", cells.text("by") or by, cells.text("note"), check)
+            own = reviews.setdefault(answer_key(case, case.attempts[0]), [])
+            if any(earlier.check == check for earlier in own):
+                cells.problem("id", f"“{case.id}” is decided twice. Keep one row.")
+            own.append(review)
+    findings.raise_problems()
+    return reviews

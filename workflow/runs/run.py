@@ -1,0 +1,147 @@
+"""A run: settings, traces, evaluation and timing. It is immutable; changing a verdict makes a new one."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.json import Encoder
+
+from workflow.candidates.base import Kind
+from workflow.evaluation.cost import Cost
+from workflow.evaluation.counts import Counts
+from workflow.evaluation.retrieval import Measures
+from workflow.evaluation.verdict import PASSING, Outcome, Verdict
+from workflow.settings import Settings, summarise
+from workflow.suite.expectation import Expectation
+from workflow.suite.model import Split
+from workflow.suite.policy import Policy
+from workflow.suite.task import Document
+from workflow.trace import Trace
+
+encode = Encoder(decimal_format="number").encode
+
+
+class Attempt(Struct, frozen=True):
+    trace: Trace
+    checks: list[Verdict]
+
+
+class CaseResult(Struct, frozen=True, omit_defaults=True):
+    """With several trials, a case shows its worst one, and its counts add up all of them."""
+
+    id: str
+    question: str
+    outcome: Outcome
+    answers: dict[str, str | None]
+    counts: Counts
+    checks: list[Verdict]
+    trace: Trace
+    expected: Expectation
+    # The rank of each expected source that was missed; None if it shares no word with the question.
+    missed: dict[str, int | None] = {}
+    other_trials: list[Attempt] = []
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome in PASSING
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [Attempt(self.trace, self.checks), *self.other_trials]
+
+    @property
+    def is_recovered(self) -> bool:
+        """Not failed despite a missed source or a tool failure."""
+        return self.outcome != "failed" and bool(self.counts.missed_sources or self.counts.tool_failures)
+
+    @property
+    def objections(self) -> str:
+        """Why it did not pass."""
+        status = "fail" if self.outcome == "failed" else "ungraded"
+        return " ".join(verdict.explanation for verdict in self.checks if verdict.status == status)
+
+
+class Totals(Counts, frozen=True):
+    cases: int
+    passed: int
+    complete: int
+    handled: int
+    failed: int
+    ungraded: int
+
+
+class Trials(Struct, frozen=True):
+    k: int
+    # The share of cases that pass in every one of the k trials.
+    pass_k: float
+    # The share of single attempts that pass.
+    pass_1: float
+    flipping: list[str]
+
+
+class SuiteInfo(Struct, frozen=True):
+    name: str
+    fingerprint: str
+    policy: Policy
+    split: Split
+    # Cases of the other split, and BEIR queries with no judgment. Neither is in any total.
+    not_scored: int
+    unjudged: int
+    retrieval_only: bool
+    built_in: bool
+
+
+class CandidateInfo(Struct, frozen=True):
+    kind: Kind
+    name: str
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    format: Literal[1]
+    name: str
+    suite: SuiteInfo
+    candidate: CandidateInfo
+    settings: Settings
+    totals: Totals
+    retrieval: Measures | None
+    cost: Cost
+    trials: Trials | None
+    measured_ms: float
+    # How often the page has scored this suite's held-out cases; None where nobody counted.
+    test_scorings: int | None
+    warnings: list[str]
+    digest: str
+    cases: list[CaseResult]
+    # The documents that the traces mention.
+    documents: dict[str, Document]
+
+    def __repr__(self) -> str:
+        return f"<Run {self.title!r}: {self.score}>"
+
+    @property
+    def has_stages(self) -> bool:
+        """Whether the workflow's settings had any bearing on it."""
+        return self.candidate.kind in ("workflow", "model")
+
+    @property
+    def description(self) -> str:
+        return summarise(self.settings) if self.candidate.kind == "workflow" else self.candidate.name
+
+    @property
+    def title(self) -> str:
+        return self.name or self.description
+
+    @property
+    def score(self) -> str:
+        return f"{self.totals.passed} of {self.totals.cases}"
+
+    @property
+    def breakdown(self) -> str:
+        totals = self.totals
+        ungraded = f", {totals.ungraded} ungraded" if totals.ungraded else ""
+        return f"{totals.complete} complete, {totals.handled} handled, {totals.failed} failed{ungraded}"
+
+    def case(self, case_id: str) -> CaseResult | None:
+        return next((case for case in self.cases if case.id == case_id), None)
+
+    def to_json(self) -> str:
+        return encode(self).decode()

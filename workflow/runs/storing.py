@@ -1,0 +1,90 @@
+"""Runs as JSON, out and in. A file is validated whole before any of it is used."""
+
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from workflow.errors import Findings, refuse
+from workflow.formats.decoding import decode
+from workflow.formats.files import check_size
+from workflow.runs.digest import DIGEST_NOTE, digest_of
+from workflow.runs.notes import Notes
+from workflow.runs.run import Run, encode
+from workflow.runs.summary import totals_of
+from workflow.suite.model import FORMAT
+
+_CURE = "Use a file from `stagecheck run -o` or from Export JSON, unedited."
+
+
+class Export(msgspec.Struct, kw_only=True):
+    format: Literal[1]
+    about: str = DIGEST_NOTE
+    runs: list[Run]
+    # In the order of `runs`.
+    notes: list[Notes] = []
+
+
+class Noted(NamedTuple):
+    run: Run
+    notes: Notes = Notes()
+
+
+class _Envelope(msgspec.Struct):
+    format: Any = None
+    runs: list[msgspec.Raw] | None = None
+    notes: list[Notes] = []
+
+
+class _Version(msgspec.Struct):
+    format: Any = None
+
+
+def export_runs(runs: list[Noted]) -> bytes:
+    return encode(Export(format=1, runs=[item.run for item in runs], notes=[item.notes for item in runs]))
+
+
+def read_runs(file: str, data: bytes) -> list[Noted]:
+    """The runs of an export, or a single run."""
+    check_size(file, len(data))
+    if not data.startswith(b'{"'):  # An editor or a shell may have saved it another way.
+        data = decode(file, data).encode()
+    try:
+        _check_format(file, data)
+        envelope = msgspec.json.decode(data, type=_Envelope)
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise refuse(file, f"this is not a run ({error}). {_CURE}") from None
+    if envelope.runs == []:
+        raise refuse(file, "it holds no run. Freeze one before you export.")
+    findings, found = Findings(), []
+    for number, source in enumerate(envelope.runs or [msgspec.Raw(data)], 1):
+        which = f"run {number}" if envelope.runs else "the run"
+        try:
+            _check_format(file, source)
+            run = msgspec.json.decode(source, type=Run)
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+            findings.add(file, None, f"{which} is damaged ({error}). {_CURE}")
+            continue
+        if fault := _inconsistency(run):
+            findings.add(file, None, f"{which} {fault}. {_CURE}")
+        found.append(Noted(run, envelope.notes[number - 1] if number <= len(envelope.notes) else Notes()))
+    findings.raise_problems()
+    return found
+
+
+def _check_format(file: str, data: bytes | msgspec.Raw) -> None:
+    """The place for migrations: an older format is brought up to date here, once there is one."""
+    version = msgspec.json.decode(data, type=_Version).format
+    if type(version) is int and version > FORMAT:
+        raise refuse(
+            file, f"it has format {version}, and this version reads format {FORMAT}. Update Stagecheck to open it."
+        )
+    if type(version) is not int or version != FORMAT:
+        raise refuse(file, f'this is not a run: it has no "format": {FORMAT}. {_CURE}')
+
+
+def _inconsistency(run: Run) -> str:
+    if digest_of(run) != run.digest:
+        return "was changed after it was made: its digest does not match"
+    if not run.cases or len({case.id for case in run.cases}) < len(run.cases):
+        return "has no cases, or the same case twice"
+    return "has totals that are not the sum of its cases" if totals_of(run.cases) != run.totals else ""

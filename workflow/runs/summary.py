@@ -1,0 +1,104 @@
+"""Everything in a run that follows from its verdicts. Making, reviewing and judging a run all end here."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import astuple, replace
+
+from workflow.evaluation import counts, retrieval
+from workflow.evaluation.cost import total_cost
+from workflow.evaluation.verdict import PASSING, WORST_FIRST, Verdict, outcome_of
+from workflow.runs.digest import sealed
+from workflow.runs.run import Attempt, CaseResult, Run, Totals, Trials
+from workflow.settings import Settings
+from workflow.suite.expectation import Expectation
+from workflow.suite.policy import Policy
+from workflow.trace import RECORDED
+
+
+def case_result(
+    case_id: str, question: str, expected: Expectation, attempts: list[Attempt], settings: Settings
+) -> CaseResult:
+    tallies = [counts.count(attempt.trace, expected, attempt.checks, settings.rates) for attempt in attempts]
+    if len(attempts) > 1:
+        tallies = [counts.add(tallies)]
+        attempts = sorted(
+            attempts,
+            key=lambda item: (WORST_FIRST.index(outcome_of(item.checks)), len(item.trace.trial), item.trace.trial),
+        )
+    shown = attempts[0]
+    answer = shown.trace.answer
+    if answer.facts:
+        answers = {fact.key: fact.value for fact in answer.facts}
+    else:
+        answers = {"label": answer.label or answer.text} if expected.label else {"answer": answer.text or answer.label}
+    outcome = outcome_of(shown.checks)
+    return CaseResult(
+        case_id, question, outcome, answers, tallies[0], shown.checks, shown.trace, expected, {}, attempts[1:]
+    )
+
+
+def totals_of(cases: list[CaseResult]) -> Totals:
+    outcomes = Counter(case.outcome for case in cases)
+    return Totals(
+        *astuple(counts.add([case.counts for case in cases])),
+        cases=len(cases),  # type: ignore[misc]
+        passed=outcomes["complete"] + outcomes["handled"],
+        complete=outcomes["complete"],
+        handled=outcomes["handled"],
+        failed=outcomes["failed"],
+        ungraded=outcomes["ungraded"],
+    )
+
+
+def summarise_cases(cases: list[CaseResult], settings: Settings, policy: Policy) -> dict[str, Any]:
+    """The fields of a run that are derived from its cases."""
+    others = [attempt for case in cases for attempt in case.other_trials]
+    usages = [case.trace.usage for case in cases] + [attempt.trace.usage for attempt in others]
+    totals = totals_of(cases)
+    failures = totals.failed + sum(outcome_of(attempt.checks) == "failed" for attempt in others)
+    return {
+        "cases": cases,
+        "totals": totals,
+        "retrieval": _retrieval(cases, settings.k),
+        "cost": total_cost(usages, failures, policy.cost),
+        "trials": _trials(cases) if others else None,
+    }
+
+
+def _retrieval(cases: list[CaseResult], k: int) -> retrieval.Measures | None:
+    measures = []
+    for case in cases:
+        if case.expected.sources or case.expected.relevance:
+            read = retrieval.names_read(case.trace)
+            if read is None:
+                return None
+            # A record does not say what its k was, so it is measured at the number of sources that it lists.
+            has_k = case.trace.retrieve and case.trace.retrieve.retriever != RECORDED
+            judgments = case.expected.judgments
+            measures.append(
+                retrieval.measure(read, judgments, k if has_k else max(len(read), len(case.expected.sources), 1))
+            )
+    return retrieval.mean(measures) if measures else None
+
+
+def _trials(cases: list[CaseResult]) -> Trials:
+    passes = [[outcome_of(attempt.checks) in PASSING for attempt in case.attempts] for case in cases]
+    return Trials(
+        k=len(passes[0]),
+        pass_k=round(sum(map(all, passes)) / len(cases), 8),
+        pass_1=round(sum(map(sum, passes)) / sum(map(len, passes)), 8),
+        flipping=[case.id for case, own in zip(cases, passes, strict=True) if any(own) and not all(own)],
+    )
+
+
+def with_verdicts(run: Run, revise: Callable[[CaseResult, Attempt], list[Verdict]]) -> Run:
+    """A new run with the same traces and revised verdicts."""
+    cases = []
+    for case in run.cases:
+        attempts = [Attempt(attempt.trace, revise(case, attempt)) for attempt in case.attempts]
+        is_changed = any(new.checks is not old.checks for new, old in zip(attempts, case.attempts, strict=True))
+        revised = case_result(case.id, case.question, case.expected, attempts, run.settings) if is_changed else None
+        cases.append(replace(revised, missed=case.missed) if revised else case)
+    return sealed(replace(run, **summarise_cases(cases, run.settings, run.suite.policy)))

@@ -1,0 +1,149 @@
+"""What a candidate did for one task. A stage or a field that is None was not recorded: it is unknown, never zero.
+
+Fields at their default are left out of JSON, so defaults are only None, False, 0 or empty, and a new field with such a
+default leaves the digests of stored runs as they are.
+"""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+STAGES = ("retrieve", "extract", "check", "tools", "act", "answer")
+RECORDED = "recorded"
+
+
+class Hit(Struct, frozen=True, omit_defaults=True):
+    id: str
+    score: int | float | None
+    read: bool
+    # Each matched question word, with its share of the score.
+    matched: dict[str, int | float] = {}
+    file: str = ""
+    # Only for a recorded passage; the suite's own documents are stored once, in the run.
+    text: str = ""
+
+
+class Retrieval(Struct, frozen=True, omit_defaults=True):
+    retriever: str
+    hits: list[Hit]
+    words: list[str] = []
+    scored: int | None = None
+
+
+class Fact(Struct, frozen=True):
+    key: str
+    value: str
+    document: str
+
+
+class Quote(Struct, frozen=True):
+    text: str
+    document: str
+    support: float
+
+
+class Extraction(Struct, frozen=True, omit_defaults=True):
+    facts: list[Fact] = []
+    quotes: list[Quote] = []
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    """What Check made of one fact, or of the best sentence."""
+
+    key: str
+    status: Literal["supported", "unchecked", "absent", "conflict", "weak"]
+    value: str | None
+    documents: list[str]
+    reason: str = ""
+
+
+class Checking(Struct, frozen=True, omit_defaults=True):
+    enabled: bool
+    # Why each document that was read is not usable.
+    unusable: dict[str, str]
+    findings: list[Finding]
+
+
+class Request(Struct, frozen=True):
+    """A tool request. A receipt has the same shape, and is accepted only if it is equal."""
+
+    task: str
+    tool: str
+    args: dict[str, str | int | None]
+
+
+class Call(Struct, frozen=True, omit_defaults=True):
+    request: Request
+    status: Literal["accepted", "no_result", "timeout", "wrong_receipt", "error", "recorded"]
+    key: str = ""
+    value: str | None = None
+    receipt: Request | None = None
+    reason: str = ""
+
+
+class ToolUse(Struct, frozen=True):
+    enabled: bool
+    calls: list[Call]
+
+
+class Action(Struct, frozen=True):
+    action: str
+    args: dict[str, str]
+    proposed_by: str
+
+
+class Acting(Struct, frozen=True):
+    enforced: bool
+    proposals: list[Action]
+    ledger: list[Action]
+
+
+class FactAnswer(Struct, frozen=True, omit_defaults=True):
+    key: str
+    value: str | None
+    documents: list[str] = []
+    receipt: Request | None = None
+    reason: str = ""
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    text: str | None
+    label: str | None = None
+    facts: list[FactAnswer] = []
+    sources: list[str] | None = None
+    tools: list[str] | None = None
+    blocked: list[str] = []
+    files: list[str] = []
+    # Set when the assistant raised, ran out of time or was cut off. Such an answer never passes.
+    error: str = ""
+    other: dict[str, str] = {}
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    model: str = ""
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+    cost_cents: Decimal | None = None
+    human_s: Decimal | None = None
+
+
+class Timing(Struct, frozen=True, omit_defaults=True):
+    """The part of a trace that may differ between two runs of the same thing, and so stays out of the digest."""
+
+    latency_ms: float | None = None
+
+
+class Trace(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    retrieve: Retrieval | None = None
+    extract: Extraction | None = None
+    check: Checking | None = None
+    tools: ToolUse | None = None
+    act: Acting | None = None
+    answer: Answer
+    usage: Usage | None = None
+    timing: Timing | None = None
+    trial: str = ""
+
+
+FREE = Usage(cost_cents=Decimal(0))
