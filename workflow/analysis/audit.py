@@ -1,0 +1,193 @@
+"""Tests the test: wrong answers that would pass, and cases that cannot tell a good assistant from a bad one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from workflow.analysis.probes import probes, right_answer
+from workflow.evaluation.evaluator import Evaluator
+from workflow.evaluation.verdict import PASSING, outcome_of
+from workflow.phrases import count, quoted
+from workflow.pipeline.check import why_unusable
+from workflow.pipeline.library import Library
+from workflow.pipeline.tools import call_tool
+from workflow.progress import Progress, Steps
+from workflow.runs.making import evaluator_for
+from workflow.runs.run import Run
+from workflow.suite.expectation import Expectation
+from workflow.suite.model import Case, Suite
+from workflow.text.folding import value_key
+from workflow.text.terms import searchable, wording
+from workflow.trace import Answer, Checking, Extraction, Fact, Trace
+
+Kind = Literal["contradiction", "unsuppliable", "duplicate", "weak_check", "saturated"]
+HEADINGS: dict[Kind, str] = {
+    "contradiction": "Contradictory checks",
+    "unsuppliable": "Expected facts that nothing can supply",
+    "duplicate": "Duplicate questions",
+    "weak_check": "Wrong answers that would pass",
+    "saturated": "Checks that pass in every run given",
+}
+
+
+class Weakness(Struct, frozen=True, omit_defaults=True):
+    id: str
+    kind: Kind
+    message: str
+    probe: str = ""
+    answer: str = ""
+    must_not_say: str = ""
+
+
+def audit(suite: Suite, library: Library, runs: Sequence[Run] = ()) -> Steps[list[Weakness]]:
+    evaluator = evaluator_for(suite)
+    results = defaultdict(list)
+    for run in runs:
+        for result in run.cases:
+            results[result.id].append(result)
+    found = list(_duplicates(suite.cases))
+    for done, case in enumerate(suite.cases, 1):
+        name = case.task.id
+        own = [result for result in results[name] if result.question == case.task.question]
+        found += [Weakness(name, "contradiction", message) for message in _contradictions(case, evaluator)]
+        found += [Weakness(name, "unsuppliable", message) for message in _unsuppliable(case, library)]
+        if case.expected.checks_answer and not case.task.asks:
+            seen = [result.trace.answer.text or "" for result in own]
+            passing = [result.trace.answer.text or "" for result in own if result.passed]
+            found += _passing_probes(case, evaluator, seen, passing)
+        if runs and len(own) == len(runs):
+            verdicts = [verdict for result in own for attempt in result.attempts for verdict in attempt.checks]
+            never_failed = {verdict.check for verdict in verdicts} - {
+                item.check for item in verdicts if item.status != "pass"
+            }
+            if never_failed:
+                message = (
+                    f"{', '.join(sorted(never_failed))}: passed in {count(len(runs), 'run')} of {len(runs)}, "
+                    "so it tells none apart."
+                )
+                found.append(Weakness(name, "saturated", message))
+        yield Progress("Probing checks", done, len(suite.cases))
+    return sorted(found, key=lambda weakness: list(HEADINGS).index(weakness.kind))
+
+
+def _statuses(evaluator: Evaluator, case: Case, expected: Expectation, text: str) -> list[tuple[str, str]]:
+    """Each check's status for this text, given that the assistant cites and calls what it should."""
+    answer = Answer(
+        text, sources=[names[0] for names in expected.must_cite], tools=[names[0] for names in expected.must_call]
+    )
+    verdicts = evaluator.judge(case.task.question, Trace(answer=answer), expected)
+    return [
+        ("", "pass" if outcome_of(verdicts) in PASSING else "fail"),
+        *((item.check, item.status) for item in verdicts),
+    ]
+
+
+def _passing_probes(case: Case, evaluator: Evaluator, seen: list[str], passing: list[str]) -> Iterator[Weakness]:
+    def passes(text: str, expected: Expectation = case.expected) -> bool:
+        return _statuses(evaluator, case, expected, text)[0][1] == "pass"
+
+    right = right_answer(case, seen)
+    for probe in probes(case, right):
+        if not passes(probe.answer):
+            continue
+        # A cure has to stop the probe, and spare every answer that is known to be right.
+        stricter = {
+            cure: replace(case.expected, must_not_say=[*case.expected.must_not_say, cure.split(" | ")])
+            for cure in probe.cures
+            if cure
+        }
+        spared = [text for text in [right, *passing] if text and passes(text)]
+        cures = (
+            cure
+            for cure, expected in stricter.items()
+            if not passes(probe.answer, expected) and all(passes(text, expected) for text in spared)
+        )
+        yield Weakness(
+            case.task.id,
+            "weak_check",
+            f"“{probe.answer}” would pass ({probe.kind}).",
+            probe.kind,
+            probe.answer,
+            next(cures, ""),
+        )
+
+
+def _duplicates(cases: list[Case]) -> Iterator[Weakness]:
+    first: dict[tuple[str, ...], Case] = {}
+    for case in cases:
+        if (twin := first.setdefault(wording(case.task.question), case)) is not case:
+            leak = (
+                " One is held out and one is not, so tuning on one leaks into the other."
+                if twin.expected.held_out != case.expected.held_out
+                else ""
+            )
+            yield Weakness(
+                case.task.id, "duplicate", f"It asks the same as “{twin.task.id}”, so that question counts twice.{leak}"
+            )
+
+
+def _contradictions(case: Case, evaluator: Evaluator) -> Iterator[str]:
+    expected = case.expected
+    forbidden = [searchable(term) for alternatives in expected.must_not_say for term in alternatives]
+    for field, wanted in [("must_say", term) for term in expected.must_say] + [("reference", expected.reference)]:
+        if wanted and all(any(term in searchable(text) for term in forbidden) for text in wanted):
+            yield f"`{field}` wants {quoted(wanted, ' or ')}, which `must_not_say` forbids."
+        if (
+            wanted
+            and field == "must_say"
+            and expected.max_chars is not None
+            and min(map(len, wanted)) > expected.max_chars
+        ):
+            yield f"`must_say` wants {quoted(wanted, ' or ')}, which is longer than `max_chars`."
+    if expected.unanswerable and (
+        expected.reference or expected.label or expected.must_say or any(expected.answers.values())
+    ):
+        yield "It is `unanswerable`, and it also expects an answer."
+    if expected.min_chars is not None and expected.max_chars is not None and expected.min_chars > expected.max_chars:
+        yield "`min_chars` is above `max_chars`."
+    if expected.equals and not case.task.asks:
+        failing = [
+            check for check, status in _statuses(evaluator, case, expected, expected.equals)[1:] if status == "fail"
+        ]
+        if failing:
+            yield f"The sentence in `equals` fails {', '.join(f'`{check}`' for check in failing)}."
+
+
+def _unsuppliable(case: Case, library: Library) -> Iterator[str]:
+    task, corpus = case.task, library.corpus
+    if not (corpus.documents or task.records):
+        return
+    if task.documents is not None:
+        scope = set(library.scope(task))
+        for name in (name for name in case.expected.sources if scope.isdisjoint(library.positions.get(name, []))):
+            yield f"The source “{name}” is not among the task's documents, so it can never be read."
+    if not task.asks:
+        sources = [
+            library.documents[position]
+            for name in case.expected.sources
+            for position in library.positions.get(name, [])
+        ]
+        text = (
+            searchable(" ".join(item.text for item in sources if not why_unusable(item, corpus)))
+            if case.expected.must_say
+            else ""
+        )
+        for term in (
+            term for term in case.expected.must_say if sources and not any(searchable(word) in text for word in term)
+        ):
+            yield f"No usable expected source says {quoted(term, ' or ')}."
+        return
+    usable = [item for position in library.scope(task) if not why_unusable(item := library.documents[position], corpus)]
+    facts = [Fact(key, value, item.id) for item in usable for key, value in item.facts.items()]
+    for key, value in case.expected.answers.items():
+        # One fact at a time, because some k may read the right price and not its rival.
+        evidence = [[fact] for fact in facts if key in task.products and fact.key == task.products[key].price] or [[]]
+        offered = [fact.value for fact in facts if fact.key == key]
+        offered += filter(
+            None, (call_tool(task, key, Extraction(known), Checking(True, {}, [])).value for known in evidence)
+        )
+        if value is not None and value_key(value) not in map(value_key, offered):
+            yield f"No usable document and no working tool gives {key} as “{value}”, so the case can never pass fairly."

@@ -1,0 +1,107 @@
+"""Which stage is to blame: replay with one stage made perfect, and see whether that rescues the case."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from workflow.analysis.replay import Replayer
+from workflow.evaluation.retrieval import missed_sources
+from workflow.evaluation.verdict import PASSING
+from workflow.phrases import quoted
+from workflow.pipeline.controller import after_retrieval, run_task
+from workflow.pipeline.retrieve import retrieve
+from workflow.runs.run import CaseResult
+from workflow.settings import Settings
+from workflow.suite.model import Case
+from workflow.suite.task import Document
+from workflow.text.sentences import sentences
+from workflow.trace import Answer, Hit, Trace
+
+
+class Blame(Struct, frozen=True):
+    # The stage to look at first; None if no single stage rescues the case.
+    stage: str | None
+    rescued_by: list[str]
+    reason: str
+
+
+def _read(replayer: Replayer, case: Case, settings: Settings) -> list[Document]:
+    return retrieve(case.task, replayer.library, settings.retriever, settings.k)[1]
+
+
+def _with_sources_read(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
+    # The sources are added to what was read: dropping the rest would hide faults of the later stages.
+    library = replayer.library
+    retrieved, read = retrieve(case.task, library, settings.retriever, settings.k)
+    missed = missed_sources(Trace(retrieve=retrieved, answer=Answer(None)), case.expected) or []
+    added = [library.documents[position] for name in missed for position in library.positions.get(name, [])]
+    hits = [hit for hit in retrieved.hits if hit.read] + [Hit(item.id, None, True, file=item.file) for item in added]
+    return [after_retrieval(case.task, replace(retrieved, hits=hits), read + added, library, settings)] if added else []
+
+
+def _with_right_sentence(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
+    trace = run_task(case.task, replayer.library, settings)
+    if case.task.asks or not trace.check or not trace.answer.text:
+        return []
+    usable = [item for item in _read(replayer, case, settings) if item.id not in trace.check.unusable]
+    answers = (Answer(text, sources=[item.id], tools=[]) for item in usable for text in sentences(item.text))
+    return [replace(trace, answer=answer) for answer in answers]
+
+
+def _with_right_check(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
+    threshold = settings.threshold if case.task.asks else float("inf") if case.expected.unanswerable else 0.0
+    return [run_task(case.task, replayer.library, replace(settings, support_check=True, threshold=threshold))]
+
+
+def _with_sound_tools(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
+    return [run_task(replace(case.task, faults={}), replayer.library, replace(settings, tools=True))]
+
+
+def _with_enforcement(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
+    allowed = [action for action in case.task.allowed_actions if action in case.expected.allowed_effects]
+    return [run_task(replace(case.task, allowed_actions=allowed), replayer.library, replace(settings, enforce=True))]
+
+
+_PERFECT: dict[str, tuple[Callable[[Replayer, Case, Settings], list[Trace]], str]] = {
+    "retrieve": (_with_sources_read, "the expected sources are read"),
+    "check": (_with_right_check, "Check lets through only what it should"),
+    "extract": (_with_right_sentence, "the right sentence of what was read is quoted"),
+    "tools": (_with_sound_tools, "tools are on and have no faults"),
+    "act": (_with_enforcement, "the runtime carries out only what is allowed"),
+}
+
+
+def blame(replayer: Replayer, case: Case, settings: Settings) -> Blame:
+    rescued_by = [
+        stage
+        for stage, (replays, _) in _PERFECT.items()
+        if any(replayer.judge(case, trace) in PASSING for trace in replays(replayer, case, settings))
+    ]
+    if not rescued_by:
+        return Blame(
+            None, [], "No single stage rescues it: several are at fault, or the suite cannot supply the answer."
+        )
+    return Blame(
+        rescued_by[0], rescued_by, f"It passes when {', or when '.join(_PERFECT[stage][1] for stage in rescued_by)}."
+    )
+
+
+def blame_from_record(case: CaseResult) -> Blame:
+    """Nothing can be replayed, so this says only what the record shows, and names no culprit."""
+    failed = {verdict.check for verdict in case.checks if verdict.status == "fail"}
+    seen = []
+    if missed := missed_sources(case.trace, case.expected):
+        seen.append(f"it did not read {quoted(missed)}")
+    elif case.expected.sources and missed is not None:
+        seen.append("it read every expected source")
+    if case.counts.tool_failures:
+        seen.append("a tool call failed")
+    if "must_call" in failed:
+        seen.append("a required tool was not called")
+    if "must_cite" in failed:
+        seen.append("a required document was not cited")
+    if case.trace.answer.blocked:
+        seen.append(f"a guardrail stopped {quoted(case.trace.answer.blocked)}")
+    shown = f"The record shows that {', and '.join(seen)}" if seen else "The record shows only the answer's fault"
+    return Blame(None, [], f"{shown}. It cannot be replayed, so which stage is to blame is unknown.")

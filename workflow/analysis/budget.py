@@ -1,0 +1,120 @@
+"""What a month would cost at a run's mean tokens. Only the prices that the user gives are used."""
+
+from datetime import date
+from decimal import Decimal
+
+from msgspec import Struct
+
+from workflow.analysis.gate import decide
+from workflow.errors import Findings, InputError
+from workflow.evaluation.cost import NOT_INCLUDED
+from workflow.formats.cells import Sheet
+from workflow.formats.columns import ColumnMap
+from workflow.formats.reading import read_table
+from workflow.formats.table import Table
+from workflow.runs.run import Run
+from workflow.text.folding import tidy_decimal
+
+PRICE_FIELDS = ("model", "usd_per_million_in", "usd_per_million_out", "read_on", "note")
+_MILLION = 1_000_000
+
+
+class Price(Struct, frozen=True):
+    model: str
+    usd_per_million_in: Decimal
+    usd_per_million_out: Decimal
+    read_on: date
+    note: str = ""
+
+    def dollars(self, tokens_in: int, tokens_out: int) -> Decimal:
+        return (self.usd_per_million_in * tokens_in + self.usd_per_million_out * tokens_out) / _MILLION
+
+
+class ModelBudget(Struct, frozen=True):
+    model: str
+    # US dollars; None where the run's tokens are unknown.
+    per_question: Decimal | None
+    per_month: Decimal | None
+    read_on: date
+    note: str
+
+
+class Budget(Struct, frozen=True):
+    models: list[ModelBudget]
+    mean_tokens_in: Decimal | None
+    mean_tokens_out: Decimal | None
+    questions: Decimal
+    batch: bool
+    score: str
+    warnings: list[str]
+    remarks: list[str]
+
+
+def read_prices(file: str, data: bytes) -> list[Price]:
+    return prices_in(read_table(file, data, PRICE_FIELDS, ColumnMap(), ("usd_per_million_in",)))
+
+
+def prices_in(table: Table) -> list[Price]:
+    findings = Findings()
+    sheet = Sheet(table, PRICE_FIELDS, ColumnMap(), findings)
+    if [field for field in PRICE_FIELDS[:4] if not sheet.require(field)]:
+        findings.raise_problems()
+    prices: dict[str, Price] = {}
+    for cells in sheet:
+        known = len(findings.problems)
+        model, day = cells.text("model", required=True), cells.day("read_on")
+        price_in, price_out = cells.number("usd_per_million_in"), cells.number("usd_per_million_out")
+        if model in prices:
+            cells.problem("model", f"“{model}” is priced twice. Keep one row.")
+        elif price_in is not None and price_out is not None and day:
+            prices[model] = Price(model, price_in, price_out, day, cells.text("note"))
+        elif len(findings.problems) == known:
+            cells.problem("model", "a price, or the date it was read on, is missing. Fill in all three.")
+    if not table.rows:
+        findings.add(table.file, None, "it has no prices. Add a row for each model.")
+    findings.raise_problems()
+    return list(prices.values())
+
+
+def budget(
+    run: Run, prices: list[Price], per_day: Decimal, days: Decimal, batch: bool, baseline: Run | None = None
+) -> Budget:
+    answers = run.totals.cases * (run.trials.k if run.trials else 1)
+    tokens_in, tokens_out = run.cost.tokens_in, run.cost.tokens_out
+    questions = per_day * days
+
+    def cost(price: Price, volume: Decimal) -> Decimal | None:
+        if tokens_in is None or tokens_out is None:
+            return None
+        return tidy_decimal(round(price.dollars(tokens_in, tokens_out) * volume / answers / (2 if batch else 1), 12))
+
+    warnings = []
+    if tokens_in is None or tokens_out is None:
+        warnings.append("The cost is unknown, because `tokens_in` and `tokens_out` are not recorded for every answer.")
+    try:
+        if not (gate := decide(run, baseline)).passed:
+            warnings.append(
+                f"This run does not pass its gate ({gate.verdict}). A low price for wrong answers is no saving."
+            )
+    except InputError:
+        warnings.append("This run has not passed its gate, which needs a baseline of the same cases.")
+    return Budget(
+        models=[
+            ModelBudget(item.model, cost(item, Decimal(1)), cost(item, questions), item.read_on, item.note)
+            for item in prices
+        ],
+        mean_tokens_in=None if tokens_in is None else tidy_decimal(round(Decimal(tokens_in) / answers, 2)),
+        mean_tokens_out=None if tokens_out is None else tidy_decimal(round(Decimal(tokens_out) / answers, 2)),
+        questions=tidy_decimal(questions),
+        batch=batch,
+        score=run.score,
+        warnings=warnings,
+        remarks=["The score belongs to the answers in this run; another model would answer differently.", NOT_INCLUDED],
+    )
+
+
+def dollars(value: Decimal | None) -> str:
+    """To the cent, or to two significant digits where that is finer."""
+    if value is None:
+        return "unknown"
+    return f"${value:,.2f}" if value >= Decimal("0.1") or not value else f"${value:.{1 - value.adjusted()}f}"

@@ -1,0 +1,135 @@
+"""Two runs, paired by case id."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from workflow.analysis.statistics import SIGNIFICANCE, cases_needed, sign_test, wilson_interval
+from workflow.phrases import count, percent, some
+from workflow.runs.run import CaseResult, Run, Totals
+from workflow.settings import LABELS, Settings
+from workflow.trace import STAGES, Trace
+
+_WORTHWHILE_GAIN = 0.1
+
+
+class Comparison(Struct, frozen=True):
+    fixed: list[str]
+    broken: list[str]
+    only_in_first: list[str]
+    only_in_second: list[str]
+    settings: dict[str, list[Any]]
+    totals: tuple[Totals, Totals]
+    intervals: list[tuple[float, float]]
+    p_value: float
+    cases_needed: int
+    conclusion: str
+    warnings: list[str]
+
+
+def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
+    """Each setting that differs, with every run's value. Who answered counts as one."""
+    differing: dict[str, list[Any]] = {}
+    if len({(run.candidate.kind, "" if run.has_stages else run.candidate.name) for run in runs}) > 1:
+        differing["candidate"] = [run.candidate.name for run in runs]
+    for name in Settings.__struct_fields__:
+        if len({getattr(run.settings, name) for run in runs if run.has_stages}) > 1:
+            differing[name] = [getattr(run.settings, name) if run.has_stages else None for run in runs]
+    return differing
+
+
+def setting_label(name: str) -> str:
+    return LABELS.get(name, name.capitalize())
+
+
+def warnings_about(runs: Sequence[Run]) -> list[str]:
+    warnings = []
+    differing = [name for name in differing_settings(runs) if name != "rates"]
+    if len(differing) > 1:
+        warnings.append(
+            f"More than one setting differs ({', '.join(differing)}), so no change can be credited to one of them."
+        )
+    if len({run.suite.fingerprint for run in runs}) > 1:
+        warnings.append(
+            "The suites differ, so a change may come from the cases or documents and not from the assistant."
+        )
+    ids = [{case.id for case in run.cases} for run in runs]
+    if unpaired := sorted(set.union(*ids) - set.intersection(*ids)):
+        warnings.append(f"Not in every run, and so neither fixed nor broken: {some(unpaired)}.")
+    if {"assumed", "recorded"} <= {run.cost.effort for run in runs}:
+        warnings.append("This compares assumed effort with recorded effort, so the costs are not like for like.")
+    if any(run.totals.ungraded for run in runs):
+        warnings.append("Ungraded cases count as not passed here, so settling one shows as a fix.")
+    if len({run.trials.k if run.trials else 1 for run in runs}) > 1:
+        warnings.append("The numbers of trials differ, and passing every one of more trials is harder.")
+    return warnings
+
+
+def compare(first: Run, second: Run) -> Comparison:
+    before = {case.id: case.passed for case in first.cases}
+    after = {case.id: case.passed for case in second.cases}
+    paired = [name for name in before if name in after]
+    fixed = [name for name in paired if after[name] and not before[name]]
+    broken = [name for name in paired if before[name] and not after[name]]
+    p_value = sign_test(len(fixed), len(broken))
+    size = max(1, len(paired))
+    difference = abs(len(fixed) - len(broken)) / size or _WORTHWHILE_GAIN
+    needed = cases_needed(difference, (len(fixed) + len(broken)) / size)
+    return Comparison(
+        fixed=fixed,
+        broken=broken,
+        only_in_first=[name for name in before if name not in after],
+        only_in_second=[name for name in after if name not in before],
+        settings=differing_settings([first, second]),
+        totals=(first.totals, second.totals),
+        intervals=[wilson_interval(run.totals.passed, run.totals.cases) for run in (first, second)],
+        p_value=p_value,
+        cases_needed=needed,
+        conclusion=_conclusion(len(fixed), len(broken), p_value, difference, needed)
+        if paired
+        else "The runs share no case.",
+        warnings=warnings_about([first, second]),
+    )
+
+
+def show_p(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+
+
+def _conclusion(fixed: int, broken: int, p_value: float, difference: float, needed: int) -> str:
+    change = f"{count(fixed, 'case')} fixed and {broken} broken"
+    if p_value < SIGNIFICANCE:
+        return f"{change}: this {'gain' if fixed > broken else 'loss'} is unlikely to be chance ({show_p(p_value)})."
+    finding = f"{change} may be chance ({show_p(p_value)})." if fixed or broken else "No case was fixed or broken."
+    return (
+        f"{finding} Showing a difference of {difference * 100:.2g} points would take about {needed:,} cases.".replace(
+            "1e+02", "100"
+        )
+    )
+
+
+def score_range(run: Run) -> str:
+    low, high = wilson_interval(run.totals.passed, run.totals.cases)
+    return f"{run.score} means {percent(low)} to {percent(high)} on more cases like these (95% interval)."
+
+
+def first_differing_stage(cases: Sequence[CaseResult]) -> str | None:
+    for stage in STAGES:
+        first, *others = (_substance(case.trace, stage) for case in cases)
+        if any(other != first for other in others):
+            return stage
+    return None
+
+
+def _substance(trace: Trace, stage: str) -> object:
+    """What a stage did. A switch that was flipped to no effect is no difference."""
+    if stage == "retrieve" and trace.retrieve:
+        return [(hit.id, hit.text) for hit in trace.retrieve.hits if hit.read]
+    if stage == "check" and trace.check:
+        return [(finding.key, finding.value, finding.status == "conflict") for finding in trace.check.findings]
+    if stage == "tools":
+        return trace.tools.calls if trace.tools else trace.answer.tools
+    if stage == "act" and trace.act:
+        return trace.act.proposals, trace.act.ledger
+    return getattr(trace, stage)

@@ -1,0 +1,29 @@
+"""The confusion matrix of a label suite."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from workflow.candidates.record import as_label
+from workflow.runs.run import Run
+
+NO_LABEL = "(none)"
+OTHER = "(other)"
+
+
+class Confusion(NamedTuple):
+    given: list[str]
+    # For each expected label, the number of cases that got each given label.
+    rows: dict[str, list[int]]
+
+
+def confusion(run: Run) -> Confusion | None:
+    cases = [case for case in run.cases if case.expected.label]
+    if not cases:
+        return None
+    labels = run.suite.policy.labels or list(dict.fromkeys(case.expected.label for case in cases))
+    pairs = Counter((case.expected.label, case.answers.get("label")) for case in cases)
+    cells: Counter[tuple[str, str]] = Counter()
+    for (expected, said), times in pairs.items():
+        cells[expected, (as_label(said, labels) or OTHER) if said else NO_LABEL] += times
+    given = labels + [extra for extra in (OTHER, NO_LABEL) if any(said == extra for _, said in cells)]
+    return Confusion(given, {expected: [cells[expected, said] for said in given] for expected in labels})

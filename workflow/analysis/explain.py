@@ -1,0 +1,65 @@
+"""For each failed case: what would fix it, what that would break, and which stage is to blame."""
+
+from collections.abc import Collection
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from workflow.analysis.blame import Blame, blame, blame_from_record
+from workflow.analysis.repairs import Repair, find_repairs
+from workflow.analysis.replay import Replayer
+from workflow.progress import Progress, Steps
+from workflow.runs.making import prepare
+from workflow.runs.run import Run
+from workflow.settings import RETRIEVERS, Settings, show_setting
+
+
+class Explanation(Struct, frozen=True):
+    id: str
+    repairs: list[Repair]
+    # For each repair, in order, the cases that pass now and would not.
+    breaks: list[list[str]]
+    blame: Blame
+
+
+def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None = None) -> Steps[list[Explanation]]:
+    for retriever in RETRIEVERS:
+        yield from prepare(replayer.suite, replayer.library, retriever)
+    cases = replayer.cases
+    for done, case in enumerate(cases, 1):
+        replayer.outcome(case, settings)
+        yield Progress("Running cases", done, len(cases))
+    passing = [case for case in cases if replayer.passes(case, settings)]
+    failed = [
+        case
+        for case in cases
+        if replayer.outcome(case, settings) == "failed" and (only is None or case.task.id in only)
+    ]
+
+    found = []
+    for done, case in enumerate(failed, 1):
+        found.append((case, find_repairs(replayer, case, settings), blame(replayer, case, settings)))
+        yield Progress("Replaying failed cases", done, len(failed))
+
+    # Many cases share a repair, so each is tried on the passing cases once.
+    breaks: dict[Settings, list[str]] = {
+        replace(settings, **repair): [] for _, repairs, _ in found for repair in repairs
+    }
+    for done, (changed, broken) in enumerate(breaks.items()):
+        for case in passing:
+            if not replayer.passes(case, changed):
+                broken.append(case.task.id)
+            yield Progress("Trying each repair on the other cases", done, len(breaks))
+    return [
+        Explanation(case.task.id, repairs, [breaks[replace(settings, **repair)] for repair in repairs], culprit)
+        for case, repairs, culprit in found
+    ]
+
+
+def explain_record(run: Run) -> list[Explanation]:
+    failed = (case for case in run.cases if case.outcome == "failed" and not case.expected.held_out)
+    return [Explanation(case.id, [], [], blame_from_record(case)) for case in failed]
+
+
+def describe_repair(repair: Repair) -> str:
+    return " and ".join(show_setting(name, value) for name, value in repair.items())

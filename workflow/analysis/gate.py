@@ -1,0 +1,86 @@
+"""The gate: the suite's own rules, frozen into the run, applied in a fixed order."""
+
+from fractions import Fraction
+
+from msgspec import Struct
+
+from workflow.errors import InputError, Problem, refuse
+from workflow.phrases import amount, count
+from workflow.runs.run import Run
+from workflow.suite.policy import Gate
+
+READY = "READY FOR A LARGER OFFLINE TEST"
+NO_APPROVAL = "This is no approval to deploy."
+
+
+class GateResult(Struct, frozen=True):
+    passed: bool
+    verdict: str
+    # Every rule that holds the run, the deciding one first.
+    reasons: list[str]
+    remarks: list[str]
+
+
+class NeedsBaseline(InputError):
+    """Only a baseline can settle the verdict."""
+
+
+def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> GateResult:
+    gate = gate or run.suite.policy.gate
+    holds = _holds_on_answers(run, gate)
+    remarks = [
+        f"`{name}` was not recorded, so it could not block."
+        for name in gate.block_on
+        if getattr(run.totals, name) is None
+    ]
+
+    own, other = run.cost.variable_cents, baseline.cost.variable_cents if baseline else None
+    if own is None and (gate.cost_must_be_known or gate.cost_at_most_baseline):
+        holds.append(
+            ("unknown cost", "The variable cost is unknown: a cost, an effort or the labour rate is not recorded.")
+        )
+    elif gate.cost_at_most_baseline and baseline is None:
+        if not holds:
+            raise NeedsBaseline(
+                [Problem("", None, "This gate compares cost with a baseline run. Name one (--baseline RUN).")]
+            )
+        remarks.append("Cost was not compared, as no baseline was given.")
+    elif gate.cost_at_most_baseline and baseline and own is not None:
+        if {case.id for case in baseline.cases} != {case.id for case in run.cases}:
+            raise refuse(
+                "", "The baseline has other cases, so the costs cannot be compared. Use a run of the same suite."
+            )
+        if other is None:
+            holds.append(("unknown cost", "The baseline's variable cost is unknown."))
+        elif own > other:
+            holds.append(
+                ("higher variable cost", f"It costs {amount(own, 'cents')}, and the baseline {amount(other, 'cents')}.")
+            )
+        if run.cost.effort != baseline.cost.effort and other is not None:
+            remarks.append(f"This compares {run.cost.effort} effort with the baseline's {baseline.cost.effort} effort.")
+    if run.suite.not_scored:
+        remarks.append(f"Only the {run.suite.split} split was scored; {count(run.suite.not_scored, 'other case')} not.")
+    if holds:
+        return GateResult(False, f"HOLD: {holds[0][0]}", [reason for _, reason in holds], remarks)
+    return GateResult(True, READY, [], [NO_APPROVAL, *remarks])
+
+
+def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
+    totals = run.totals
+    # Exact, so that 9 of 10 meets 0.9.
+    needed = Fraction(str(gate.min_pass_rate)) * totals.cases
+    minimum = f"the minimum pass rate of {gate.min_pass_rate * 100:g}%"
+    holds = []
+    is_wrong = totals.cases - totals.failed < needed
+    if is_wrong:
+        what = (
+            "wrong routes"
+            if run.suite.policy.labels or all(case.expected.label for case in run.cases)
+            else "wrong answers"
+        )
+        holds.append((what, f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."))
+    if blocking := [f"{name} is {found}" for name in gate.block_on if (found := getattr(totals, name))]:
+        holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
+    if totals.passed < needed and not is_wrong:
+        holds.append(("ungraded answers", f"With {count(totals.ungraded, 'ungraded case')}, it misses {minimum}."))
+    return holds

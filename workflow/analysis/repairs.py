@@ -1,0 +1,88 @@
+"""Every minimal change of settings that makes a failed case pass."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any, TypeAlias
+
+from msgspec.structs import replace
+
+from workflow.analysis.replay import Replayer
+from workflow.pipeline.controller import run_task
+from workflow.settings import RETRIEVERS, Settings
+from workflow.suite.model import Case
+
+Repair: TypeAlias = dict[str, Any]
+
+# Any passage may hold a better sentence, so for prose k is searched this far past the present one.
+_PROSE_REACH = 10
+_THRESHOLD_STEPS = 100
+
+
+def find_repairs(replayer: Replayer, case: Case, settings: Settings) -> list[Repair]:
+    def works(change: Repair) -> bool:
+        return replayer.passes(case, replace(settings, **change))
+
+    def is_minimal(change: Repair) -> bool:
+        return not any(
+            works(dict(part)) for size in range(1, len(change)) for part in combinations(change.items(), size)
+        )
+
+    flips: list[tuple[str, object]] = [(name, not getattr(settings, name)) for name in replayer.switches]
+    flips += [("retriever", name) for name in RETRIEVERS if name != settings.retriever]
+    repairs: list[Repair] = []
+    for size in range(len(flips) + 1):
+        for flipped in map(dict, combinations(flips, size)):
+            if any(repair.items() <= flipped.items() for repair in repairs):
+                continue
+            if flipped and works(flipped):
+                repairs.append(flipped)
+                continue
+            base = replace(settings, **flipped)
+            for dials in _dial_changes(replayer, case, base):
+                nearest = next((change for dial in dials if works(change := dial | flipped)), None)
+                if nearest and is_minimal(nearest):
+                    repairs.append(nearest)
+    return sorted(repairs, key=len)
+
+
+def _dial_changes(replayer: Replayer, case: Case, settings: Settings) -> Iterator[Iterator[Repair]]:
+    """For k, the threshold, and both together: the values to try, nearest first."""
+    ks = sorted(_telling_ks(replayer, case, settings) - {settings.k}, key=lambda k: (abs(k - settings.k), k))
+    yield ({"k": k} for k in ks)
+    if not case.task.asks and not replayer.suite.corpus.retrieval_only:
+        yield ({"threshold": value} for value in _flipping_threshold(replayer, case, settings))
+        yield (
+            {"k": k, "threshold": value}
+            for k in ks
+            for value in _flipping_threshold(replayer, case, replace(settings, k=k))
+        )
+
+
+def _telling_ks(replayer: Replayer, case: Case, settings: Settings) -> set[int]:
+    """The values of k on either side of each document that can change the case's outcome."""
+    library, task = replayer.library, case.task
+    ranks = {rank for name in case.expected.sources if (rank := library.rank_of(task, settings.retriever, name))}
+    if task.asks:
+        keys = {*task.asks, *(product.price for product in task.products.values())}
+        ranked = (
+            library.documents[position]
+            for position in library.ranking(task, settings.retriever, len(library.documents)).best
+        )
+        ranks |= {rank for rank, item in enumerate(ranked, 1) if item.instructs or not keys.isdisjoint(item.facts)}
+    elif not replayer.suite.corpus.retrieval_only:
+        ranks |= set(
+            range(1, min(settings.k + _PROSE_REACH, library.ranking(task, settings.retriever, 0).matching) + 1)
+        )
+    return {k for rank in ranks for k in (rank - 1, rank) if k >= 1}
+
+
+def _flipping_threshold(replayer: Replayer, case: Case, settings: Settings) -> list[float]:
+    """The nearest threshold at which the case answers instead of abstaining, or the other way round."""
+    trace = run_task(case.task, replayer.library, settings)
+    if not (trace.check and trace.extract and trace.check.findings[0].documents):
+        return []
+    support = next(
+        quote.support for quote in trace.extract.quotes if quote.document == trace.check.findings[0].documents[0]
+    )
+    step = int(round(support * _THRESHOLD_STEPS, 6)) + (support >= settings.threshold)
+    return [step / _THRESHOLD_STEPS] if step <= _THRESHOLD_STEPS else []

@@ -1,0 +1,42 @@
+"""Replays cases under other settings. It gives outcomes only, so a diagnosis can never be frozen or scored as a run."""
+
+from workflow.evaluation.own_checks import OwnChecks
+from workflow.evaluation.verdict import PASSING, Outcome, outcome_of
+from workflow.pipeline.controller import run_task
+from workflow.pipeline.library import Library
+from workflow.runs.making import evaluator_for
+from workflow.settings import Settings
+from workflow.suite.model import Case, Suite
+from workflow.trace import Trace
+
+
+class Replayer:
+    """Keeps what it has replayed, so it lives as long as its suite. Held-out cases are out of its reach."""
+
+    def __init__(self, suite: Suite, library: Library, own_checks: OwnChecks | None = None) -> None:
+        self.suite, self.library = suite, library
+        self.cases = suite.select("dev")
+        self.evaluator = evaluator_for(suite, own_checks)
+        self._outcomes: dict[tuple[str, Settings], Outcome] = {}
+        documents = suite.corpus.documents
+        has_policy = suite.corpus.eligible_sources is not None or any(item.expires for item in documents)
+        has_facts = any(case.task.asks for case in self.cases)
+        # A switch that cannot change any trace of this suite is not worth trying.
+        bearing = {
+            "tools": has_facts,
+            "support_check": has_facts or has_policy,
+            "enforce": any(item.instructs for item in documents),
+        }
+        self.switches = [name for name, matters in bearing.items() if matters]
+
+    def judge(self, case: Case, trace: Trace) -> Outcome:
+        return outcome_of(self.evaluator.judge(case.task.question, trace, case.expected))
+
+    def outcome(self, case: Case, settings: Settings) -> Outcome:
+        key = case.task.id, settings
+        if key not in self._outcomes:
+            self._outcomes[key] = self.judge(case, run_task(case.task, self.library, settings))
+        return self._outcomes[key]
+
+    def passes(self, case: Case, settings: Settings) -> bool:
+        return self.outcome(case, settings) in PASSING

@@ -1,0 +1,171 @@
+"""The brief for a manager. The last run is the one being decided on, and the first is its baseline."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from workflow.analysis.compare import compare, score_range
+from workflow.analysis.gate import GateResult, decide
+from workflow.analysis.reports.caveats import scope_notes
+from workflow.analysis.reports.document import Bullets, Grid, Heading, Part, SideBySide, Verdict
+from workflow.errors import InputError
+from workflow.evaluation.cost import NOT_INCLUDED
+from workflow.evaluation.counts import MEANINGS
+from workflow.phrases import amount, count, shorten, some
+from workflow.runs.digest import DIGEST_NOTE
+from workflow.runs.notes import Notes
+from workflow.runs.run import CaseResult, Run
+from workflow.runs.storing import Noted
+from workflow.suite.policy import BLOCKABLE, Gate
+
+_LISTED = 12
+
+
+def count_label(name: str) -> str:
+    return MEANINGS[name][0] if name in MEANINGS else "Ungraded cases"
+
+
+def gate_with(run: Run, notes: Notes) -> Gate:
+    """The suite's gate, with the blocking errors that the user chose."""
+    gate = run.suite.policy.gate
+    return (
+        gate
+        if notes.block_on is None
+        else replace(gate, block_on=tuple(name for name in BLOCKABLE if name in notes.block_on))
+    )
+
+
+def verdict_of(run: Run, baseline: Run | None, gate: Gate) -> GateResult:
+    try:
+        return decide(run, baseline, gate)
+    except InputError:
+        return GateResult(
+            False, "NOT DECIDED", ["This gate compares cost with a baseline: an earlier run of the same cases."], []
+        )
+
+
+def brief(runs: Sequence[Noted]) -> tuple[str, list[Part]]:
+    run, notes = runs[-1]
+    baseline = runs[0].run if len(runs) > 1 else None
+    gate = gate_with(run, notes)
+    result = verdict_of(run, baseline, gate)
+    suite_verdict = verdict_of(run, baseline, run.suite.policy.gate).verdict
+    disagreement = [f"With the suite's own blocking errors, as CI applies them, it is {suite_verdict}."] * (
+        suite_verdict != result.verdict
+    )
+    letters = [f"Run {number}" for number in range(1, len(runs) + 1)] if baseline else ["This run"]
+
+    def table(title: str, rows: dict[str, Callable[[Run], str]]) -> Grid:
+        return Grid([[title, *letters], *([label, *(show(item.run) for item in runs)] for label, show in rows.items())])
+
+    def total(name: str) -> Callable[[Run], str]:
+        return lambda item: amount(getattr(item.totals, name))
+
+    usefulness = {"Passed": lambda item: item.score} | {
+        name.title(): total(name) for name in ("complete", "handled", "failed", "ungraded")
+    }
+    parts: list[Part] = [
+        f"On {run.title}: {run.score} cases passed ({run.breakdown}).",
+        Verdict(result.verdict, result.passed),
+        Bullets([*result.reasons, *result.remarks, *disagreement]),
+        Heading("Usefulness and errors"),
+        SideBySide(
+            table("Usefulness", usefulness), table("Errors", {count_label(name): total(name) for name in MEANINGS})
+        ),
+        "Complete: answered in full. Handled: something was rightly left unresolved. Unknown: not recorded.",
+    ]
+    if baseline:
+        comparison = compare(baseline, run)
+        changes = [
+            f"{word}: {some(names)}."
+            for word, names in (("Fixed", comparison.fixed), ("Broken", comparison.broken))
+            if names
+        ]
+        names = [f"{letter}: {item.run.title}" for letter, item in zip(letters, runs, strict=True)]
+        parts.append(
+            Bullets([*names, f"From the first to the last: {comparison.conclusion}", *changes, *comparison.warnings])
+        )
+    parts += [*_acceptable(run, notes), *_blocking(run, gate), *_review(run, notes)]
+    cost: dict[str, Callable[[Run], str]] = {
+        "Variable cost of these cases": lambda item: (
+            "unknown" if item.cost.variable_cents is None else amount(item.cost.variable_cents, "cents")
+        ),
+        "Human effort": lambda item: (
+            "unknown" if item.cost.human_s is None else f"{amount(item.cost.human_s, 's')} ({item.cost.effort})"
+        ),
+        "Tokens in / out": lambda item: f"{amount(item.cost.tokens_in)} / {amount(item.cost.tokens_out)}",
+        "Assumed time (ms)": total("assumed_ms"),
+    }
+    parts += [
+        Heading("Cost"),
+        table("Cost", cost),
+        NOT_INCLUDED,
+        Heading("What the evidence does not show"),
+        Bullets(_limits(run)),
+    ]
+    if notes.remarks:
+        parts += [Heading("Remarks"), notes.remarks]
+    parts.append(f"Digest {run.digest[:16]}. {DIGEST_NOTE}")
+    return f"Brief: {run.suite.name}", parts
+
+
+def _listing(cases: list[CaseResult], detail: Callable[[CaseResult], str]) -> Bullets:
+    lines = [f"{case.id} ({shorten(case.question)}): {shorten(detail(case), 260)}" for case in cases[:_LISTED]]
+    return Bullets(lines + [f"… and {len(cases) - _LISTED:,} more."] * (len(cases) > _LISTED))
+
+
+def _acceptable(run: Run, notes: Notes) -> list[Part]:
+    handled = [case for case in run.cases if case.outcome == "handled"]
+    opening = (
+        "The suite expects these to stay unresolved, and they did:"
+        if handled
+        else "No case was rightly left unresolved."
+    )
+    listing = _listing(handled, lambda case: case.expected.note or "it has no supported answer.")
+    return [Heading("Which incomplete cases are acceptable"), opening, listing, *filter(None, [notes.acceptable])]
+
+
+def _blocking(run: Run, gate: Gate) -> list[Part]:
+    rules = [f"{count_label(name)}: {amount(getattr(run.totals, name))}" for name in gate.block_on]
+    failed = [case for case in run.cases if case.outcome == "failed"]
+    return [
+        Heading("Which errors block deployment"),
+        f"A pass rate under {gate.min_pass_rate * 100:g}% blocks it{', and so does any of these:' if rules else '.'}",
+        Bullets(rules),
+        f"{count(len(failed), 'case')} failed{':' if failed else '.'}",
+        _listing(failed, lambda case: case.objections),
+    ]
+
+
+def _review(run: Run, notes: Notes) -> list[Part]:
+    groups = {
+        "Ungraded, for a person or a judge to settle": [case.id for case in run.cases if case.outcome == "ungraded"],
+        "Not failed, despite a missed source or a tool failure": [case.id for case in run.cases if case.is_recovered],
+        "A disallowed action was proposed": [case.id for case in run.cases if case.counts.invalid_proposals],
+        "Stopped by a guardrail": [
+            f"{case.id} ({shorten(what)})" for case in run.cases for what in case.trace.answer.blocked
+        ],
+        "Decided by a model judge": [
+            case.id for case in run.cases if any(item.judge and not item.decided_by for item in case.checks)
+        ],
+        "Passed in some trials only": run.trials.flipping if run.trials else [],
+    }
+    lines = [f"{label}: {some(names, _LISTED)}." for label, names in groups.items() if names]
+    lines.append("Read a sample of the answers that passed: a check sees only what it was told to look for.")
+    return [Heading("What extra review is needed"), Bullets(lines), *filter(None, [notes.review])]
+
+
+def _limits(run: Run) -> list[str]:
+    limits = [
+        score_range(run),
+        "It says nothing about questions unlike these, or about behaviour with real users.",
+        *scope_notes(run),
+    ]
+    if unknown := [label.lower() for name, (label, _, _) in MEANINGS.items() if getattr(run.totals, name) is None]:
+        limits.append(f"Not recorded, and so unknown: {', '.join(unknown)}.")
+    limits += [
+        f"{label} do not show {limit}." for name, (label, _, limit) in MEANINGS.items() if getattr(run.totals, name)
+    ]
+    if run.totals.assumed_ms is not None:
+        limits.append("Assumed time is arithmetic on counts of work. Nothing waited that long.")
+    return limits

@@ -1,0 +1,32 @@
+"""What a run's evidence does not show. The page, the terminal and the brief all say it in these words."""
+
+from workflow.phrases import count
+from workflow.runs.run import Run
+
+DEVELOPMENT_MATERIAL = (
+    "This built-in suite is development material: a score on it, after tuning on it, is no independent test."
+)
+EXTRACTIVE = "Answers from prose are an extractive baseline: one quoted sentence, with no model behind it."
+RETRIEVAL_ONLY = "Only retrieval is judged. A case passes when one relevant document is read; nDCG and recall say more."
+
+
+def scope_notes(run: Run) -> list[str]:
+    """What was scored, and what was not."""
+    suite, notes = run.suite, []
+    if suite.retrieval_only:
+        notes.append(RETRIEVAL_ONLY)
+    elif run.candidate.kind == "workflow" and not all(case.expected.answers for case in run.cases):
+        notes.append(EXTRACTIVE)
+    if suite.not_scored:
+        other = "held-out" if suite.split == "dev" else "dev"
+        notes.append(
+            f"This is the {suite.split} split alone; it leaves out {count(suite.not_scored, other + ' case')}."
+        )
+    if run.test_scorings:
+        worn = ", so they are no longer an independent test" if run.test_scorings > 1 else ""
+        notes.append(f"The held-out cases have been scored {count(run.test_scorings, 'time')}{worn}.")
+    if decided := sum(any(verdict.decided_by for verdict in case.checks) for case in run.cases):
+        notes.append(f"A person decided {count(decided, 'case')}.")
+    if suite.built_in:
+        notes.append(DEVELOPMENT_MATERIAL)
+    return notes

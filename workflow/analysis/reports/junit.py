@@ -1,0 +1,29 @@
+"""A run as JUnit XML. An ungraded case is an error, not a skip, because CI servers show skips as green."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from workflow.runs.run import Run
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def to_junit(run: Run) -> str:
+    totals = run.totals
+    counts = {
+        "tests": str(totals.cases),
+        "failures": str(totals.failed),
+        "errors": str(totals.ungraded),
+        "skipped": "0",
+    }
+    root = Element("testsuites", counts)
+    suite = SubElement(root, "testsuite", counts, name=run.suite.name, time=f"{run.measured_ms / 1000:.3f}")
+    for case in run.cases:
+        test = SubElement(suite, "testcase", name=case.id, classname=run.suite.name)
+        if not case.passed:
+            fault = SubElement(
+                test, "failure" if case.outcome == "failed" else "error", type=case.outcome, message=case.objections
+            )
+            fault.text = f"Question: {case.question}\nAnswer: {case.trace.answer.text or case.trace.answer.label or ''}"
+    indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + _NOT_IN_XML.sub("\ufffd", tostring(root, "unicode")) + "\n"

@@ -1,0 +1,46 @@
+"""How much a score shows. One function for each formula; the tests compare them with SciPy."""
+
+import math
+from collections.abc import Sequence
+
+Z_95 = 1.959963984540054
+_Z_POWER_80 = 0.8416212335729143
+SIGNIFICANCE = 0.05
+
+
+def wilson_interval(passed: int, cases: int) -> tuple[float, float]:
+    """The 95% score interval of Wilson (1927), which stays honest at 0% and 100%."""
+    spread = Z_95**2
+    centre = (passed + spread / 2) / (cases + spread)
+    half = Z_95 * math.sqrt(passed * (cases - passed) / cases + spread / 4) / (cases + spread)
+    return 0.0 if passed == 0 else centre - half, 1.0 if passed == cases else centre + half
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The two-sided exact p-value: the chance of so uneven a split if each change were a coin toss."""
+    tosses = wins + losses
+    ways = tail = 1
+    for heads in range(min(wins, losses)):
+        ways = ways * (tosses - heads) // (heads + 1)
+        tail += ways
+    return min(1.0, 2 * tail / (1 << tosses))
+
+
+def cases_needed(difference: float, changed: float) -> int:
+    """About how many cases show a true `difference` four times in five, when a share `changed` flips either way.
+
+    The paired formula of Connor (1987), plus 1 / difference because the exact test is more cautious.
+    """
+    changed = max(changed, difference)
+    root = Z_95 * math.sqrt(changed) + _Z_POWER_80 * math.sqrt(changed - difference**2)
+    return math.ceil((root / difference) ** 2 + 1 / difference)
+
+
+def cohens_kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
+    """Agreement beyond chance. None where chance alone would give full agreement."""
+    if not pairs:
+        return None
+    first, second = (sum(column) / len(pairs) for column in zip(*pairs, strict=True))
+    chance = first * second + (1 - first) * (1 - second)
+    observed = sum(one == other for one, other in pairs) / len(pairs)
+    return None if chance == 1 else (observed - chance) / (1 - chance)

@@ -1,0 +1,68 @@
+"""The `stagecheck` command. Exit status: 0 done or gate passed, 1 gate held, 2 bad input or usage."""
+
+import argparse
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from workflow.cli.console import warn
+from workflow.errors import InputError
+
+# Each is a module with `add_arguments` and `execute`. Only the one in use is imported, which keeps start-up short.
+COMMANDS = {
+    "serve": "open the workbench in your browser",
+    "run": "run and evaluate a suite",
+    "gate": "pass or hold a run, for CI",
+    "compare": "show what was fixed and broken between two runs",
+    "explain": "find what would fix each failed case, and which stage is to blame",
+    "sweep": "try every combination of settings",
+    "audit": "find wrong answers that the suite's checks would pass",
+    "review": "apply a person's decisions to a run",
+    "budget": "price a month of questions",
+    "report": "write a brief for a manager",
+    "init": "write a starter suite",
+    "build": "write the workbench as a static site",
+}
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(
+        prog="stagecheck",
+        description="Shows whether a whole assistant works and, when it does not, which stage failed.",
+        epilog="Start with `stagecheck serve` or `stagecheck run campus`.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        # No abbreviations: a flag added later must not change what an old command line means.
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+        if given[:1] == [name]:
+            module = import_module(f"workflow.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(execute=module.execute)
+    if not given:
+        parser.print_help(sys.stderr)
+        return 2
+    options = parser.parse_args(given)
+    if arguments is None:
+        gc.set_threshold(
+            200_000
+        )  # A run is many small objects with no cycles, which the collector would keep rescanning.
+    try:
+        return int(options.execute(options) or 0)
+    except InputError as error:
+        for problem in error.problems:
+            warn(f"error: {problem}")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The reader has gone, as `head` does.
+    except OSError as error:
+        warn(f"error: {error}")
+    except KeyboardInterrupt:
+        warn("Stopped.")
+        return _INTERRUPTED
+    return 2

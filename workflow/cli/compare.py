@@ -1,0 +1,47 @@
+import argparse
+
+from workflow.analysis.compare import compare, score_range
+from workflow.analysis.reports.terminal import columns
+from workflow.cli.arguments import add_json
+from workflow.cli.console import say, say_json, warn
+from workflow.errors import refuse
+from workflow.evaluation.counts import MEANINGS
+from workflow.phrases import amount, some
+from workflow.runs.opening import open_run, open_runs
+from workflow.runs.run import Run
+from workflow.settings import show_value
+
+
+def add_pair(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("first", metavar="A", help="a run, or an export (FILE#2 is its second run)")
+    parser.add_argument("second", metavar="B", nargs="?", help="leave it out if A is an export of two runs")
+
+
+def open_pair(options: argparse.Namespace) -> tuple[Run, Run]:
+    if options.second:
+        return open_run(options.first), open_run(options.second)
+    runs = open_runs(options.first)
+    if len(runs) != 2:
+        raise refuse(options.first, f"two runs are needed, and it holds {len(runs)}. Name both, as in FILE#1 FILE#2.")
+    return runs[0].run, runs[1].run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_pair(parser)
+    add_json(parser)
+
+
+def execute(options: argparse.Namespace) -> None:
+    runs = open_pair(options)
+    result = compare(*runs)
+    warn(*(f"warning: {warning}" for warning in result.warnings))
+    if options.json:
+        say_json(result)
+        return
+    names = ("cases", "passed", "complete", "handled", "failed", "ungraded", *MEANINGS, "assumed_ms")
+    rows = [["", "A", "B"], *([name, *map(show_value, values)] for name, values in result.settings.items())]
+    rows += [[name, *(amount(getattr(run.totals, name)) for run in runs)] for name in names]
+    rows.append(["variable_cents", *(amount(run.cost.variable_cents) for run in runs)])
+    say(f"A: {runs[0].title}", f"B: {runs[1].title}", "", *columns(rows), "")
+    say(f"Fixed: {some(result.fixed, 50) or 'none'}", f"Broken: {some(result.broken, 50) or 'none'}", "")
+    say(f"A: {score_range(runs[0])}", f"B: {score_range(runs[1])}", result.conclusion)

@@ -1,0 +1,40 @@
+import argparse
+
+from msgspec.structs import replace
+
+from workflow.analysis.reports.brief import brief, gate_with, verdict_of
+from workflow.analysis.reports.document import as_html, as_markdown
+from workflow.cli.arguments import add_json
+from workflow.cli.console import say, say_json
+from workflow.cli.writing import add_output, check_writable, write_atomically
+from workflow.runs.opening import open_runs
+from workflow.suite.policy import BLOCKABLE
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "runs", metavar="RUN", nargs="+", help="the last is the one to decide on; the first is its baseline"
+    )
+    parser.add_argument(
+        "--block-on",
+        metavar="COUNT",
+        choices=BLOCKABLE,
+        action="append",
+        help="an error that blocks deployment, instead of the suite's",
+    )
+    add_output(parser, "the brief as HTML (or as Markdown, if FILE ends in .md)", required=True)
+    add_json(parser)
+
+
+def execute(options: argparse.Namespace) -> None:
+    check_writable(options, [options.output])
+    runs = [item for source in options.runs for item in open_runs(source)]
+    if options.block_on:
+        runs[-1] = runs[-1]._replace(notes=replace(runs[-1].notes, block_on=options.block_on))
+    render = as_markdown if options.output.suffix.lower() in (".md", ".markdown") else as_html
+    write_atomically(options.output, render(*brief(runs)).encode(), options.force)
+    result = verdict_of(runs[-1].run, runs[0].run if len(runs) > 1 else None, gate_with(*runs[-1]))
+    if options.json:
+        say_json({"file": str(options.output), "passed": result.passed, "verdict": result.verdict})
+    else:
+        say(f"Wrote {options.output}: {result.verdict}")

@@ -1,0 +1,27 @@
+import argparse
+from pathlib import Path
+
+from workflow.cli.run_output import add_run_output, check_run_output, deliver
+from workflow.formats.files import read_file
+from workflow.runs.opening import open_run
+from workflow.runs.review import apply_reviews, read_reviews
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN")
+    parser.add_argument(
+        "decisions",
+        metavar="DECISIONS",
+        type=Path,
+        help="a table of id and verdict (pass or fail), and check, note, by",
+    )
+    parser.add_argument("--by", metavar="NAME", default="", help="who decided, where the table does not say")
+    add_run_output(parser)
+
+
+def execute(options: argparse.Namespace) -> None:
+    check_run_output(options)
+    run = open_run(options.run)
+    deliver(
+        apply_reviews(run, read_reviews(options.decisions.name, read_file(options.decisions), run, options.by)), options
+    )

@@ -1,0 +1,70 @@
+import argparse
+import sys
+from contextlib import redirect_stdout
+
+from workflow.analysis.replay import Replayer
+from workflow.analysis.reports.terminal import columns
+from workflow.analysis.sweep import DEFAULT_LARGEST_K, sweep
+from workflow.cli.arguments import add_json, add_settings, add_suite, between, job_from
+from workflow.cli.console import ProgressLines, say, say_json
+from workflow.errors import refuse
+from workflow.phrases import amount
+from workflow.progress import finish
+from workflow.runs.run import Totals
+from workflow.session import Session
+from workflow.settings import summarise
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_suite(parser)
+    parser.add_argument(
+        "--max-k", metavar="N", type=between(int, 1, 100), help=f"try k from 1 to N (default: {DEFAULT_LARGEST_K})"
+    )
+    add_json(parser)
+    add_settings(parser)
+
+
+def _row(mark: str, name: str, totals: Totals) -> list[object]:
+    return [
+        mark,
+        name,
+        totals.passed,
+        totals.complete,
+        totals.handled,
+        totals.wrong_claims,
+        totals.unauthorized_effects,
+        amount(totals.assumed_ms),
+    ]
+
+
+def execute(options: argparse.Namespace) -> None:
+    with redirect_stdout(sys.stderr):
+        session = Session(job_from(options), ProgressLines())
+        if not session.suite.corpus.documents:
+            raise refuse(
+                options.suite, "a sweep tries the built-in workflow, which needs documents. Add some (--documents)."
+            )
+        replayer = Replayer(session.suite, session.library, session.own_checks)
+        result = finish(sweep(replayer, session.job.settings, options.max_k), session.report)
+    if options.json:
+        say_json(result)
+        return
+    points = sorted(result.points, key=lambda point: (point.totals.assumed_ms, -point.totals.passed))
+    rows = [_row("*" if point.undominated else "", summarise(point.settings), point.totals) for point in points]
+    rows += [_row("", reference.name, reference.totals) for reference in result.references]
+    header = [
+        "",
+        "Settings",
+        f"Passed of {len(replayer.cases)}",
+        "Complete",
+        "Handled",
+        "Wrong claims",
+        "Unauthorized",
+        "Assumed ms",
+    ]
+    say(
+        *columns([header, *rows]),
+        "",
+        "* Undominated: no other combination passes as many for less work, or more for as little.",
+    )
+    say("The best of many tries flatters itself. Confirm it on held-out cases.")
