@@ -18,13 +18,19 @@ HAS_THREADS = sys.platform != "emscripten"
 async def map_bounded(
     work: Callable[[Item], Awaitable[Result]], items: Sequence[Item], limit: int, activity: str, report: Reporter | None
 ) -> list[Result]:
-    """The results in the order of the items. If one raises, the rest are cancelled."""
+    """The results in the order of the items. If one raises, those under way finish: they may be paid for."""
     results: dict[int, Result] = {}
+    errors: list[Exception] = []
     waiting = iter(enumerate(items))
 
     async def worker() -> None:
         for position, item in waiting:
-            results[position] = await work(item)
+            if errors:
+                return
+            try:
+                results[position] = await work(item)
+            except Exception as error:
+                errors.append(error)
             if report:
                 report(Progress(activity, len(results), len(items)))
             await asyncio.sleep(0)  # Work that never waits must still let a cancellation in.
@@ -35,6 +41,8 @@ async def map_bounded(
     finally:
         for task in workers:
             task.cancel()
+    if errors:
+        raise errors[0]
     return [results[position] for position in range(len(items))]
 
 
@@ -45,7 +53,7 @@ def in_thread(function: Callable[[], Result]) -> asyncio.Future[Result]:
 
     def settle(setter: Callable[[Any], None], value: object) -> None:
         with suppress(RuntimeError):  # The run may have ended long before a late call does.
-            loop.call_soon_threadsafe(lambda: future.done() or setter(value))
+            loop.call_soon_threadsafe(lambda: None if future.done() else setter(value))
 
     def call() -> None:
         try:

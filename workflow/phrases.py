@@ -35,3 +35,8 @@ def percent(share: float) -> str:
     if 0.995 <= share < 1:
         return f"{int(share * 1000) / 10}%"
     return "under 1%" if 0 < share <= 0.005 else f"{share:.0%}"
+
+
+def call_plan(fewest: int, most: int, endpoint: str) -> str:
+    calls = count(most, "call") if fewest == most else f"{fewest:,} to {most:,} calls"
+    return f"{calls} to {endpoint}, plus any retries, less any replies that are kept."

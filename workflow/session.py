@@ -11,7 +11,7 @@ from workflow.candidates.recorded import read_answers, recorded_answers
 from workflow.errors import refuse
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.formats.columns import ColumnMap
-from workflow.formats.files import Folder, read_file
+from workflow.formats.files import Folder, read_file, read_inside
 from workflow.phrases import quoted
 from workflow.pipeline.library import Library
 from workflow.progress import Reporter, finish
@@ -62,22 +62,17 @@ class Session:
         return self.home / path if self.suite.built_in and not path.exists() and (self.home / path).exists() else path
 
     def read_attachment(self, name: str) -> bytes:
-        path = (self._attachments / name).resolve()
-        # A table from someone else must not be able to reach the rest of the disk.
-        if self.job.assistant is None and not path.is_relative_to(self._attachments.resolve()):
-            raise refuse(name, "it is outside the folder of the answers. Move it there.")
-        return read_file(path)
+        return read_file(Path(name)) if self.job.assistant else read_inside(self._attachments, name)
 
     def run(self, candidate: Candidate | None = None) -> Run:
         candidate = candidate or self.candidate()
-        if self.choices.unused:
-            cure = "Write each as COLUMN=FIELD, with a column of your file and one of the fields in the manual."
-            raise refuse(
-                "--map",
-                f"{quoted(f'{name}={self.choices.choices[name]}' for name in sorted(self.choices.unused))} fits "
-                f"no column. {cure}",
-            )
+        self.check_column_map()
         return finish(make_run(self.suite, candidate, self.job.split, self.own_checks), self.report)
+
+    def check_column_map(self) -> None:
+        if unused := [f"{name}={self.choices.choices[name]}" for name in sorted(self.choices.unused)]:
+            cure = "Write each as COLUMN=FIELD, with a column of your file and one of the fields in the manual."
+            raise refuse("--map", f"{quoted(unused)} fits no column. {cure}")
 
     def candidate(self) -> Candidate:
         job, suite = self.job, self.suite

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 STAGES = ("retrieve", "extract", "check", "tools", "act", "answer")
 RECORDED = "recorded"
+TurnKind = Literal["tool request", "draft", "critique", "revision"]
 
 
 class Hit(Struct, frozen=True, omit_defaults=True):
@@ -132,6 +133,19 @@ class Timing(Struct, frozen=True, omit_defaults=True):
     """The part of a trace that may differ between two runs of the same thing, and so stays out of the digest."""
 
     latency_ms: float | None = None
+    # For a model: calls sent, how many of those failed, and replies that were reused instead.
+    calls: int = 0
+    failed: int = 0
+    reused: int = 0
+
+
+class Turn(Struct, frozen=True):
+    """One reply of a model."""
+
+    kind: TurnKind
+    text: str
+    tokens_in: int | None
+    tokens_out: int | None
 
 
 class Trace(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -141,6 +155,7 @@ class Trace(Struct, frozen=True, omit_defaults=True, kw_only=True):
     tools: ToolUse | None = None
     act: Acting | None = None
     answer: Answer
+    turns: list[Turn] = []
     usage: Usage | None = None
     timing: Timing | None = None
     trial: str = ""

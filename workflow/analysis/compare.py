@@ -1,5 +1,6 @@
 """Two runs, paired by case id."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,6 +38,21 @@ def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
         if len({getattr(run.settings, name) for run in runs if run.has_stages}) > 1:
             differing[name] = [getattr(run.settings, name) if run.has_stages else None for run in runs]
     return differing
+
+
+def prompt_diff(before: str, after: str) -> list[tuple[str, str]]:
+    """The words of both prompts in order, in runs marked "same", "removed" or "added"."""
+    from difflib import SequenceMatcher
+
+    old, new = (re.findall(r"\S+\s*", prompt) for prompt in (before, after))
+    runs = []
+    for change, start, end, new_start, new_end in SequenceMatcher(
+        None, [word.strip() for word in old], [word.strip() for word in new]
+    ).get_opcodes():
+        if change != "equal":
+            runs.append(("removed", "".join(old[start:end])))
+        runs.append(("same" if change == "equal" else "added", "".join(new[new_start:new_end])))
+    return [(kind, text) for kind, text in runs if text]
 
 
 def setting_label(name: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from workflow.models.spending import Spending
 from workflow.pipeline.controller import run_task
 from workflow.pipeline.library import Library
 from workflow.settings import Settings
@@ -23,6 +24,7 @@ class Candidate(NamedTuple):
     warnings: Sequence[str] = ()
     # Time already spent on collecting the answers.
     spent_ms: float = 0
+    spending: Spending | None = None
 
 
 def built_in_workflow(library: Library, settings: Settings) -> Candidate:

@@ -1,6 +1,6 @@
 import argparse
 
-from workflow.analysis.compare import compare, score_range
+from workflow.analysis.compare import compare, prompt_diff, score_range
 from workflow.analysis.reports.terminal import columns
 from workflow.cli.arguments import add_json
 from workflow.cli.console import say, say_json, warn
@@ -43,5 +43,11 @@ def execute(options: argparse.Namespace) -> None:
     rows += [[name, *(amount(getattr(run.totals, name)) for run in runs)] for name in names]
     rows.append(["variable_cents", *(amount(run.cost.variable_cents) for run in runs)])
     say(f"A: {runs[0].title}", f"B: {runs[1].title}", "", *columns(rows), "")
+    if "prompt" in result.settings:
+        marks = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
+        diff = "".join(
+            marks[kind].format(text) for kind, text in prompt_diff(runs[0].settings.prompt, runs[1].settings.prompt)
+        )
+        say("Prompt:", *(f"  {line}" for line in diff.split("\n")), "")
     say(f"Fixed: {some(result.fixed, 50) or 'none'}", f"Broken: {some(result.broken, 50) or 'none'}", "")
     say(f"A: {score_range(runs[0])}", f"B: {score_range(runs[1])}", result.conclusion)

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from workflow.cli.arguments import add_recorded, add_settings, add_suite, between, job_from, load_python
 from workflow.cli.console import ProgressLines
+from workflow.cli.model_arguments import add_connection
 from workflow.cli.run_output import add_run_output, check_run_output, deliver
 from workflow.errors import refuse
 from workflow.session import Session
+from workflow.settings import MOST_CRITIC_ROUNDS, Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,15 +28,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_recorded(group)
     group.add_argument("--python", metavar="FILE:FUNCTION", help="call your own assistant with each task")
     group.add_argument("--trials", metavar="N", type=between(int, 1, 1000), default=1, help="ask each question N times")
-    group.add_argument(
-        "--timeout",
-        metavar="SECONDS",
-        type=between(float, 0.001, 86_400),
-        default=60,
-        help="for one call (default: 60)",
+    model, default = add_connection(parser, required=False), Settings()
+    model.add_argument(
+        "--judge-model", metavar="NAME", help="also judge rubrics and long references, at the same endpoint"
     )
-    group.add_argument(
-        "--concurrency", metavar="N", type=between(int, 1, 256), default=4, help="calls at a time (default: 4)"
+    model.add_argument("--prompt", metavar="FILE", type=Path, help="the system prompt (default: the suite's)")
+    model.add_argument(
+        "--critic", metavar="ROUNDS", type=between(int, 0, MOST_CRITIC_ROUNDS), default=0, help="critique and revise"
+    )
+    model.add_argument("--temperature", metavar="T", type=between(float, 0, 2), help="sent only if given")
+    model.add_argument(
+        "--max-reply-tokens",
+        metavar="N",
+        type=between(int, 1, 10**6),
+        default=default.max_reply_tokens,
+        help="default: %(default)s",
+    )
+    model.add_argument(
+        "--max-tool-calls",
+        metavar="N",
+        type=between(int, 0, 100),
+        default=default.max_tool_calls,
+        help="for one answer (default: %(default)s)",
+    )
+    model.add_argument(
+        "--block", metavar="RULE", action="append", default=[], help="block a reply that has this term or /pattern/"
+    )
+    model.add_argument(
+        "--prices", metavar="FILE", type=Path, help="price the tokens, so that the run has a machine cost"
     )
 
 
@@ -49,7 +70,13 @@ def execute(options: argparse.Namespace) -> None:
             timeout=options.timeout,
             concurrency=options.concurrency,
         )
-        run = Session(job, ProgressLines()).run()
+        session = Session(job, ProgressLines())
+        if options.endpoint or options.model or options.judge_model:
+            from workflow.cli.live_run import run_with_model
+
+            run = run_with_model(session, options)
+        else:
+            run = session.run()
     deliver(replace(run, name=options.name), options)
 
 

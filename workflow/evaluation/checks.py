@@ -1,8 +1,10 @@
 """The checks on an answer: one function for each column, listed in `CHECKS`."""
 
-import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any, NamedTuple
+
+import msgspec
 
 from workflow.errors import InputError
 from workflow.evaluation.verdict import Tally
@@ -11,12 +13,11 @@ from workflow.patterns import Patterns, Undecided
 from workflow.phrases import count, quoted, shorten
 from workflow.suite.task import source_names
 from workflow.text.emoji import find_emoji
+from workflow.text.fences import unfenced
 from workflow.text.folding import collapse
 from workflow.text.reference_length import LONGEST_CHECKABLE, is_long
 from workflow.text.terms import searchable, searchable_term
 from workflow.trace import Trace
-
-_FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
 
 
 class Decision(NamedTuple):
@@ -79,8 +80,6 @@ def equals(subject: Subject, sentence: str) -> Decision:
 
 
 def is_exactly(text: str, sentence: str) -> bool:
-    import unicodedata
-
     return unicodedata.normalize("NFC", text.strip()) == unicodedata.normalize("NFC", sentence.strip())
 
 
@@ -121,7 +120,7 @@ def json_fields(subject: Subject, keys: list[str]) -> Decision:
     try:
         value = parse_json("", subject.text)
     except InputError as error:
-        is_fenced = _FENCED.fullmatch(subject.text)
+        is_fenced = unfenced(subject.text) != subject.text
         fault = "it is inside a Markdown code fence" if is_fenced else error.problems[0].message.partition(". ")[0]
         return Decision(False, f"It does not parse as JSON: {fault}.")
     if not isinstance(value, dict):
@@ -134,8 +133,6 @@ def json_fields(subject: Subject, keys: list[str]) -> Decision:
 
 def is_json(text: str) -> bool:
     """Strictly, as a program that receives the answer would parse it."""
-    import msgspec
-
     try:
         msgspec.json.decode(text, type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError):

@@ -1,6 +1,7 @@
 """What is counted in a case. A count is None where the trace does not record what it needs."""
 
 from collections.abc import Sequence
+from math import fsum
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -82,8 +83,6 @@ def count(trace: Trace, expected: Expectation, verdicts: list[Verdict], rates: t
 
 def add(counts: Sequence[Counts]) -> Counts:
     """One unknown makes the sum unknown."""
-    from math import fsum
-
     sums = [None if None in column else _plain(fsum(column)) for column in zip(*map(astuple, counts), strict=True)]
     return Counts(*sums)  # type: ignore[arg-type]
 

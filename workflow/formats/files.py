@@ -45,6 +45,14 @@ def read_file(path: Path) -> bytes:
     return bytes(data)
 
 
+def read_inside(folder: Path, name: str) -> bytes:
+    """A file that a table names. A table from someone else must not be able to reach the rest of the disk."""
+    path = (folder / name.replace("\0", "")).resolve()
+    if not path.is_relative_to(folder.resolve()):
+        raise refuse(name, "it is outside the folder of the answers. Move it there.")
+    return read_file(path)
+
+
 class Folder(Mapping[str, bytes]):
     """A folder's files by relative path. Each is read when it is asked for, so unrelated files cost nothing."""
 

@@ -15,7 +15,7 @@ _CREDIT_FOR_PASSAGE = 0.5
 
 def extract(task: Task, read: list[Document], library: Library) -> Extraction:
     if task.asks:
-        return Extraction(facts=[Fact(key, value, item.id) for item in read for key, value in item.facts.items()])
+        return facts_of(read)
     if library.corpus.retrieval_only:
         return Extraction()
     quotes = []
@@ -27,6 +27,10 @@ def extract(task: Task, read: list[Document], library: Library) -> Extraction:
         if text:
             quotes.append(Quote(text, document.id, support))
     return Extraction(quotes=quotes)
+
+
+def facts_of(read: list[Document]) -> Extraction:
+    return Extraction(facts=[Fact(key, value, item.id) for item in read for key, value in item.facts.items()])
 
 
 def _best_sentence(question: str, document: Document, index: BM25) -> tuple[str, float]:

@@ -88,6 +88,8 @@ def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnC
         candidate=CandidateInfo(candidate.kind, candidate.name),
         settings=settings,
         measured_ms=0.0,
+        spending=candidate.spending,
+        judge_spending=None,
         test_scorings=None,
         warnings=warnings,
         digest="",

@@ -10,6 +10,7 @@ from workflow.evaluation.cost import Cost
 from workflow.evaluation.counts import Counts
 from workflow.evaluation.retrieval import Measures
 from workflow.evaluation.verdict import PASSING, Outcome, Verdict
+from workflow.models.spending import Spending
 from workflow.settings import Settings, summarise
 from workflow.suite.expectation import Expectation
 from workflow.suite.model import Split
@@ -106,6 +107,9 @@ class Run(Struct, frozen=True, kw_only=True):
     cost: Cost
     trials: Trials | None
     measured_ms: float
+    # What making this run sent to a model. Like time, it depends on what was kept, and is not in the digest.
+    spending: Spending | None
+    judge_spending: Spending | None
     # How often the page has scored this suite's held-out cases; None where nobody counted.
     test_scorings: int | None
     warnings: list[str]
@@ -124,7 +128,9 @@ class Run(Struct, frozen=True, kw_only=True):
 
     @property
     def description(self) -> str:
-        return summarise(self.settings) if self.candidate.kind == "workflow" else self.candidate.name
+        if not self.has_stages:
+            return self.candidate.name
+        return " · ".join(filter(None, [self.settings.model, summarise(self.settings)]))
 
     @property
     def title(self) -> str:

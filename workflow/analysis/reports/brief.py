@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from workflow.analysis.compare import compare, score_range
 from workflow.analysis.gate import GateResult, decide
-from workflow.analysis.reports.caveats import scope_notes
+from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.analysis.reports.document import Bullets, Grid, Heading, Part, SideBySide, Verdict
 from workflow.errors import InputError
 from workflow.evaluation.cost import NOT_INCLUDED
@@ -161,6 +161,7 @@ def _limits(run: Run) -> list[str]:
         "It says nothing about questions unlike these, or about behaviour with real users.",
         *scope_notes(run),
     ]
+    limits += model_notes(run)
     if unknown := [label.lower() for name, (label, _, _) in MEANINGS.items() if getattr(run.totals, name) is None]:
         limits.append(f"Not recorded, and so unknown: {', '.join(unknown)}.")
     limits += [

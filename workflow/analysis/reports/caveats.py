@@ -30,3 +30,13 @@ def scope_notes(run: Run) -> list[str]:
     if suite.built_in:
         notes.append(DEVELOPMENT_MATERIAL)
     return notes
+
+
+def model_notes(run: Run) -> list[str]:
+    """What was spent on models, and how far the judge can be trusted."""
+    notes = [f"Assistant {run.spending.describe()}"] if run.spending else []
+    if run.judge_spending:
+        from workflow.analysis.judge_trust import trust_notes
+
+        notes += [f"Judge {run.judge_spending.describe()}", *trust_notes(run)]
+    return notes

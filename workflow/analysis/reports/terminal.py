@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from workflow.analysis.compare import score_range
 from workflow.analysis.confusion import confusion
-from workflow.analysis.reports.caveats import scope_notes
+from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
 from workflow.phrases import amount, count, percent, shorten, some
@@ -82,5 +82,6 @@ def summary(run: Run) -> Iterator[str]:
         )
     if run.candidate.kind != "workflow" or run.cost.human_s is not None:
         yield f"{cost_line(run)}. {NOT_INCLUDED}"
+    yield from model_notes(run)
     yield f"Measured time: {run.measured_ms:,.1f} ms · digest {run.digest[:12]}"
     yield from scope_notes(run)

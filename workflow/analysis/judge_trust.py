@@ -1,0 +1,98 @@
+"""What a judge's scores add up to, and how far they can be trusted."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from workflow.analysis.compare import show_p
+from workflow.analysis.statistics import SIGNIFICANCE, cohens_kappa, sign_test
+from workflow.evaluation.verdict import Verdict
+from workflow.judging.pairwise import Preference
+from workflow.phrases import count, percent, some
+from workflow.runs.run import Run
+
+_ALIKE_SHARE = 0.9
+_FEWEST_TO_TELL = 5
+_FEW_REVIEWS = 30
+
+
+class Agreement(NamedTuple):
+    reviewed: int
+    kappa: float | None
+    disagreements: list[tuple[str, Verdict]]
+
+
+class Pairwise(Struct, frozen=True):
+    """From the second run's side."""
+
+    wins: int
+    losses: int
+    ties: int
+    ungraded: int
+    p_value: float
+    conclusion: str
+    cases: list[Preference]
+
+
+def _judged(run: Run) -> list[tuple[str, Verdict]]:
+    return [
+        (case.id, verdict)
+        for case in run.cases
+        for attempt in case.attempts
+        for verdict in attempt.checks
+        if verdict.scores
+    ]
+
+
+def dimension_scores(run: Run) -> dict[str, list[int]]:
+    scores: dict[str, list[int]] = defaultdict(list)
+    for _, verdict in _judged(run):
+        for name, score in verdict.scores.items():
+            scores[name].append(score)
+    return dict(scores)
+
+
+def agreement(run: Run) -> Agreement:
+    both = [(name, verdict) for name, verdict in _judged(run) if verdict.decided_by]
+    pairs = [(verdict.overruled == "pass", verdict.status == "pass") for _, verdict in both]
+    return Agreement(len(both), cohens_kappa(pairs), [item for item in both if item[1].overruled != item[1].status])
+
+
+def trust_notes(run: Run) -> list[str]:
+    scores = dimension_scores(run)
+    if not scores:
+        return []
+    notes = [
+        f"{name}: mean score {sum(own) / len(own):.2f} over {count(len(own), 'judged answer')}."
+        for name, own in scores.items()
+    ]
+    for name, own in scores.items():
+        score, times = Counter(own).most_common(1)[0]
+        if len(own) >= _FEWEST_TO_TELL and times >= _ALIKE_SHARE * len(own):
+            notes.append(
+                f"Warning: the judge gave {score} for {name} to {percent(times / len(own))} of the answers. "
+                "It may not tell good from bad."
+            )
+    found = agreement(run)
+    if not found.reviewed:
+        return [*notes, "The judge has not been checked against a person. Review some of its verdicts to measure that."]
+    kappa = "undefined, as every verdict is the same" if found.kappa is None else f"{found.kappa:.2f}"
+    few = " So few reviews give only a rough figure." if found.reviewed < _FEW_REVIEWS else ""
+    differing = f" They differ on {some([name for name, _ in found.disagreements])}." if found.disagreements else ""
+    agreed = found.reviewed - len(found.disagreements)
+    return [
+        *notes,
+        f"The judge and the reviews agree on {agreed} of {found.reviewed}; kappa is {kappa}.{differing}{few}",
+    ]
+
+
+def tally_pairs(preferences: list[Preference]) -> Pairwise:
+    results = Counter(item.result for item in preferences)
+    wins, losses = results["win"], results["loss"]
+    p_value = sign_test(wins, losses)
+    tally = f"The second run wins {wins}, loses {losses} and ties {results['tie']}"
+    ungraded = f", with {results['ungraded']} ungraded" if results["ungraded"] else ""
+    chance = "is unlikely to be" if p_value < SIGNIFICANCE else "may be"
+    conclusion = f"{tally}{ungraded}. That {chance} chance ({show_p(p_value)})."
+    return Pairwise(wins, losses, results["tie"], results["ungraded"], p_value, conclusion, preferences)

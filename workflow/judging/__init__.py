@@ -1,0 +1,1 @@
+"""A model as the judge. It reads finished runs, and what it cannot decide stays ungraded."""

@@ -1,0 +1,164 @@
+"""Asks a model: reuses a kept reply, or else sends the request, retries it, and keeps the reply as it arrives."""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+
+from workflow.models.connection import Connection
+from workflow.models.faults import Fault, diagnose
+from workflow.models.messages import Message, Prompt, Reply
+from workflow.models.ports import ReplyStore, Transport, Unreachable
+from workflow.models.protocols import FORMATS
+from workflow.models.spending import Caps, Stopped
+
+RETRIES = 2
+FIRST_WAIT_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 300
+
+
+class NoReply(Exception):
+    """This request failed; others may not."""
+
+
+class Tally(msgspec.Struct):
+    """The calls behind one answer."""
+
+    calls: int = 0
+    failed: int = 0
+    reused: int = 0
+    # What the service reported for attempts that failed.
+    wasted_in: int = 0
+    wasted_out: int = 0
+
+
+class Client:
+    def __init__(
+        self,
+        connection: Connection,
+        transport: Transport,
+        store: ReplyStore | None,
+        caps: Caps,
+        timeout: float,
+        concurrency: int,
+    ) -> None:
+        self.connection, self.concurrency = connection, concurrency
+        self.spending = caps.account(connection.model)
+        self.warnings: list[str] = []
+        self._transport, self._store, self._caps, self._timeout = transport, store, caps, timeout
+        self._format = FORMATS[connection.protocol]
+        self._url = connection.endpoint + self._format.path
+        self._has_responded = False
+        self._rejected_option = ""
+        self._not_before = 0.0
+
+    async def ask(self, prompt: Prompt, trial: int = 1, tally: Tally | None = None) -> Reply:
+        tally = tally or Tally()
+        body = self._format.body(self.connection, prompt)
+        key = sha256(json.dumps([self._url, body, trial], sort_keys=True).encode()).hexdigest()
+        if self._store and (kept := await self._store.get(key)):
+            with suppress(msgspec.DecodeError):  # A damaged reply is asked for again.
+                reply = msgspec.json.decode(kept, type=Reply)
+                self.spending.reused += 1
+                tally.reused += 1
+                return reply
+        reply = await self._send_until_answered(body, tally)
+        try:
+            if self._store:
+                await self._store.put(key, msgspec.json.encode(reply).decode())
+        except OSError as error:
+            self.warnings = [f"Replies could not be kept ({error}), so a rerun will pay for them again."]
+        return reply
+
+    async def test(self) -> str:
+        """One small call, never reused and never retried. Raises `Stopped` with what failed."""
+        prompt = Prompt("", [Message("user", "Reply with the word ready.")], max_tokens=16)
+        result = await self._send(self._format.body(self.connection, prompt), Tally())
+        if isinstance(result, Fault) and self._rejected_option:
+            result = await self._send(self._format.body(self.connection, prompt), Tally())
+        if isinstance(result, Fault):
+            raise self._stopped(result)
+        unreported = " It reports no tokens, so cost will be unknown." if result.tokens_in is None else ""
+        return f"Connected: {self.connection.model} replied in {result.latency_ms:,.0f} ms.{unreported}"
+
+    def _stopped(self, fault: Fault) -> Stopped:
+        return Stopped(f"{self.connection.endpoint}: {fault.message}.")
+
+    async def _send_until_answered(self, body: dict[str, Any], tally: Tally) -> Reply:
+        for attempt in range(RETRIES + 1):
+            result = await self._send(body, tally)
+            if isinstance(result, Reply):
+                return result
+            if result.remedy == "stop":
+                raise self._stopped(result)
+            if result.remedy == "skip" or attempt == RETRIES:
+                break
+            if result.wait is None:
+                await asyncio.sleep(FIRST_WAIT_SECONDS * 2**attempt)
+            elif result.wait > _LONGEST_WAIT_SECONDS:
+                raise self._stopped(
+                    Fault("stop", f"{result.message}, and asks for a wait of {result.wait:,.0f} s. Run it again then")
+                )
+            else:  # The wait is asked of the whole client, not of this request alone.
+                self._not_before = max(self._not_before, time.monotonic() + result.wait)
+        if not self._has_responded and not self.spending.timed_out:
+            raise self._stopped(result)
+        raise NoReply(result.message)
+
+    async def _send(self, body: dict[str, Any], tally: Tally) -> Reply | Fault:
+        while (wait := self._not_before - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+        self._caps.check()
+        self.spending.calls += 1
+        tally.calls += 1
+        result = await self._exchange(
+            {name: value for name, value in body.items() if name != self._rejected_option}, tally
+        )
+        if isinstance(result, Fault):
+            self.spending.failed += 1
+            tally.failed += 1
+        elif self.spending.tokens is not None:
+            counts = result.tokens_in, result.tokens_out
+            self.spending.tokens = (
+                None if counts[0] is None or counts[1] is None else self.spending.tokens + counts[0] + counts[1]
+            )
+        return result
+
+    async def _exchange(self, body: dict[str, Any], tally: Tally) -> Reply | Fault:
+        headers = {"Content-Type": "application/json", **self._format.headers(self.connection.key)}
+        started = time.perf_counter()
+        try:
+            response = await asyncio.wait_for(
+                self._transport(self._url, headers, json.dumps(body), self._timeout), self._timeout
+            )
+        except TimeoutError:
+            self.spending.timed_out += 1
+            return Fault("retry", f"no reply came within the time limit of {self._timeout:g} s")
+        except Unreachable as reason:
+            return Fault("retry", f"the server cannot be reached: {self.connection.without_key(str(reason))}")
+        self._has_responded = True
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            parsed = json.loads(self.connection.without_key(response.text))
+            if response.status == 200 and "error" not in parsed:
+                return msgspec.structs.replace(
+                    self._format.reply(parsed), latency_ms=round((time.perf_counter() - started) * 1000, 1)
+                )
+            wasted_in, wasted_out = (tokens or 0 for tokens in self._format.tokens(parsed["usage"]))
+            tally.wasted_in += wasted_in
+            tally.wasted_out += wasted_out
+            self.spending.tokens = (
+                None if self.spending.tokens is None else self.spending.tokens + wasted_in + wasted_out
+            )
+        if response.status in (400, 422) and {"max_tokens", "max_completion_tokens"} <= body.keys():
+            # Some servers refuse one of the output limit's two names instead of ignoring it.
+            named = [name for name in ("max_tokens", "max_completion_tokens") if name in response.text]
+            if named and any(
+                word in response.text.lower() for word in ("support", "unknown", "unrecogni", "extra", "both")
+            ):
+                self._rejected_option = named[0]
+                return Fault("retry", f"the server rejects `{named[0]}`", 0)
+        return diagnose(response, self.connection)

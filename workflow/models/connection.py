@@ -1,0 +1,38 @@
+"""Where requests go. A connection is never part of a suite or a run, so neither can choose an endpoint."""
+
+from typing import Literal
+from urllib.parse import urlsplit
+
+from workflow.errors import refuse
+
+ProtocolName = Literal["openai", "anthropic"]
+KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
+_EXAMPLE = "Give the base URL that ends in /v1, such as http://localhost:11434/v1."
+# A shorter key is a placeholder such as "x", and removing that from replies would damage them.
+_SHORTEST_SECRET = 8
+
+
+class Connection:
+    def __init__(self, endpoint: str, model: str, protocol: ProtocolName = "openai", key: str = "") -> None:
+        try:
+            url = urlsplit(endpoint.strip())
+            is_url = url.scheme in ("http", "https") and url.hostname and url.port != 0 and " " not in endpoint.strip()
+        except ValueError:
+            is_url = False
+        if not is_url or not endpoint.isascii():
+            raise refuse("", f"The endpoint is not a URL. {_EXAMPLE}")
+        if url.username or url.password or url.query or url.fragment:
+            raise refuse("", f"The endpoint holds a password or a query, which would end up in logs. {_EXAMPLE}")
+        if not model.strip():
+            raise refuse("", "No model is named. Give the name that the server knows it by.")
+        if not (key.strip().isascii() and key.strip().isprintable()):
+            raise refuse("", "The key has a line break or another character that no key has. Copy it again.")
+        self.endpoint = url.geturl().rstrip("/").removesuffix("/chat/completions").removesuffix("/messages")
+        self.host = url.hostname or ""
+        self.model, self.protocol, self.key = model.strip(), protocol, key.strip()
+
+    def without_key(self, text: str) -> str:
+        """Some servers repeat the key in their errors."""
+        if len(self.key) < _SHORTEST_SECRET:
+            return text
+        return text.replace(self.key, "[key]").replace(self.key.replace("/", "\\/"), "[key]")

@@ -1,0 +1,67 @@
+"""The transport and the reply store for CPython."""
+
+import os
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError, URLError
+from urllib.parse import urlsplit
+from urllib.request import HTTPRedirectHandler, OpenerDirector, ProxyHandler, Request, build_opener
+
+from workflow import limits
+from workflow.concurrency import in_thread
+from workflow.models.ports import Response, Unreachable
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    def redirect_request(self, *arguments: Any) -> None:
+        return None
+
+
+class HttpTransport:
+    def __init__(self) -> None:
+        self._openers: dict[bool, OpenerDirector] = {}
+
+    async def __call__(self, url: str, headers: dict[str, str], body: str, timeout: float) -> Response:
+        is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+        if is_local not in self._openers:
+            self._openers[is_local] = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
+        request = Request(url, body.encode(), headers | {"User-Agent": "stagecheck"})
+        return await in_thread(lambda: _send(self._openers[is_local], request, timeout))
+
+
+def _send(opener: OpenerDirector, request: Request, timeout: float) -> Response:
+    try:
+        try:
+            response = opener.open(request, timeout=timeout)
+        except HTTPError as error:
+            response = error
+        with response:
+            text = response.read(16 * limits.MEGABYTE).decode("utf-8", "replace")
+            return Response(response.status, {name.lower(): value for name, value in response.headers.items()}, text)
+    except (OSError, HTTPException) as error:
+        cause = error.reason if isinstance(error, URLError) else error
+        if isinstance(cause, TimeoutError):
+            raise TimeoutError from None
+        raise Unreachable(f"{cause}. Check that the server is running, and its address and port") from None
+
+
+class FolderStore:
+    """One file for each reply, so that a run that is killed loses none."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    async def get(self, key: str) -> str | None:
+        try:
+            return (self._folder / f"{key}.json").read_text("utf-8")
+        except (OSError, ValueError):
+            return None
+
+    async def put(self, key: str, reply: str) -> None:
+        if not self._folder.is_dir():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            (self._folder / ".gitignore").write_text("*\n")
+        draft = self._folder / f"{key}.{os.getpid()}.tmp"
+        draft.write_text(reply, "utf-8")
+        draft.replace(self._folder / f"{key}.json")

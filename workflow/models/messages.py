@@ -1,0 +1,58 @@
+"""A conversation, in a form that belongs to neither protocol."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Ending = Literal["finished", "cut_off", "refused"]
+
+
+class Image(Struct, frozen=True):
+    media_type: str
+    base64: str
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class ToolRequest(Struct, frozen=True):
+    id: str
+    name: str
+    # None where the model's arguments are not a JSON object.
+    arguments: dict[str, Any] | None
+
+
+class Message(Struct, frozen=True):
+    role: Literal["user", "assistant"]
+    text: str = ""
+    images: list[Image] = []
+    requests: list[ToolRequest] = []
+    # By the id of the request.
+    results: list[tuple[str, str]] = []
+
+
+class Prompt(Struct, frozen=True):
+    system: str
+    messages: list[Message]
+    tools: list[Tool] = []
+    max_tokens: int = 1024
+    temperature: float | None = None
+
+
+class Reply(Struct, frozen=True):
+    text: str
+    ending: Ending
+    requests: list[ToolRequest]
+    tokens_in: int | None
+    tokens_out: int | None
+    latency_ms: float = 0
+
+    @property
+    def fault(self) -> str:
+        """Why this is no usable reply, if it is not."""
+        if self.ending != "finished":
+            return "the reply was cut off" if self.ending == "cut_off" else "the service refused to reply"
+        return "" if self.text or self.requests else "the reply was empty"

@@ -1,0 +1,27 @@
+"""What the client needs from its host: a way to send a request, and a place to keep replies."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+
+class Response(NamedTuple):
+    status: int
+    # Names in lower case.
+    headers: Mapping[str, str]
+    text: str
+
+
+class Unreachable(Exception):
+    """No response came. The message says what to check."""
+
+
+class Transport(Protocol):
+    async def __call__(self, url: str, headers: dict[str, str], body: str, timeout: float) -> Response:
+        """Never follows a redirect, which would take the key to another address."""
+
+
+class ReplyStore(Protocol):
+    async def get(self, key: str) -> str | None: ...
+
+    async def put(self, key: str, reply: str) -> None:
+        """Raises OSError if the reply could not be kept."""
