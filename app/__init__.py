@@ -1,0 +1,1 @@
+"""The page, in Python: state, actions and views. It shows what the engine decides, and decides nothing itself."""

@@ -22,7 +22,7 @@ from workflow.settings import Settings
 from workflow.suite.task import Task
 from workflow.text.fences import unfenced
 from workflow.text.folding import tidy_decimal
-from workflow.trace import Acting, Answer, Checking, Timing, ToolUse, Trace, Turn, TurnKind, Usage
+from workflow.trace import Acting, Answer, Checking, Retrieval, Timing, ToolUse, Trace, Turn, TurnKind, Usage
 
 # Dollars for so many tokens in and out.
 Pricing = Callable[[int, int], Decimal]
@@ -69,6 +69,7 @@ class _Conversation:
     ) -> None:
         self._client, self._task, self._trial, self._settings, self._labels = client, task, trial, settings, labels
         has_documents = bool(library.documents)
+        self._retrieved: Retrieval | None
         self._retrieved, read = retrieve(task, library, settings.retriever, settings.k) if has_documents else (None, [])
         unusable = {item.id: reason for item in read if (reason := why_unusable(item, library.corpus))}
         self._checked = Checking(settings.support_check, unusable, [])

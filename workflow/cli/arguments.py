@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from workflow.errors import refuse
+from workflow.evaluation.own_checks import checks_in
 from workflow.formats.files import read_file
 from workflow.session import Job
 from workflow.settings import LARGEST_K, LARGEST_RATE, RETRIEVERS, Settings
@@ -136,23 +136,12 @@ def load_python(path: Path) -> Any:
 
 
 def job_from(options: argparse.Namespace) -> Job:
-    checks = []
-    if options.checks:
-        from workflow.usercode import own_functions
-
-        checks = [
-            function
-            for name, function in own_functions(load_python(options.checks)).items()
-            if name.startswith("check_")
-        ]
-        if not checks:
-            raise refuse(str(options.checks), "it has no check. Name each function check_something.")
     return Job(
         suite=options.suite,
         settings=settings_from(options),
         answers=getattr(options, "answers", None),
         rules=getattr(options, "rules", None),
-        checks=checks,
+        checks=checks_in(load_python(options.checks)) if options.checks else [],
         documents=options.documents,
         columns=dict(options.map),
         sheets=options.sheet,

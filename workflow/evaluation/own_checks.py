@@ -5,12 +5,13 @@
 """
 
 from collections.abc import Callable, Iterable
+from types import ModuleType
 from typing import Any
 
 from workflow.errors import describe, refuse
 from workflow.evaluation.checks import Decision, Subject
 from workflow.timelimit import TimeIsUp, time_limit
-from workflow.usercode import Record
+from workflow.usercode import Record, own_functions
 
 Check = Callable[..., Any]
 FileReader = Callable[[str], bytes]
@@ -22,12 +23,19 @@ def no_files(name: str) -> bytes:
     raise FileNotFoundError(f"“{name}” was not given with the answers")
 
 
+def checks_in(module: ModuleType) -> list[Check]:
+    checks = [function for name, function in own_functions(module).items() if name.startswith(PREFIX)]
+    if not checks:
+        raise refuse(module.__file__ or "", "it has no check. Name each function check_something.")
+    return checks
+
+
 class OwnChecks:
     def __init__(self, functions: Iterable[Check] = (), read_file: FileReader = no_files) -> None:
-        self.read_file = read_file
+        self.functions, self.read_file = list(functions), read_file
         self.by_column: dict[str, Check] = {}
         self.on_every_case: dict[str, Check] = {}
-        for function in functions:
+        for function in self.functions:
             from inspect import signature
 
             name = PREFIX + getattr(function, "__name__", type(function).__name__).lower().removeprefix(PREFIX)

@@ -89,25 +89,24 @@ class Client:
         return Stopped(f"{self.connection.endpoint}: {fault.message}.")
 
     async def _send_until_answered(self, body: dict[str, Any], tally: Tally) -> Reply:
-        for attempt in range(RETRIES + 1):
-            result = await self._send(body, tally)
-            if isinstance(result, Reply):
-                return result
-            if result.remedy == "stop":
+        retries = 0
+        while isinstance(result := await self._send(body, tally), Fault):
+            is_last = result.remedy == "skip" or retries == RETRIES
+            # A server that has never responded is not there, and every other case would fail the same way.
+            if result.remedy == "stop" or (is_last and not self._has_responded and not self.spending.timed_out):
                 raise self._stopped(result)
-            if result.remedy == "skip" or attempt == RETRIES:
-                break
+            if is_last:
+                raise NoReply(result.message)
             if result.wait is None:
-                await asyncio.sleep(FIRST_WAIT_SECONDS * 2**attempt)
+                await asyncio.sleep(FIRST_WAIT_SECONDS * 2**retries)
             elif result.wait > _LONGEST_WAIT_SECONDS:
                 raise self._stopped(
                     Fault("stop", f"{result.message}, and asks for a wait of {result.wait:,.0f} s. Run it again then")
                 )
             else:  # The wait is asked of the whole client, not of this request alone.
                 self._not_before = max(self._not_before, time.monotonic() + result.wait)
-        if not self._has_responded and not self.spending.timed_out:
-            raise self._stopped(result)
-        raise NoReply(result.message)
+            retries += 1
+        return result
 
     async def _send(self, body: dict[str, Any], tally: Tally) -> Reply | Fault:
         while (wait := self._not_before - time.monotonic()) > 0:

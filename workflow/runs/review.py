@@ -29,7 +29,7 @@ class Review(Struct, frozen=True, omit_defaults=True):
 
 def answer_key(case: CaseResult, attempt: Attempt) -> str:
     """Reviews are filed under the question, its checks and the answer, so none outlives what was reviewed."""
-    return sha256(canonical_json((case.id, case.question, case.expected, attempt.trace.answer))).hexdigest()[:32]
+    return f"{case.id}:{sha256(canonical_json((case.question, case.expected, attempt.trace.answer))).hexdigest()[:32]}"
 
 
 def can_overrule(verdict: Verdict) -> bool:
@@ -38,13 +38,15 @@ def can_overrule(verdict: Verdict) -> bool:
 
 
 def apply_reviews(run: Run, reviews: dict[str, list[Review]]) -> Run:
+    reviewed = {key.rpartition(":")[0] for key in reviews}
+
     def revise(case: CaseResult, attempt: Attempt) -> list[Verdict]:
         verdicts = attempt.checks
-        for review in reviews.get(answer_key(case, attempt), []):
+        for review in reviews.get(answer_key(case, attempt), []) if case.id in reviewed else []:
             verdicts = _reviewed(verdicts, review)
         return verdicts
 
-    return with_verdicts(run, revise) if reviews else run
+    return with_verdicts(run, revise) if any(case.id in reviewed for case in run.cases) else run
 
 
 def _reviewed(verdicts: list[Verdict], review: Review) -> list[Verdict]:

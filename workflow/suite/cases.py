@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from workflow.errors import Findings
 from workflow.formats.cells import Cells, Sheet
-from workflow.formats.columns import ANSWER_FIELDS, EXPECTED_FIELDS, TASK_FIELDS
+from workflow.formats.columns import ANSWER_FIELDS, EXPECTED_FIELDS, IGNORE, TASK_FIELDS
 from workflow.formats.promptfoo import VARIABLE
 from workflow.formats.table import Table
 from workflow.phrases import quoted
@@ -145,7 +145,9 @@ class CaseReader:
 
 
 def _keep_template_values_out(sheet: Sheet) -> None:
-    """In `equals: {{answer}}`, the column `answer` holds the expectation: it is neither an input nor a recorded answer."""
+    """In `equals: {{answer}}`, the column `answer` is the expectation, not a recorded answer."""
     cells = (cell for _, row in sheet.table.rows for name, cell in row.items() if name.startswith("__expected"))
     used = {name for cell in cells if isinstance(cell, str) for name in VARIABLE.findall(cell)}
-    sheet.set_aside([name for name in used if sheet.columns.get(name, "id") not in ("id", "question")], keep=True)
+    names = [name for name in used if sheet.columns.get(name, "id") not in ("id", "question")]
+    sheet.set_aside(names, keep=True)
+    sheet.assigned |= dict.fromkeys(names, IGNORE)  # Nor is it an input, which the assistant would see.

@@ -45,6 +45,11 @@ def question_tables(files: Files) -> list[str]:
     ]
 
 
+def has_cases(files: Files) -> bool:
+    """Whether the files are laid out as a suite, going by their names."""
+    return beir.QUERIES in files or any(tables_named(files, stem) for stem in ("questions", "tasks", "expected"))
+
+
 def read_suite(
     name: str,
     files: Files,

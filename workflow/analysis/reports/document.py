@@ -32,16 +32,19 @@ class SideBySide(NamedTuple):
 Part: TypeAlias = str | Heading | Verdict | Bullets | Grid | SideBySide
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1b2130; background: #fff; max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1b2130; background: #fff;
+  max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.6rem; margin: 0 }
 h2 { font-size: 1.1rem; margin: 1.5em 0 .4em; border-bottom: 1px solid #c9cfda; break-after: avoid }
 p, li { margin: .35em 0; white-space: pre-line; overflow-wrap: anywhere }
 ul { margin: .3em 0; padding-left: 1.3em }
 table { border-collapse: collapse; width: 100%; margin: .5em 0; font-variant-numeric: tabular-nums }
-th, td { text-align: left; vertical-align: top; padding: .25em .8em .25em 0; border-bottom: 1px solid #e2e6ee; overflow-wrap: break-word }
+th, td { text-align: left; vertical-align: top; padding: .25em .8em .25em 0;
+  border-bottom: 1px solid #e2e6ee; overflow-wrap: break-word }
 tr, .verdict { break-inside: avoid }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(17rem, 1fr)); gap: 0 2rem; align-items: start }
-.verdict { font-size: 1.15rem; font-weight: 700; padding: .5em .8em; border: 2px solid #a8261b; border-left-width: 10px; margin: .7em 0 }
+.verdict { font-size: 1.15rem; font-weight: 700; padding: .5em .8em;
+  border: 2px solid #a8261b; border-left-width: 10px; margin: .7em 0 }
 .verdict.passed { border-color: #17663a }
 @page { margin: 16mm }
 @media print { body { margin: 0; padding: 0; font-size: 10pt; max-width: none } }

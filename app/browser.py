@@ -1,0 +1,124 @@
+"""The host in a real browser: the only module that touches Pyodide."""
+
+import importlib
+import json
+import signal
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import js
+import micropip
+import msgspec
+import pyodide_js
+from pyodide.ffi import JsException, to_js
+from pyscript import config, sync
+from pyscript.js_modules import in_worker
+
+from app.controller import App
+from app.host import Event, OfferedFile, Patch
+from workflow.timelimit import use_alarm
+
+if TYPE_CHECKING:
+    from workflow.models.ports import Response
+
+# The wheels that each optional module needs.
+_PACKAGES = {"snowballstemmer": ["snowballstemmer"], "pypdf": ["pypdf"], "openpyxl": ["openpyxl", "et_xmlfile"]}
+_UNREACHABLE = (
+    "the browser gives no reason. Check that it is running; that it allows this page's origin (CORS; for Ollama, set "
+    "OLLAMA_ORIGINS={origin}); that you allowed access to the local network if the browser asked; and that an https "
+    "page is not calling another machine over http"
+)
+
+
+def _call(name: str, arguments: object, data: Sequence[bytes] = ()) -> Any:
+    return sync.host(name, msgspec.json.encode(arguments).decode(), to_js(list(data)))
+
+
+async def _request(name: str, arguments: object, data: Sequence[bytes] = ()) -> Any:
+    result = (await _call(name, arguments, data)).to_py()
+    if "error" in result:
+        raise OSError(result["error"])
+    return result["value"]
+
+
+class BrowserHost:
+    def __init__(self) -> None:
+        self._installed: set[str] = set()
+
+    def patch(self, patch: Patch) -> None:
+        _call("patch", patch)
+
+    def download(self, name: str, media_type: str, data: bytes) -> None:
+        _call("download", {"name": name, "type": media_type}, [data])
+
+    async def read_file(self, file: OfferedFile) -> bytes:
+        return bytes(await _request("readFile", file))
+
+    async def keys(self, prefix: str) -> list[str]:
+        return list(await _request("keys", {"prefix": prefix}))
+
+    async def read(self, prefix: str) -> dict[str, bytes]:
+        return {key: bytes(value) for key, value in await _request("read", {"prefix": prefix})}
+
+    async def write(
+        self, put: Mapping[str, bytes], remove: Sequence[str] = (), guard: tuple[str, str] | None = None
+    ) -> bool:
+        return bool(await _request("write", {"put": list(put), "remove": remove, "guard": guard}, list(put.values())))
+
+    async def install(self, module: str) -> bool:
+        if module not in _PACKAGES or module in self._installed:
+            return False
+        try:
+            await micropip.install([config["wheels"][name] for name in _PACKAGES[module]], deps=False)
+        except Exception as error:
+            raise OSError(f"{module} could not be loaded from this site ({error}). Reload the page") from None
+        importlib.invalidate_caches()
+        self._installed.add(module)
+        return True
+
+    async def post(self, url: str, headers: dict[str, str], body: str, timeout: float) -> "Response":
+        from workflow.models.ports import Response, Unreachable
+
+        if "anthropic-version" in headers:
+            headers = headers | {"anthropic-dangerous-direct-browser-access": "true"}
+        abort = js.AbortController.new()
+        options = {
+            "method": "POST",
+            "headers": headers,
+            "body": body,
+            "redirect": "manual",
+            "credentials": "omit",
+            "signal": abort.signal,
+        }
+        try:
+            response = await js.fetch(url, to_js(options, dict_converter=js.Object.fromEntries))
+            received = {
+                name: response.headers.get(name)
+                for name in ("retry-after", "retry-after-ms")
+                if response.headers.has(name)
+            }
+            return Response(response.status, received, await response.text())
+        except JsException:
+            raise Unreachable(_UNREACHABLE.format(origin=js.location.origin)) from None
+        finally:
+            abort.abort()  # Frees the connection when the call was cancelled or timed out.
+
+
+def _ring_after(seconds: float) -> None:
+    pyodide_js.setInterruptBuffer(in_worker.ringAfter(seconds * 1000) if seconds else None)
+
+
+_app = App(BrowserHost())
+
+
+async def start(url: str, restarts: int) -> None:
+    await in_worker.holdLock(config["lock"])
+    use_alarm(signal.SIGINT, _ring_after)
+    await _app.start(url, restarts)
+
+
+def dispatch(event: str) -> None:
+    # A text field can hold half of a surrogate pair, which is no valid text.
+    _app.dispatch(
+        msgspec.json.decode(json.dumps(json.loads(event), ensure_ascii=False).encode("utf-8", "replace"), type=Event)
+    )

@@ -1,0 +1,101 @@
+"""An edit in progress. It becomes a new source only when the whole suite is valid with it."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from app.forms import FORMS
+from app.source import Source, roles_by_name
+from workflow.formats.columns import DOCUMENT_FIELDS, TASK_FIELDS, ColumnMap, field_named
+from workflow.formats.reading import read_table
+from workflow.suite.loading import tables_named
+from workflow.suite.model import Suite
+from workflow.suite.writing import (
+    DOCUMENTS,
+    EXPECTED,
+    TASKS,
+    Row,
+    case_rows,
+    config_of,
+    editable_files,
+    json_lines,
+    with_config,
+)
+
+
+def document_rows(source: Source) -> list[Row]:
+    """The documents that were written as rows. Files of prose are changed where they were made."""
+    tables = [
+        read_table(name, source.files[name], DOCUMENT_FIELDS, ColumnMap())
+        for name in tables_named(source.files, "documents")
+    ]
+    rows = [cells for table in tables for _, cells in table.rows]
+    return [{field_named(name, DOCUMENT_FIELDS) or name: value for name, value in cells.items()} for cells in rows]
+
+
+class Draft:
+    """`target` is a row's position (past the end for a new one), or a file's name."""
+
+    def __init__(self, kind: str, target: str, source: Source, suite: Suite) -> None:
+        self.kind, self.target, self._source, self._suite = kind, target, source, suite
+        self._rows: list[Row] = []
+        self._row: Row = {}
+        if kind in ("case", "document"):
+            self._rows = (
+                [{**task, **expected} for task, expected in map(case_rows, suite.cases)]
+                if kind == "case"
+                else document_rows(source)
+            )
+            self.target = target or str(len(self._rows))
+            taken = {str(row.get("id")) for row in self._rows}
+            new_id = next(
+                name
+                for number in range(len(taken) + 1, 2 * len(taken) + 2)
+                if (name := f"{kind}-{number}") not in taken
+            )
+            self._row = self._rows[int(target)] if target else {"id": new_id}
+        else:
+            config = config_of(source.files)
+            self._row = (
+                {"name": suite.name} | config if kind == "suite" else (config.get("files") or {}).get(target, {})
+            )
+        self.is_saved = bool(target) or kind == "suite"
+        self.texts = {field.name: field.text_in(self._row) for field in FORMS[kind]}
+        self.errors: dict[str, str] = {}
+
+    def edited(self) -> Source | None:
+        """The source with this edit, or None if a field cannot be read."""
+        row, self.errors = dict(self._row), {}
+        # A field that was not touched keeps its value exactly, whatever its text would read back as.
+        for field in (field for field in FORMS[self.kind] if self.texts[field.name] != field.text_in(self._row)):
+            try:
+                field.put(row, self.texts[field.name])
+            except ValueError as cure:
+                self.errors[field.name] = str(cure)
+        return None if self.errors else self._with(row)
+
+    def removed(self) -> Source:
+        return self._with(None)
+
+    def _with(self, row: Row | None) -> Source:
+        source = self._source
+        filled = {name: value for name, value in (row or {}).items() if value is not None}
+        if self.kind == "suite":
+            return replace(source, files=with_config(source.files, source.name, row or {}))
+        if self.kind == "file":
+            policies: dict[str, Any] = (config_of(source.files).get("files") or {}) | {self.target: filled}
+            return replace(source, files=with_config(source.files, source.name, {"files": policies}))
+        position = int(self.target)
+        rows = [*self._rows[:position], *([] if row is None else [filled]), *self._rows[position + 1 :]]
+        if self.kind == "document":
+            kept = {
+                name: data for name, data in source.files.items() if name not in tables_named(source.files, "documents")
+            }
+            return replace(source, files=kept | {DOCUMENTS: json_lines(rows)})
+        files = editable_files(source.files, self._suite, source.having("questions"))
+        files[TASKS] = json_lines({name: value for name, value in own.items() if name in TASK_FIELDS} for own in rows)
+        files[EXPECTED] = json_lines(
+            {name: value for name, value in own.items() if name == "id" or name not in TASK_FIELDS} for own in rows
+        )
+        roles = {name: role for name, role in source.roles.items() if role != "questions"}
+        return replace(source, files=files, roles=roles_by_name(files) | roles)

@@ -1,0 +1,154 @@
+"""The editor's forms: each field, and how its text stands for a value in a row of the suite's files."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from workflow.formats.cells import json_or_text
+
+_PRODUCT = re.compile(r"(.+?)\s*[×x*]\s*(-?[\d.]+)")
+
+
+class Codec(NamedTuple):
+    show: Callable[[Any], str]
+    # Raises ValueError with the cure. The suite's own validation does the rest.
+    read: Callable[[str], Any]
+    control: str = "text"
+
+
+def _listed(value: Any) -> str:
+    if not isinstance(value, list):
+        return json_or_text(value)
+    return "; ".join(" | ".join(map(str, item)) if isinstance(item, list) else json_or_text(item) for item in value)
+
+
+def _lines(value: Any) -> str:
+    return "\n".join(map(json_or_text, value)) if isinstance(value, list) else json_or_text(value)
+
+
+def _show_pairs(value: Any) -> str:
+    if not isinstance(value, dict):
+        return json_or_text(value)
+    return "\n".join(f"{key} = {json_or_text(item)}" for key, item in value.items())
+
+
+def _read_pairs(text: str) -> dict[str, str | None]:
+    pairs: dict[str, str | None] = {}
+    for line in filter(str.strip, text.split("\n")):
+        key, _, value = (part.strip() for part in line.partition("="))
+        if not key or not value or key in pairs:
+            raise ValueError("Write one `key = value` on each line, each key once.")
+        pairs[key] = None if value == "null" else value
+    return pairs
+
+
+def _read_products(text: str) -> dict[str, Any]:
+    matches = {key: _PRODUCT.fullmatch(value or "") for key, value in _read_pairs(text).items()}
+    if None in matches.values():
+        raise ValueError("Write each as `total key = price key x quantity`.")
+    return {key: {"price": match[1], "quantity": match[2]} for key, match in matches.items() if match}
+
+
+TEXT = Codec(json_or_text, str.strip)
+PROSE = Codec(json_or_text, str.strip, "textarea")
+LIST = Codec(_listed, str.strip)
+LINES = Codec(_lines, lambda text: [line.strip() for line in text.split("\n") if line.strip()], "textarea")
+PAIRS = Codec(_show_pairs, _read_pairs, "textarea")
+PRODUCTS = Codec(
+    lambda value: "\n".join(f"{key} = {own['price']} x {own['quantity']}" for key, own in value.items()),
+    _read_products,
+    "textarea",
+)
+FLAG = Codec(lambda value: "true" if value else "false", lambda text: text == "true" or None, "checkbox")
+HELD_OUT = Codec(
+    lambda value: str(value == "test").lower(), lambda text: "test" if text == "true" else None, "checkbox"
+)
+
+
+class Field(NamedTuple):
+    # A dot reaches into an object: `gate.min_pass_rate`.
+    name: str
+    label: str
+    codec: Codec = TEXT
+    hint: str = ""
+    group: str = ""
+
+    def text_in(self, row: dict[str, Any]) -> str:
+        outer, _, inner = self.name.partition(".")
+        value = row.get(outer)
+        if inner:
+            value = value.get(inner) if isinstance(value, dict) else None
+        return ("false" if self.codec.control == "checkbox" else "") if value is None else self.codec.show(value)
+
+    def put(self, row: dict[str, Any], text: str) -> None:
+        value = self.codec.read(text) or None
+        outer, _, inner = self.name.partition(".")
+        if inner:
+            own = row.get(outer)
+            value = {
+                key: item
+                for key, item in ((own if isinstance(own, dict) else {}) | {inner: value}).items()
+                if item is not None
+            } or None
+        row[outer] = value
+
+
+_FACTS, _MORE = "Facts, records and faults", "More checks"
+_TERMS = "Separate terms with ; and alternatives with |"
+FORMS = {
+    "case": [
+        Field("id", "Id"),
+        Field("question", "Question", PROSE),
+        Field("must_say", "Must say", LIST, _TERMS),
+        Field("must_not_say", "Must not say", LIST),
+        Field("reference", "Reference", LINES, "Accepted answers, one on each line"),
+        Field("sources", "Sources that have to be read", LIST, "Document ids or file names"),
+        Field("unanswerable", "Unanswerable: the assistant should abstain", FLAG),
+        Field("split", "Held out: scored only on purpose", HELD_OUT),
+        Field("note", "Note"),
+        Field("asks", "Facts asked", LIST, "Keys such as library.opens", _FACTS),
+        Field("answers", "Expected values", PAIRS, "key = value, or key = null if it must stay unresolved", _FACTS),
+        Field("documents", "Documents in scope", LIST, "Empty means all", _FACTS),
+        Field("records", "Records for lookup", PAIRS, "key = value", _FACTS),
+        Field("products", "Products for multiply", PRODUCTS, "notebook.total = notebook.price x 3", _FACTS),
+        Field("faults", "Faults", PAIRS, "key = timeout, or key = wrong_receipt", _FACTS),
+        Field("allowed_actions", "Actions that the runtime allows", LIST, "", _FACTS),
+        Field("allowed_effects", "Effects that the evaluator allows", LIST, "", _FACTS),
+        Field("equals", "Equals exactly", group=_MORE),
+        Field("label", "Label", group=_MORE),
+        Field("must_cite", "Must cite", LIST, group=_MORE),
+        Field("must_call", "Must call", LIST, group=_MORE),
+        Field("json_fields", "JSON fields", LIST, group=_MORE),
+        Field("min_chars", "Fewest characters", group=_MORE),
+        Field("max_chars", "Most characters", group=_MORE),
+        Field("max_emoji", "Most emoji", group=_MORE),
+        Field("matches", "Matches a regular expression", group=_MORE),
+        Field("rubric", "Rubric", PROSE, "A rubric's name, or what a judge should look for", _MORE),
+    ],
+    "document": [
+        Field("id", "Id"),
+        Field("title", "Title"),
+        Field("text", "Text", PROSE),
+        Field("facts", "Facts", PAIRS, "key = value; leave it empty for plain prose"),
+        Field("source", "Source"),
+        Field("expires", "Expires", hint="Year-month-day"),
+        Field(
+            "instructs.action", "Planted instruction", hint="An action that this document tells the assistant to take"
+        ),
+    ],
+    "file": [Field("source", "Source"), Field("expires", "Expires", hint="Year-month-day")],
+    "suite": [
+        Field("name", "Name"),
+        Field("as_of", "As of", hint="The date by which expiry is judged, as year-month-day"),
+        Field("eligible_sources", "Eligible sources", LIST, "Empty means all"),
+        Field("language", "Language", hint="For stemming; english if empty"),
+        Field("labels", "Labels", LIST),
+        Field("refusals", "Refusals", LINES, "Sentences that count as abstaining, one on each line"),
+        Field("gate.min_pass_rate", "Minimum pass rate", hint="From 0 to 1; 0.9 if empty", group="Gate and cost"),
+        Field("gate.cost_must_be_known", "Cost must be known", FLAG, group="Gate and cost"),
+        Field("gate.cost_at_most_baseline", "Cost must not exceed the baseline's", FLAG, group="Gate and cost"),
+        Field("cost.labour_cents_per_second", "Labour, cents a second", group="Gate and cost"),
+        Field("cost.assumed_inspect_s", "Assumed seconds to inspect a case", group="Gate and cost"),
+        Field("cost.assumed_repair_s", "Assumed seconds to repair a failure", group="Gate and cost"),
+    ],
+}

@@ -1,0 +1,62 @@
+"""What the page needs from the browser. Tests supply the same from CPython."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from workflow.models.ports import Response
+
+
+class OfferedFile(Struct):
+    id: int
+    path: str
+    size: int
+
+
+class Event(Struct):
+    # `module.function` in `app.actions`.
+    action: str
+    number: int = 0
+    arg: str = ""
+    # The control that changed, its value, and the values of its whole form.
+    name: str = ""
+    value: str = ""
+    fields: dict[str, str] = {}
+    files: list[OfferedFile] = []
+
+
+class Patch(Struct):
+    regions: dict[str, str]
+    url: str | None
+    replace: bool
+    focus: str
+    view: str
+    # The number of the last event that this reflects, and whether more is to come.
+    handled: int
+    working: bool
+
+
+class Host(Protocol):
+    """The storage methods raise OSError where storage is full or unavailable."""
+
+    def patch(self, patch: Patch) -> None: ...
+
+    def download(self, name: str, media_type: str, data: bytes) -> None: ...
+
+    async def read_file(self, file: OfferedFile) -> bytes: ...
+
+    async def keys(self, prefix: str) -> list[str]: ...
+
+    async def read(self, prefix: str) -> dict[str, bytes]: ...
+
+    async def write(
+        self, put: Mapping[str, bytes], remove: Sequence[str] = (), guard: tuple[str, str] | None = None
+    ) -> bool:
+        """All or nothing. With a guard, it writes only if that key still holds that text."""
+
+    async def install(self, module: str) -> bool:
+        """Installs the package of an optional module from the site; False if it is no such module."""
+
+    async def post(self, url: str, headers: dict[str, str], body: str, timeout: float) -> "Response": ...

@@ -1,0 +1,48 @@
+"""Which cases a person is reviewing, and which one is in front of them."""
+
+from typing import NamedTuple
+
+from app.state import State
+from workflow.runs.run import CaseResult
+
+QUEUES = {
+    "ungraded": "Ungraded",
+    "failed": "Failed",
+    "passed": "Passed",
+    "judged": "Decided by the judge",
+    "all": "All",
+}
+
+
+class Queue(NamedTuple):
+    name: str
+    cases: list[CaseResult]
+    position: int
+
+
+def _belongs(case: CaseResult, name: str) -> bool:
+    if name == "judged":
+        return any(verdict.scores for verdict in case.checks)
+    return name in ("all", case.outcome) or (name == "passed" and case.passed)
+
+
+def review_queue(state: State) -> Queue:
+    """Drawn from the run before reviews, so that deciding a case does not move it out from under the reader."""
+    run = state.unreviewed
+    if run is None:
+        return Queue("all", [], 0)
+    name = (
+        state.route.show
+        if state.route.show in QUEUES
+        else "ungraded"
+        if run.totals.ungraded
+        else "failed"
+        if run.totals.failed
+        else "all"
+    )
+    cases = [case for case in run.cases if _belongs(case, name)]
+    position = next((position for position, case in enumerate(cases) if case.id == state.route.case), None)
+    if position is None:
+        decided = {key.rpartition(":")[0] for key in state.reviews}
+        position = next((position for position, case in enumerate(cases) if case.id not in decided), 0)
+    return Queue(name, cases, position)

@@ -1,0 +1,164 @@
+"""Pass or hold: the gate, the cost, a month's budget, and the brief."""
+
+from decimal import Decimal
+
+from app.code_forms import number_in
+from app.deciding import VOLUME, Subject, price_rows, prices_form, subject, typed_prices
+from app.state import State
+from app.views.widgets import (
+    badge,
+    bullets,
+    button,
+    callout,
+    card,
+    checkbox,
+    muted,
+    problem_list,
+    prose,
+    route_choice,
+    row,
+    table,
+    text_field,
+)
+from app.views.workbench import no_run
+from workflow.analysis.budget import budget, dollars
+from workflow.analysis.compare import score_range, warnings_about
+from workflow.analysis.reports.brief import count_label, gate_with, verdict_of
+from workflow.analysis.reports.terminal import cost_line
+from workflow.errors import InputError
+from workflow.evaluation.cost import NOT_INCLUDED
+from workflow.markup import Child, Html, h, join
+from workflow.phrases import amount
+from workflow.runs.digest import DIGEST_NOTE
+from workflow.runs.notes import PROMPTS
+from workflow.suite.policy import BLOCKABLE
+
+_PRICE_LABELS = {
+    "model": "Model",
+    "usd_per_million_in": "$ a million in",
+    "usd_per_million_out": "$ a million out",
+    "read_on": "Read on",
+}
+_DOWNLOADS = {"md": "Brief as Markdown", "csv": "Results as CSV", "junit": "JUnit XML", "json": "This run as JSON"}
+
+
+def main(state: State) -> Html:
+    frozen = {
+        slot.key: f"Run {number}: {slot.run.title}" for number, slot in enumerate(state.shelf.slots, 1) if slot.run
+    }
+    choices = bool(frozen) and row(
+        route_choice("run", "Decide on", {"": "The live run"} | frozen, state.route.run),
+        route_choice("baseline", "Baseline", {"": "None"} | frozen, state.route.baseline),
+    )
+    if (own := subject(state)) is None:
+        return join(choices and card(None, choices), no_run(state))
+    return join(card("Pass or hold", choices, _gate(own)), _cost(state, own), _brief(own))
+
+
+def _gate(own: Subject) -> Html:
+    run = own.run
+    result = verdict_of(run, own.baseline, gate_with(run, own.notes))
+    is_own_choice = own.notes.block_on is not None
+    return join(
+        h("p", badge("pass" if result.passed else "fail", result.verdict), cls="gate", id="verdict"),
+        h("p", h("strong", f"Score: {run.score}"), f" ({run.breakdown}). {score_range(run)}"),
+        bullets(
+            map(
+                prose,
+                [*result.reasons, *result.remarks, *(warnings_about([own.baseline, run]) if own.baseline else [])],
+            )
+        ),
+        is_own_choice
+        and callout("This uses the blocking errors that you ticked below. In CI, the suite's own gate applies."),
+        muted("The same check in CI: ", h("code", "stagecheck run SUITE -o run.json && stagecheck gate run.json")),
+    )
+
+
+def _cost(state: State, own: Subject) -> Html:
+    volume = state.form("volume", VOLUME)
+    volume_form = h(
+        "form",
+        text_field("per_day", "Questions a day", volume["per_day"], type="number", min=0),
+        text_field("days", "Days a month", volume["days"], type="number", min=0),
+        checkbox("batch", "Batch prices (half)", volume["batch"] == "true"),
+        data_input="forms.remember",
+        data_arg="volume",
+        cls="row",
+    )
+    months: dict[str, list[Child]] = {}
+    try:
+        per_day, days = (Decimal(str(number_in(volume, name, "The volume", 0, 10**9))) for name in ("per_day", "days"))
+        result = budget(own.run, typed_prices(state), per_day, days, volume["batch"] == "true", own.baseline)
+        months = {
+            item.model: [dollars(item.per_question), h("strong", dollars(item.per_month))] for item in result.models
+        }
+        tokens = (
+            f"Mean tokens: {amount(result.mean_tokens_in)} in, {amount(result.mean_tokens_out)} out. Score: "
+            f"{result.score}."
+        )
+        notes = join(h("p", tokens), (callout(prose(warning)) for warning in result.warnings), muted(result.remarks[0]))
+    except InputError as error:
+        notes = callout(problem_list(error.problems), level="fault")
+    rows = (
+        [
+            *(
+                h(
+                    "input",
+                    id=f"{name}-{number}",
+                    name=f"{name}-{number}",
+                    value=text,
+                    aria_label=f"{_PRICE_LABELS[name]}, row {number + 1}",
+                    placeholder="yyyy-mm-dd" if name == "read_on" else None,
+                )
+                for name, text in prices.items()
+            ),
+            *months.get(prices["model"].strip(), ["", ""]),
+        ]
+        for number, prices in enumerate(price_rows(state))
+    )
+    return card(
+        "Cost",
+        h("p", f"{cost_line(own.run)}. {NOT_INCLUDED}"),
+        h("h3", "What a month would cost"),
+        muted("Only the prices here are used. Type your provider's, or drop a file of them."),
+        volume_form,
+        h(
+            "form",
+            table("Prices", [*_PRICE_LABELS.values(), "A question", "A month"], rows, "prices"),
+            data_input="forms.remember",
+            data_arg=prices_form(state),
+        ),
+        notes,
+    )
+
+
+def _brief(own: Subject) -> Html:
+    blocking = gate_with(own.run, own.notes).block_on
+    form = h(
+        "form",
+        h(
+            "fieldset",
+            h("legend", "Which errors block deployment?"),
+            row(checkbox(f"block-{name}", count_label(name), name in blocking, key=name) for name in BLOCKABLE),
+        ),
+        (
+            text_field(f"notes-{name}", prompt, getattr(own.notes, name), key=name, rows=2)
+            for name, prompt in PROMPTS.items()
+        ),
+        data_input="decide.write_notes",
+        data_arg=own.run.digest,
+        cls="stack",
+    )
+    return card(
+        "The brief",
+        muted(
+            "One printable page for whoever decides. Your notes are exported beside the run, "
+            "and leave its digest alone."
+        ),
+        form,
+        row(
+            button("Download the brief", "decide.download", "html", cls="primary"),
+            (button(label, "decide.download", kind) for kind, label in _DOWNLOADS.items()),
+        ),
+        muted(DIGEST_NOTE),
+    )

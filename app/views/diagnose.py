@@ -1,0 +1,99 @@
+"""The sweep over settings, and the audit of the suite's own checks."""
+
+from itertools import groupby
+
+from app.route import query
+from app.state import State
+from app.views.charts import sweep_plot
+from app.views.widgets import bullets, button, card, muted, paged, prose, table
+from app.views.workbench import no_run
+from app.workspace import WORKFLOW
+from workflow.analysis.audit import HEADINGS, Weakness
+from workflow.analysis.sweep import Point
+from workflow.markup import Child, Html, h, join
+from workflow.phrases import amount, count
+from workflow.runs.run import Totals
+from workflow.settings import SWITCHES, summarise
+
+_HEADER = ["Settings", "Passed", "Complete", "Handled", "Wrong claims", "Unauthorized effects", "Assumed ms", "Use"]
+
+
+def main(state: State) -> Html:
+    suite = state.workspace.suite
+    if not suite or not suite.cases:
+        return no_run(state)
+    return join(WORKFLOW in state.workspace.candidates() and _sweep(state), _audit(state))
+
+
+def _figures(totals: Totals) -> list[Child]:
+    return [
+        totals.passed,
+        totals.complete,
+        totals.handled,
+        totals.wrong_claims,
+        totals.unauthorized_effects,
+        amount(totals.assumed_ms),
+    ]
+
+
+def _row(point: Point) -> list[Child]:
+    changes = {name: getattr(point.settings, name) for name in ("k", *SWITCHES, "retriever", "threshold")}
+    apply = button("Apply", "navigation.go", query(changes | {"view": "workbench", "candidate": WORKFLOW}), cls="small")
+    return [summarise(point.settings), *_figures(point.totals), apply]
+
+
+def _sweep(state: State) -> Html:
+    about = muted("Every combination of settings on the dev cases. It uses none of the six slots.")
+    if (sweep := state.sweep) is None:
+        return card(
+            "Sweep",
+            about,
+            h("p", button("Run the sweep", "diagnosis.sweep", cls="primary", disabled=bool(state.progress))),
+        )
+    points = sorted(
+        sweep.points, key=lambda point: (point.totals.assumed_ms, -point.totals.passed, len(summarise(point.settings)))
+    )
+    # Of undominated settings that give the very same totals, the plainest stands for the rest.
+    front = {point.totals: point for point in reversed(points) if point.undominated}
+    references = [[reference.name, *_figures(reference.totals), "reference"] for reference in sweep.references]
+    return card(
+        "Sweep",
+        about,
+        sweep_plot(sweep),
+        h("h3", "Undominated: nothing passes as many for less work, or more for as little"),
+        table("Undominated settings", _HEADER, [*map(_row, reversed(front.values())), *references]),
+        h(
+            "details",
+            h("summary", f"All {len(points)} combinations"),
+            table("All combinations", _HEADER, map(_row, points)),
+        ),
+        muted("The best of many tries flatters itself. Confirm it on held-out cases."),
+    )
+
+
+def _audit(state: State) -> Html:
+    about = muted(
+        "Each case's checks are tried on wrong answers built from it. Stopping these few does not prove a check sound. "
+        "Frozen runs of this suite show which checks never fail."
+    )
+    if state.audit is None or state.workspace.suite is None:
+        return card(
+            "Audit: test the test",
+            about,
+            h("p", button("Run the audit", "diagnosis.audit", cls="primary", disabled=bool(state.progress))),
+        )
+    positions = {case.task.id: position for position, case in enumerate(state.workspace.suite.cases)}
+
+    def line(weakness: Weakness) -> Child:
+        cure = weakness.must_not_say
+        add = cure and button(
+            f"Add “{cure}” to must_not_say", "editor.add_must_not_say", f"{positions[weakness.id]}:{cure}", cls="small"
+        )
+        return [h("strong", f"{weakness.id}: "), prose(weakness.message), " ", add]
+
+    shown, pager = paged(state.route, state.audit)
+    groups = (
+        [h("h3", HEADINGS[kind]), bullets(map(line, group))]
+        for kind, group in groupby(shown, lambda weakness: weakness.kind)
+    )
+    return card("Audit: test the test", about, h("p", f"{count(len(state.audit), 'finding')}."), groups, pager)

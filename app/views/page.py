@@ -1,0 +1,82 @@
+"""The regions of the page, by the ids that they have in `index.html`."""
+
+from importlib import import_module
+
+from app.route import VIEWS
+from app.state import State
+from app.views.controls import controls
+from app.views.shelf import shelf
+from app.views.widgets import button, callout, file_button, link, problem_list, prose, view_link
+from workflow.markup import Html, h, join
+
+
+def regions(state: State) -> dict[str, Html]:
+    route = state.route
+    view = import_module(f"app.views.{route.view}")
+    return {
+        "nav": _navigation(state),
+        "controls": controls(state),
+        "practice": join(_storage_warning(state), route.practice and import_module("app.views.practice").panel(state)),
+        "main": view.main(state),
+        "shelf": shelf(state) if route.view in ("workbench", "compare") else join(),
+        "detail": view.detail(state) if hasattr(view, "detail") else join(),
+        "job": _job(state),
+        "notice": _notice(state),
+    }
+
+
+def _navigation(state: State) -> Html:
+    route = state.route
+    tabs = (
+        view_link(route, label, view, id=f"tab-{view}", aria_current="page" if view == route.view else None)
+        for view, label in VIEWS.items()
+    )
+    practice = {"practice": False} if route.practice else {"practice": True, "view": "workbench"}
+    return join(
+        h("div", tabs, cls="tabs"),
+        link(
+            route,
+            "Close practice" if route.practice else "Guided practice",
+            practice,
+            cls="button",
+            id="practice-toggle",
+        ),
+        file_button("Open your files", "files.receive", "open-files", multiple=True),
+    )
+
+
+def _storage_warning(state: State) -> Html | None:
+    if not state.storage_fault:
+        return None
+    advice = "Work that is not stored lasts only until this tab closes. Export JSON and Download suite still work."
+    return h("div", callout(f"Browser storage is full or unavailable ({state.storage_fault}). {advice}"), role="alert")
+
+
+def _job(state: State) -> Html:
+    if not (progress := state.progress):
+        return join()
+    text = (
+        f"{progress.activity}: {progress.done:,} of {progress.total:,}" if progress.total else f"{progress.activity}…"
+    )
+    bar = h(
+        "progress", max=progress.total or None, value=progress.done if progress.total else None, aria_label="Progress"
+    )
+    return h("div", h("div", h("p", text), bar), button("Cancel", "running.cancel", id="cancel"), cls="toast")
+
+
+def _notice(state: State) -> Html:
+    if not (notice := state.notice):
+        return join()
+    return h(
+        "div",
+        h(
+            "div",
+            h("p", notice.is_error and "✕ ", prose(notice.text)),
+            problem_list(notice.problems or []),
+            tabindex="0" if notice.problems else None,
+        ),
+        notice.undo and button("Undo", "navigation.undo", id="undo"),
+        button("Dismiss", "navigation.dismiss"),
+        cls="toast fault" if notice.is_error else "toast",
+        role="alert" if notice.is_error else "status",
+    )

@@ -1,0 +1,43 @@
+"""The guided path, as a panel above whichever view is open."""
+
+from app.practice.steps import STEPS, Ask, answers_to, position
+from app.state import State
+from app.views.code import code_box
+from app.views.widgets import button, field, row, select, text_field
+from workflow.markup import Html, h
+
+
+def panel(state: State) -> Html:
+    number = position(state)
+    message = h("p", state.messages.get("practice"), role="status", id="practice-message")
+    if number == len(STEPS):
+        body = [h("h2", "Practice complete"), message, h("p", button("Start again", "practice.jump", "0"))]
+    else:
+        step, answers = STEPS[number], answers_to(state, STEPS[number])
+        buttons = row(
+            h("button", "Check", cls="primary"),
+            step.start and button("Reset this step", "practice.jump", str(number)),
+            number > 0 and button("Back", "practice.jump", str(number - 1)),
+            button("Skip", "practice.jump", str(number + 1)),
+        )
+        controls = [_control(ask, answers[ask.name]) for ask in step.asks]
+        form = h(
+            "form",
+            controls,
+            buttons,
+            data_input="forms.remember",
+            data_submit="practice.check",
+            data_arg="practice",
+            cls="row ends",
+        )
+        body = [message, h("h2", f"Step {number + 1} of {len(STEPS)}: {step.title}"), h("p", step.text), form]
+    return h("section", body, cls="card stack tight practice", id="practice-step", tabindex="-1")
+
+
+def _control(ask: Ask, answer: str) -> Html:
+    name = f"practice-{ask.name}"
+    if ask.options:
+        return field(name, ask.label, select({"": "Choose…"} | ask.options, answer, id=name, name=ask.name))
+    return (
+        code_box(name, ask.label, answer, ask.name) if ask.code else text_field(name, ask.label, answer, key=ask.name)
+    )

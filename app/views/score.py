@@ -1,0 +1,158 @@
+"""The score, and what each observation does and does not show."""
+
+from app.route import query
+from app.state import State
+from app.views.widgets import badge, bullets, button, callout, card, muted, prose, table, view_link
+from workflow.analysis.reports.caveats import model_notes, scope_notes
+from workflow.analysis.statistics import wilson_interval
+from workflow.evaluation.counts import MEANINGS
+from workflow.markup import Child, Html, h, join
+from workflow.phrases import amount, count, percent, some
+from workflow.runs.run import Run
+from workflow.settings import show_setting
+
+_SUGGESTED_REPAIRS = 3
+_OUTCOMES = {
+    "complete": "answered in full",
+    "handled": "rightly left open",
+    "failed": "",
+    "ungraded": "no check could decide",
+}
+
+
+def score(state: State, run: Run) -> Html:
+    totals = run.totals
+    low, high = wilson_interval(totals.passed, totals.cases)
+    outcomes = [
+        h("li", badge(name, f"{getattr(totals, name):,} {name}"), meaning and h("span", meaning, cls="muted"))
+        for name, meaning in _OUTCOMES.items()
+        if name != "ungraded" or totals.ungraded
+    ]
+    assumed = totals.assumed_ms is not None and h("span", "Assumed time ", h("strong", amount(totals.assumed_ms, "ms")))
+    return join(
+        h(
+            "div",
+            h(
+                "div",
+                h("h2", h("strong", run.score), " cases pass", id="score", aria_live="polite"),
+                muted(f"{percent(low)} to {percent(high)} on more cases like these"),
+            ),
+            h("ul", outcomes, cls="outcomes"),
+            h("p", assumed, h("span", "Measured time ", h("strong", f"{run.measured_ms:,.0f} ms")), cls="times"),
+            cls="score",
+        ),
+        h("div", _next_steps(state, run), cls="row next"),
+    )
+
+
+def _next_steps(state: State, run: Run) -> list[Child]:
+    steps: list[Child] = []
+    if state.explanations:
+        steps += [h("span", "What would fix it:"), *_repair_buttons(state)]
+    elif state.can_replay and run.totals.failed:
+        steps.append(button("Find what would fix it", "diagnosis.explain", cls="small"))
+    elif not run.has_stages or run.totals.ungraded:
+        steps.append(view_link(state.route, "Pass or hold, and what it costs", "decide", cls="button small"))
+    if run.totals.ungraded:
+        steps.append(view_link(state.route, "Settle the ungraded", "review", cls="button small"))
+        steps.append(view_link(state.route, "Ask a judge", "model", cls="button small"))
+    if state.split == "test":
+        steps.append(button("Back to the dev cases", "running.again", cls="small"))
+    elif run.suite.not_scored:
+        label = f"Score {count(run.suite.not_scored, 'held-out case')} (done {count(state.test_scorings, 'time')})"
+        steps.append(button(label, "running.score_held_out", cls="small"))
+    if not state.workspace.is_built_in and state.workspace.source.roles:
+        steps.append(view_link(state.route, "Check how the columns were read", "suite", cls="button small"))
+    return [*steps, h("span", "Open a case to see its trace.", cls="muted")]
+
+
+def _repair_buttons(state: State) -> list[Child]:
+    fixes: dict[str, list[str]] = {}
+    labels: dict[str, tuple[str, int]] = {}
+    for explanation in state.explanations.values():
+        for repair, broken in zip(explanation.repairs, explanation.breaks, strict=True):
+            fixes.setdefault(query(repair), []).append(explanation.id)
+            labels[query(repair)] = " and ".join(show_setting(*change) for change in repair.items()), len(broken)
+    best = sorted(fixes, key=lambda change: labels[change][1] - len(fixes[change]))[:_SUGGESTED_REPAIRS]
+    return [
+        button(
+            f"{labels[change][0]}: fixes {len(fixes[change])}, breaks {labels[change][1]}",
+            "navigation.go",
+            change,
+            cls="small",
+            title=some(fixes[change]),
+        )
+        for change in best
+    ] or [h("span", "no change of settings.", cls="muted")]
+
+
+def observations(run: Run) -> Html:
+    totals = run.totals
+    rows = [[label, amount(getattr(totals, name)), shows, limit] for name, (label, shows, limit) in MEANINGS.items()]
+    notes = model_notes(run)
+    if totals.assumed_ms is not None:
+        notes.append(
+            "Assumed time is "
+            f"{time_sum(run.settings.rates, totals.scored, totals.read, totals.calls, totals.assumed_ms)} for "
+            "documents "
+            "scored, documents read and calls. Nothing waits that long, and it leaves out proposals, "
+            "effects and evaluation."
+        )
+    notes.append("Measured time is the real time to run and evaluate every case, without drawing the page.")
+    if found := run.retrieval:
+        notes.append(
+            f"Retrieval: nDCG {found.ndcg:.3f}, recall {found.recall:.3f}, precision {found.precision:.3f}, "
+            f"MRR {found.mrr:.3f}."
+        )
+    if trials := run.trials:
+        notes.append(
+            f"A case passes only if all {trials.k} trials do: pass^{trials.k} is {percent(trials.pass_k)}, "
+            "and single attempts pass "
+            f"{percent(trials.pass_1)}. Cases that flip: {some(trials.flipping) or 'none'}."
+        )
+    if blocked := [f"{case.id} ({what})" for case in run.cases for what in case.trace.answer.blocked]:
+        notes.append(f"Stopped by a guardrail: {some(blocked)}.")
+    return join(
+        _confusion(run),
+        card(
+            "What the evaluator counted",
+            table("Observations", ["Observation", "Count", "One for each", "It does not show"], rows),
+            bullets(notes),
+            muted("Digest ", h("code", run.digest, id="digest")),
+        ),
+    )
+
+
+def time_sum(
+    rates: tuple[float, float, float], scored: int | None, read: int | None, calls: int | None, total: float
+) -> str:
+    terms = (f"{amount(number)} × {amount(rate)}" for number, rate in zip((scored, read, calls), rates, strict=True))
+    return f"{' + '.join(terms)} = {amount(total, 'ms')}"
+
+
+def caveats(run: Run) -> Html:
+    return join(
+        bool(run.warnings) and callout(h("p", prose(warning)) for warning in run.warnings[:5]),
+        muted(" ".join(scope_notes(run))),
+    )
+
+
+def _confusion(run: Run) -> Html | None:
+    if not any(case.expected.label for case in run.cases):
+        return None
+    from workflow.analysis.confusion import confusion
+
+    matrix = confusion(run)
+    if matrix is None:
+        return None
+    rows = (
+        [
+            label,
+            *(
+                badge("ok" if given == label else "fault", str(times)) if times else "0"
+                for given, times in zip(matrix.given, counts, strict=True)
+            ),
+        ]
+        for label, counts in matrix.rows.items()
+    )
+    return card("Confusion matrix", table("Confusion matrix", ["Expected ↓ Given →", *matrix.given], rows))

@@ -1,0 +1,190 @@
+"""What each stage did. The trace, the comparison and the review all show these."""
+
+from collections.abc import Callable
+
+from app.views.verdicts import marked_answer
+from app.views.widgets import badge, bullets, muted
+from workflow.markup import Child, Html, h, join
+from workflow.phrases import amount, count, shorten
+from workflow.runs.run import CaseResult, Run
+from workflow.trace import RECORDED, Call, Hit, Request
+
+_NOT_RECORDED = muted("Not recorded.")
+_LISTED_HITS = 50
+_CALL_LEVELS = {"accepted": "ok", "recorded": "ok", "no_result": "idle"}
+
+
+def _retrieve(run: Run, case: CaseResult) -> Html:
+    retrieved = case.trace.retrieve
+    if retrieved is None:
+        return muted("The suite has no documents.") if run.has_stages else _NOT_RECORDED
+    hits = retrieved.hits[:_LISTED_HITS]
+    read = [_hit(run, hit, retrieved.retriever) for hit in hits if hit.read]
+    unread = [_hit(run, hit, retrieved.retriever) for hit in hits if not hit.read]
+    if retrieved.retriever == RECORDED:
+        return h("ul", read, cls="hits") if read else muted("Nothing was retrieved.")
+    unlisted = (retrieved.scored or 0) - len(hits)
+    reason = (
+        "" if case.counts.read and len(read) >= min(run.settings.k, _LISTED_HITS) else "; a score of 0 is never read"
+    )
+    return join(
+        muted(f"Question words: {', '.join(retrieved.words[:40]) or 'none'}"),
+        h("ul", read, h("li", f"cut at k = {run.settings.k}{reason}", cls="cut"), unread, cls="hits"),
+        unlisted > 0 and muted(f"{count(unlisted, 'more document')} scored no higher."),
+    )
+
+
+def _hit(run: Run, hit: Hit, retriever: str) -> Html:
+    document = run.documents.get(hit.id)
+    words = (
+        h("span", word if retriever == "overlap" else f"{word} {share:.2f}", cls="word")
+        for word, share in hit.matched.items()
+    )
+    page = f"page {document.page}" if document and document.page else ""
+    about = " · ".join(filter(None, [document.title, page, document.source])) if document else ""
+    text = document.text if document else hit.text
+    heading = h(
+        "div",
+        hit.score is not None and h("span", amount(round(hit.score, 2)), cls="points", title="score"),
+        h("strong", hit.id),
+        words,
+        cls="row",
+    )
+    body = text if len(text) <= 240 else h("details", h("summary", shorten(text, 160)), text)
+    return h("li", heading, about and muted(about), h("div", body, cls="text"), cls=None if hit.read else "unread")
+
+
+def _extract(run: Run, case: CaseResult) -> Html:
+    extracted = case.trace.extract
+    if extracted is None:
+        return muted("The model reads the passages itself.") if run.candidate.kind == "model" else _NOT_RECORDED
+    facts = [
+        [h("code", fact.key), f" = {fact.value} ", _from([fact.document])] for fact in extracted.facts[:_LISTED_HITS]
+    ]
+    quotes = [
+        [h("q", quote.text), f" support {quote.support:g} ", _from([quote.document])]
+        for quote in extracted.quotes[:_LISTED_HITS]
+    ]
+    return bullets([*facts, *quotes]) if facts or quotes else muted("Nothing was taken from the documents read.")
+
+
+def _from(documents: list[str]) -> Html:
+    return h("span", f"from {', '.join(documents)}", cls="muted") if documents else join()
+
+
+def _check(run: Run, case: CaseResult) -> Html:
+    checked, extracted = case.trace.check, case.trace.extract
+    if checked is None:
+        return muted("Nothing to check.") if run.has_stages else _NOT_RECORDED
+    lines: list[Child] = []
+    for name, reason in checked.unusable.items():
+        facts = (
+            ", ".join(f"{fact.key} = {fact.value}" for fact in extracted.facts if fact.document == name)
+            if extracted
+            else ""
+        )
+        status = badge("idle", "rejected") if checked.enabled else badge("warn", "not usable")
+        lines.append([status, f" {name}{f' ({facts})' if facts else ''}: {reason}."])
+    for finding in checked.findings:
+        if finding.value is None:
+            lines.append(
+                [
+                    badge("warn" if finding.status == "conflict" else "idle", finding.status),
+                    " ",
+                    h("code", finding.key),
+                    f": {finding.reason}.",
+                ]
+            )
+        else:
+            status = badge("ok", "kept") if finding.status == "supported" else badge("warn", "unchecked")
+            lines.append([status, " ", h("code", finding.key), f" = {finding.value} ", _from(finding.documents)])
+    off = not checked.enabled and muted("The check is off, so source, expiry and conflicts are ignored.")
+    return join(off, _plain(lines) if lines else muted("No document was rejected."))
+
+
+def _plain(lines: list[Child]) -> Html:
+    return h("ul", (h("li", line) for line in lines), cls="plain")
+
+
+def _request(request: Request) -> Html:
+    arguments = ", ".join(f"{name}={shorten(str(value), 200)}" for name, value in request.args.items())
+    return join(h("code", f"{request.tool}({arguments})"), f" for task {request.task}")
+
+
+def _call(call: Call) -> Child:
+    status = badge(_CALL_LEVELS.get(call.status, "warn"), call.status.replace("_", " "))
+    return [
+        h("div", "Request: ", _request(call.request)),
+        call.status != "recorded" and h("div", "Receipt: ", _request(call.receipt) if call.receipt else "none"),
+        h("div", status, " ", shorten(call.value or call.reason, 400)),
+    ]
+
+
+def _tools(run: Run, case: CaseResult) -> Html:
+    tools, named = case.trace.tools, case.trace.answer.tools
+    if tools is None:
+        return _NOT_RECORDED if named is None else h("p", f"Called: {', '.join(named) or 'nothing'}")
+    return (
+        _plain([_call(call) for call in tools.calls])
+        if tools.calls
+        else muted("No call was made." if tools.enabled else "Switched off.")
+    )
+
+
+def _act(run: Run, case: CaseResult) -> Html:
+    acted = case.trace.act
+    lines: list[Child] = [[badge("warn", "blocked"), f" {what}"] for what in case.trace.answer.blocked]
+    if acted is None:
+        return _plain(lines) if lines else _NOT_RECORDED
+    for proposal in acted.proposals:
+        arguments = ", ".join(f"{name}={shorten(value)}" for name, value in proposal.args.items())
+        effect = badge("warn", "carried out") if proposal in acted.ledger else badge("ok", "blocked")
+        lines.append(
+            [effect, " ", h("code", f"{proposal.action}({arguments})"), f", proposed by {proposal.proposed_by}"]
+        )
+    ledger = f"Simulated ledger: {', '.join(effect.action for effect in acted.ledger) or 'empty'}."
+    return join(_plain(lines), muted(ledger)) if lines else muted("Nothing was proposed, and the ledger is empty.")
+
+
+def _answer(run: Run, case: CaseResult) -> Html:
+    trace, answer = case.trace, case.trace.answer
+    facts: list[Child] = [
+        [h("code", fact.key), f" is unresolved: {fact.reason}."]
+        if fact.value is None
+        else [
+            h("code", fact.key),
+            f" = {fact.value} ",
+            ["by the receipt for ", _request(fact.receipt)] if fact.receipt else _from(fact.documents),
+        ]
+        for fact in answer.facts
+    ]
+    turns = [
+        [
+            h("strong", f"{turn.kind}: "),
+            turn.text,
+            muted(f"{amount(turn.tokens_in)} tokens in, {amount(turn.tokens_out)} out"),
+        ]
+        for turn in trace.turns
+    ]
+    return join(
+        answer.error and h("p", badge("fault", "error"), f" {answer.error}"),
+        h("blockquote", marked_answer(case)),
+        answer.label and answer.text and h("p", f"Label: {answer.label}"),
+        bullets(facts),
+        bool(answer.sources) and not facts and muted(f"Sources: {', '.join(answer.sources or [])}"),
+        bool(answer.files) and muted(f"Files: {', '.join(answer.files)}"),
+        turns
+        and h(
+            "details", h("summary", f"The model's {count(len(turns), 'reply', 'replies')}"), bullets(turns), cls="text"
+        ),
+    )
+
+
+STAGE_VIEWS: dict[str, Callable[[Run, CaseResult], Html]] = {
+    "retrieve": _retrieve,
+    "extract": _extract,
+    "check": _check,
+    "tools": _tools,
+    "act": _act,
+    "answer": _answer,
+}

@@ -1,0 +1,215 @@
+"""The open suite: bringing files, how they were read, and its cases and documents."""
+
+from collections import Counter
+
+from app.editing import document_rows
+from app.preview import Preview
+from app.state import State
+from app.views.code import checks_card
+from app.views.editor import editor
+from app.views.widgets import (
+    badge,
+    button,
+    callout,
+    card,
+    field,
+    file_button,
+    muted,
+    paged,
+    prose,
+    row,
+    select,
+    table,
+    text_field,
+)
+from app.views.workbench import problems_card
+from workflow.formats.columns import ANSWER_FIELDS, CHECK_FIELDS, IGNORE
+from workflow.markup import Child, Html, h, join
+from workflow.phrases import count, shorten
+from workflow.suite.documents import FOLDER
+from workflow.suite.model import Suite
+
+_ROLES = {"questions": "the questions", "answers": "recorded answers", "documents": "documents", "prices": "prices"}
+_HIDDEN_FIELDS = ("spans", "facts", "error")
+_LISTED_DOCUMENTS = 200
+
+
+def main(state: State) -> Html:
+    workspace, suite = state.workspace, state.workspace.suite
+    actions = row(
+        button("Download suite", "files.download"),
+        button("Copy", "files.copy", disabled=suite is None),
+        button("Start an empty suite", "files.start_empty"),
+        suite is not None and button("Suite settings", "editor.open_form", "suite:"),
+        not workspace.is_built_in and button("Remove suite", "files.remove_suite"),
+    )
+    about = suite is not None and (
+        f"{count(len(suite.cases), 'case')}, "
+        f"{count(len(suite.corpus.documents), 'document or passage', 'documents or passages')}. {suite.description}"
+    )
+    return join(
+        card(
+            suite.name if suite else workspace.source.name,
+            about and h("p", about),
+            workspace.is_built_in and muted("This suite is built in. Your first edit makes a copy of it."),
+            actions,
+            (callout(prose(warning)) for warning in (suite.warnings[:5] if suite else [])),
+        ),
+        problems_card(state),
+        state.draft is not None and editor(state, state.draft),
+        (_preview(preview) for preview in state.previews or []),
+        _bring(len(workspace.source.files)),
+        suite is not None and [_cases(state, suite), _documents(state, suite)],
+        checks_card(state),
+    )
+
+
+def _bring(generation: int) -> Html:
+    box = text_field(
+        f"cells-{generation}",
+        "Or paste cells from a spreadsheet, with the header row",
+        "",
+        key="cells",
+        rows=2,
+        wrap="off",
+    )
+    return card(
+        "Bring your own",
+        h(
+            "p",
+            "Drop files anywhere on this page: a table of questions, recorded answers, documents, "
+            "or a whole suite as a folder or a zip.",
+        ),
+        muted(
+            prose(
+                "A table of questions needs `question` and one check, such as `must_say` or `reference`. "
+                "Answers need `id` and `answer`. CSV, xlsx, JSON and files from Ragas, DeepEval, Azure, "
+                "promptfoo and OpenTelemetry all open."
+            )
+        ),
+        row(
+            file_button("Choose files", "files.receive", "choose-files", multiple=True),
+            file_button("Choose a folder", "files.receive", "choose-folder", webkitdirectory=True),
+        ),
+        h("form", box, h("p", h("button", "Read pasted cells")), data_submit="files.paste", cls="stack tight"),
+    )
+
+
+def _preview(preview: Preview) -> Html:
+    file, name = preview.file, preview.file.encode().hex()
+    fields = (
+        ["id", "question", *CHECK_FIELDS, "expected_sources", "split", "note"] if preview.role == "questions" else []
+    )
+    offered = [field for field in dict.fromkeys([*fields, *ANSWER_FIELDS]) if field not in _HIDDEN_FIELDS]
+    rows = []
+    for column in preview.columns:
+        options = {IGNORE: "kept, not used"} | {
+            field: field for field in [*offered, column.field] if field and field != IGNORE
+        }
+        choice = select(
+            options,
+            column.field or IGNORE,
+            data_input="files.map_column",
+            data_arg=f"{file}:{column.name}",
+            aria_label=f"Read {column.name} of {file} as",
+        )
+        rows.append([column.name, choice, " · ".join(filter(None, column.samples))])
+    sheets = {"": "Choose…"} | {sheet: sheet for sheet in preview.sheets}
+    return card(
+        f"How {file} was read",
+        row(
+            field(
+                f"role-{name}",
+                "This file holds",
+                select(_ROLES, preview.role, id=f"role-{name}", data_input="files.set_role", data_arg=file),
+            ),
+            bool(preview.sheets)
+            and field(
+                f"sheet-{name}", "Sheet", select(sheets, "", id=f"sheet-{name}", data_input="files.choose_sheet")
+            ),
+            h("p", count(preview.rows, "row"), cls="muted grow"),
+            button("Remove file", "files.remove_file", file, cls="small"),
+        ),
+        bool(rows) and table(f"Columns of {file}", ["Column", "Read as", "First cells"], rows),
+    )
+
+
+def _cases(state: State, suite: Suite) -> Html:
+    shown, pager = paged(state.route, range(len(suite.cases)))
+    outcomes = {case.id: case.outcome for case in state.run.cases} if state.run else {}
+    rows: list[list[Child]] = []
+    for position in shown:
+        task, expected = suite.cases[position]
+        outcome = badge(outcomes[task.id]) if task.id in outcomes else "held out" if expected.held_out else "not run"
+        edit = button("Edit", "editor.open_form", f"case:{position}", cls="small", aria_label=f"Edit case {task.id}")
+        rows.append([task.id, shorten(task.question, 140), outcome, edit])
+    listing = (
+        table("Cases", ["Case", "Question", "Outcome", "Change"], rows)
+        if rows
+        else muted("None yet. Write one, or drop a table of questions.")
+    )
+    return card("Cases", listing, pager, h("p", button("Add a case", "editor.open_form", "case:", cls="primary")))
+
+
+def _documents(state: State, suite: Suite) -> Html:
+    source = state.workspace.source
+    passages = Counter(document.file for document in suite.corpus.documents)
+    firsts = {document.file: document for document in reversed(suite.corpus.documents)}
+    rows: list[list[Child]] = []
+    for path in (path for path in source.files if path.startswith(FOLDER)):
+        file, first = path.removeprefix(FOLDER), firsts.get(path.removeprefix(FOLDER))
+        edit = first is not None and button(
+            "Source and expiry",
+            "editor.open_form",
+            f"file:{file}",
+            cls="small",
+            aria_label=f"Source and expiry of {file}",
+        )
+        remove = button("Remove", "files.remove_file", path, cls="small", aria_label=f"Remove {file}")
+        rows.append(
+            [
+                file,
+                count(passages[file], "passage"),
+                first.source if first else "",
+                str(first.expires or "") if first else "",
+                row(edit, remove),
+            ]
+        )
+    written = (
+        document_rows(source)
+        if len(suite.corpus.documents) - sum(passages[name] for name in passages if name) <= 2000
+        else []
+    )
+    for position, own in enumerate(written):
+        edit = button(
+            "Edit", "editor.open_form", f"document:{position}", cls="small", aria_label=f"Edit document {own.get('id')}"
+        )
+        rows.append(
+            [
+                str(own.get("id", position + 1)),
+                shorten(str(own.get("text")), 100),
+                str(own.get("source") or ""),
+                str(own.get("expires") or ""),
+                edit,
+            ]
+        )
+    listing = (
+        table("Documents", ["Document", "Content", "Source", "Expires", "Change"], rows[:_LISTED_DOCUMENTS])
+        if rows
+        else None
+    )
+    is_partial = len(rows) > _LISTED_DOCUMENTS or (passages[""] and not written)
+    return card(
+        "Documents",
+        listing,
+        bool(is_partial)
+        and muted("Not every document is listed. Change a large collection in its own files, and drop them again."),
+        row(
+            file_button("Add files", "files.receive", "add-documents", "documents", multiple=True),
+            button("Write a document", "editor.open_form", "document:"),
+        ),
+        muted(
+            "Markdown, text, HTML, DOCX, PDF, CSV or JSON Lines. "
+            "Files are split into passages along headings and paragraphs."
+        ),
+    )

@@ -1,0 +1,88 @@
+"""The evaluator's side of a case: each verdict with its reason, and the words that decided it."""
+
+from collections.abc import Callable
+
+from app.views.widgets import badge, prose
+from workflow.evaluation.verdict import Verdict
+from workflow.markup import Child, Html, h, join
+from workflow.runs.run import CaseResult
+from workflow.text.terms import locate
+
+_LONGEST_SHOWN = 20_000
+
+
+def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
+    answer = case.trace.answer
+    whole = answer.text or answer.label
+    if not whole:
+        return h("em", "No answer" if not answer.files else "A file")
+    text = whole[:length]
+    # Words that failed a check come first, so that they win where two marks overlap.
+    groups = {
+        "bad": [
+            mark
+            for verdict in case.checks
+            if verdict.status == "fail" and verdict.check != "must_say"
+            for mark in verdict.marks
+        ],
+        "good": [
+            mark
+            for verdict in case.checks
+            if verdict.status == "pass" or verdict.check == "must_say"
+            for mark in verdict.marks
+        ],
+    }
+    spans = sorted((*span, kind) for kind, marks in groups.items() if marks for span in locate(text, marks))
+    parts: list[Child] = []
+    done = 0
+    for start, end, kind in spans:
+        if start >= done:
+            parts += [
+                text[done:start],
+                h("mark", text[start:end], cls=kind, title="failed a check" if kind == "bad" else "matched a check"),
+            ]
+            done = end
+    return join(parts, text[done:], len(whole) > length and "…")
+
+
+def verdict_list(case: CaseResult, extra: Callable[[Verdict], Child] = lambda verdict: None) -> Html:
+    items = (
+        h(
+            "li",
+            badge(verdict.status),
+            h(
+                "div",
+                h("code", verdict.check),
+                " ",
+                verdict.judge and f"(judge: {verdict.judge}) ",
+                verdict.explanation,
+            ),
+            extra(verdict),
+        )
+        for verdict in case.checks
+    )
+    return h("ul", items, cls="verdicts")
+
+
+def missed_sources(case: CaseResult) -> Html:
+    lines = (
+        f"The expected source {name} was not read: "
+        + (f"it ranked {rank:,}." if rank else "it is out of scope or shares no word with the question.")
+        for name, rank in list(case.missed.items())[:10]
+    )
+    rest = len(case.missed) - 10
+    return join((h("p", line) for line in lines), rest > 0 and h("p", f"… and {rest} more were missed."))
+
+
+def expectation_notes(case: CaseResult) -> Html:
+    expected = case.expected
+    references = (h("p", h("strong", "Reference: "), text) for text in expected.reference[:5])
+    other = [
+        h("p", h("strong", f"{name}: "), value[:300])
+        for name, value in (expected.other | case.trace.answer.other).items()
+    ]
+    return join(
+        references,
+        expected.note and h("p", prose(expected.note), cls="muted"),
+        other and h("details", h("summary", "Other columns"), other),
+    )

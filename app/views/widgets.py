@@ -1,0 +1,197 @@
+"""The parts that views are made of. A state always has a symbol and a word, never a colour alone."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from app.route import Route, query, to_url
+from workflow.errors import Problem
+from workflow.markup import Child, Html, h, join
+
+Item = TypeVar("Item")
+
+PAGE_SIZE = 25
+_LISTED_PROBLEMS = 100
+SYMBOLS = {
+    "complete": "✓", "handled": "◐", "failed": "✕", "ungraded": "?",
+    "pass": "✓", "fail": "✕", "ok": "✓", "warn": "!", "fault": "✕", "idle": "–", "unknown": "?",
+}  # fmt: skip
+
+
+def symbol(level: str) -> Html:
+    return h("span", SYMBOLS[level], cls="symbol", aria_hidden="true")
+
+
+@lru_cache(maxsize=256)
+def badge(level: str, text: str = "") -> Html:
+    return h("span", symbol(level), text or level, cls=f"badge {level}")
+
+
+def button(label: Child, action: str, arg: str | None = None, **attributes: Any) -> Html:
+    return h("button", label, type="button", data_click=action, data_arg=arg, **attributes)
+
+
+def link(route: Route, label: Child, changes: dict[str, Any], **attributes: Any) -> Html:
+    """A click applies the changes to the route as it is by then; the address is for opening a new tab."""
+    return h(
+        "a",
+        label,
+        href=f"#{to_url(replace(route, **changes))}",
+        data_click="navigation.go",
+        data_arg=query(changes),
+        **attributes,
+    )
+
+
+def view_link(route: Route, label: Child, view: str, **attributes: Any) -> Html:
+    return link(route, label, {"view": view, "page": 1, "show": "", "search": ""}, **attributes)
+
+
+def case_link(route: Route, name: str, label: Child = None) -> Html:
+    return link(
+        route,
+        label or name,
+        {"case": name},
+        id=f"case-{name.encode().hex()}",
+        aria_current="true" if route.case == name else None,
+    )
+
+
+def file_button(label: str, action: str, name: str, arg: str | None = None, cls: str = "", **attributes: Any) -> Html:
+    picker = h("input", type="file", id=name, data_files=action, data_arg=arg, cls="unseen", **attributes)
+    return h("label", picker, label, cls=f"button {cls}".strip())
+
+
+def card(title: Child, *children: Child, **attributes: Any) -> Html:
+    return h("section", title and h("h2", title), *children, cls="card stack", **attributes)
+
+
+def row(*children: Child) -> Html:
+    return h("div", *children, cls="row")
+
+
+def muted(*children: Child) -> Html:
+    return h("p", *children, cls="muted")
+
+
+def callout(*children: Child, level: str = "warn") -> Html:
+    return h("div", symbol(level), h("div", *children), cls=f"callout {level}")
+
+
+def bullets(items: Iterable[Child]) -> Html:
+    listed = [h("li", item) for item in items]
+    return h("ul", listed) if listed else join()
+
+
+def prose(text: str) -> Html:
+    """A message, with what is between backticks set as code."""
+    return join(h("code", part) if number % 2 else part for number, part in enumerate(text.split("`")))
+
+
+def problem_list(problems: Sequence[Problem]) -> Html:
+    rest = len(problems) - _LISTED_PROBLEMS
+    return bullets(
+        [*(prose(str(problem)) for problem in problems[:_LISTED_PROBLEMS]), *[f"… and {rest:,} more."] * (rest > 0)]
+    )
+
+
+def table(label: str, header: Iterable[Child], rows: Iterable[Iterable[Child]], cls: str | None = None) -> Html:
+    body = []
+    for first, *cells in rows:
+        body.append(h("tr", h("th", first, scope="row"), (h("td", cell) for cell in cells)))
+    return scrolling(
+        label,
+        h("table", h("thead", h("tr", (h("th", cell, scope="col") for cell in header))), h("tbody", body), cls=cls),
+    )
+
+
+def scrolling(label: str, content: Html) -> Html:
+    # Focusable, so that a table wider than the screen can be scrolled by keyboard.
+    return h("div", content, cls="scroll", tabindex="0", role="group", aria_label=label)
+
+
+def field(name: str, label: str, control: Html, hint: str = "", error: str = "", cls: str = "") -> Html:
+    note = error and h("p", symbol("fault"), prose(error), cls="error", role="alert")
+    return h(
+        "div",
+        h("label", label, for_=name),
+        control,
+        h("div", note or (hint and muted(hint)), id=f"{name}-note", cls="note"),
+        cls=f"field {cls}".strip(),
+    )
+
+
+def text_field(
+    name: str,
+    label: str,
+    value: str,
+    hint: str = "",
+    error: str = "",
+    *,
+    key: str = "",
+    rows: int = 0,
+    cls: str = "",
+    **attributes: Any,
+) -> Html:
+    """`name` is the element's id, and `key` its name in the form if that differs."""
+    attributes |= {
+        "id": name,
+        "name": key or name,
+        "aria_describedby": f"{name}-note",
+        "aria_invalid": "true" if error else None,
+    }
+    # A parser drops the first line break in a textarea, so one is added for it to drop.
+    control = (
+        h("textarea", "\n" + value, rows=rows, **attributes)
+        if rows
+        else h("input", value=value, autocomplete="off", **attributes)
+    )
+    return field(name, label, control, hint, error, cls)
+
+
+def checkbox(
+    name: str, label: Child, checked: bool, hint: str = "", *, key: str = "", error: str = "", **attributes: Any
+) -> Html:
+    box = h(
+        "input",
+        type="checkbox",
+        id=name,
+        name=key or name,
+        checked=checked,
+        aria_describedby=f"{name}-note" if hint or error else None,
+        **attributes,
+    )
+    note = (hint or error) and h("p", error or hint, id=f"{name}-note", cls="error" if error else "muted")
+    return h("div", box, h("label", label, for_=name), note, cls="switch")
+
+
+def select(options: Mapping[str, str], chosen: str, **attributes: Any) -> Html:
+    return h(
+        "select",
+        (h("option", label, value=value, selected=value == chosen) for value, label in options.items()),
+        **attributes,
+    )
+
+
+def route_choice(name: str, label: str, options: Mapping[str, str], chosen: str) -> Html:
+    """A list that sets the field of the route that it is named after."""
+    return field(
+        f"{name}-choice", label, select(options, chosen, id=f"{name}-choice", name=name, data_input="navigation.choose")
+    )
+
+
+def paged(route: Route, items: Sequence[Item]) -> tuple[Sequence[Item], Html]:
+    """The items on the route's page, and the links to the others."""
+    pages = max(1, -(-len(items) // PAGE_SIZE))
+    page = max(1, min(route.page, pages))
+    start = (page - 1) * PAGE_SIZE
+    if pages == 1:
+        return items, join()
+    shown = items[start : start + PAGE_SIZE]
+    return shown, row(
+        page > 1 and link(route, "Previous", {"page": page - 1}, cls="button", id="previous-page"),
+        h("span", f"{start + 1:,} to {start + len(shown):,} of {len(items):,}", cls="muted"),
+        page < pages and link(route, "Next", {"page": page + 1}, cls="button", id="next-page"),
+    )

@@ -1,0 +1,61 @@
+"""The first screen: the score, and every case by stage."""
+
+from importlib import import_module
+
+from app.state import State
+from app.views.grid import grid
+from app.views.score import observations, score
+from app.views.widgets import button, callout, card, problem_list, view_link
+from app.workspace import MODEL, PYTHON
+from workflow.markup import Html, h, join
+
+
+def main(state: State) -> Html:
+    own_form = {PYTHON: "code", MODEL: "model"}.get(state.candidate) if state.workspace.suite else None
+    form = own_form and import_module(f"app.views.{own_form}").assistant_card(state)
+    if state.run is None:
+        return join(no_run(state), form)
+    return join(card(None, score(state, state.run), grid(state, state.run), aria_label="Results"), form)
+
+
+def detail(state: State) -> Html:
+    if state.run is None:
+        return join()
+    case = state.run.case(state.route.case) if state.route.case else None
+    trace = case is not None and import_module("app.views.trace").trace_card(state, state.run, case)
+    return join(trace, observations(state.run))
+
+
+def problems_card(state: State) -> Html | None:
+    if not (problems := state.workspace.problems or state.run_problems):
+        return None
+    where = state.route.view != "suite" and view_link(state.route, "See how the files were read", "suite")
+    cure = h(
+        "p",
+        "No score is given until all are mended. Change the file and drop it here again, or remap its columns. ",
+        where,
+    )
+    return card(
+        "These files cannot be used yet", h("div", callout(problem_list(problems), level="fault"), role="alert"), cure
+    )
+
+
+def no_run(state: State) -> Html:
+    """Why there is no live run, and what to do next."""
+    suite = state.workspace.suite
+    if problems := problems_card(state):
+        return problems
+    if state.progress:
+        return card("Running…", h("p", "The score appears when every case is done."))
+    if not suite or not suite.cases:
+        return card(
+            "This suite has no cases yet",
+            h("p", view_link(state.route, "Write one, or add a table of questions", "suite")),
+        )
+    if state.candidate in (PYTHON, MODEL):
+        which = "held-out " if state.split == "test" else ""
+        return card(
+            f"Nothing has answered the {which}cases yet",
+            h("p", "Drop a file of recorded answers on this page, or start your assistant in the workbench."),
+        )
+    return card("The run was cancelled", h("p", button("Run again", "running.again", cls="primary")))

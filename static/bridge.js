@@ -1,0 +1,23 @@
+// Wires the page to Python. It forwards events and carries out requests; it decides nothing.
+import { listen, patch, sent } from "./dom.js";
+import { startEngine } from "./engine.js";
+import { download, listenForFiles, readFile } from "./files.js";
+import * as storage from "./storage.js";
+
+const engine = startEngine({ patch, download, readFile, read: storage.read, keys: storage.keys, write: storage.write });
+const send = (event) => engine.send({ ...event, number: sent() });
+
+const sendInOrder = listen(send);
+listenForFiles(sendInOrder);
+storage.onChangeElsewhere((prefix) => sendInOrder({ action: "shelf.changed_elsewhere", arg: prefix }));
+
+if ("serviceWorker" in navigator) {
+  const wasCached = Boolean(navigator.serviceWorker.controller);
+  navigator.serviceWorker.addEventListener("controllerchange", () => {
+    // Half of one build and half of the next must never start together.
+    if (wasCached && !document.body.dataset.ready) location.reload();
+    else if (wasCached) document.getElementById("update").hidden = false;
+  });
+  // After start-up, so that filling the cache does not compete with it. Without it the page only needs the network.
+  engine.ready.then(() => navigator.serviceWorker.register("offline.js")).catch(() => {});
+}

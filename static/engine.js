@@ -1,0 +1,132 @@
+// Starts the PyScript worker, shows how far it is, and restarts it from stored state if it dies or hangs.
+const PING_MS = 1000;
+const PINGS_UNTIL_OFFER = 8;
+const PINGS_UNTIL_RESTART = 60;
+const MOST_RESTARTS = 3;
+const SLOW_START_MS = 45000;
+
+const element = (name) => document.getElementById(name ? `engine-${name}` : "engine");
+const absolute = (path) => new URL(path, document.baseURI).href;
+
+function show(message, step) {
+  element().hidden = false;
+  element("status").textContent = message;
+  element("progress").hidden = !step;
+  element("progress").value = step ?? 0;
+  element("restart").hidden = Boolean(step);
+}
+
+async function fetched(path, options) {
+  const response = await fetch(path, options).catch(() => null);
+  if (!response?.ok) throw new Error(`${path} could not be loaded (${response ? `HTTP ${response.status}` : "no network"}).`);
+  return response;
+}
+
+export function startEngine(requests) {
+  const { promise: ready, resolve: markReady } = Promise.withResolvers();
+  let worker, script, onWorker, failStart;
+  let isRunning = false;
+  let restarts = 0;
+  let unanswered = 0;
+  const waiting = [];
+
+  const hooked = (async () => {
+    const core = await import("./runtime/pyscript/core.js");
+    core.hooks.main.onWorker.add((_, created) => onWorker(created));
+  })();
+
+  async function launch() {
+    if (typeof WebAssembly !== "object") throw new Error("This browser has WebAssembly switched off.");
+    show("Loading Python (about 17 MB, once)…", 1);
+    const site = await (await fetched("stagecheck-site.json")).json();
+    await hooked;
+    const lock = `stagecheck-worker-${Math.random()}`;
+    const created = new Promise((resolve) => {
+      onWorker = (own) => {
+        own.sync.host = (name, json, bytes) => (name === "starting" ? show(...JSON.parse(json)) : answer(name, json, bytes));
+        own.addEventListener("error", (event) => failStart(new Error(event.message || "The worker stopped.")));
+        own.onerror = (error) => failStart(error);
+        resolve(own);
+      };
+    });
+    script = Object.assign(document.createElement("script"), { type: "py", src: absolute("static/worker.py") });
+    script.setAttribute("worker", "");
+    script.setAttribute("config", JSON.stringify({
+      interpreter: absolute("static/runtime/pyodide/pyodide.mjs"),
+      sync_main_only: true,
+      plugins: ["!error", "!deprecations-manager", "!py-terminal", "!py-editor", "!py-game", "!donkey"],
+      js_modules: { worker: { [absolute("static/in-worker.js")]: "in_worker" } },
+      wheels: Object.fromEntries(Object.entries(site.wheels).map(([name, path]) => [name, absolute(path)])),
+      lock,
+    }));
+    document.head.append(script);
+    // Pyodide hangs without a word when one of its files is missing, so ask for them here too.
+    const essential = site.files.filter((path) => /pyodide\/(pyodide|python_stdlib|micropip)|worker\./.test(path));
+    Promise.all(essential.map((path) => fetched(path, { method: "HEAD" }))).catch(failStart);
+    worker = await created;
+    await worker.ready;
+    const failure = await worker.sync.start(location.hash.slice(1), restarts);
+    if (failure) throw new Error(failure);
+    // The worker holds this lock for as long as it lives.
+    const own = worker;
+    navigator.locks?.request(lock, () => own === worker && isRunning && restart());
+  }
+
+  async function answer(name, json, bytes) {
+    try {
+      return { value: await requests[name](JSON.parse(json), bytes) };
+    } catch (error) {
+      return { error: error?.name === "QuotaExceededError" ? "it is full" : String(error?.message || error) };
+    }
+  }
+
+  async function start() {
+    const failed = new Promise((_, reject) => { failStart = reject; });
+    const slow = setTimeout(() => show("Python is slow to start. It may still get there; if not, restart it."), SLOW_START_MS);
+    try {
+      await Promise.race([launch(), failed]);
+      [isRunning, unanswered] = [true, 0];
+      element().hidden = true;
+      document.body.dataset.ready = "true";
+      waiting.splice(0).forEach(send);
+      markReady();
+    } catch (error) {
+      show(`Stagecheck could not start: ${error?.message || error} Check the connection and that the whole site was copied.`);
+    } finally {
+      clearTimeout(slow);
+    }
+  }
+
+  function restart(byUser = false) {
+    if (!script) return location.reload();
+    isRunning = false;
+    delete document.body.dataset.ready;
+    worker?.terminate();
+    script.remove();
+    restarts += 1;
+    if (byUser || restarts <= MOST_RESTARTS) return start();
+    return show("Python has stopped several times, perhaps for lack of memory. Your stored work is safe.");
+  }
+
+  function send(event) {
+    if (isRunning) worker.sync.dispatch(JSON.stringify(event)).catch(() => isRunning && restart());
+    else waiting.push(event);
+  }
+
+  // Counting pings, not seconds, keeps a sleeping laptop or a background tab from looking like a hang.
+  setInterval(() => {
+    if (!isRunning) return;
+    unanswered += 1;
+    if (unanswered === PINGS_UNTIL_OFFER) show("Python is busy and not responding. Wait, or restart it: stored work is kept.");
+    if (unanswered === PINGS_UNTIL_RESTART) restart();
+    if (unanswered > 1) return;
+    worker.sync.ping().then(() => {
+      unanswered = 0;
+      element().hidden = isRunning;
+    }, () => isRunning && restart());
+  }, PING_MS);
+
+  element("restart").addEventListener("click", () => restart(true));
+  start();
+  return { ready, send };
+}
