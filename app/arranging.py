@@ -3,6 +3,7 @@
 from typing import Literal
 
 from app.source import Role, Source, roles_by_name
+from workflow.candidates.recorded import has_answer_column, read_answers
 from workflow.errors import InputError
 from workflow.formats.columns import CHECK_FIELDS, QUESTION_FIELDS, ColumnMap, field_named, squash
 from workflow.formats.files import suffix
@@ -85,7 +86,25 @@ def arrange(name: str, dropped: dict[str, bytes], *, has_questions: bool) -> Sou
         elif kind in ("answers", "rules", "prices"):
             roles[path] = kind
     files = {FOLDER + path if kinds[path] == "document" else path: data for path, data in dropped.items()}
+    for path in [
+        path for path, role in roles.items() if role == "questions" and _has_sheet_of_answers(path, dropped[path])
+    ]:
+        files[f"answers in {path}"], roles[f"answers in {path}"] = dropped[path], "answers"
     return Source(name, files, roles)
+
+
+def _has_sheet_of_answers(name: str, data: bytes) -> bool:
+    """Whether a workbook has answers on a sheet apart from its questions."""
+    if not data.startswith(b"PK"):
+        return False
+    try:
+        answers = read_answers(name, data, ColumnMap())
+        return (
+            has_answer_column(answers, ColumnMap())
+            and answers.sheet != read_table(name, data, QUESTION_FIELDS, ColumnMap(), CHECK_FIELDS).sheet
+        )
+    except InputError as error:
+        return isinstance(error, SeveralSheets)
 
 
 def _is_layout(path: str) -> bool:

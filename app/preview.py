@@ -5,7 +5,7 @@ from typing import NamedTuple
 from app.source import Role, Source
 from workflow.errors import Findings, InputError
 from workflow.formats.cells import json_or_text
-from workflow.formats.columns import ANSWER_FIELDS, QUESTION_FIELDS, assign_fields
+from workflow.formats.columns import ANSWER_FIELDS, CHECK_FIELDS, QUESTION_FIELDS, assign_fields
 from workflow.formats.reading import SeveralSheets, read_table
 from workflow.phrases import shorten
 from workflow.suite.loading import tables_named
@@ -37,7 +37,7 @@ def previews(source: Source) -> list[Preview]:
 
 def _preview(source: Source, file: str, role: Role) -> Preview:
     fields, needs = (
-        (QUESTION_FIELDS, ("question",)) if role == "questions" else (ANSWER_FIELDS, ("answer", "predicted_label"))
+        (QUESTION_FIELDS, CHECK_FIELDS) if role == "questions" else (ANSWER_FIELDS, ("answer", "predicted_label"))
     )
     try:
         table = read_table(file, source.files[file], fields, source.choices(), needs)

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from workflow.candidates.base import Candidate, built_in_workflow
-from workflow.candidates.recorded import read_answers, recorded_answers
+from workflow.candidates.recorded import has_answer_column, read_answers, recorded_answers
 from workflow.errors import refuse
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.formats.columns import ColumnMap
@@ -20,7 +20,7 @@ from workflow.runs.run import Run
 from workflow.settings import Settings
 from workflow.suite.loading import tables_named
 from workflow.suite.model import Split, Suite
-from workflow.suite.opening import locate, open_suite
+from workflow.suite.opening import files_at, locate, open_suite
 
 Location = str | Path
 
@@ -95,26 +95,36 @@ class Session:
 
         tasks = [case.task for case in suite.cases]
         answers = self.beside_suite(job.answers) if job.answers else None
-        is_own_table = answers and answers.is_file() and self.home.is_file() and answers.samefile(self.home)
+        is_own_table = answers is not None and self._holds_the_questions(answers)
         if suite.answers and (answers is None or is_own_table):
             self._attachments = self.home if self.home.is_dir() else self.home.parent
             return recorded_answers(suite.answers, ColumnMap(), tasks, wanted, labels)
-        if is_own_table:
+        if answers is None and (suite.corpus.documents or any(task.asks for task in tasks)):
+            return built_in_workflow(self.library, job.settings)
+        name, data = (answers.name, read_file(answers)) if answers else self._only_answers()
+        table = read_answers(name, data, self.choices)
+        # A workbook may have the answers on another sheet. Otherwise the expected labels would be graded as answers.
+        if is_own_table and not (table.sheet and has_answer_column(table, self.choices)):
             raise refuse(
                 str(answers), "this is the suite itself, and it has no `answer` column. Name the file of answers."
             )
-        if answers is None and (suite.corpus.documents or any(task.asks for task in tasks)):
-            return built_in_workflow(self.library, job.settings)
-        answers = answers or self._only_answers()
-        self._attachments = answers.parent
-        return recorded_answers(
-            read_answers(answers.name, read_file(answers), self.choices), self.choices, tasks, wanted, labels
+        self._attachments = answers.parent if answers else self.home
+        return recorded_answers(table, self.choices, tasks, wanted, labels)
+
+    def _holds_the_questions(self, path: Path) -> bool:
+        own = (
+            [self.home / name for name in tables_named(Folder(self.home), "questions")]
+            if self.home.is_dir()
+            else [self.home]
+        )
+        return path.is_file() and any(
+            path.stat().st_size == table.stat().st_size and read_file(path) == read_file(table) for table in own
         )
 
-    def _only_answers(self) -> Path:
-        files = Folder(self.home) if self.home.is_dir() else {}
+    def _only_answers(self) -> tuple[str, bytes]:
+        files = files_at(self.home)[0]
         if len(found := tables_named(files, "answers")) == 1:
-            return self.home / found[0]
+            return found[0], files[found[0]]
         nearby = [name for name in files if name.startswith(("answers", "candidate", "rules"))]
         hint = f" Its folder has {quoted(nearby)}." if nearby else ""
         cure = f"Name one with --answers, --rules, --python or --endpoint, or add --documents.{hint}"

@@ -30,6 +30,9 @@ def controls(state: State) -> Html:
             "div",
             route_choice("suite", "Suite", _built_in_suites() | state.suites, workspace.key),
             route_choice("candidate", "Answered by", workspace.candidates(), state.candidate),
+            workspace.suite is not None
+            and workspace.suite.description
+            and h("p", workspace.suite.description, cls="muted about"),
             cls="card stack",
         ),
         h(
@@ -108,7 +111,7 @@ def _settings(state: State) -> Html:
         muted(
             "These apply to the built-in workflow and to a model."
             if is_off
-            else "Every change reruns the cases at once."
+            else "Every change reruns at once."
             if state.candidate == WORKFLOW
             else "A model runs only when you start it."
         ),

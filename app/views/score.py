@@ -47,9 +47,10 @@ def score(state: State, run: Run) -> Html:
 
 def _next_steps(state: State, run: Run) -> list[Child]:
     steps: list[Child] = []
-    if state.explanations:
+    suggests = not state.route.practice  # A suggested repair would give away what the practice asks.
+    if suggests and state.explanations:
         steps += [h("span", "What would fix it:"), *_repair_buttons(state)]
-    elif state.can_replay and run.totals.failed:
+    elif suggests and state.can_replay and run.totals.failed:
         steps.append(button("Find what would fix it", "diagnosis.explain", cls="small"))
     elif not run.has_stages or run.totals.ungraded:
         steps.append(view_link(state.route, "Pass or hold, and what it costs", "decide", cls="button small"))

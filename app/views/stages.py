@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from app.views.verdicts import marked_answer
+from app.views.verdicts import shown
 from app.views.widgets import badge, bullets, muted
 from workflow.markup import Child, Html, h, join
 from workflow.phrases import amount, count, shorten
@@ -168,7 +168,7 @@ def _answer(run: Run, case: CaseResult) -> Html:
     ]
     return join(
         answer.error and h("p", badge("fault", "error"), f" {answer.error}"),
-        h("blockquote", marked_answer(case)),
+        h("blockquote", shown(answer.text or answer.label or "")),
         answer.label and answer.text and h("p", f"Label: {answer.label}"),
         bullets(facts),
         bool(answer.sources) and not facts and muted(f"Sources: {', '.join(answer.sources or [])}"),

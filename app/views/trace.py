@@ -4,7 +4,7 @@ from app.route import query
 from app.state import State
 from app.views.score import time_sum
 from app.views.stages import STAGE_VIEWS
-from app.views.verdicts import expectation_notes, missed_sources, verdict_list
+from app.views.verdicts import expectation_notes, marked_answer, missed_sources, verdict_list
 from app.views.widgets import badge, bullets, button, callout, link, muted
 from workflow.analysis.blame import blame_from_record
 from workflow.analysis.explain import describe_repair
@@ -86,6 +86,9 @@ def _evaluator(state: State, run: Run, case: CaseResult) -> Child:
     return [
         h("h3", "The evaluator's verdict ", badge(case.outcome)),
         muted("The assistant could see none of this."),
+        not case.trace.answer.facts
+        and any(verdict.marks for verdict in case.checks)
+        and h("blockquote", marked_answer(case)),
         verdict_list(case),
         case.is_recovered
         and callout("★ Not failed, despite a missed source or a tool failure. A score alone would hide that."),

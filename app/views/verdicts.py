@@ -11,6 +11,10 @@ from workflow.text.terms import locate
 _LONGEST_SHOWN = 20_000
 
 
+def shown(text: str) -> Child:
+    return text[:_LONGEST_SHOWN] + "…" * (len(text) > _LONGEST_SHOWN) or h("em", "No text")
+
+
 def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
     answer = case.trace.answer
     whole = answer.text or answer.label

@@ -127,4 +127,4 @@ def _answer(case: CaseResult) -> Glance:
         return Glance("unknown", "ungraded")
     if not any(verdict.unresolved for verdict in case.checks):
         return Glance("ok", "right")
-    return Glance("ok", "partly open" if any(case.answers.values()) and case.expected.answers else "left open")
+    return Glance("ok", "in part" if any(case.answers.values()) and case.expected.answers else "left open")

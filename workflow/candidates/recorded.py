@@ -7,7 +7,7 @@ from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.record import as_label, read_record
 from workflow.errors import Findings
 from workflow.formats.cells import Cells, Sheet
-from workflow.formats.columns import ANSWER_FIELDS, ColumnMap
+from workflow.formats.columns import ANSWER_FIELDS, ColumnMap, assign_fields
 from workflow.formats.reading import read_table
 from workflow.formats.table import Table
 from workflow.phrases import quoted, shorten
@@ -16,11 +16,16 @@ from workflow.text.folding import value_key
 from workflow.text.terms import wording
 from workflow.trace import Trace
 
+_NEVER_EXPECTED = ("answer", "predicted_label")
 ANSWER_COLUMNS = ("answer", "label", "predicted_label", "facts", "files")
 
 
 def read_answers(file: str, data: bytes, choices: ColumnMap) -> Table:
-    return read_table(file, data, ANSWER_FIELDS, choices, ("answer", "predicted_label"))
+    return read_table(file, data, ANSWER_FIELDS, choices, _NEVER_EXPECTED)
+
+
+def has_answer_column(table: Table, choices: ColumnMap) -> bool:
+    return any(field in _NEVER_EXPECTED for field in assign_fields(table, ANSWER_FIELDS, choices, Findings()).values())
 
 
 def recorded_answers(

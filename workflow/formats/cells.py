@@ -50,6 +50,8 @@ class Sheet:
 
     def require(self, *fields: str) -> bool:
         """Whether there is a column for one of the fields; if not, that is a problem."""
+        if self.table.problems and not self.table.header:
+            return False  # Nothing could be read, and the reason is noted already.
         if self.fields.isdisjoint(fields):
             found = f"Its columns are {quoted(self.table.header[:12])}" if self.table.header else "It is empty"
             cure = f"Add the column, or map one (--map 'COLUMN={fields[0]}')."

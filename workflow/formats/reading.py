@@ -2,8 +2,8 @@
 
 import re
 
-from workflow.errors import InputError, refuse
-from workflow.formats.columns import ColumnMap, field_named
+from workflow.errors import Findings, InputError, refuse
+from workflow.formats.columns import ColumnMap, assign_fields, field_named
 from workflow.formats.decoding import decode
 from workflow.formats.files import check_size, suffix
 from workflow.formats.table import Table
@@ -54,11 +54,12 @@ def _choose_sheet(
     file: str, sheets: list[Table], fields: tuple[str, ...], choices: ColumnMap, needs: tuple[str, ...]
 ) -> Table:
     filled = [sheet for sheet in sheets if sheet.rows]
-    fitting = [
-        sheet
-        for sheet in filled
-        if any(field_named(name, fields) in (needs or fields) or choices.mentions(name) for name in sheet.header)
-    ] or filled
+
+    def having(wanted: tuple[str, ...]) -> list[Table]:
+        named = ((sheet, assign_fields(sheet, fields, choices, Findings()).values()) for sheet in filled)
+        return [sheet for sheet, own in named if not set(wanted).isdisjoint(own)]
+
+    fitting = having(needs) or having(fields) or filled
     candidates = [sheet for sheet in fitting if sheet.sheet in choices.sheets] or fitting
     if len(candidates) > 1:
         names = [sheet.sheet for sheet in candidates]

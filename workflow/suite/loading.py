@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from workflow.errors import Findings, InputError
 from workflow.formats.cells import Sheet
-from workflow.formats.columns import EXPECTED_FIELDS, QUESTION_FIELDS, ColumnMap
+from workflow.formats.columns import CHECK_FIELDS, EXPECTED_FIELDS, QUESTION_FIELDS, ColumnMap
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, read_table
@@ -115,7 +115,7 @@ def _read_cases(
 
     task_files, expected_files = tables_named(files, "tasks"), tables_named(files, "expected")
     if table or not (task_files or expected_files):
-        questions = sheet([table] if table else question_tables(files), "questions", QUESTION_FIELDS, ("question",))
+        questions = sheet([table] if table else question_tables(files), "questions", QUESTION_FIELDS, CHECK_FIELDS)
         return reader.from_questions(questions) if questions else ([], None)
     if rivals := tables_named(files, "questions"):
         findings.add(name, None, f"it has both {rivals[0]} and tasks. Keep the cases in one of them.")

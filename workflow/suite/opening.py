@@ -38,6 +38,19 @@ def locate(source: str | Path) -> Path:
     return path
 
 
+def files_at(path: Path) -> tuple[Files, str | None]:
+    """The suite's files and, where the path is its table of questions, that table's name."""
+    if path.is_dir():
+        return Folder(path), None
+    if suffix(path.name) == ".zip":
+        return without_wrapper(unzip(path.name, read_file(path)))[1], None
+    if path.name == CONFIG_FILE:
+        return Folder(path.parent), None
+    # The suite's gate and labels must not vanish because its table was named instead of its folder.
+    has_config = path.stem.lower() == "questions" and (path.parent / CONFIG_FILE).is_file()
+    return Folder(path.parent) if has_config else {path.name: read_file(path)}, path.name
+
+
 def open_suite(
     source: str | Path,
     choices: ColumnMap | None = None,
@@ -46,19 +59,7 @@ def open_suite(
     needs_checks: bool = True,
 ) -> Suite:
     path = locate(source)
-    table = None
-    files: Files
-    if path.is_dir():
-        files = Folder(path)
-    elif suffix(path.name) == ".zip":
-        files = without_wrapper(unzip(path.name, read_file(path)))[1]
-    elif path.name == CONFIG_FILE:
-        files = Folder(path.parent)
-    else:
-        files, table = {path.name: read_file(path)}, path.name
-        # The suite's gate and labels must not vanish because its table was named instead of its folder.
-        if path.stem.lower() == "questions" and (path.parent / CONFIG_FILE).is_file():
-            files = Folder(path.parent)
+    files, table = files_at(path)
     layers: list[Any] = [files, _extra_documents(documents)]
     suite = read_suite(path.resolve().name, ChainMap(*layers), choices, table=table, needs_checks=needs_checks)
     return replace(suite, built_in=True) if path.parent == CASES else suite

@@ -1,0 +1,167 @@
+"""Real browsers on the built site, under a sub-path. A console error or an outside request fails the test."""
+
+import json
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.browsers import launch
+from tests.support.builders import as_bytes
+from workflow.cli import main
+
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS / 2)
+
+
+class PlainHost(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+class Site(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def __init__(self, root):
+        super().__init__(("127.0.0.1", 0), partial(PlainHost, directory=root))
+        self.folder, self.url = root / "team/workbench", f"http://127.0.0.1:{self.server_port}/team/workbench/"
+        assert main(["build", str(self.folder)]) == 0
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        """A tab that closes mid-download is part of some tests."""
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+
+class Workbench:
+    """A tab, with the moves that every test makes."""
+
+    def __init__(self, context, url):
+        self.page, self.errors = context.new_page(), []
+        self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.goto(url)
+
+    def idle(self):
+        self.page.wait_for_selector("body[data-ready][data-busy=false]")
+        return self
+
+    def reload(self):
+        self.idle().page.reload()
+        return self.idle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).first.click()
+        return self.idle()
+
+    def view(self, name):
+        self.page.click(f"#tab-{name}")
+        return self.idle()
+
+    def open_case(self, name):
+        self.page.click(f"#case-{name.encode().hex()}")
+        return self.idle()
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def set(self, label, value):
+        control = self.field(label)
+        if isinstance(value, bool):
+            control.set_checked(value)
+        elif control.evaluate("element => element.tagName") == "SELECT":
+            control.select_option(value)
+        else:
+            control.fill(str(value))
+        return self.idle()
+
+    def drop(self, files, wait=True):
+        listed = [[name, as_bytes(content).decode("latin-1")] for name, content in files.items()]
+        self.page.evaluate(
+            """files => {
+                const dataTransfer = new DataTransfer();
+                for (const [name, text] of files) dataTransfer.items.add(new File([Uint8Array.from(text, c => c.charCodeAt(0))], name));
+                document.body.dataset.busy = "true";
+                document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+            }""",
+            listed,
+        )
+        return self.idle() if wait else self
+
+    def download(self, name):
+        with self.page.expect_download() as saved:
+            self.press(name)
+        return saved.value.path().read_bytes()
+
+    def exported(self):
+        return json.loads(self.download("Export JSON"))["runs"]
+
+    def shows(self, text, where="body"):
+        expect(self.page.locator(where)).to_contain_text(text)
+        return self
+
+    def has_frozen(self, count):
+        expect(self.page.locator(".slot:not(.empty)")).to_have_count(count)
+        return self
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    served = Site(tmp_path_factory.mktemp("host"))
+    yield served
+    served.close()
+
+
+@pytest.fixture
+def own_site(tmp_path):
+    """For a test that changes the site or takes it down."""
+    served = Site(tmp_path)
+    yield served
+    served.close()
+
+
+# For each module, because Playwright keeps an event loop running that other tests must not find.
+@pytest.fixture(scope="module")
+def playwright():
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright):
+    browser = launch(playwright, "chromium")
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def context(chromium):
+    own = chromium.new_context(viewport={"width": 1280, "height": 800})
+    own.set_default_timeout(PATIENCE_MS)
+    yield own
+    own.close()
+
+
+@pytest.fixture
+def open_tab(context, site):
+    tabs, requests = [], []
+    context.on("request", lambda request: requests.append(request.url))
+
+    def opened(fragment="", url=None, wait=True):
+        tabs.append(Workbench(context, (url or site.url) + fragment))
+        return tabs[-1].idle() if wait else tabs[-1]
+
+    opened.allowed = [site.url, "blob:"]
+    yield opened
+    assert [error for tab in tabs for error in tab.errors] == []
+    assert [url for url in requests if not url.startswith(tuple(opened.allowed))] == []
+
+
+@pytest.fixture
+def bench(open_tab):
+    return open_tab()

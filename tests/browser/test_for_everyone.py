@@ -1,0 +1,70 @@
+import pytest
+
+from app.route import VIEWS
+from tests.browser.conftest import PATIENCE_MS, Workbench
+from tests.support.browsers import launch
+from tests.support.builders import ROOT
+from workflow import run
+
+AXE = ROOT / "static/node_modules/axe-core/axe.min.js"
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 1280), ("light", 390), ("dark", 390)])
+def test_no_view_has_a_serious_violation_or_overflows(bench, scheme, width):
+    page, faults = bench.page, {}
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 844})
+    page.evaluate(AXE.read_text("utf-8"))
+
+    def inspect(name):
+        found = page.evaluate("() => axe.run().then(result => result.violations)")
+        serious = [
+            (item["id"], item["nodes"][0]["html"][:150]) for item in found if item["impact"] in ("serious", "critical")
+        ]
+        if serious or page.evaluate("document.documentElement.scrollWidth") > width:
+            faults[name] = serious or "overflows"
+
+    bench.press("Freeze run").set("Tools", True).set("Runtime enforcement", False).press("Freeze run").open_case("trip")
+    for view in VIEWS:
+        bench.view(view)
+        inspect(view)
+    bench.view("suite").press("Edit case library").set("Id", "")
+    inspect("editor")
+    page.get_by_role("link", name="Guided practice").click()
+    bench.idle().set("Suite", "routing").open_case("q3")
+    inspect("practice and labels")
+    bench.set("Suite", "bookshop").open_case("10")
+    inspect("marks")
+    bench.view("decide")
+    inspect("prices")
+    bench.view("workbench").set("Answered by", "python")
+    inspect("code")
+    bench.drop({"questions.csv": "id,question,must_sya\n1,Q,a\n"})
+    inspect("problems and preview")
+    assert faults == {}
+
+
+@pytest.mark.parametrize("name", ["chromium", "firefox"])
+def test_the_main_flow_by_keyboard_alone(playwright, site, name):
+    browser = launch(playwright, name)
+    context = browser.new_context(viewport={"width": 1280, "height": 800})
+    context.set_default_timeout(PATIENCE_MS)
+    bench = Workbench(context, site.url).idle()
+
+    def use(element_id, key, tab="Tab"):
+        for _ in range(80):
+            if bench.page.evaluate("document.activeElement.id") == element_id:
+                bench.page.keyboard.press(key)
+                return bench.idle()
+            bench.page.keyboard.press(tab)
+        raise AssertionError(f"{element_id} cannot be reached by keyboard")
+
+    use("freeze", "Enter").has_frozen(1)
+    use("tools", "Space", "Shift+Tab").shows("9 of 9", "#score")
+    use("k", "ArrowUp", "Shift+Tab").shows(run("campus", k=3, tools=True).digest, "#digest")
+    use("freeze", "Enter").has_frozen(2)
+    use(f"case-{b'robotics'.hex()}", "Enter").shows("cut at k = 3", "#trace")
+    assert bench.page.evaluate("document.activeElement.id") == "trace"
+    use("tab-compare", "Enter", "Shift+Tab").shows("first difference").reload().has_frozen(2)
+    assert bench.errors == []
+    browser.close()

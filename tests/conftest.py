@@ -1,0 +1,46 @@
+import json
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from tests.support.model_server import ModelServer
+from workflow.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """The command, run in an empty folder and with no key."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Result(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("workflow.models.client.FIRST_WAIT_SECONDS", 0.01)
+    scripted = ModelServer()
+    yield scripted
+    scripted.close()

@@ -1,0 +1,95 @@
+import random
+
+import bm25s
+import pytest
+import pytrec_eval
+
+from tests.support.builders import public_data, run_workflow, suite_of
+from tests.support.generated import prose_collection
+from workflow import run
+from workflow.candidates.base import built_in_workflow
+from workflow.evaluation.retrieval import measure
+from workflow.pipeline.library import Library
+from workflow.progress import finish
+from workflow.runs.making import make_run
+from workflow.settings import Settings
+
+
+@pytest.fixture(scope="module")
+def collection():
+    documents, questions = prose_collection(400, 30)
+    return suite_of({"documents.jsonl": documents, "questions.jsonl": questions})
+
+
+def test_bm25_scores_equal_those_of_bm25s_and_their_words_add_up(collection):
+    index, documents = Library(collection.corpus).index("bm25"), collection.corpus.documents
+    theirs = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
+    theirs.index(
+        [[index.term(word) for word in index.words(document.text)] for document in documents], show_progress=False
+    )
+    for case in run_workflow(collection, k=5, retriever="bm25").cases:
+        scores = theirs.get_scores(list(index.query(case.question)))
+        hits = case.trace.retrieve.hits
+        assert [hit.score for hit in hits] == pytest.approx(sorted(scores, reverse=True)[: len(hits)], abs=2e-4)
+        assert len(hits) <= 8 and all(sum(hit.matched.values()) == pytest.approx(hit.score, abs=1e-3) for hit in hits)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_measures_equal_those_of_pytrec_eval(seed):
+    chance, names = random.Random(seed), [f"d{n}" for n in range(12)]
+    k = chance.randint(1, 8)
+    judgments = {name: chance.randint(0, 3) for name in chance.sample(names, chance.randint(1, 8))}
+    read = chance.sample(names, chance.randint(1, k))
+    evaluator = pytrec_eval.RelevanceEvaluator(
+        {"q": judgments}, {f"ndcg_cut.{k}", f"recall.{k}", f"P.{k}", "recip_rank"}
+    )
+    theirs = evaluator.evaluate({"q": {name: float(-rank) for rank, name in enumerate(read)}})["q"]
+    ours = measure([{name} for name in read], judgments, k)
+    assert [ours.ndcg, ours.recall, ours.precision, ours.mrr] == pytest.approx(
+        [theirs[f"ndcg_cut_{k}"], theirs[f"recall_{k}"], theirs[f"P_{k}"], theirs["recip_rank"]]
+    )
+
+
+def test_reading_more_of_one_file_earns_no_more_gain():
+    found = measure([{"a#1", "a"}, {"a#2", "a"}], {"a": 1, "b": 1}, 2)
+    assert (found.recall, round(found.ndcg, 3)) == (0.5, 0.613)
+
+
+def test_a_change_of_k_reuses_the_index_and_the_rankings(collection, monkeypatch):
+    library = Library(collection.corpus)
+    finish(make_run(collection, built_in_workflow(library, Settings(k=1, retriever="bm25"))))
+    monkeypatch.setattr(library, "_sort_keys", None)
+    again = finish(make_run(collection, built_in_workflow(library, Settings(k=7, retriever="bm25"))))
+    assert again.digest == run_workflow(collection, k=7, retriever="bm25").digest
+
+
+def test_the_rank_of_a_missed_source_is_found_however_deep():
+    documents = [{"id": f"d{n}", "text": "ferry"} for n in range(150)] + [{"id": "off", "text": "bus"}]
+    suite = suite_of({"documents.jsonl": documents, "questions.csv": "question,sources\nferry,d149; off\n"})
+    assert run_workflow(suite).cases[0].missed == {"d149": 150, "off": None}
+
+
+def test_stemming_follows_the_language_and_measures_need_judged_sources():
+    files = {"documents/a.txt": "Die Häuser sind rot.", "questions.csv": "question,must_say\nHaus?,rot\n"}
+    german, english = (run_workflow(suite_of(files, language=name), retriever="bm25") for name in ("german", "english"))
+    assert (german.totals.passed, english.totals.passed, german.retrieval) == (1, 0, None)
+
+
+def test_prose_is_quoted_with_its_source_or_withheld_under_the_threshold():
+    text = "# Ferry\nWhen does the ferry leave? It is blue. The ferry leaves at 9."
+    suite = suite_of(
+        {
+            "documents/a.md": text,
+            "questions.csv": "question,must_say\nWhen does the ferry leave?,9\nIs parking at the ferry free?,no\n",
+        }
+    )
+    answers = [case.trace.answer for case in run_workflow(suite).cases]
+    assert [(answer.text, answer.sources) for answer in answers] == [("The ferry leaves at 9.", ["a.md#1"]), (None, [])]
+    assert run_workflow(suite, threshold=0.0).cases[1].trace.answer.text == "The ferry leaves at 9."
+
+
+def test_the_public_collections_reach_their_figures():
+    assert run(public_data("cranfield"), retriever="bm25", k=10).retrieval.ndcg >= 0.369
+    assert run(public_data("xquad-zh"), retriever="bm25", k=3).retrieval.recall >= 0.97
+    totals = run(public_data("xquad-en"), retriever="bm25", k=3).totals
+    assert totals.passed / totals.cases >= 0.8 and min(totals.complete, totals.handled) > 400
