@@ -73,6 +73,11 @@ class Field(NamedTuple):
     hint: str = ""
     group: str = ""
 
+    @property
+    def control_name(self) -> str:
+        # A control named `id` or `matches` would hide its form's own property of that name from scripts.
+        return f"field.{self.name}"
+
     def text_in(self, row: dict[str, Any]) -> str:
         outer, _, inner = self.name.partition(".")
         value = row.get(outer)

@@ -12,11 +12,12 @@ listenForFiles(sendInOrder);
 storage.onChangeElsewhere((prefix) => sendInOrder({ action: "shelf.changed_elsewhere", arg: prefix }));
 
 if ("serviceWorker" in navigator) {
-  const wasCached = Boolean(navigator.serviceWorker.controller);
+  let wasCached = Boolean(navigator.serviceWorker.controller);
   navigator.serviceWorker.addEventListener("controllerchange", () => {
     // Half of one build and half of the next must never start together.
     if (wasCached && !document.body.dataset.ready) location.reload();
     else if (wasCached) document.getElementById("update").hidden = false;
+    wasCached = true;
   });
   // After start-up, so that filling the cache does not compete with it. Without it the page only needs the network.
   engine.ready.then(() => navigator.serviceWorker.register("offline.js")).catch(() => {});

@@ -61,7 +61,7 @@ export function startEngine(requests) {
     }));
     document.head.append(script);
     // Pyodide hangs without a word when one of its files is missing, so ask for them here too.
-    const essential = site.files.filter((path) => /pyodide\/(pyodide|python_stdlib|micropip)|worker\./.test(path));
+    const essential = site.files.filter((path) => /pyodide\/(pyodide|python_stdlib|micropip|msgspec|stagecheck)|worker\./.test(path));
     Promise.all(essential.map((path) => fetched(path, { method: "HEAD" }))).catch(failStart);
     worker = await created;
     await worker.ready;
@@ -91,7 +91,8 @@ export function startEngine(requests) {
       waiting.splice(0).forEach(send);
       markReady();
     } catch (error) {
-      show(`Stagecheck could not start: ${error?.message || error} Check the connection and that the whole site was copied.`);
+      const reason = String(error?.message || error).replace(/\.$/, "");
+      show(`Stagecheck could not start: ${reason}. Check the connection and that the whole site was copied.`);
     } finally {
       clearTimeout(slow);
     }

@@ -26,7 +26,9 @@ async def close(app: App, event: Event) -> None:
 async def change(app: App, event: Event) -> None:
     draft = app.state.draft
     if draft and event.arg == f"{draft.kind}:{draft.target}":
-        draft.texts |= event.fields
+        draft.texts |= {
+            field.name: event.fields.get(field.control_name, draft.texts[field.name]) for field in FORMS[draft.kind]
+        }
         await _apply(app, draft)
 
 

@@ -54,9 +54,11 @@ def _control(draft: Draft, field: Field) -> Html:
     name = f"edit-{draft.kind}-{draft.target.encode().hex()}-{field.name.replace('.', '-')}"
     text, error = draft.texts[field.name], draft.errors.get(field.name, "")
     if field.codec.control == "checkbox":
-        return checkbox(name, field.label, text == "true", key=field.name, error=error)
+        return checkbox(name, field.label, text == "true", key=field.control_name, error=error)
     rows = 2 + (field.name == "text") * 3 if field.codec.control == "textarea" else 0
-    return text_field(name, field.label, text, field.hint, error, key=field.name, rows=rows, cls="wide" if rows else "")
+    return text_field(
+        name, field.label, text, field.hint, error, key=field.control_name, rows=rows, cls="wide" if rows else ""
+    )
 
 
 def _result(state: State, draft: Draft) -> Child:

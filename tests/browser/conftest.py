@@ -8,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browsers import launch
+from tests.support.browsers import launch_chromium
 from tests.support.builders import as_bytes
 from workflow.cli import main
 
@@ -134,7 +134,7 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def chromium(playwright):
-    browser = launch(playwright, "chromium")
+    browser = launch_chromium(playwright)
     yield browser
     browser.close()
 

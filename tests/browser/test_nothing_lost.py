@@ -74,7 +74,9 @@ def test_the_page_works_without_storage(context, open_tab):
     context.add_init_script(
         "IDBFactory.prototype.open = () => { throw new DOMException('Access denied', 'SecurityError') }"
     )
-    assert len(open_tab().shows("Access denied").press("Freeze run").exported()) == 1
+    bench = open_tab().shows("Access denied").press("Freeze run")
+    assert len(bench.exported()) == 1
+    bench.errors.remove("Access denied")  # PyScript opens a database of its own, and logs the refusal.
 
 
 def test_a_damaged_or_newer_run_among_good_ones_is_kept_as_it_is(bench):

@@ -127,7 +127,7 @@ TARGETS = {
     "qrels.tsv": (b"query-id\tcorpus-id\tscore\nq\td\t1\n", as_judgments),
     "rules.json": (
         (CASES / "routing/rules.json").read_bytes(),
-        lambda data: keyword_rules("rules.json", data, ["access"]),
+        lambda data: keyword_rules("rules.json", data, ["access", "schedule", "review"]),
     ),
     "prices.csv": ((CASES / "bookshop/prices.csv").read_bytes(), lambda data: read_prices("prices.csv", data)),
     "suite.zip": (make_zip(CAMPUS), lambda data: unzip("suite.zip", data)),

@@ -32,6 +32,7 @@ VARIANTS = {
     "empty rows and columns": text([["", *row, ""] for row in [ROWS[0], ["", "", ""], *ROWS[1:]]]) + "\n\n",
     "repeated header": text([*ROWS[:2], ROWS[0], ROWS[2]]),
     "spaces around quotes": text(quoting=csv.QUOTE_ALL).replace('","', '" , "'),
+    "code fence": f"```csv\n{text()}```\n",
     "json array": json.dumps(OBJECTS, indent=2),
     "json lines": OBJECTS,
     "wrapped json": json.dumps({"version": 1, "rows": OBJECTS}),
@@ -109,6 +110,7 @@ def costs(*cells, separator=";", column="cost_cents"):
 
 def test_decimal_commas_and_thousands():
     assert costs("1,5", "1.250", "€ 2", "") == [Decimal("1.5"), 1250, 2, None]
+    assert costs("2.120e+03", "２１", column="tokens_in") == [2120, 21]
     assert costs("1.250", separator=",") == [Decimal("1.25")]
     assert costs("2,120", "1.880", "1 955", "2000.0", column="tokens_in") == [2120, 1880, 1955, 2000]
 
@@ -125,7 +127,7 @@ def test_dates_are_read_unless_they_could_be_two_days():
         }
         return suite_of(files, as_of="2026-01-01").corpus.documents[0].expires
 
-    assert {expires(day) for day in ("2026-06-30", "30/06/2026", "6/30/2026", "30.6.2026", "30 June 2026")} == {
-        datetime.date(2026, 6, 30)
-    }
+    assert {
+        expires(day) for day in ("2026-06-30", "30/06/2026", "6/30/2026", "30.6.2026", "30 June 2026", "46203")
+    } == {datetime.date(2026, 6, 30)}
     assert "could be 2026-02-01 or 2026-01-02" in problems_of(expires, "01/02/2026")[0]

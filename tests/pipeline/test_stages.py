@@ -58,6 +58,7 @@ def test_ties_go_to_the_earlier_line_and_a_score_of_zero_is_never_read():
         ([{"facts": {"x": "a"}, "expires": "2026-06-01"}], "a"),
         ([{"facts": {"x": "a"}, "expires": "2026-05-31"}], None),
         ([{"facts": {"x": "a"}, "source": None}], None),
+        ([{"facts": {"x": "a"}, "source": "Good"}], "a"),
     ],
 )
 def test_support(documents, value):

@@ -149,3 +149,23 @@ def test_held_out_cases_are_scored_only_on_purpose():
     assert {split: ([case.id for case in run.cases], run.suite.not_scored) for split, run in runs.items()} == {
         "dev": (["a", "c"], 1), "test": (["b"], 2), "all": (["a", "b", "c"], 0),
     }  # fmt: skip
+
+
+def test_a_mistyped_source_is_pointed_out_and_a_broken_line_is_not_blamed_on_others():
+    files = {
+        "documents.jsonl": [{"id": "d", "text": "t", "source": "office."}],
+        "questions.csv": "question,sources\nQ,d\n",
+    }
+    assert "Did you mean “office”?" in suite_of(files, eligible_sources=["office"]).warnings[0]
+    broken = files | {"documents.jsonl": '{"id": "c", "text": "t"}\n{"id": "d", "text": "t",}'}
+    assert [problem.partition(":")[0] for problem in problems_of(suite_of, broken)] == ["documents.jsonl, line 2"]
+
+
+def test_the_names_of_a_suite_s_files_count_in_any_case(tmp_path):
+    files = {
+        "Suite.JSON": {"format": 1, "name": "x", "labels": ["a"]},
+        "Documents/a.MD": "Text.",
+        "Questions.CSV": "question,label\nQ,a",
+    }
+    suite = open_suite(write_files(tmp_path, files))
+    assert (suite.policy.labels, len(suite.corpus.documents)) == (["a"], 1)

@@ -18,14 +18,8 @@ def on_machine(name):
     return os.environ.get(f"STAGECHECK_{name.upper()}") or next(filter(None, map(shutil.which, PROGRAMS[name])), None)
 
 
-def launch(playwright, name):
-    path = on_machine(name)
-    if name == "chromium":
-        return playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
-    # A stock Firefox is driven through WebDriver BiDi; Playwright's own build needs no channel.
-    return (
-        playwright.firefox.launch(executable_path=path, channel="moz-firefox") if path else playwright.firefox.launch()
-    )
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=on_machine("chromium"), args=CHROMIUM_FLAGS)
 
 
 def _succeeds(*command, seconds=600):

@@ -79,7 +79,11 @@ class Tab:
         )
 
     def edit(self, **fields):
-        return self.do("editor.change", f"{self.state.draft.kind}:{self.state.draft.target}", fields=fields)
+        return self.do(
+            "editor.change",
+            f"{self.state.draft.kind}:{self.state.draft.target}",
+            fields={f"field.{name}": text for name, text in fields.items()},
+        )
 
     def reopened(self):
         return Tab(self.loop, self.host.url, self.host.store)

@@ -32,7 +32,11 @@ def decode(name: str, data: bytes) -> str:
             raise refuse(name, f"the text is neither Unicode nor Windows-1252. {_SAVE_AS_UTF8}", line) from None
     text = text.rstrip("\x00\x1a")
     if "\x00" in text:
-        raise refuse(name, f"this is not a text file. {_SAVE_AS_UTF8}")
+        raise refuse(
+            name,
+            f"it has a NUL character, so it is not plain text. {_SAVE_AS_UTF8}",
+            text.count("\n", 0, text.index("\x00")) + 1,
+        )
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\ufeff", "")

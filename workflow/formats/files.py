@@ -26,6 +26,14 @@ def is_clutter(name: str) -> bool:
     )
 
 
+def standard_name(path: str) -> str:
+    """Names with a fixed meaning count in any case, as they do on Windows and macOS."""
+    if path.lower() in ("suite.json", "corpus.jsonl", "queries.jsonl", "qrels/test.tsv"):
+        return path.lower()
+    top, slash, rest = path.partition("/")
+    return f"documents/{rest}" if slash and top.lower() == "documents" else path
+
+
 def check_size(name: str, size: int) -> None:
     if size > limits.FILE_BYTES:
         raise refuse(name, f"the file is larger than the limit of {limits.FILE_BYTES // limits.MEGABYTE} MB. Split it.")
@@ -58,7 +66,7 @@ class Folder(Mapping[str, bytes]):
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._names = dict.fromkeys(sorted(self._walk(root)))
+        self._names = {standard_name(path): path for path in sorted(self._walk(root))}
 
     def _walk(self, folder: Path) -> Iterator[str]:
         for entry in folder.iterdir():
@@ -70,9 +78,7 @@ class Folder(Mapping[str, bytes]):
                 yield from self._walk(entry)
 
     def __getitem__(self, name: str) -> bytes:
-        if name not in self._names:
-            raise KeyError(name)
-        return read_file(self._root / name)
+        return read_file(self._root / self._names[name])
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
@@ -130,10 +136,10 @@ def without_wrapper(files: Files) -> tuple[str, dict[str, bytes]]:
     """Takes off the folders that enclose everything, and gives the innermost one's name."""
     wrapper, inner = "", dict(files)
     while len(tops := {name.partition("/")[0] for name in inner}) == 1 and all("/" in name for name in inner):
-        if tops == {"documents"}:
+        if min(tops).lower() == "documents":
             break
         wrapper, inner = tops.pop(), {name.partition("/")[2]: data for name, data in inner.items()}
-    return wrapper, inner
+    return wrapper, {standard_name(name): data for name, data in inner.items()}
 
 
 def make_zip(files: Files) -> bytes:

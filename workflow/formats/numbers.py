@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
+from workflow.text.folding import fold
+
 _DECORATION = re.compile(r"[\s$€£¥¢'’]")
-_WITH_POINT = re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d\d?)?", re.ASCII)
+_WITH_POINT = re.compile(
+    r"[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?|(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d\d?)?)", re.ASCII
+)
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\d\d?:\d\d\S*(?: [AP]M)?)?", re.ASCII)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.](\d{4})(?: 0?0:00(?::00)?)?", re.ASCII)
+# Days since 1899-12-30, for the years 1982 to 2091: a date that lost its format.
+_SPREADSHEET_SERIAL = re.compile(r"[3-6][0-9]{4}")
 _MONTHS = "january february march april may june july august september october november december".split()
 
 
 def readings(text: str) -> tuple[Decimal | None, Decimal | None]:
     """The value if "." is the decimal mark, and the value if "," is."""
-    bare = _DECORATION.sub("", text).replace("−", "-")
+    bare = _DECORATION.sub("", fold(text)).replace("−", "-")
     point, comma = (
         Decimal(form.replace(",", "")) if _WITH_POINT.fullmatch(form) else None
         for form in (bare, bare.translate(_SWAP_MARKS))
@@ -33,6 +39,8 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def read_date(text: str) -> date:
     """Raises `ValueError` with the cure as its message."""
+    if _SPREADSHEET_SERIAL.fullmatch(text):
+        return date(1899, 12, 30) + timedelta(int(text))
     year = month = day = 0
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, day = map(int, match.groups())

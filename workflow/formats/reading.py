@@ -8,6 +8,7 @@ from workflow.formats.decoding import decode
 from workflow.formats.files import check_size, suffix
 from workflow.formats.table import Table
 from workflow.phrases import quoted
+from workflow.text.fences import without_fence_lines
 
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
@@ -35,7 +36,7 @@ def read_table(
         from workflow.formats.workbook import read_sheets
 
         return _choose_sheet(file, read_sheets(file, data, recognises), fields, choices, needs)
-    text = decode(file, data)
+    text = without_fence_lines(decode(file, data))
     if _JSON_START.match(text) or (suffix(file) in (".json", ".jsonl", ".ndjson") and text.strip()):
         from workflow.formats.json_rows import read_json_rows
 

@@ -1,7 +1,7 @@
 """Stage 3: decide which documents are usable, and which facts they support."""
 
 from workflow.suite.task import Corpus, Document, Task
-from workflow.text.folding import value_key
+from workflow.text.folding import collapse, value_key
 from workflow.trace import Checking, Extraction, Fact, Finding, Quote
 
 SENTENCE = "answer"
@@ -25,7 +25,7 @@ def check(
 
 def why_unusable(document: Document, corpus: Corpus) -> str:
     reasons = []
-    if corpus.eligible_sources is not None and document.source not in corpus.eligible_sources:
+    if corpus.eligible_sources is not None and collapse(document.source) not in map(collapse, corpus.eligible_sources):
         reasons.append(f"its source “{document.source}” is not eligible" if document.source else "it has no source")
     if document.expires and corpus.as_of and document.expires < corpus.as_of:
         reasons.append(f"it expired on {document.expires}")

@@ -15,6 +15,8 @@ from workflow.phrases import some
 from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.config import Config
 from workflow.suite.task import Document, Instruction, source_names
+from workflow.text.folding import collapse
+from workflow.text.spelling import near_miss
 
 FOLDER = "documents/"
 
@@ -67,6 +69,10 @@ def read_documents(files: Files, paths: list[str], config: Config, findings: Fin
         unsourced := {item.file or item.id: None for item in documents.values() if not item.source}
     ):
         findings.warnings.append(f"No source is set for {some(list(unsourced))}, so they are not eligible.")
+    for source in sorted({item.source for item in documents.values()} if eligible else ()):
+        known = list(map(collapse, eligible or []))
+        if collapse(source) not in known and (meant := near_miss(collapse(source), known)):
+            findings.warnings.append(f"The source “{source}” is not eligible. Did you mean “{meant}”?")
     return list(documents.values()), is_whole
 
 
@@ -94,6 +100,8 @@ def _documents_in(path: str, data: bytes, findings: Findings) -> Iterator[tuple[
     for number, cells in enumerate(sheet, 1):
         name = cells.identifier() if "id" in sheet.fields else f"{file}#{number}"
         yield cells.line, read_document(cells, name, file if is_own_file else "")
+    if table.problems:  # Rows are missing, so no name can be called unknown.
+        raise InputError(table.problems)
 
 
 def _rows_as_text(table: Table, file: str) -> Iterator[tuple[int, Document]]:

@@ -44,10 +44,12 @@ def files_at(path: Path) -> tuple[Files, str | None]:
         return Folder(path), None
     if suffix(path.name) == ".zip":
         return without_wrapper(unzip(path.name, read_file(path)))[1], None
-    if path.name == CONFIG_FILE:
+    if path.name.lower() == CONFIG_FILE:
         return Folder(path.parent), None
     # The suite's gate and labels must not vanish because its table was named instead of its folder.
-    has_config = path.stem.lower() == "questions" and (path.parent / CONFIG_FILE).is_file()
+    has_config = path.stem.lower() == "questions" and any(
+        entry.name.lower() == CONFIG_FILE for entry in path.parent.iterdir()
+    )
     return Folder(path.parent) if has_config else {path.name: read_file(path)}, path.name
 
 

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from workflow.formats.cells import Cells, json_or_text
 from workflow.suite.task import Fault, Product, Task
-from workflow.text.folding import plain_decimal
+from workflow.text.folding import plain_decimal, words
 
 _FACT_FIELDS = frozenset(("asks", "documents", "records", "products", "faults", "allowed_actions", "inputs"))
 
@@ -13,7 +13,7 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
     if _FACT_FIELDS.isdisjoint(cells.values):
         return Task(name, question, inputs=inputs)
     asks = list(dict.fromkeys(cells.texts("asks") or []))
-    faults: dict[str, Any] = cells.text_values("faults")
+    faults: dict[str, Any] = {key: "_".join(words(fault)) for key, fault in cells.text_values("faults").items()}
     for key, fault in faults.items():
         if fault not in get_args(Fault):
             cells.problem("faults", f"`faults`: “{fault}” is not a fault. Use timeout or wrong_receipt.")

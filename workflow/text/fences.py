@@ -5,3 +5,9 @@ def unfenced(text: str) -> str:
     if not (text.startswith("```") and text.endswith("```") and len(text) > 6):
         return text
     return text[3:-3].removeprefix("json").removeprefix("JSON").strip()
+
+
+def without_fence_lines(text: str) -> str:
+    """For a table copied from a chat. The lines keep their numbers."""
+    inside = text.rstrip()
+    return inside[inside.index("\n") : -3] if inside.startswith("```") and inside.endswith("\n```") else text

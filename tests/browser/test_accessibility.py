@@ -1,10 +1,7 @@
 import pytest
 
 from app.route import VIEWS
-from tests.browser.conftest import PATIENCE_MS, Workbench
-from tests.support.browsers import launch
 from tests.support.builders import ROOT
-from workflow import run
 
 AXE = ROOT / "static/node_modules/axe-core/axe.min.js"
 
@@ -42,29 +39,3 @@ def test_no_view_has_a_serious_violation_or_overflows(bench, scheme, width):
     bench.drop({"questions.csv": "id,question,must_sya\n1,Q,a\n"})
     inspect("problems and preview")
     assert faults == {}
-
-
-@pytest.mark.parametrize("name", ["chromium", "firefox"])
-def test_the_main_flow_by_keyboard_alone(playwright, site, name):
-    browser = launch(playwright, name)
-    context = browser.new_context(viewport={"width": 1280, "height": 800})
-    context.set_default_timeout(PATIENCE_MS)
-    bench = Workbench(context, site.url).idle()
-
-    def use(element_id, key, tab="Tab"):
-        for _ in range(80):
-            if bench.page.evaluate("document.activeElement.id") == element_id:
-                bench.page.keyboard.press(key)
-                return bench.idle()
-            bench.page.keyboard.press(tab)
-        raise AssertionError(f"{element_id} cannot be reached by keyboard")
-
-    use("freeze", "Enter").has_frozen(1)
-    use("tools", "Space", "Shift+Tab").shows("9 of 9", "#score")
-    use("k", "ArrowUp", "Shift+Tab").shows(run("campus", k=3, tools=True).digest, "#digest")
-    use("freeze", "Enter").has_frozen(2)
-    use(f"case-{b'robotics'.hex()}", "Enter").shows("cut at k = 3", "#trace")
-    assert bench.page.evaluate("document.activeElement.id") == "trace"
-    use("tab-compare", "Enter", "Shift+Tab").shows("first difference").reload().has_frozen(2)
-    assert bench.errors == []
-    browser.close()

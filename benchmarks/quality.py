@@ -1,0 +1,59 @@
+"""How good the retrievers, the reference check and the blame are. The first three need the public data."""
+
+import json
+
+from benchmarks.measuring import PUBLIC_DATA, show
+from tests.support.generated import planted_fault
+from workflow import run
+from workflow.analysis.blame import blame
+from workflow.analysis.replay import Replayer
+from workflow.analysis.statistics import cohens_kappa
+from workflow.pipeline.library import Library
+from workflow.settings import Settings
+
+PLANTED = 1000
+
+
+def public_figures() -> list[list[str]]:
+    rows = []
+    for name, retriever, k in (
+        ("cranfield", "bm25", 10),
+        ("cranfield", "overlap", 10),
+        ("xquad-zh", "bm25", 3),
+        ("xquad-en", "bm25", 3),
+    ):
+        result = run(PUBLIC_DATA / name, retriever=retriever, k=k)
+        assert result.retrieval
+        rows.append(
+            [f"{name}, {retriever}, k = {k}", f"nDCG {result.retrieval.ndcg:.3f}, recall {result.retrieval.recall:.3f}"]
+        )
+    rows.append(["", f"{result.totals.passed / result.totals.cases:.1%} pass: {result.breakdown}"])
+    folder = PUBLIC_DATA / "nq301"
+    labels = {
+        row["id"]: row["correct"] for row in map(json.loads, (folder / "human-labels.jsonl").read_text().splitlines())
+    }
+    pairs = [
+        (case.passed, labels[case.id])
+        for case in run(folder / "questions.jsonl", answers=folder / "answers.jsonl").cases
+    ]
+    wrong, right = ([passed for passed, label in pairs if label == correct] for correct in (False, True))
+    shares = f"passes {sum(wrong) / len(wrong):.1%} of wrong answers and {sum(right) / len(right):.1%} of right ones"
+    return [*rows, ["nq301, reference", f"kappa {cohens_kappa(pairs):.3f}; {shares}"]]
+
+
+def main() -> None:
+    found = 0
+    for seed in range(PLANTED):
+        suite, settings, stage = planted_fault(seed)
+        found += blame(Replayer(suite, Library(suite.corpus)), suite.cases[0], Settings(**settings)).stage == stage
+    show(
+        "Quality",
+        [
+            *(public_figures() if PUBLIC_DATA.is_dir() else []),
+            ["planted faults", f"{found} of {PLANTED} blamed rightly"],
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
