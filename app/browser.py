@@ -111,10 +111,10 @@ def _ring_after(seconds: float) -> None:
 _app = App(BrowserHost())
 
 
-async def start(url: str, restarts: int) -> None:
+async def start(url: str, restarts: int, last_event: int) -> None:
     await in_worker.holdLock(config["lock"])
     use_alarm(signal.SIGINT, _ring_after)
-    await _app.start(url, restarts)
+    await _app.start(url, restarts, last_event)
 
 
 def dispatch(event: str) -> None:

@@ -45,8 +45,11 @@ class App:
         self._painted: dict[str, str] = {}
         self._progress_due = 0.0
 
-    async def start(self, url: str, restarts: int = 0) -> None:
-        await self._handle(Event("navigation.start", arg=url, value=str(restarts)))
+    async def start(self, url: str, restarts: int = 0, last_event: int = 0) -> None:
+        """After a restart, `last_event` is the number of the last event that the old worker was given."""
+        self.dispatch(Event("navigation.start", last_event, arg=url, value=str(restarts)))
+        if self._pump:
+            await self._pump
 
     def dispatch(self, event: Event) -> None:
         self._events.append(event)
@@ -123,6 +126,8 @@ class App:
 
     def _start(self, work: Work, is_optional: bool) -> asyncio.Task[None]:
         async def job() -> None:
+            if is_optional:
+                await asyncio.sleep(0.002)  # What the user asked for reaches the screen first.
             await self._guarded(work)
             if self._job is asyncio.current_task():
                 self._job = self.state.progress = None

@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import compileall
 import os
 import platform
 import subprocess
@@ -14,6 +15,7 @@ from typing import NamedTuple
 from workflow.analysis.reports.terminal import columns
 
 STAGECHECK = str(Path(sys.executable).with_name("stagecheck"))
+PACKAGE = Path(__file__).resolve().parents[1] / "workflow"
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared/data"
 
 # A small parent, because a child's peak memory starts at that of the process that forked it.
@@ -39,6 +41,7 @@ def measure(
     env: Mapping[str, str] | None = None,
 ) -> Usage:
     """The median wall time and peak memory of a whole process (Linux)."""
+    compileall.compile_dir(PACKAGE, quiet=2)  # As pip does for an installed package, the peers included.
     usages = []
     for _ in range(times):
         with tempfile.NamedTemporaryFile("r") as report:

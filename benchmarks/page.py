@@ -1,6 +1,5 @@
 """The page against a bare, stock PyScript worker, and on large suites."""
 
-import json
 import tempfile
 import threading
 from pathlib import Path
@@ -15,7 +14,7 @@ from tests.support.generated import prose_collection, recorded_table
 from workflow.site.build import site_files
 from workflow.site.server import make_server
 
-STARTS, TOGGLES = 7, 40
+STARTS, TOGGLES = 11, 40
 IDLE = "body[data-ready][data-busy=false]"
 BARE = """<!doctype html><link rel="icon" href="data:,"><body><script type="module">
 await import("./static/runtime/pyscript/core.js");
@@ -91,10 +90,12 @@ def start_and_toggle(browser: Browser, url: str) -> None:
 
 def large_suites(browser: Browser, url: str, folder: Path) -> None:
     page, _ = opened(browser, url)
+    page.wait_for_selector(IDLE)
     rows = []
 
     def timed(label: str, action: str, *arguments: object) -> None:
         with Stopwatch() as watch:
+            page.evaluate("document.body.dataset.busy = 'true'")
             getattr(page, action)(*arguments)
             page.wait_for_selector(IDLE)
         rows.append([label, f"{watch.seconds:.2f} s"])
@@ -110,17 +111,18 @@ def large_suites(browser: Browser, url: str, folder: Path) -> None:
     timed("  filter", "select_option", "#show-choice", "failed")
     timed("  next page", "click", "#next-page")
     timed("  freeze", "click", "#freeze")
-    page.click("#tab-review")
+    timed("  open the review queue", "click", "#tab-review")
     timed("  one review", "click", "[aria-keyshortcuts=P]")
     page.click("#tab-workbench")
     page.goto(url + "#retriever=bm25")
+    page.wait_for_selector(IDLE)
     bring(
         "10,000 passages, 1,000 questions: BM25",
         dict(zip(("documents.jsonl", "questions.jsonl"), prose_collection(10_000, 1000), strict=True)),
     )
     timed("  change k", "fill", "#k", "3")
     timed("  explain every failure", "click", "text=Find what would fix it")
-    rows.append(["  score", json.dumps(page.inner_text("#score"))])
+    rows.append(["  score", page.inner_text("#score")])
     show("Large suites in the page", rows)
 
 

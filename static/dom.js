@@ -84,7 +84,7 @@ export function listen(sendNow) {
 }
 
 export function patch({ regions, url, replace, focus, view, handled, working }) {
-  const isBehind = pending !== null || (handled > 0 && handled < lastSent);
+  const isBehind = pending !== null || handled < lastSent;
   function mayUpdate(name, element) {
     if (name === "open" && element.matches("details")) return false;
     if (!["value", "checked", "selected"].includes(name) || !element.matches("input, textarea, option")) return true;

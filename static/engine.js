@@ -3,7 +3,9 @@ const PING_MS = 1000;
 const PINGS_UNTIL_OFFER = 8;
 const PINGS_UNTIL_RESTART = 60;
 const MOST_RESTARTS = 3;
+const SUSPICIOUS_START_MS = 5000;
 const SLOW_START_MS = 45000;
+const ESSENTIAL_FILE = /pyodide\/(pyodide|python_stdlib|micropip|msgspec|stagecheck)|worker\./;
 
 const element = (name) => document.getElementById(name ? `engine-${name}` : "engine");
 const absolute = (path) => new URL(path, document.baseURI).href;
@@ -24,31 +26,18 @@ async function fetched(path, options) {
 
 export function startEngine(requests) {
   const { promise: ready, resolve: markReady } = Promise.withResolvers();
-  let worker, script, onWorker, failStart;
+  let worker, script, site, failStart;
   let isRunning = false;
   let restarts = 0;
   let unanswered = 0;
+  let lastDispatched = 0;
   const waiting = [];
-
-  const hooked = (async () => {
-    const core = await import("./runtime/pyscript/core.js");
-    core.hooks.main.onWorker.add((_, created) => onWorker(created));
-  })();
 
   async function launch() {
     if (typeof WebAssembly !== "object") throw new Error("This browser has WebAssembly switched off.");
-    show("Loading Python (about 17 MB, once)…", 1);
-    const site = await (await fetched("stagecheck-site.json")).json();
-    await hooked;
+    show("Loading Python (about 20 MB, once)…", 1);
+    site = await (await fetched("stagecheck-site.json")).json();
     const lock = `stagecheck-worker-${Math.random()}`;
-    const created = new Promise((resolve) => {
-      onWorker = (own) => {
-        own.sync.host = (name, json, bytes) => (name === "starting" ? show(...JSON.parse(json)) : answer(name, json, bytes));
-        own.addEventListener("error", (event) => failStart(new Error(event.message || "The worker stopped.")));
-        own.onerror = (error) => failStart(error);
-        resolve(own);
-      };
-    });
     script = Object.assign(document.createElement("script"), { type: "py", src: absolute("static/worker.py") });
     script.setAttribute("worker", "");
     script.setAttribute("config", JSON.stringify({
@@ -60,12 +49,14 @@ export function startEngine(requests) {
       lock,
     }));
     document.head.append(script);
-    // Pyodide hangs without a word when one of its files is missing, so ask for them here too.
-    const essential = site.files.filter((path) => /pyodide\/(pyodide|python_stdlib|micropip|msgspec|stagecheck)|worker\./.test(path));
-    Promise.all(essential.map((path) => fetched(path, { method: "HEAD" }))).catch(failStart);
-    worker = await created;
+    // After the script is in place, or PyScript would load every plug-in before it has seen the configuration.
+    await import("./runtime/pyscript/core.js");
+    while (!script.xworker) await new Promise((next) => setTimeout(next, 5));
+    worker = script.xworker;
+    worker.sync.host = (name, json, bytes) => (name === "starting" ? show(...JSON.parse(json)) : answer(name, json, bytes));
+    worker.onerror = (error) => failStart(error);
     await worker.ready;
-    const failure = await worker.sync.start(location.hash.slice(1), restarts);
+    const failure = await worker.sync.start(location.hash.slice(1), restarts, lastDispatched);
     if (failure) throw new Error(failure);
     // The worker holds this lock for as long as it lives.
     const own = worker;
@@ -80,9 +71,16 @@ export function startEngine(requests) {
     }
   }
 
+  // Pyodide hangs without a word, or fails obscurely, when one of its files is missing. This names the file.
+  function findMissingFile() {
+    const essential = site?.files.filter((path) => ESSENTIAL_FILE.test(path)) ?? [];
+    return Promise.all(essential.map((path) => fetched(path, { method: "HEAD" }))).then(() => null, (error) => error);
+  }
+
   async function start() {
     const failed = new Promise((_, reject) => { failStart = reject; });
     const slow = setTimeout(() => show("Python is slow to start. It may still get there; if not, restart it."), SLOW_START_MS);
+    const suspicion = setTimeout(async () => (await findMissingFile()) && failStart(), SUSPICIOUS_START_MS);
     try {
       await Promise.race([launch(), failed]);
       [isRunning, unanswered] = [true, 0];
@@ -91,10 +89,11 @@ export function startEngine(requests) {
       waiting.splice(0).forEach(send);
       markReady();
     } catch (error) {
-      const reason = String(error?.message || error).replace(/\.$/, "");
+      const cause = (await findMissingFile()) ?? error;
+      const reason = String(cause?.message || cause).replace(/\.$/, "");
       show(`Stagecheck could not start: ${reason}. Check the connection and that the whole site was copied.`);
     } finally {
-      clearTimeout(slow);
+      [slow, suspicion].forEach(clearTimeout);
     }
   }
 
@@ -110,8 +109,9 @@ export function startEngine(requests) {
   }
 
   function send(event) {
-    if (isRunning) worker.sync.dispatch(JSON.stringify(event)).catch(() => isRunning && restart());
-    else waiting.push(event);
+    if (!isRunning) return waiting.push(event);
+    lastDispatched = event.number;
+    return worker.sync.dispatch(JSON.stringify(event)).catch(() => isRunning && restart());
   }
 
   // Counting pings, not seconds, keeps a sleeping laptop or a background tab from looking like a hang.

@@ -2,12 +2,15 @@
 
 import io
 import marshal
+import sys
 import warnings
 import zipfile
 from importlib.util import MAGIC_NUMBER, source_hash
 from pathlib import Path
 
 UNCHECKED_HASH_FLAG = (1).to_bytes(4, "little")
+# What every start reads is left uncompressed: inflating it costs more than downloading it once.
+AT_EVERY_START = set(sys.modules)
 
 warnings.simplefilter("ignore")
 for archive in Path("/archives").iterdir():
@@ -16,7 +19,9 @@ for archive in Path("/archives").iterdir():
         for name in source.namelist():
             data = source.read(name)
             if name.endswith(".py"):
-                code = compile(data, name, "exec", dont_inherit=True)
+                code = compile(data, name, "exec", dont_inherit=True, optimize=2)
                 name, data = name + "c", MAGIC_NUMBER + UNCHECKED_HASH_FLAG + source_hash(data) + marshal.dumps(code)
-            target.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+            is_hot = name.removesuffix(".pyc").removesuffix("/__init__").replace("/", ".") in AT_EVERY_START
+            is_hot = is_hot or archive.name.startswith(("code.", "micropip-", "msgspec-"))
+            target.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_STORED if is_hot else zipfile.ZIP_DEFLATED)
     archive.write_bytes(compiled.getvalue())

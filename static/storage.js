@@ -19,6 +19,9 @@ function database() {
   return opened;
 }
 
+// Opened while Python loads. If that fails, the first use reports it.
+database().catch(() => {});
+
 async function transact(mode, work) {
   const transaction = (await database()).transaction(STORE, mode, { durability: "strict" });
   return new Promise((resolve, reject) => {

@@ -1,25 +1,40 @@
 """The worker's entry point: installs the engine from the site itself, then hands over to `app.browser`."""
 
+import gc
 import json
+import site
+import sys
+from pathlib import Path
 
-import pyodide_js
+import js
 from pyscript import config, sync
 
 
-async def start(url: str, restarts: int) -> str:
+async def start(url: str, restarts: int, last_event: int) -> str:
     """Returns why start-up failed, or nothing."""
     try:
+        gc.disable()  # Start-up only allocates, so collecting during it is wasted time.
         sync.host("starting", json.dumps(["Installing the engine…", 3]))
-        await pyodide_js.loadPackage("micropip", messageCallback=lambda message: None)
+        packages = Path(site.getsitepackages()[0])
+        # Imported straight from its wheel, which is quicker than unpacking it.
+        response = await js.fetch(config["wheels"]["micropip"])
+        (packages / "micropip.zip").write_bytes((await response.arrayBuffer()).to_bytes())
+        sys.path.append(str(packages / "micropip.zip"))
+        # The slash hides an archive from `importlib.metadata`, which would list all of it in search of packages.
+        sys.path[:] = [f"{entry}/" if entry.endswith(".zip") else entry for entry in sys.path]
         import micropip
 
         await micropip.install([config["wheels"][name] for name in ("msgspec", "stagecheck")], deps=False)
         sync.host("starting", json.dumps(["Running the cases…", 4]))
+        sys.path.insert(0, str(packages / "stagecheck/code.zip"))
         from app import browser
 
-        await browser.start(url, restarts)
+        await browser.start(url, restarts, last_event)
     except Exception as error:
         return f"{type(error).__name__}: {error}"
+    finally:
+        gc.set_threshold(50_000)
+        gc.enable()
     return ""
 
 

@@ -9,6 +9,8 @@ def count(number: int, singular: str, plural: str = "") -> str:
 
 
 def shorten(text: str, length: int = 80) -> str:
+    if len(text) <= length and text.isprintable():
+        return text
     line = " ".join(text[: length * 4].split())
     return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1].rstrip() + "…"
 

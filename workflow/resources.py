@@ -1,7 +1,12 @@
-"""Where the page and the built-in suites are: inside the package once installed, beside it in a checkout."""
+"""Where the page and the built-in suites are."""
 
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent
-ROOT = PACKAGE / "_data" if (PACKAGE / "_data").is_dir() else PACKAGE.parent
+_PACKAGE = Path(__file__).parent
+if (_PACKAGE / "_data").is_dir():  # Installed.
+    ROOT = _PACKAGE / "_data"
+elif _PACKAGE.parent.is_file():  # In the browser, where the code is a zip beside the suites.
+    ROOT = _PACKAGE.parent.parent
+else:  # A checkout.
+    ROOT = _PACKAGE.parent
 CASES = ROOT / "cases"

@@ -40,7 +40,12 @@ def keyword_rules(file: str, data: bytes, labels: list[str]) -> Candidate:
 
     def route(task: Task) -> list[Trace]:
         question = searchable(task.question)
-        found = ((item.label, word) for item in rules.routes for word in item.any if searchable_term(word) in question)
+        found = (
+            (item.label, word)
+            for item in rules.routes
+            for word in item.any
+            if word.strip() and searchable_term(word) in question
+        )
         label, keyword = next(found, (rules.default, None))
         rule = f"the question has “{keyword}”" if keyword else "no keyword matched"
         answer = Answer(None, label and (as_label(label, labels) or label), sources=[], tools=[], other={"rule": rule})

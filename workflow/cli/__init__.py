@@ -32,6 +32,9 @@ _INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        # A run is many small objects with no cycles, which the collector would keep rescanning.
+        gc.set_threshold(1_000_000)
     given = list(sys.argv[1:] if arguments is None else arguments)
     parser = argparse.ArgumentParser(
         prog="stagecheck",
@@ -39,12 +42,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         epilog="Start with `stagecheck serve` or `stagecheck run campus`.",
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    chosen = {name: summary for name, summary in COMMANDS.items() if given[:1] == [name]}
+    for name, summary in (chosen or COMMANDS).items():
         # No abbreviations: a flag added later must not change what an old command line means.
         command = commands.add_parser(
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
         )
-        if given[:1] == [name]:
+        if chosen:
             module = import_module(f"workflow.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(execute=module.execute)
@@ -52,10 +56,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.print_help(sys.stderr)
         return 2
     options = parser.parse_args(given)
-    if arguments is None:
-        gc.set_threshold(
-            200_000
-        )  # A run is many small objects with no cycles, which the collector would keep rescanning.
     try:
         return int(options.execute(options) or 0)
     except InputError as error:

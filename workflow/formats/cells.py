@@ -1,6 +1,6 @@
 """Typed values from a row's cells. A bad cell is noted with its file, line and cure, and reading goes on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -37,6 +37,7 @@ class Sheet:
 
     def __init__(self, table: Table, fields: tuple[str, ...], choices: ColumnMap, findings: Findings) -> None:
         self.table, self.findings = table, findings
+        self.known_texts: dict[tuple[str, str], Any] = {}
         findings.problems += table.problems
         self.assigned = assign_fields(table, fields, choices, findings)
         self.columns = {name: field for name, field in self.assigned.items() if field != IGNORE}
@@ -45,8 +46,12 @@ class Sheet:
 
     def __iter__(self) -> Iterator["Cells"]:
         columns = self.columns
+        is_as_named = all(columns.get(name) == name for name in self.table.header)
         for line, cells in self.table.rows:
-            yield Cells(self, line, {columns[name]: value for name, value in cells.items() if name in columns}, cells)
+            values = (
+                cells if is_as_named else {columns[name]: value for name, value in cells.items() if name in columns}
+            )
+            yield Cells(self, line, values, cells)
 
     def require(self, *fields: str) -> bool:
         """Whether there is a column for one of the fields; if not, that is a problem."""
@@ -102,6 +107,19 @@ class Cells:
         shown = as_text(value)
         self.problem(field, f"`{field}` {'' if shown is None else f'(“{shorten(shown, 40)}”) '}{fault}.")
 
+    def read_once(self, field: str, read: Callable[["Cells", str], Any]) -> Any:
+        """Tables repeat their checks down a column, so a text that was read without a problem is not read again."""
+        value, known = self.values[field], self.sheet.known_texts
+        if not isinstance(value, str):
+            return read(self, field)
+        if (field, value) in known:
+            return known[field, value]
+        problems = len(self.sheet.findings.problems)
+        result = read(self, field)
+        if len(self.sheet.findings.problems) == problems:
+            known[field, value] = result
+        return result
+
     def inner(self, values: dict[str, Any]) -> "Cells":
         """The fields of an object inside this row."""
         return Cells(self.sheet, self.line, values, values)
@@ -116,7 +134,7 @@ class Cells:
 
     def text(self, field: str, *, required: bool = False) -> str:
         value = self.values.get(field)
-        text = "" if value is None else as_text(value)
+        text = value.strip() if isinstance(value, str) else "" if value is None else as_text(value)
         if text is None:
             self._bad(field, "must be one value, not a list or an object. Write it as text")
         elif required and not text:
@@ -125,6 +143,8 @@ class Cells:
 
     def identifier(self, field: str = "id", *, required: bool = True) -> str:
         value = self.values.get(field)
+        if isinstance(value, str) and (text := value.strip()):
+            return text
         if isinstance(value, bool):
             self._bad(field, "must be text or a number. Put it in quotes")
         return f"{tidy_decimal(value):f}" if isinstance(value, Decimal) else self.text(field, required=required)

@@ -27,20 +27,28 @@ def current(root: Path) -> Path:
     files[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: stagecheck\nVersion: {version}\n".encode()
     files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     files[f"{info}/RECORD"] = b""
+    # The code stays zipped inside the wheel: unpacking hundreds of files would slow every start.
+    code = {name: files.pop(name) for name in list(files) if name.endswith(".py")}
     with tempfile.TemporaryDirectory() as scratch:
-        with zipfile.ZipFile(Path(scratch, wheel.name), "w") as archive:
-            for name, data in sorted(files.items()):
-                archive.writestr(name, data)
+        _write_zip(Path(scratch, "code.zip"), code)
         precompile(root, Path(scratch))
+        files["stagecheck/code.zip"] = Path(scratch, "code.zip").read_bytes()
+        _write_zip(Path(scratch, wheel.name), files)
         for outdated in folder.glob("stagecheck-*.whl"):
             outdated.unlink()
         shutil.copyfile(Path(scratch, wheel.name), wheel)
     return wheel
 
 
+def _write_zip(path: Path, files: dict[str, bytes]) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in sorted(files.items()):
+            archive.writestr(zipfile.ZipInfo(name), data)
+
+
 def _contents(root: Path) -> dict[str, bytes]:
     modules = {
         file.relative_to(root).as_posix(): file for top in ("workflow", "app") for file in (root / top).rglob("*.py")
     }
-    cases = {f"workflow/_data/{file.relative_to(root).as_posix()}": file for file in (root / "cases").rglob("*.*")}
+    cases = {f"stagecheck/{file.relative_to(root).as_posix()}": file for file in (root / "cases").rglob("*.*")}
     return {name: file.read_bytes() for name, file in (modules | cases).items() if not name.startswith(_COMMAND_ONLY)}

@@ -64,11 +64,8 @@ def precompile(root: Path, archives: Path) -> None:
 
 
 def _write_lock(stock_lock: Path, pyodide: Path) -> None:
-    # The stock lock holds another build's hash for micropip, and a mismatch makes start-up hang.
-    stock = json.loads(stock_lock.read_text("utf-8"))
-    wheel = next(pyodide.glob("micropip-*.whl"))
-    own = {"file_name": wheel.name, "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest()}
-    lock = {"info": stock["info"], "packages": {"micropip": stock["packages"]["micropip"] | own}}
+    # The stock lock lists packages on a CDN. With none in it, nothing can be fetched from outside the site.
+    lock = {"info": json.loads(stock_lock.read_text("utf-8"))["info"], "packages": {}}
     (pyodide / "pyodide-lock.json").write_text(json.dumps(lock))
 
 

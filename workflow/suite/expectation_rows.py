@@ -117,12 +117,12 @@ def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Exp
         if value is None or (isinstance(value, str) and not value.strip()):
             continue
         if reader := _READERS.get(field):
-            found[reader[0]] = reader[1](cells, field)
+            found[reader[0]] = cells.read_once(field, reader[1])
         elif field.startswith("__expected"):
             variables = {name: json_or_text(cell) for name, cell in cells.written.items()}
-            found.setdefault("assertions", []).append(read_assertion(cells.text(field), variables))
+            found["assertions"] = [*found.get("assertions", []), read_assertion(cells.text(field), variables)]
         elif field.startswith("check_"):
-            found.setdefault("own_checks", {})[field] = json_or_text(value)
+            found["own_checks"] = found.get("own_checks", {}) | {field: json_or_text(value)}
     if other:
         found["other"] = found.get("other", {}) | other
     if "relevance" in found:

@@ -20,7 +20,6 @@ _TOKEN = re.compile(
     r"|\S"
 )
 _EMPHASIS = re.compile(r"(?<!\d)\*+|\*+(?!\d)|`+|~~|(?<![^\W_])_+|_+(?![^\W_])")
-_EMPHASIS_MARK = re.compile(r"[*_`~]")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\u00a0\u202f\u2009'’](?=\d{3}(?!\d))|(?<=\d) (?=0\d\d(?!\d))")
 _RAISED_OR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞²³¹⁰⁴-⁹])")
 _RANGE_AFTER_UNIT = re.compile(r"(?<=\d[^\s\d\x00-\x7f])[-–](?=\d)")
@@ -29,6 +28,7 @@ _DOT_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d+)
 _DECIMAL = re.compile(r"(\d*)(?:[.,](\d+))?")
 _TIME = re.compile(r"0?(\d\d?:\d\d)(?::00)?")
 _PLAIN = dict.fromkeys("‘’‚‛′ʼ", "'") | dict.fromkeys("“”„‟«»", '"') | dict.fromkeys("−‐‑‒–", "-")
+_REMEMBERED_PIECES, _LONGEST_REMEMBERED = 50_000, 40
 _NUMBER_START = frozenset("-.0123456789")
 
 
@@ -45,8 +45,9 @@ def _spell(character: str) -> str:
 _SPELLING = CharacterMap(_spell)
 
 
-@lru_cache(maxsize=4096)
 def _by_value(number: str) -> tuple[str, ...]:
+    if number.isdigit():
+        return (number.lstrip("0") or "0",)
     sign, digits = ("-", number[1:]) if number[0] == "-" else ("", number)
     if time := _TIME.fullmatch(digits):
         return (sign + time[1],)
@@ -62,26 +63,37 @@ def _by_value(number: str) -> tuple[str, ...]:
     return (number,)
 
 
-def tokens(text: str) -> list[str]:
-    if _EMPHASIS_MARK.search(text):
-        text = _EMPHASIS.sub("", text)
-    if not text.isascii():
-        text = _RANGE_AFTER_UNIT.sub(" - ", _RAISED_OR_FRACTION.sub(" ", _SPACED_THOUSANDS.sub("", text)))
-        text = fold(text).translate(_SPELLING)
-    else:
-        text = _SPACED_THOUSANDS.sub("", text).lower() if " 0" in text or "'" in text else text.lower()
-    found: list[str] = []
-    for token in _TOKEN.findall(text):
-        if token[0] in _NUMBER_START and len(token) > 1:
-            found += _by_value(token)
+class _Pieces(dict[str, str]):
+    """The tokens of each run of text between spaces. Answers repeat their words, so most are met before."""
+
+    def __missing__(self, piece: str) -> str:
+        text = _EMPHASIS.sub("", piece)
+        if text.isascii():
+            text = text.lower()
         else:
-            found.append(token)
-    return found
+            text = fold(_RANGE_AFTER_UNIT.sub(" - ", _RAISED_OR_FRACTION.sub(" ", text))).translate(_SPELLING)
+        spelled = ""
+        for token in _TOKEN.findall(text):
+            spelled += f"{' '.join(_by_value(token)) if token[0] in _NUMBER_START and len(token) > 1 else token} "
+        if len(self) >= _REMEMBERED_PIECES:
+            self.clear()
+        if len(piece) <= _LONGEST_REMEMBERED:
+            self[piece] = spelled
+        return spelled
+
+
+_spell_piece = _Pieces().__getitem__
 
 
 def searchable(text: str) -> str:
     """The form in which `searchable(term) in searchable(answer)` is the test for a term."""
-    return f" {' '.join(tokens(text))} "
+    if " 0" in text or "'" in text or not text.isascii():
+        text = _SPACED_THOUSANDS.sub("", text)
+    return " " + "".join(map(_spell_piece, text.split()))
+
+
+def tokens(text: str) -> list[str]:
+    return searchable(text).split()
 
 
 # Suites repeat their terms far more often than their answers.
