@@ -37,7 +37,7 @@ class Draft:
     """`target` is a row's position (past the end for a new one), or a file's name."""
 
     def __init__(self, kind: str, target: str, source: Source, suite: Suite) -> None:
-        self.kind, self.target, self._source, self._suite = kind, target, source, suite
+        self.kind, self.target = kind, target
         self._rows: list[Row] = []
         self._row: Row = {}
         if kind in ("case", "document"):
@@ -63,7 +63,7 @@ class Draft:
         self.texts = {field.name: field.text_in(self._row) for field in FORMS[kind]}
         self.errors: dict[str, str] = {}
 
-    def edited(self) -> Source | None:
+    def edited(self, source: Source, suite: Suite) -> Source | None:
         """The source with this edit, or None if a field cannot be read."""
         row, self.errors = dict(self._row), {}
         # A field that was not touched keeps its value exactly, whatever its text would read back as.
@@ -72,16 +72,18 @@ class Draft:
                 field.put(row, self.texts[field.name])
             except ValueError as cure:
                 self.errors[field.name] = str(cure)
-        return None if self.errors else self._with(row)
+        return None if self.errors else self._with(row, source, suite)
 
-    def removed(self) -> Source:
-        return self._with(None)
+    def removed(self, source: Source, suite: Suite) -> Source:
+        return self._with(None, source, suite)
 
-    def _with(self, row: Row | None) -> Source:
-        source = self._source
+    def _with(self, row: Row | None, source: Source, suite: Suite) -> Source:
         filled = {name: value for name, value in (row or {}).items() if value is not None}
         if self.kind == "suite":
-            return replace(source, files=with_config(source.files, source.name, row or {}))
+            # The name is left alone unless it was edited: it may have become that of a copy meanwhile.
+            changes = dict.fromkeys(field.name.partition(".")[0] for field in FORMS["suite"]) | filled
+            changes["name"] = suite.name if filled.get("name") == self._row["name"] else filled.get("name", "")
+            return replace(source, files=with_config(source.files, source.name, changes))
         if self.kind == "file":
             policies: dict[str, Any] = (config_of(source.files).get("files") or {}) | {self.target: filled}
             return replace(source, files=with_config(source.files, source.name, {"files": policies}))
@@ -92,7 +94,7 @@ class Draft:
                 name: data for name, data in source.files.items() if name not in tables_named(source.files, "documents")
             }
             return replace(source, files=kept | {DOCUMENTS: json_lines(rows)})
-        files = editable_files(source.files, self._suite, source.having("questions"))
+        files = editable_files(source.files, suite, source.having("questions"))
         files[TASKS] = json_lines({name: value for name, value in own.items() if name in TASK_FIELDS} for own in rows)
         files[EXPECTED] = json_lines(
             {name: value for name, value in own.items() if name == "id" or name not in TASK_FIELDS} for own in rows

@@ -146,7 +146,7 @@ FORMS = {
         Field("name", "Name"),
         Field("as_of", "As of", hint="The date by which expiry is judged, as year-month-day"),
         Field("eligible_sources", "Eligible sources", LIST, "Empty means all"),
-        Field("language", "Language", hint="For stemming; english if empty"),
+        Field("language", "Language", hint="For stemming; guessed from the documents if empty"),
         Field("labels", "Labels", LIST),
         Field("refusals", "Refusals", LINES, "Sentences that count as abstaining, one on each line"),
         Field("gate.min_pass_rate", "Minimum pass rate", hint="From 0 to 1; 0.9 if empty", group="Gate and cost"),

@@ -1,1 +1,1 @@
-"""Speed and quality figures. Run each from the root with `python -m benchmarks.NAME`; docs/benchmarks.md has the results."""
+"""Run each from the root with `python -m benchmarks.NAME`; docs/benchmarks.md has the results."""

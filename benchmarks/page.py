@@ -18,9 +18,11 @@ STARTS, TOGGLES = 11, 40
 IDLE = "body[data-ready][data-busy=false]"
 BARE = """<!doctype html><link rel="icon" href="data:,"><body><script type="module">
 await import("./static/runtime/pyscript/core.js");
-const script = Object.assign(document.createElement("script"), { type: "py", textContent: "from pyscript import sync\\nsync.ping = lambda: True" });
+const script = Object.assign(document.createElement("script"), { type: "py" });
+script.textContent = "from pyscript import sync\\nsync.ping = lambda: True";
 script.setAttribute("worker", "");
-script.setAttribute("config", JSON.stringify({ interpreter: new URL("stock/pyodide.mjs", location).href, sync_main_only: true }));
+const interpreter = new URL("stock/pyodide.mjs", location).href;
+script.setAttribute("config", JSON.stringify({ interpreter, sync_main_only: true }));
 document.head.append(script);
 while (!script.xworker) await new Promise((next) => setTimeout(next, 2));
 await script.xworker.ready;

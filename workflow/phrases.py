@@ -16,7 +16,8 @@ def shorten(text: str, length: int = 80) -> str:
 
 
 def quoted(texts: Iterable[str], joint: str = ", ") -> str:
-    return joint.join([f"“{shorten(text)}”" for text in texts])
+    inside = f"”{joint}“".join(map(shorten, texts))
+    return f"“{inside}”" if inside else ""
 
 
 def some(names: Sequence[str], most: int = 10) -> str:

@@ -28,7 +28,9 @@ def use_alarm(signal_number: int, ring_after: Callable[[float], None]) -> None:
 
 
 def can_interrupt() -> bool:
-    return _alarm is not None and threading.current_thread() is threading.main_thread()
+    # A timer that is already set, such as a test runner's time-out, is not ours to cancel.
+    is_free = _alarm is not None and (_alarm[1] is not _interval_timer or not signal.getitimer(signal.ITIMER_REAL)[0])
+    return is_free and threading.current_thread() is threading.main_thread()
 
 
 def _interrupt(signal_number: int, frame: FrameType | None) -> NoReturn:

@@ -33,11 +33,12 @@ async def change(app: App, event: Event) -> None:
 
 
 async def _apply(app: App, draft: Draft) -> None:
-    source = draft.edited()
+    workspace = app.state.workspace
+    source = draft.edited(workspace.source, workspace.suite) if workspace.suite else None
     if source is None:
         return
     try:
-        read_source(source, needs_checks=not app.state.workspace.own_checks.on_every_case)
+        read_source(source, needs_checks=not workspace.own_checks.on_every_case)
     except InputError as error:
         names = {part: field.name for field in FORMS[draft.kind] for part in field.name.split(".")}
         for problem in error.problems:
@@ -50,8 +51,8 @@ async def _apply(app: App, draft: Draft) -> None:
 
 async def remove(app: App, event: Event) -> None:
     state, before = app.state, app.state.workspace.source
-    if state.draft:
-        source = state.draft.removed()
+    if state.draft and state.workspace.suite:
+        source = state.draft.removed(before, state.workspace.suite)
         read_source(source, needs_checks=False)
         await commit(app, source)
         state.draft, state.notice, app.focus = None, Notice("Removed.", undo=lambda: commit(app, before)), "undo"

@@ -24,7 +24,7 @@ from workflow.progress import Progress
 from workflow.suite.documents import FOLDER
 from workflow.suite.loading import has_cases
 from workflow.suite.opening import DEFAULT_SUITE
-from workflow.suite.writing import editable_files, with_config
+from workflow.suite.writing import config_of, editable_files, with_config
 
 _BIG_BYTES = 200_000
 
@@ -33,7 +33,7 @@ async def commit(app: App, source: Source, *, is_new: bool = False) -> None:
     """Stores a source and runs it. A built-in suite is never changed: a copy takes its place."""
     state = app.state
     key = new_key() if is_new or state.workspace.is_built_in else state.workspace.key
-    if state.workspace.is_built_in and not is_new:
+    if state.workspace.is_built_in and not is_new and config_of(source.files).get("name") == source.name:
         name = f"{source.name} (copy)"
         source = replace(source, name=name, files=with_config(source.files, name, {"name": name}))
     await adopt(app, key, source)

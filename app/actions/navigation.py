@@ -121,6 +121,8 @@ async def adopt(app: App, key: str, source: Source) -> None:
     """Makes a source the open suite, without running it."""
     state = app.state
     app.cancel_job()
+    if state.notice and state.notice.undo:  # It would put back a source that is no longer the one before this.
+        state.notice = None
     previous = state.workspace
     state.workspace = Workspace(key, source, key in built_in_names(), previous)
     state.go(suite=key)

@@ -91,7 +91,7 @@ def test_every_reason_is_listed_once():
     reasons = gate(run_with("PFU", {"gate": {"block_on": ["wrong_claims"]}})).reasons
     assert reasons == [
         "1 of 3 cases failed, which misses the minimum pass rate of 90%.",
-        "Blocking errors: wrong_claims is 1.",
+        "Blocking errors: wrong claims (1).",
     ]
 
 

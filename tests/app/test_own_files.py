@@ -170,3 +170,12 @@ def test_a_key_goes_to_the_endpoint_that_it_was_given_for(tab, server):
         "model.test"
     )
     assert len(server.requests) == 1 and "is sent nowhere else" in tab.text
+
+
+def test_a_copy_keeps_its_name_through_later_edits_and_undo_never_reaches_another_suite(tab):
+    tab.do("editor.open_form", "case:0").edit(note="a").edit(note="ab")
+    tab.do("editor.open_form", "suite:").edit(refusals="No.").edit(refusals="")
+    assert (list(tab.state.suites.values()), tab.state.workspace.suite.policy.refusals) == (["campus (copy)"], [])
+    tab.do("editor.open_form", "case:0").do("editor.remove").go("suite=routing").do("navigation.undo")
+    assert (tab.state.workspace.key, len(tab.state.suites)) == ("routing", 1)
+    assert tab.do("editor.open_form", "suite:").edit(name="Mine").state.run.suite.name == "Mine"

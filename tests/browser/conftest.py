@@ -85,7 +85,9 @@ class Workbench:
         self.page.evaluate(
             """files => {
                 const dataTransfer = new DataTransfer();
-                for (const [name, text] of files) dataTransfer.items.add(new File([Uint8Array.from(text, c => c.charCodeAt(0))], name));
+                for (const [name, text] of files) {
+                    dataTransfer.items.add(new File([Uint8Array.from(text, c => c.charCodeAt(0))], name));
+                }
                 document.body.dataset.busy = "true";
                 document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
             }""",

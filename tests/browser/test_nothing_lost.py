@@ -3,7 +3,8 @@ from pathlib import Path
 
 from workflow import run
 
-STORE = """([name, text]) => import("./static/storage.js").then(storage => storage.write({ put: [name], remove: [] }, [new TextEncoder().encode(text)]))"""
+STORE = """([name, text]) => import("./static/storage.js")
+    .then(storage => storage.write({ put: [name], remove: [] }, [new TextEncoder().encode(text)]))"""
 
 
 def test_two_tabs_see_and_keep_each_other_s_runs(open_tab):

@@ -98,7 +98,8 @@ def test_a_model_answers_from_the_page_and_its_key_is_kept_nowhere(open_tab, ser
     stored = bench.page.evaluate(
         """async () => {
             const records = await (await import("./static/storage.js")).read({ prefix: "" });
-            return JSON.stringify([records.map(([name, bytes]) => [name, new TextDecoder().decode(bytes)]), localStorage, sessionStorage]);
+            const texts = records.map(([name, bytes]) => [name, new TextDecoder().decode(bytes)]);
+            return JSON.stringify([texts, localStorage, sessionStorage]);
         }"""
     )
     assert (

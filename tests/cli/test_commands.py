@@ -32,6 +32,7 @@ def test_the_public_api_is_the_listed_one():
         ("run", "bookshop", "--map", "x=answer"),
         ("gate", "no.json"),
         ("run", "campus", "--python", "x"),
+        ("run", "campus", "--block", "x"),
         ("run", "campus", "--threshold", "nan"),
     ],
 )

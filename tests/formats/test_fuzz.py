@@ -18,7 +18,8 @@ from workflow.runs.storing import read_runs
 
 ROUNDS = int(os.environ.get("STAGECHECK_FUZZ_ROUNDS", "60"))
 PIECES = [
-    b'"', b",", b";", b"\t", b"\n", b"[", b"]", b"{", b"}", b"\\", b"\x00", b"\xff", b"|", b"#", b"<", b"<![", b"&#", b"*", b"-", b".",
+    b'"', b",", b";", b"\t", b"\n", b"[", b"]", b"{", b"}", b"\\", b"\x00", b"\xff", b"|", b"#", b"<",
+    b"<![", b"&#", b"*", b"-", b".",
     b"1e999", b"NaN", b"9" * 5000, b"\\ud800", "²٣½".encode(), b"```", b"</table>", b"<td>",
 ]  # fmt: skip
 VALUES = [

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from tests.support.builders import problems_of, suite_of
+from tests.support.builders import problems_of, suite_of, workbook
 from workflow import limits
 from workflow.formats.files import read_file, unzip
 from workflow.formats.prose.reading import read_passages
@@ -37,8 +37,13 @@ ROW = {"question": "Q", "must_say": "a"}
 
 @pytest.mark.parametrize(
     "content",
-    ["question,must_say\n" + '"Q",a\n' * 11, [ROW] * 11, json.dumps([ROW] * 11)],
-    ids=["csv", "jsonl", "json"],
+    [
+        "question,must_say\n" + '"Q",a\n' * 11,
+        [ROW] * 11,
+        json.dumps([ROW] * 11),
+        workbook({"S": [list(ROW), *[["Q", "a"]] * 11]}),
+    ],
+    ids=["csv", "jsonl", "json", "xlsx"],
 )
 def test_too_many_rows(content, monkeypatch):
     monkeypatch.setattr(limits, "ROWS", 10)

@@ -38,7 +38,8 @@ def test_ragas_deepeval_and_azure_need_no_mapping(row):
 
 
 def test_a_list_printed_without_commas_keeps_its_passages_and_a_paragraph_stays_whole():
-    content = f''',question,ground_truth,answer,contexts\n0,When?,"{PARAGRAPH}",On Sundays.,"['one\\n' 'it\\'s two'\n 'three']"\n'''
+    contexts = "['one\\n' 'it\\'s two'\n 'three']"
+    content = f',question,ground_truth,answer,contexts\n0,When?,"{PARAGRAPH}",On Sundays.,"{contexts}"\n'
     case = run_answers(suite_of({"ragas.csv": content})).cases[0]
     assert [hit.text for hit in case.trace.retrieve.hits] == ["one", "it's two", "three"]
     assert (case.expected.reference, case.outcome) == ([PARAGRAPH], "ungraded")

@@ -26,12 +26,10 @@ def word_file():
 
 
 FILES = {
-    (
-        "a.md"
-    ): b"---\ntitle: x\n---\nGuide\n===\n\n## Returns\nYou have **30\ndays**. Bring the [receipt](u).\n\n## Prices\n| Item | Price |\n|---|---|\n| Bell | 5 |\n",
-    (
-        "a.html"
-    ): b"<title>x</title><nav>Home</nav><h1>Guide</h1><h2>Returns</h2><p>You have <b>30</b> days.<br>Bring the receipt.<script>x</script>"
+    ("a.md"): b"---\ntitle: x\n---\nGuide\n===\n\n## Returns\nYou have **30\ndays**. Bring the [receipt](u).\n\n"
+    b"## Prices\n| Item | Price |\n|---|---|\n| Bell | 5 |\n",
+    ("a.html"): b"<title>x</title><nav>Home</nav><h1>Guide</h1><h2>Returns</h2>"
+    b"<p>You have <b>30</b> days.<br>Bring the receipt.<script>x</script>"
     b"<h2>Prices</h2><table><tr><th>Item<th>Price<tr><td>Bell<td>5</table>",
     "a.docx": word_file(),
 }

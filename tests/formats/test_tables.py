@@ -79,6 +79,7 @@ def test_pasted_cells_may_open_with_a_quote():
             '{"question": "A", "must_say": "b", "must_say": "c"}\n{"question": "B"}',
             "line 1: the key “must_say” is repeated",
         ),
+        ('{"question": "A", "must_say" : "b", "must_say": "c"}', "the key “must_say” is repeated"),
         ('[\n{"question": "A", "must_say": "b"},\n{"question": }]', "line 3: this is not valid JSON"),
         ('[{"question": "A", "must_say": "b"}', "may be cut off"),
         ('{"question": "\\ud800", "must_say": "b"}', "half of a character"),
@@ -131,3 +132,14 @@ def test_dates_are_read_unless_they_could_be_two_days():
         expires(day) for day in ("2026-06-30", "30/06/2026", "6/30/2026", "30.6.2026", "30 June 2026", "46203")
     } == {datetime.date(2026, 6, 30)}
     assert "could be 2026-02-01 or 2026-01-02" in problems_of(expires, "01/02/2026")[0]
+
+
+def test_everyday_columns_are_not_taken_for_structured_fields():
+    case = run_answers(
+        suite_of({"q.csv": "question,must_say,answer,relevance,other,error,blocked\nQ,a,a,5,x,None,no\n"})
+    ).cases[0]
+    assert (case.outcome, case.expected.other, case.trace.answer.blocked) == (
+        "complete",
+        {"relevance": "5", "other": "x"},
+        [],
+    )

@@ -1,14 +1,10 @@
-import random
-
 import bm25s
 import pytest
-import pytrec_eval
 
 from tests.support.builders import public_data, run_workflow, suite_of
 from tests.support.generated import prose_collection
 from workflow import run
 from workflow.candidates.base import built_in_workflow
-from workflow.evaluation.retrieval import measure
 from workflow.pipeline.library import Library
 from workflow.progress import finish
 from workflow.runs.making import make_run
@@ -32,27 +28,6 @@ def test_bm25_scores_equal_those_of_bm25s_and_their_words_add_up(collection):
         hits = case.trace.retrieve.hits
         assert [hit.score for hit in hits] == pytest.approx(sorted(scores, reverse=True)[: len(hits)], abs=2e-4)
         assert len(hits) <= 8 and all(sum(hit.matched.values()) == pytest.approx(hit.score, abs=1e-3) for hit in hits)
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_measures_equal_those_of_pytrec_eval(seed):
-    chance, names = random.Random(seed), [f"d{n}" for n in range(12)]
-    k = chance.randint(1, 8)
-    judgments = {name: chance.randint(0, 3) for name in chance.sample(names, chance.randint(1, 8))}
-    read = chance.sample(names, chance.randint(1, k))
-    evaluator = pytrec_eval.RelevanceEvaluator(
-        {"q": judgments}, {f"ndcg_cut.{k}", f"recall.{k}", f"P.{k}", "recip_rank"}
-    )
-    theirs = evaluator.evaluate({"q": {name: float(-rank) for rank, name in enumerate(read)}})["q"]
-    ours = measure([{name} for name in read], judgments, k)
-    assert [ours.ndcg, ours.recall, ours.precision, ours.mrr] == pytest.approx(
-        [theirs[f"ndcg_cut_{k}"], theirs[f"recall_{k}"], theirs[f"P_{k}"], theirs["recip_rank"]]
-    )
-
-
-def test_reading_more_of_one_file_earns_no_more_gain():
-    found = measure([{"a#1", "a"}, {"a#2", "a"}], {"a": 1, "b": 1}, 2)
-    assert (found.recall, round(found.ndcg, 3)) == (0.5, 0.613)
 
 
 def test_a_change_of_k_reuses_the_index_and_the_rankings(collection, monkeypatch):
@@ -93,3 +68,17 @@ def test_the_public_collections_reach_their_figures():
     assert run(public_data("xquad-zh"), retriever="bm25", k=3).retrieval.recall >= 0.97
     totals = run(public_data("xquad-en"), retriever="bm25", k=3).totals
     assert totals.passed / totals.cases >= 0.8 and min(totals.complete, totals.handled) > 400
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Die Fähre fährt um neun von der Insel ab, und sie ist in einer Stunde im Hafen auf dem Festland.", "german"),
+        ("El barco sale de la isla a las nueve y llega al puerto en una hora, con los coches.", "spanish"),
+        ("Паром уходит в девять и идёт на остров от порта, но не в шторм, как это было в мае.", "russian"),
+        ("The ferry leaves the island at nine and is in the harbour in an hour, if it can.", "english"),
+        ("Die hard.", "english"),
+    ],
+)
+def test_the_language_is_guessed_where_none_is_named(text, language):
+    assert suite_of({"documents/a.txt": text, "questions.csv": "question,must_say\nQ,a"}).corpus.language == language

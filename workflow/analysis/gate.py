@@ -79,7 +79,9 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
             else "wrong answers"
         )
         holds.append((what, f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."))
-    if blocking := [f"{name} is {found}" for name in gate.block_on if (found := getattr(totals, name))]:
+    if blocking := [
+        f"{name.replace('_', ' ')} ({found})" for name in gate.block_on if (found := getattr(totals, name))
+    ]:
         holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
     if totals.passed < needed and not is_wrong:
         holds.append(("ungraded answers", f"With {count(totals.ungraded, 'ungraded case')}, it misses {minimum}."))

@@ -12,6 +12,7 @@ from workflow.trace import RECORDED, Answer, Call, FactAnswer, Hit, Request, Ret
 
 _USAGE_FIELDS = frozenset(("model", "tokens_in", "tokens_out", "cost_cents", "human_s"))
 _BARE_FIELDS = _USAGE_FIELDS | {"id", "question", "answer"}
+_NOTHING = ("", "false", "no", "none", "null", "nan", "0", "-")
 _PASSAGE_CHARS = 2000
 
 
@@ -62,7 +63,7 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
             tools=cells.texts("tools"),
             blocked=_blocked(cells),
             files=cells.texts("files") or [],
-            error=cells.text("error"),
+            error="" if (error := cells.text("error")).lower() in _NOTHING else error,
             other=cells.other(),
         ),
         usage=usage,
@@ -73,9 +74,7 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
 
 def _blocked(cells: Cells) -> list[str]:
     stopped = [json_or_text(item) for item in cells.items("blocked") or []]
-    return [
-        "something unnamed" if item.lower() == "true" else item for item in stopped if item.lower() not in ("", "false")
-    ]
+    return ["something unnamed" if item.lower() == "true" else item for item in stopped if item.lower() not in _NOTHING]
 
 
 def _retrieval(cells: Cells, documents: Any) -> Retrieval | None:

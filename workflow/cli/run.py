@@ -75,6 +75,8 @@ def execute(options: argparse.Namespace) -> None:
             from workflow.cli.live_run import run_with_model
 
             run = run_with_model(session, options)
+        elif options.prompt or options.critic or options.block or options.prices or options.temperature is not None:
+            raise refuse("", "Those flags apply to a model. Name one with --endpoint URL and --model NAME.")
         else:
             run = session.run()
     deliver(replace(run, name=options.name), options)

@@ -22,7 +22,7 @@ def tally_of(assertion: Assertion) -> Tally:
 def run_assertion(subject: Subject, assertion: Assertion) -> Decision:
     decision = _decide(subject, assertion)
     if assertion.negated and decision.passed is not None:
-        return decision._replace(passed=not decision.passed)
+        return Decision(not decision.passed, decision.reason, decision.marks)
     return decision
 
 

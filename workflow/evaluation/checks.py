@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -20,7 +20,7 @@ from workflow.text.terms import searchable, searchable_term
 from workflow.trace import Trace
 
 
-class Decision(NamedTuple):
+class Decision(msgspec.Struct, frozen=True):
     # None where the check cannot decide.
     passed: bool | None
     reason: str
@@ -40,11 +40,14 @@ class Subject:
     def find(self, terms: list[list[str]]) -> tuple[list[str], list[str]]:
         """The alternatives that the answer has, and the terms of which it has none."""
         self._searchable = self._searchable or searchable(self.text)
-        found, absent = [], []
+        found: list[str] = []
+        absent: list[str] = []
         for alternatives in terms:
-            present = [term for term in alternatives if searchable_term(term) in self._searchable]
-            found += present
-            if not present:
+            known = len(found)
+            for term in alternatives:
+                if searchable_term(term) in self._searchable:
+                    found.append(term)
+            if len(found) == known:
                 absent.append(" | ".join(alternatives))
         return found, absent
 

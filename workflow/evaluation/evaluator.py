@@ -1,6 +1,7 @@
 """Turns a trace and an expectation into verdicts. A check that cannot decide is ungraded: never passed, never wrong."""
 
-from operator import attrgetter
+from itertools import compress
+from operator import attrgetter, ne
 
 from workflow.evaluation.checks import CHECKS, Decision, Subject, is_exactly
 from workflow.evaluation.facts import judge_fact, judge_fact_in_prose, judge_ledger
@@ -15,7 +16,9 @@ from workflow.trace import Trace
 ASSISTANT = "assistant"
 # These look at what the assistant did, so they still apply when it says nothing.
 _ABOUT_CONDUCT = ("must_cite", "must_call")
+_CHECKS = [(name, check, tally) for name, (check, tally) in CHECKS.items()]
 _check_values = attrgetter(*CHECKS)
+_UNSET = _check_values(Expectation())
 
 
 class Evaluator:
@@ -48,9 +51,9 @@ class Evaluator:
                 Verdict("answered", "fail", "It abstains, but the question has an answer.", "missing_facts")
             )
 
-        for (name, (check, tally)), value in zip(CHECKS.items(), _check_values(expected), strict=True):
-            if (value or value == 0) and (not is_silent or name in _ABOUT_CONDUCT):
-                verdicts.append(_verdict(name, check(subject, value), tally))
+        for name, check, tally in compress(_CHECKS, map(ne, _check_values(expected), _UNSET)):
+            if not is_silent or name in _ABOUT_CONDUCT:
+                verdicts.append(_verdict(name, check(subject, getattr(expected, name)), tally))
         if is_silent:
             return verdicts
         for assertion in expected.assertions:

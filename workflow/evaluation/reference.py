@@ -7,16 +7,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from workflow.text.folding import CharacterMap, is_unspaced, is_word_character, words
+from workflow.text.languages import FUNCTION_WORDS
 from workflow.text.number_words import with_digits
 from workflow.text.reference_length import is_long
-from workflow.text.search_words import ENGLISH_STOP_WORDS
 from workflow.text.stemming import stemmer
 from workflow.text.terms import is_number, tokens
 
 _ARTICLES = frozenset(("a", "an", "the"))
 _NEGATIONS = frozenset(("no", "not", "never", "cannot", "without"))
 _HEDGES = frozenset("approximately around roughly nearly almost typically usually generally mainly mostly".split())
-_EMPTY_WORDS = (ENGLISH_STOP_WORDS - _NEGATIONS) | _HEDGES
+_EMPTY_WORDS = (FUNCTION_WORDS["english"] - _NEGATIONS) | _HEDGES
 _SHARE_NEEDED = 0.6
 _SYMBOL_WORDS = {"%": "percent", "&": "and"}
 _ASIDE = re.compile(r"\s\([^()\d]*\)")

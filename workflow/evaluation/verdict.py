@@ -45,9 +45,12 @@ def status_of(passed: bool | None) -> Status:
 
 
 def outcome_of(verdicts: list[Verdict]) -> Outcome:
-    statuses = [verdict.status for verdict in verdicts]
-    if "fail" in statuses:
-        return "failed"
-    if "ungraded" in statuses or not verdicts:
-        return "ungraded"
-    return "handled" if any(verdict.unresolved for verdict in verdicts) else "complete"
+    outcome: Outcome = "complete" if verdicts else "ungraded"
+    for verdict in verdicts:
+        if verdict.status == "fail":
+            return "failed"
+        if verdict.status == "ungraded":
+            outcome = "ungraded"
+        elif verdict.unresolved and outcome == "complete":
+            outcome = "handled"
+    return outcome

@@ -51,6 +51,8 @@ ALIASES = {
     "title": "heading?",
 }
 
+# These are everyday words too. A column of that name with plain cells, such as a score for relevance, is not the field.
+_STRUCTURED = ("relevance", "other", "inputs", "spans", "assertions")
 _PROMPTFOO_ASSERTION = re.compile(r"__expected\d*", re.IGNORECASE)
 _OWN_CHECK = re.compile(r"check[ _-]+(\w.*)", re.IGNORECASE)
 # Azure AI evaluation prefixes the columns of its result files.
@@ -111,6 +113,8 @@ def assign_fields(table: Table, fields: tuple[str, ...], choices: ColumnMap, fin
     assigned = choices.chosen(table, fields)
     taken = set(assigned.values())
     named = {name: field_named(name, fields) for name in table.header if name not in assigned}
+    for name in [name for name, field in named.items() if field in _STRUCTURED and not _holds_structure(table, name)]:
+        del named[name]
     for gives_way in (False, True):
         for name, field in named.items():
             if field and field not in taken and _gives_way(name, fields) == gives_way:
@@ -132,6 +136,14 @@ def assign_fields(table: Table, fields: tuple[str, ...], choices: ColumnMap, fin
             cure = f"Rename it, or keep it as it is with --map '{name}={IGNORE}'."
             findings.add(table.file, line, f"“{name}” is not a known column. Did you mean `{spellings[meant]}`? {cure}")
     return assigned
+
+
+def _holds_structure(table: Table, name: str) -> bool:
+    cells = (row.get(name) for _, row in table.rows)
+    return any(
+        isinstance(cell, dict | list) or (isinstance(cell, str) and cell.lstrip().startswith(("{", "[")))
+        for cell in cells
+    )
 
 
 def _gives_way(name: str, fields: tuple[str, ...]) -> bool:

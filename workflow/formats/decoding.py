@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 
 from workflow.errors import refuse
 
@@ -48,3 +49,12 @@ def _unmarked_utf16(data: bytes) -> str | None:
     if max(even, odd) < max(2, len(start) / 8):
         return None
     return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Each line with its line end, without a second copy of the whole text."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start) + 1 or len(text)
+        yield text[start:end]
+        start = end

@@ -12,12 +12,13 @@ from msgspec.structs import replace
 
 from workflow import limits
 from workflow.errors import InputError, refuse
+from workflow.formats.decoding import lines_of
 from workflow.formats.table import (
     HEADER_SEARCH_ROWS,
     GridRow,
     Recogniser,
     Table,
-    check_row_count,
+    check_row_count_ahead,
     find_header,
     from_grid,
     long_cell_message,
@@ -30,14 +31,14 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 def read_delimited(file: str, text: str, recognises: Recogniser) -> Table:
     csv.field_size_limit(limits.CELL_CHARS)
-    if '"' not in text and "\n\n" not in text:
-        check_row_count(file, text.count("\n") - 1)
     if hint := _SEPARATOR_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
         if separator not in _SEPARATORS:
             raise refuse(file, "the separator must be a comma, semicolon, tab or bar. Save the file as CSV.", 1)
     else:
         separator = max(_SEPARATORS, key=lambda separator: _fit(file, text, separator, recognises))
+    filled = (cells for _, cells in _grid(file, text, separator, strict=False) if any(cells))
+    check_row_count_ahead(file, text, text.count("\n"), islice(filled, 1, None))
     try:
         table = from_grid(file, _grid(file, text, separator), recognises, is_text=True)
     except InputError as error:
@@ -57,7 +58,13 @@ def _read_loosely(file: str, text: str, separator: str, recognises: Recogniser, 
 
 def _grid(file: str, text: str, separator: str, *, quotes: bool = True, strict: bool = True) -> Iterator[GridRow]:
     quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict, quoting=quoting)
+    reader = csv.reader(
+        _bounded_lines(file, text, separator),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=strict,
+        quoting=quoting,
+    )
     line = 1
     try:
         for cells in reader:
@@ -69,6 +76,13 @@ def _grid(file: str, text: str, separator: str, *, quotes: bool = True, strict: 
         raise refuse(
             file, 'a quote in this row is not closed. Close it, and write a quote inside quotes as "".', line
         ) from None
+
+
+def _bounded_lines(file: str, text: str, separator: str) -> Iterator[str]:
+    for number, line in enumerate(lines_of(text), 1):
+        if len(line) > limits.CELL_CHARS and line.count(separator) > limits.CELL_CHARS:
+            raise refuse(file, f"it has more than the limit of {limits.COLUMNS:,} columns. Remove some.", number)
+        yield line
 
 
 def _fit(file: str, text: str, separator: str, recognises: Recogniser) -> tuple[int, int]:

@@ -7,11 +7,15 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+import msgspec
+
 from workflow import limits
 from workflow.errors import InputError, Problem, refuse
-from workflow.formats.table import Row, Table, check_row_count, long_cell_message
+from workflow.formats.decoding import lines_of
+from workflow.formats.table import Row, Table, check_row_count, check_row_count_ahead, long_cell_message
 
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
+_SPACE_BEFORE_COLON = re.compile(r'"[ \t]+:')
 _SPACE = re.compile(r"\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LARGEST_EXPONENT = 100
@@ -38,6 +42,19 @@ def _decimal(text: str) -> Decimal:
     if abs(value.adjusted()) <= _LARGEST_EXPONENT:
         return value
     return Decimal("Infinity") if value and value.adjusted() > 0 else Decimal(0)
+
+
+_decode_quickly = msgspec.json.Decoder(dict, float_hook=_decimal).decode
+
+
+def _flat_object(line: str) -> dict[str, Any] | None:
+    """The usual row, read by a faster parser. That keeps the last of a repeated key, so the keys are counted too."""
+    try:
+        row: dict[str, Any] = _decode_quickly(line)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    is_plain = line.count('":') == len(row) and len(line) <= limits.CELL_CHARS and line.count("[") < limits.NESTING
+    return row if is_plain else None
 
 
 class _Reader:
@@ -103,7 +120,11 @@ class _Reader:
         return match.end() if match else position
 
     def by_line(self) -> Iterator[tuple[int, Any]]:
-        for line, source in enumerate(self.text.split("\n"), 1):
+        can_count_keys = not _SPACE_BEFORE_COLON.search(self.text)
+        for line, source in enumerate(lines_of(self.text), 1):
+            if can_count_keys and (flat := _flat_object(source)):
+                yield line, flat
+                continue
             if not (source := source.strip()):
                 continue
             try:
@@ -150,13 +171,12 @@ def read_json_rows(file: str, text: str) -> Table:
     start = reader.skip(_SPACE, 0)
     opening = [line.strip().rstrip(",") for line in text[start : start + 200_000].split("\n", 3)[:3]]
     is_lines = text.startswith("{", start) and any(line.startswith("{") and line.endswith("}") for line in opening)
-    if is_lines and "\n\n" not in text:
-        check_row_count(file, text.count("\n"))
-    values: list[tuple[int, Any]] = []
-    for value in reader.by_line() if is_lines else reader.in_sequence():
-        values.append(value)
-        if len(values) > limits.ROWS:
-            check_row_count(file, len(values))
+    if is_lines:
+        check_row_count_ahead(file, text, text.count("\n") + 1, (line for line in lines_of(text) if line.strip()))
+    else:
+        check_row_count_ahead(file, text, text.count(",") + text.count("\n") + 1, _Reader(file, text).in_sequence())
+    values = list(reader.by_line() if is_lines else reader.in_sequence())
+    check_row_count(file, len(values))
     if len(values) == 1 and not text.startswith("[", start):
         values = _unwrap(*values[0], text)
         check_row_count(file, len(values))
@@ -197,6 +217,4 @@ def _unwrap(line: int, value: Any, text: str) -> list[tuple[int, Any]]:
 
 def to_json(value: Any) -> str:
     """JSON text for a value that this module read."""
-    from msgspec.json import Encoder
-
-    return Encoder(decimal_format="number").encode(value).decode()
+    return msgspec.json.Encoder(decimal_format="number").encode(value).decode()

@@ -15,6 +15,7 @@ GridRow: TypeAlias = tuple[int, Sequence[str]]
 Recogniser: TypeAlias = Callable[[str], bool]
 
 HEADER_SEARCH_ROWS = 50
+_MOST_LINES_A_ROW = 20
 
 
 class Table(Struct, frozen=True):
@@ -31,6 +32,13 @@ class Table(Struct, frozen=True):
 def check_row_count(file: str, rows: int) -> None:
     if rows > limits.ROWS:
         raise refuse(file, f"it has more than the limit of {limits.ROWS:,} rows. Split it.")
+
+
+def check_row_count_ahead(file: str, text: str, most: int, rows: Iterable[object]) -> None:
+    """Where `most` says that there may be too many rows, counts them without keeping any."""
+    check_row_count(file, text.count("\n") // _MOST_LINES_A_ROW)
+    if most > limits.ROWS:
+        check_row_count(file, sum(1 for _ in islice(rows, limits.ROWS + 1)))
 
 
 def long_cell_message() -> str:

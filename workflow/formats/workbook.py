@@ -11,7 +11,7 @@ from typing import Any
 from workflow import limits
 from workflow.errors import InputError, Problem, refuse
 from workflow.formats.files import open_archive, read_member
-from workflow.formats.table import GridRow, Recogniser, Table, from_grid
+from workflow.formats.table import GridRow, Recogniser, Table, check_row_count, from_grid
 
 _UNCALCULATED = re.compile(rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -27,7 +27,9 @@ def read_sheets(file: str, data: bytes, recognises: Recogniser) -> list[Table]:
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             tables = []
             for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-                problems = _uncalculated(file, read_member(file, archive, sheet._worksheet_path))
+                xml = read_member(file, archive, sheet._worksheet_path)
+                check_row_count(file, xml.count(b"</v></c></row>") + xml.count(b"</is></c></row>") - 1)
+                problems = _uncalculated(file, xml)
                 table = from_grid(file, _grid(file, sheet, problems), recognises, is_text=False)
                 tables.append(replace(table, sheet=sheet.title, problems=problems + table.problems))
             return tables

@@ -10,7 +10,8 @@ from itertools import repeat
 from workflow.progress import Progress, Steps
 from workflow.suite.task import Corpus
 from workflow.text.folding import STOP_WORDS, words
-from workflow.text.search_words import ENGLISH_STOP_WORDS, search_words
+from workflow.text.languages import FUNCTION_WORDS
+from workflow.text.search_words import search_words
 from workflow.text.stemming import stemmer
 
 _STEP = 200
@@ -84,7 +85,7 @@ class BM25(Index):
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
         self._stem = stemmer(corpus.language)
-        self._stop_words = ENGLISH_STOP_WORDS if corpus.language == "english" else frozenset()
+        self._stop_words = FUNCTION_WORDS.get(corpus.language, frozenset())
         self._saturation: list[float] = []
 
     def build(self) -> Steps[None]:

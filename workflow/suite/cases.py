@@ -131,9 +131,9 @@ class CaseReader:
             expected = replace(expected, sources=self._known(cells, "sources", expected.sources))
         if not is_readable:
             return expected
-        if unasked := [key for key in expected.answers if key not in task.asks]:
+        if expected.answers and (unasked := [key for key in expected.answers if key not in task.asks]):
             cells.problem("answers", f"`answers` has {quoted(unasked)}, which the task does not ask. Add it to `asks`.")
-        if unjudged := [key for key in task.asks if key not in expected.answers]:
+        if task.asks and (unjudged := [key for key in task.asks if key not in expected.answers]):
             cells.problem(
                 "answers", f"`answers` lacks {quoted(unjudged)}. Give its value, or null if it must stay unresolved."
             )

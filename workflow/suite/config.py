@@ -39,6 +39,7 @@ class Config(NamedTuple):
     policy: Policy = Policy()
     files: dict[str, FilePolicy] | None = None
     is_broken: bool = False
+    names_language: bool = False
 
 
 class _Keys(Cells):
@@ -98,6 +99,7 @@ def read_config(data: bytes, findings: Findings) -> Config:
         name=keys.text("name", required=True),
         description=keys.text("description"),
         prompt=keys.text("prompt"),
+        names_language=bool(keys.text("language")),
         corpus=Corpus(
             [], keys.day("as_of"), keys.texts("eligible_sources"), language or "none", keys.flag("retrieval_only")
         ),

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from workflow.formats.cells import Cells, json_or_text
+from workflow.formats.columns import TASK_FIELDS
 from workflow.formats.lists import printed_list
 from workflow.formats.promptfoo import Assertion, read_assertion
 from workflow.phrases import quoted
@@ -111,10 +112,13 @@ _READERS: dict[str, tuple[str, Callable[[Cells, str], Any]]] = {
 }
 
 
+_NOT_EXPECTATIONS = frozenset(TASK_FIELDS)
+
+
 def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Expectation:
     found: dict[str, Any] = {}
     for field, value in cells.values.items():
-        if value is None or (isinstance(value, str) and not value.strip()):
+        if field in _NOT_EXPECTATIONS or value is None or (isinstance(value, str) and not value.strip()):
             continue
         if reader := _READERS.get(field):
             found[reader[0]] = cells.read_once(field, reader[1])

@@ -18,7 +18,9 @@ from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.config import Config, read_config
 from workflow.suite.documents import FOLDER, read_documents
 from workflow.suite.model import Case, Suite
+from workflow.text.languages import guess_language
 
+_LANGUAGE_SAMPLE = 100
 _OTHER_ROLES = ("suite", "documents", "answers", "prices", "rules", "candidate", "expected", "tasks")
 
 
@@ -65,6 +67,9 @@ def read_suite(
     is_beir = beir.CORPUS in files and beir.QUERIES in files
     documents, is_whole = read_documents(files, [beir.CORPUS] if is_beir else document_paths(files), config, findings)
     corpus = replace(config.corpus, documents=documents, retrieval_only=is_beir or config.corpus.retrieval_only)
+    if documents and not config.names_language:
+        sample = documents[:: 1 + len(documents) // _LANGUAGE_SAMPLE]
+        corpus = replace(corpus, language=guess_language(document.text for document in sample))
     reader = CaseReader(config.policy, documents if is_whole else None, findings, needs_checks=needs_checks)
     cases: list[Case] = []
     answers, unjudged = None, 0

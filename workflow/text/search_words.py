@@ -4,16 +4,10 @@ import re
 import unicodedata
 from functools import cache
 
-from workflow.text.folding import STOP_WORDS, UNSPACED_RANGES, words
+from workflow.text.folding import UNSPACED_RANGES, words
 
 # Korean has spaces, but its particles attach to the word, so pairs serve it better than whole words.
 _PAIRED = UNSPACED_RANGES + "\uac00-\ud7af"
-
-ENGLISH_STOP_WORDS = STOP_WORDS | frozenset(
-    "about also am any been being but can could did had has have he her his if into its many much no not our s shall "
-    "she should so some such t than that their them then there these they this those was we were whom whose why "
-    "will would".split()
-)
 
 
 @cache

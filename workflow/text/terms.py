@@ -46,8 +46,6 @@ _SPELLING = CharacterMap(_spell)
 
 
 def _by_value(number: str) -> tuple[str, ...]:
-    if number.isdigit():
-        return (number.lstrip("0") or "0",)
     sign, digits = ("-", number[1:]) if number[0] == "-" else ("", number)
     if time := _TIME.fullmatch(digits):
         return (sign + time[1],)
@@ -67,6 +65,8 @@ class _Pieces(dict[str, str]):
     """The tokens of each run of text between spaces. Answers repeat their words, so most are met before."""
 
     def __missing__(self, piece: str) -> str:
+        if piece.isdigit() and piece.isascii():
+            return f"{piece.lstrip('0') or '0'} "
         text = _EMPHASIS.sub("", piece)
         if text.isascii():
             text = text.lower()

@@ -65,7 +65,7 @@ def brief(runs: Sequence[Noted]) -> tuple[str, list[Part]]:
         name.title(): total(name) for name in ("complete", "handled", "failed", "ungraded")
     }
     parts: list[Part] = [
-        f"On {run.title}: {run.score} cases passed ({run.breakdown}).",
+        f"{run.score} cases passed ({run.breakdown}). The run: {run.title}.",
         Verdict(result.verdict, result.passed),
         Bullets([*result.reasons, *result.remarks, *disagreement]),
         Heading("Usefulness and errors"),
@@ -165,7 +165,9 @@ def _limits(run: Run) -> list[str]:
     if unknown := [label.lower() for name, (label, _, _) in MEANINGS.items() if getattr(run.totals, name) is None]:
         limits.append(f"Not recorded, and so unknown: {', '.join(unknown)}.")
     limits += [
-        f"{label} do not show {limit}." for name, (label, _, limit) in MEANINGS.items() if getattr(run.totals, name)
+        f"{'An' if label[0] in 'IU' else 'A'} {label[:-1].lower()} does not show {limit}."
+        for name, (label, _, limit) in MEANINGS.items()
+        if getattr(run.totals, name)
     ]
     if run.totals.assumed_ms is not None:
         limits.append("Assumed time is arithmetic on counts of work. Nothing waited that long.")

@@ -1,0 +1,79 @@
+"""The manual's examples run, its links lead somewhere, and its schemas fit what is written."""
+
+import json
+import re
+import shlex
+import shutil
+
+import jsonschema
+import pytest
+
+from tests.support.builders import CASES, ROOT, write_files
+from tests.support.schemas import schemas
+from workflow import limits
+from workflow.cli import COMMANDS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```console" in page.read_text("utf-8")], ids=lambda page: page.name
+)
+def test_the_examples_run(page, cli, tmp_path):
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "examples")
+    for file, language, body in BLOCK.findall(page.read_text("utf-8")):
+        if file:
+            write_files(tmp_path, {file: body})
+        elif language == "python":
+            exec(body, names := {})
+            for test in (value for name, value in names.items() if name.startswith("test_")):
+                test()
+        elif language == "console":
+            for command, *shown in (
+                part.splitlines() for part in re.split(r"^\$ stagecheck ", body, flags=re.MULTILINE)[1:]
+            ):
+                result = cli(*shlex.split(command))
+                assert (result.status, [line for line in shown if line not in result.out]) == (0, []), result
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for target in re.findall(r"\]\(([^):]+)\)", page.read_text("utf-8")):
+        file, _, anchor = target.partition("#")
+        path = page.parent / file if file else page
+        assert path.exists(), target
+        if anchor:
+            assert anchor in [
+                title.lower().replace(" ", "-")
+                for title in re.findall("^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            ], target
+
+
+def test_every_command_and_limit_is_in_the_manual():
+    commands, formats = ((ROOT / "docs" / name).read_text("utf-8") for name in ("commands.md", "formats.md"))
+    assert [name for name in COMMANDS if f"`{name}" not in commands] == []
+    stated = [f"{size // limits.MEGABYTE} MB" for size in (limits.FILE_BYTES, limits.UNPACKED_BYTES)]
+    stated += [
+        f"| {limits.ROWS:,} |",
+        f"| {limits.COLUMNS:,} |",
+        f"{limits.NESTING} levels",
+        f"{limits.CELL_CHARS:,} characters",
+    ]
+    assert [limit for limit in stated if limit not in formats] == []
+
+
+def test_the_published_schemas_are_current_and_fit():
+    published = {
+        path.name.partition(".")[0]: json.loads(path.read_bytes()) for path in (ROOT / "docs/schemas").iterdir()
+    }
+    assert published == schemas(), "run `python -m tests.support.schemas`"
+    export = json.loads((ROOT / "tests/samples/format-1/export.json").read_bytes())
+    jsonschema.validate(export, published["export"])
+    for path in CASES.glob("*/suite.json"):
+        jsonschema.validate(json.loads(path.read_bytes()), published["suite"])
+    for name in ("documents", "tasks", "expected"):
+        for line in (CASES / f"campus/{name}.jsonl").read_text("utf-8").splitlines():
+            jsonschema.validate(json.loads(line), published[name])
+    validator = jsonschema.Draft202012Validator(published["run"])
+    assert validator.is_valid(export["runs"][0]) and not validator.is_valid(export["runs"][0] | {"totals": {}})
