@@ -12,6 +12,7 @@ from workflow.progress import Progress, Reporter
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_BLOCKED_SECONDS = 0.25
 HAS_THREADS = sys.platform != "emscripten"
 
 
@@ -63,6 +64,39 @@ def in_thread(function: Callable[[], Result]) -> asyncio.Future[Result]:
 
     threading.Thread(target=call, daemon=True).start()
     return future
+
+
+class SideLoop:
+    """An event loop in a thread of its own, so that async code which blocks cannot stop the clock that times it."""
+
+    def __init__(self) -> None:
+        self._loop = self._started()
+
+    @staticmethod
+    def _started() -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+
+        def serve() -> None:
+            loop.run_forever()
+            with suppress(RuntimeError):
+                loop.run_until_complete(asyncio.sleep(0))  # Lets cancelled calls unwind.
+            loop.close()
+
+        threading.Thread(target=serve, daemon=True).start()
+        return loop
+
+    def run(self, coroutine: Coroutine[Any, Any, Result]) -> asyncio.Future[Result]:
+        return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(coroutine, self._loop))
+
+    async def replace_if_blocked(self) -> None:
+        loop, is_alive = self._loop, threading.Event()
+        loop.call_soon_threadsafe(is_alive.set)
+        if not await in_thread(lambda: is_alive.wait(_BLOCKED_SECONDS)) and loop is self._loop:
+            self.stop()
+            self._loop = self._started()
+
+    def stop(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
 
 
 def wait_for(coroutine: Coroutine[Any, Any, Result]) -> Result:

@@ -131,7 +131,7 @@ async def _take(app: App, name: str, dropped: dict[str, bytes], *, as_documents:
     )
     await commit(app, source, is_new=not joins)
     suite = state.workspace.suite
-    is_ready = suite and suite.cases and not state.run_problems and not as_documents
+    is_ready = suite and suite.cases and (state.run or app.is_working) and not as_documents
     state.go(view="workbench" if is_ready else "suite")
     app.focus = "content"
     if replaced:

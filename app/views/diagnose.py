@@ -9,13 +9,12 @@ from app.views.widgets import bullets, button, card, muted, paged, prose, table
 from app.views.workbench import no_run
 from app.workspace import WORKFLOW
 from workflow.analysis.audit import HEADINGS, Weakness
-from workflow.analysis.sweep import Point
+from workflow.analysis.sweep import FIGURES, Point, figures
 from workflow.markup import Child, Html, h, join
-from workflow.phrases import amount, count
-from workflow.runs.run import Totals
+from workflow.phrases import count
 from workflow.settings import SWITCHES, summarise
 
-_HEADER = ["Settings", "Passed", "Complete", "Handled", "Wrong claims", "Unauthorized effects", "Assumed ms", "Use"]
+_HEADER = ["Settings", *FIGURES.values(), "Use"]
 
 
 def main(state: State) -> Html:
@@ -25,21 +24,10 @@ def main(state: State) -> Html:
     return join(WORKFLOW in state.workspace.candidates() and _sweep(state), _audit(state))
 
 
-def _figures(totals: Totals) -> list[Child]:
-    return [
-        totals.passed,
-        totals.complete,
-        totals.handled,
-        totals.wrong_claims,
-        totals.unauthorized_effects,
-        amount(totals.assumed_ms),
-    ]
-
-
 def _row(point: Point) -> list[Child]:
     changes = {name: getattr(point.settings, name) for name in ("k", *SWITCHES, "retriever", "threshold")}
     apply = button("Apply", "navigation.go", query(changes | {"view": "workbench", "candidate": WORKFLOW}), cls="small")
-    return [summarise(point.settings), *_figures(point.totals), apply]
+    return [summarise(point.settings), *figures(point.totals), apply]
 
 
 def _sweep(state: State) -> Html:
@@ -55,7 +43,7 @@ def _sweep(state: State) -> Html:
     )
     # Of undominated settings that give the very same totals, the plainest stands for the rest.
     front = {point.totals: point for point in reversed(points) if point.undominated}
-    references = [[reference.name, *_figures(reference.totals), "reference"] for reference in sweep.references]
+    references = [[reference.name, *figures(reference.totals), "reference"] for reference in sweep.references]
     return card(
         "Sweep",
         about,

@@ -21,6 +21,7 @@ from app.views.widgets import (
     select,
     table,
     text_field,
+    view_link,
 )
 from app.views.workbench import problems_card
 from workflow.formats.columns import ANSWER_FIELDS, CHECK_FIELDS, IGNORE
@@ -51,6 +52,7 @@ def main(state: State) -> Html:
         card(
             suite.name if suite else workspace.source.name,
             about and h("p", about),
+            _next_step(state),
             workspace.is_built_in and muted("This suite is built in. Your first edit makes a copy of it."),
             actions,
             (callout(prose(warning)) for warning in (suite.warnings[:5] if suite else [])),
@@ -62,6 +64,16 @@ def main(state: State) -> Html:
         suite is not None and [_cases(state, suite), _documents(state, suite)],
         checks_card(state),
     )
+
+
+def _next_step(state: State) -> Html | None:
+    suite = state.workspace.suite
+    if state.run:
+        return h("p", f"It scores {state.run.score}. ", view_link(state.route, "See the results", "workbench"))
+    if state.progress or state.run_problems or not (suite and suite.cases):
+        return None
+    cure = "Drop a file of answers or some documents, or read one of the columns below as `answer`."
+    return callout(prose(f"Nothing has answered these cases yet. {cure}"))
 
 
 def _bring(generation: int) -> Html:

@@ -179,3 +179,9 @@ def test_a_copy_keeps_its_name_through_later_edits_and_undo_never_reaches_anothe
     tab.do("editor.open_form", "case:0").do("editor.remove").go("suite=routing").do("navigation.undo")
     assert (tab.state.workspace.key, len(tab.state.suites)) == ("routing", 1)
     assert tab.do("editor.open_form", "suite:").edit(name="Mine").state.run.suite.name == "Mine"
+
+
+def test_questions_without_recognised_answers_lead_to_the_preview(tab):
+    tab.drop({"faq.csv": "Question,Expected answer,What it said\nOpen?,nine,At 9\n"})
+    assert tab.state.route.view == "suite" and "Nothing has answered these cases yet" in tab.text
+    assert "It scores 1 of 1" in tab.do("files.map_column", "faq.csv:What it said", value="answer").text

@@ -116,7 +116,7 @@ def test_a_function_sees_the_task_alone():
 )), (lambda: exit(3), "raised SystemExit"), (lambda: time.sleep(1.5), "time limit of 0.5 s"),
         (lambda: 42, (
 "returned a int"
-)), (lambda: {"answer": "yes", "tokens_in": -1}, "is negative"), (lambda: {"reply": "yes"}, "no `answer`"),
+)), (lambda: {"answer": "yes", "tokens_in": -1}, "is negative"), (lambda: {"said": "yes"}, "no `answer`"),
         (lambda: {"answer": object()}, (
 "cannot be stored"
 )), (lambda: {"answer": "yes", "cost_cents": float("nan")}, "not finite"),
@@ -162,3 +162,18 @@ def test_it_runs_inside_an_event_loop_and_timing_stays_out_of_the_digest(folder)
         return run(folder, assistant=assistant)
 
     assert asyncio.run(as_in_a_notebook()).digest == run(folder, assistant=lambda task: "yes").digest
+
+
+def test_an_async_assistant_that_blocks_or_cancels_itself_fails_only_that_case():
+    release = threading.Event()
+
+    async def assistant(task):
+        if task.id == "q1":
+            release.wait(30)
+        if task.id == "q2":
+            raise asyncio.CancelledError
+        return "review"
+
+    result = run("routing", assistant=assistant, timeout=1, concurrency=1)
+    release.set()
+    assert [bool(case.trace.answer.error) for case in result.cases] == [True, True, False, False, False, False]

@@ -8,9 +8,9 @@ from msgspec import Struct
 from workflow.analysis.gate import decide
 from workflow.errors import Findings, InputError
 from workflow.evaluation.cost import NOT_INCLUDED
-from workflow.formats.cells import Sheet
 from workflow.formats.columns import ColumnMap
 from workflow.formats.reading import read_table
+from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.runs.run import Run
 from workflow.text.folding import tidy_decimal

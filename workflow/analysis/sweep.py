@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workflow.analysis.replay import Replayer
+from workflow.phrases import amount
 from workflow.pipeline.controller import run_task
 from workflow.progress import Progress, Steps
 from workflow.runs.making import prepare
@@ -18,6 +19,20 @@ from workflow.trace import Acting, Answer, FactAnswer, Retrieval, ToolUse, Trace
 
 DEFAULT_LARGEST_K = 5
 _THRESHOLDS = (0.25, 0.45, 0.65)
+
+
+FIGURES = {
+    "passed": "Passed",
+    "complete": "Complete",
+    "handled": "Handled",
+    "wrong_claims": "Wrong claims",
+    "unauthorized_effects": "Unauthorized effects",
+    "assumed_ms": "Assumed ms",
+}
+
+
+def figures(totals: Totals) -> list[str]:
+    return [amount(getattr(totals, name)) for name in FIGURES]
 
 
 class Point(Struct, frozen=True):

@@ -4,7 +4,6 @@ import asyncio
 import inspect
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -12,10 +11,10 @@ from msgspec.structs import asdict, replace
 
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.record import read_record
-from workflow.concurrency import HAS_THREADS, in_thread, map_bounded
+from workflow.concurrency import HAS_THREADS, SideLoop, in_thread, map_bounded
 from workflow.errors import Findings, InputError, describe
-from workflow.formats.cells import Sheet
 from workflow.formats.columns import ANSWER_FIELDS, ColumnMap
+from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.progress import Reporter
 from workflow.suite.task import Task
@@ -41,17 +40,16 @@ async def python_function(
     report: Reporter | None = None,
 ) -> Candidate:
     started = time.perf_counter()
-    # Async assistants get a loop of their own, so that one which blocks cannot stop the clock that times it.
-    loop = asyncio.new_event_loop() if HAS_THREADS else None
-    if loop:
-        in_thread(lambda: _serve(loop))
+    side = SideLoop() if HAS_THREADS else None
 
     async def attempt(job: tuple[Task, int]) -> Trace:
         task, trial = job
         began = time.perf_counter()
         try:
-            trace = _as_trace(await asyncio.wait_for(_call(function, task, loop, timeout), timeout), task, labels)
+            trace = _as_trace(await asyncio.wait_for(_call(function, task, side, timeout), timeout), task, labels)
         except (TimeoutError, TimeIsUp):
+            if side:
+                await side.replace_if_blocked()
             trace = Trace(answer=Answer(None, error=f"it gave no answer within the time limit of {timeout:g} s"))
         except _Raised as error:
             trace = Trace(answer=Answer(None, error=f"it raised {error}"))
@@ -62,21 +60,14 @@ async def python_function(
     try:
         traces = await map_bounded(attempt, jobs, concurrency, "Asking your assistant", report)
     finally:
-        if loop:
-            loop.call_soon_threadsafe(loop.stop)
+        if side:
+            side.stop()
     grouped = {task.id: traces[number * trials : (number + 1) * trials] for number, task in enumerate(tasks)}
     name = getattr(function, "__name__", type(function).__name__)
     return Candidate("python", name, by_id(grouped), spent_ms=(time.perf_counter() - started) * 1000)
 
 
-def _serve(loop: asyncio.AbstractEventLoop) -> None:
-    loop.run_forever()
-    with suppress(RuntimeError):
-        loop.run_until_complete(asyncio.sleep(0))  # Lets cancelled calls unwind.
-    loop.close()
-
-
-async def _call(function: Assistant, task: Task, loop: asyncio.AbstractEventLoop | None, timeout: float) -> Any:
+async def _call(function: Assistant, task: Task, side: SideLoop | None, timeout: float) -> Any:
     # A copy, and without `faults`: an assistant has to meet those in a tool's reply.
     given = Record({name: msgspec.to_builtins(value) for name, value in asdict(task).items() if name != "faults"})
 
@@ -90,15 +81,17 @@ async def _call(function: Assistant, task: Task, loop: asyncio.AbstractEventLoop
     async def complete(pending: Awaitable[Any]) -> Any:
         try:
             return await pending
+        except asyncio.CancelledError as error:
+            if (own := asyncio.current_task()) and own.cancelling():
+                raise
+            raise _Raised(describe(error)) from None
         except (Exception, SystemExit) as error:
             raise _Raised(describe(error)) from None
 
-    result = await in_thread(start) if loop else start()
+    result = await in_thread(start) if side else start()
     if not inspect.isawaitable(result):
         return result
-    return await (
-        asyncio.wrap_future(asyncio.run_coroutine_threadsafe(complete(result), loop)) if loop else complete(result)
-    )
+    return await (side.run(complete(result)) if side else complete(result))
 
 
 def _as_trace(result: Any, task: Task, labels: list[str]) -> Trace:

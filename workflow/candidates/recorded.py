@@ -6,9 +6,10 @@ from functools import cached_property
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.record import as_label, read_record
 from workflow.errors import Findings
-from workflow.formats.cells import Cells, Sheet
+from workflow.formats.cells import Cells
 from workflow.formats.columns import ANSWER_FIELDS, ColumnMap, assign_fields
 from workflow.formats.reading import read_table
+from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.phrases import quoted, shorten
 from workflow.suite.task import Task

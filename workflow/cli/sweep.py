@@ -4,13 +4,11 @@ from contextlib import redirect_stdout
 
 from workflow.analysis.replay import Replayer
 from workflow.analysis.reports.terminal import columns
-from workflow.analysis.sweep import DEFAULT_LARGEST_K, sweep
+from workflow.analysis.sweep import DEFAULT_LARGEST_K, FIGURES, figures, sweep
 from workflow.cli.arguments import add_json, add_settings, add_suite, between, job_from
 from workflow.cli.console import ProgressLines, say, say_json
 from workflow.errors import refuse
-from workflow.phrases import amount
 from workflow.progress import finish
-from workflow.runs.run import Totals
 from workflow.session import Session
 from workflow.settings import summarise
 
@@ -22,19 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_json(parser)
     add_settings(parser)
-
-
-def _row(mark: str, name: str, totals: Totals) -> list[object]:
-    return [
-        mark,
-        name,
-        totals.passed,
-        totals.complete,
-        totals.handled,
-        totals.wrong_claims,
-        totals.unauthorized_effects,
-        amount(totals.assumed_ms),
-    ]
 
 
 def execute(options: argparse.Namespace) -> None:
@@ -50,18 +35,9 @@ def execute(options: argparse.Namespace) -> None:
         say_json(result)
         return
     points = sorted(result.points, key=lambda point: (point.totals.assumed_ms, -point.totals.passed))
-    rows = [_row("*" if point.undominated else "", summarise(point.settings), point.totals) for point in points]
-    rows += [_row("", reference.name, reference.totals) for reference in result.references]
-    header = [
-        "",
-        "Settings",
-        f"Passed of {len(replayer.cases)}",
-        "Complete",
-        "Handled",
-        "Wrong claims",
-        "Unauthorized",
-        "Assumed ms",
-    ]
+    rows = [["*" if point.undominated else "", summarise(point.settings), *figures(point.totals)] for point in points]
+    rows += [["", reference.name, *figures(reference.totals)] for reference in result.references]
+    header = ["", f"Settings ({len(replayer.cases):,} cases)", *FIGURES.values()]
     say(
         *columns([header, *rows]),
         "",

@@ -33,7 +33,8 @@ QUESTION_FIELDS = tuple(dict.fromkeys(TASK_FIELDS + EXPECTED_FIELDS + ANSWER_FIE
 ALIASES = {
     "id": "_id case_id? question_id? query_id? test_id? doc_id? document_id?",
     "question": "questions query? user_input input? prompt? user_question",
-    "answer": "response actual_output output? prediction? actual_answer generated_answer model_answer __providerOutput",
+    "answer": "response actual_output output? prediction? actual_answer generated_answer model_answer __providerOutput "
+    "reply? bot_answer bot_response assistant_answer assistant_response",
     "reference": "references ground_truth ground_truths truth expected_output expected_answer reference_answer "
     "gold_answer correct_answer expected?",
     "label": "expected_label true_label",

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from workflow.errors import Findings
 from workflow.evaluation.evaluator import ASSISTANT
 from workflow.evaluation.verdict import Verdict
-from workflow.formats.cells import Sheet
 from workflow.formats.columns import ColumnMap
 from workflow.formats.reading import read_table
+from workflow.formats.sheet import Sheet
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_verdicts
 from workflow.suite.model import canonical_json

@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from workflow.errors import Findings
-from workflow.formats.cells import Sheet
 from workflow.formats.columns import ColumnMap
 from workflow.formats.decoding import decode
 from workflow.formats.files import Files
 from workflow.formats.reading import read_table
+from workflow.formats.sheet import Sheet
 from workflow.phrases import count
 from workflow.suite.expectation import Expectation
 from workflow.suite.model import Case

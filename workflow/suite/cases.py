@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from workflow.errors import Findings
-from workflow.formats.cells import Cells, Sheet
+from workflow.formats.cells import Cells
 from workflow.formats.columns import ANSWER_FIELDS, EXPECTED_FIELDS, IGNORE, TASK_FIELDS
 from workflow.formats.promptfoo import VARIABLE
+from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.phrases import quoted
 from workflow.suite.documents import FOLDER

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from workflow.errors import Findings, InputError, refuse
-from workflow.formats.cells import Cells, Sheet
+from workflow.formats.cells import Cells
 from workflow.formats.columns import ColumnMap, squash
 from workflow.formats.decoding import decode
 from workflow.formats.json_rows import parse_json
+from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.suite.expectation import Rubric
 from workflow.suite.model import FORMAT

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from workflow.errors import Findings, InputError
-from workflow.formats.cells import Cells, Sheet, json_or_text
+from workflow.formats.cells import Cells, json_or_text
 from workflow.formats.columns import DOCUMENT_FIELDS, ColumnMap, field_named
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, read_table
+from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.phrases import some
 from workflow.suite.config import FILE as CONFIG_FILE

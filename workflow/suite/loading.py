@@ -5,11 +5,11 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from workflow.errors import Findings, InputError
-from workflow.formats.cells import Sheet
 from workflow.formats.columns import CHECK_FIELDS, EXPECTED_FIELDS, QUESTION_FIELDS, ColumnMap
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, read_table
+from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.phrases import quoted
 from workflow.suite import beir
