@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.builders import CASES, problems_of, run_with
+from tests.support.builders import CASES, problems_of, run_answers, run_with, suite_of
 from workflow import budget, gate, run
 
 READY = "READY FOR A LARGER OFFLINE TEST"
@@ -85,6 +85,10 @@ def test_the_verdict_is_the_first_that_applies(outcomes, rules, verdict):
     result = gate(run_with(outcomes, {"gate": rules}))
     assert (result.verdict, result.passed, bool(result.reasons)) == (verdict, verdict == READY, verdict != READY)
     assert ("This is no approval to deploy." in result.remarks) == result.passed
+
+
+def test_a_suite_of_labels_has_wrong_routes_even_without_a_list_of_them():
+    assert gate(run_answers(suite_of({"q.csv": "question,label,answer\nQ,a,b\n"}))).verdict == "HOLD: wrong routes"
 
 
 def test_every_reason_is_listed_once():

@@ -300,3 +300,24 @@ def test_a_check_on_every_case_needs_no_other_and_does_not_replace_sources(tmp_p
         ["fail"],
         ["fail", "pass"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("checks", "answer", "recorded", "reason"),
+    [
+        ({"__expected": "contains-all: a, b"}, "a", {}, "It does not contain “b”."),
+        ({"__expected": "starts-with: a"}, "b", {}, "It does not start with “a”."),
+        ({"__expected": "similar(0.8): a"}, "a", {"cost_cents": 1}, "Stagecheck cannot run this `similar` assertion"),
+        ({"asks": ["x"], "answers": {"x": "9"}}, "At 8.", {}, "It does not say “9” for x."),
+        ({"sources": "a; b"}, "x", {"sources": ["a"]}, "It did not read “b”."),
+        ({"relevance": {"a": 1, "b": 1, "c": 1}}, "x", {"sources": ["a"]}, "It read 1 of 3 relevant documents"),
+        (
+            {"asks": ["x"], "answers": {"x": "9"}, "unanswerable": True},
+            '{"x": 9}',
+            {},
+            "It answers a question that has no answer.",
+        ),
+    ],
+)
+def test_a_reason_says_what_happened(checks, answer, recorded, reason):
+    assert graded(checks, answer, **recorded).checks[-1].reason.startswith(reason)

@@ -58,8 +58,9 @@ def test_a_pdf_keeps_heading_and_page_and_names_pages_without_text():
         ("a.pdf", b"%PDF-1.4 no", "damaged"),
         ("a.docx", b"text", "damaged"),
         ("a.doc", b"x", "Save it as .docx"),
+        ("a.html", b"<a " * 100_000, "damaged here"),
     ],
-    ids=["scan", "broken pdf", "not a docx", "old word"],
+    ids=["scan", "broken pdf", "not a docx", "old word", "unclosed tags"],
 )
 def test_an_unreadable_document_says_what_to_do(name, data, message):
     assert message in problems_of(read_passages, name, data)[0]

@@ -96,3 +96,7 @@ def test_every_listed_language_has_its_stemmer():
 
 def test_emoji_are_counted_as_a_reader_sees_them():
     assert find_emoji("© 1 → ✓ 👨‍👩‍👧 🇵🇹 👍🏽 1️⃣ ❤️") == ["👨‍👩‍👧", "🇵🇹", "👍🏽", "1️⃣", "❤️"]
+
+
+def test_a_long_run_of_dots_is_one_sentence():
+    assert len(sentences("." * 300_000 + "a")) == 1

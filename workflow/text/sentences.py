@@ -2,7 +2,7 @@
 
 import re
 
-_BOUNDARY = re.compile(r"""[.!?…؟।]+["'”’)\]]*(?=\s)|[。！？]+[”’」』）]*|\n""")
+_BOUNDARY = re.compile(r"""(?<![.!?…؟।])[.!?…؟।]++["'”’)\]]*+(?=\s)|[。！？]+[”’」』）]*|\n""")
 _LAST_WORD = re.compile(r"[\w.]*$")
 _ABBREVIATIONS = frozenset(
     "approx apr aug ca capt cf co col corp dec dept dr feb fig ft gen gov inc jan jr lt ltd mr mrs ms mt nov oct prof "

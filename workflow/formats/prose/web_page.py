@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 from workflow.errors import refuse
 from workflow.formats.prose.blocks import Block, table_blocks, table_row
 
+_LONGEST_LOOSE_END = 1000
 _UNSEEN = frozenset(("script", "style", "template", "noscript", "nav", "svg", "title"))
 _BREAKS = frozenset(
     "address article aside blockquote br caption dd details div dl dt figcaption footer header hr li main ol p pre "
@@ -76,6 +77,9 @@ def html_blocks(file: str, text: str) -> list[Block]:
     reader = _Reader()
     try:
         reader.feed(text)
+        # Closing would guess at the rest, and on some Python versions take quadratic time over it.
+        if reader.rawdata.startswith("<") and len(reader.rawdata) > _LONGEST_LOOSE_END:
+            raise ValueError("a tag or a comment is never closed")
         reader.close()
     except (AssertionError, ValueError):  # What `html.parser` raises for broken declarations and references.
         raise refuse(
