@@ -4,13 +4,13 @@ from typing import Literal
 
 from app.source import Role, Source, roles_by_name
 from workflow.candidates.recorded import has_answer_column, read_answers
-from workflow.errors import InputError
 from workflow.formats.columns import CHECK_FIELDS, QUESTION_FIELDS, ColumnMap, field_named, squash
 from workflow.formats.files import suffix
 from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, SeveralSheets, read_table
 from workflow.suite.documents import FOLDER
 from workflow.suite.loading import document_paths, has_cases
+from workflow.validation.errors import InputError
 
 _Kind = Role | Literal["document", "unclear", "attachment", "workbook"]
 _CHECKS = frozenset(CHECK_FIELDS) - {"label"} | {"answers", "expected_sources"}

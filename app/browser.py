@@ -16,7 +16,7 @@ from pyscript.js_modules import in_worker
 
 from app.controller import App
 from app.host import Event, OfferedFile, Patch
-from workflow.timelimit import use_alarm
+from workflow.supervision.timelimit import use_alarm
 
 if TYPE_CHECKING:
     from workflow.models.ports import Response

@@ -1,7 +1,7 @@
 """The user's own Python, as typed into the page. It runs only when they press the button beside it."""
 
 from app.state import State
-from workflow.errors import refuse
+from workflow.validation.errors import refuse
 
 ASSISTANT = '''\
 def assistant(task):

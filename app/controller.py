@@ -15,9 +15,9 @@ from app.source import built_in
 from app.state import Notice, State
 from app.views.page import regions
 from app.workspace import Workspace
-from workflow.errors import InputError, describe
-from workflow.progress import Progress, Steps
 from workflow.suite.opening import DEFAULT_SUITE
+from workflow.supervision.progress import Progress, Steps
+from workflow.validation.errors import InputError, describe
 
 Result = TypeVar("Result")
 Work = Callable[[], Awaitable[None]]

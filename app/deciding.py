@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from app.state import State
 from workflow.analysis.budget import PRICE_FIELDS, Price, prices_in, read_prices
-from workflow.errors import InputError
 from workflow.formats.table import Table
 from workflow.runs.notes import Notes
 from workflow.runs.run import Run
 from workflow.runs.storing import Noted
+from workflow.validation.errors import InputError
 
 VOLUME = {"per_day": "50", "days": "30", "batch": "false"}
 PRICE_COLUMNS = PRICE_FIELDS[:4]
 
 
-class Subject(NamedTuple):
+class Decided(NamedTuple):
     run: Run
     notes: Notes
     baseline: Run | None
@@ -24,10 +24,10 @@ class Subject(NamedTuple):
         return [*([Noted(self.baseline)] if self.baseline else []), Noted(self.run, self.notes)]
 
 
-def subject(state: State) -> Subject | None:
+def subject(state: State) -> Decided | None:
     frozen = state.shelf.runs
     run = frozen.get(state.route.run) or state.run
-    return Subject(run, state.notes.get(run.digest, Notes()), frozen.get(state.route.baseline)) if run else None
+    return Decided(run, state.notes.get(run.digest, Notes()), frozen.get(state.route.baseline)) if run else None
 
 
 def prices_form(state: State) -> str:

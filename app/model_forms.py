@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from app.code_forms import number_in
 from app.state import State
 from workflow.candidates.model_prompts import DEFAULT_PROMPT
-from workflow.settings import MOST_CRITIC_ROUNDS, Settings
+from workflow.pipeline.settings import MOST_CRITIC_ROUNDS, Settings
 
 _CONNECTION = {
     "endpoint": "",

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from app.source import Role, Source
-from workflow.errors import Findings, InputError
 from workflow.formats.cells import json_or_text
 from workflow.formats.columns import ANSWER_FIELDS, CHECK_FIELDS, QUESTION_FIELDS, assign_fields
 from workflow.formats.reading import SeveralSheets, read_table
-from workflow.phrases import shorten
+from workflow.presentation.phrases import shorten
 from workflow.suite.loading import tables_named
+from workflow.validation.errors import Findings, InputError
 
 _SAMPLES = 3
 

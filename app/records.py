@@ -11,9 +11,9 @@ from app.host import Host
 from app.shelf import new_key
 from app.source import Source
 from app.state import State
-from workflow.errors import refuse
 from workflow.runs.notes import Notes
 from workflow.suite.model import Suite
+from workflow.validation.errors import refuse
 
 
 class Records:

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 import msgspec
 from msgspec.structs import asdict, replace
 
-from workflow.settings import Settings
+from workflow.pipeline.settings import Settings
 from workflow.suite.opening import DEFAULT_SUITE
 
 VIEWS = {

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from app.host import Host
-from workflow.errors import InputError, refuse
 from workflow.runs.run import Run, encode
+from workflow.validation.errors import InputError, refuse
 
 SLOTS = 6
 _RUN, _NAME, _REVISION = "run/", "name/", "shelf-revision"

@@ -7,7 +7,7 @@ import msgspec
 from workflow.formats.columns import ColumnMap
 from workflow.formats.files import Folder, suffix
 from workflow.formats.reading import TABLE_SUFFIXES
-from workflow.resources import CASES
+from workflow.suite.built_in import CASES
 
 Role = Literal["questions", "answers", "rules", "prices"]
 _ROLE_BY_NAME: dict[str, Role] = {"answers": "answers", "candidate": "answers", "rules": "rules", "prices": "prices"}

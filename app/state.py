@@ -8,11 +8,11 @@ import msgspec
 from app.route import Route
 from app.shelf import Shelf
 from app.workspace import WORKFLOW, Workspace
-from workflow.errors import Problem
-from workflow.progress import Progress
 from workflow.runs.notes import Notes
 from workflow.runs.run import Run
 from workflow.suite.model import Split
+from workflow.supervision.progress import Progress
+from workflow.validation.errors import Problem
 
 if TYPE_CHECKING:
     from app.editing import Draft

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from app.source import Source
 from workflow.candidates.base import Candidate
-from workflow.errors import InputError, Problem, refuse
 from workflow.evaluation.own_checks import OwnChecks
-from workflow.pipeline.library import Library
+from workflow.pipeline.index_cache import IndexCache
 from workflow.suite.loading import has_cases, read_suite
 from workflow.suite.model import Split, Suite
+from workflow.validation.errors import InputError, Problem, refuse
 
 if TYPE_CHECKING:
     from workflow.analysis.replay import Replayer
@@ -48,8 +48,10 @@ class Workspace:
             self.problems = error.problems
         corpus = self.suite.corpus if self.suite else None
         # An edit to a case leaves the documents as they were, and so their indexes too.
-        is_same = previous and previous.library and previous.library.corpus == corpus
-        self.library: Library | None = previous.library if previous and is_same else Library(corpus) if corpus else None
+        is_same = previous and previous.indexes and previous.indexes.corpus == corpus
+        self.indexes: IndexCache | None = (
+            previous.indexes if previous and is_same else IndexCache(corpus) if corpus else None
+        )
         # The answers of a function or a model, which are made only when the user asks.
         self.collected: dict[tuple[str, Split], Candidate] = {}
         self._replayer: Replayer | None = None
@@ -81,8 +83,8 @@ class Workspace:
         if (
             self._replayer is None
             and self.suite
-            and self.library
+            and self.indexes
             and any(not case.expected.held_out for case in self.suite.cases)
         ):
-            self._replayer = Replayer(self.suite, self.library, self.own_checks)
+            self._replayer = Replayer(self.suite, self.indexes, self.own_checks)
         return self._replayer

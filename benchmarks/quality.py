@@ -8,8 +8,8 @@ from workflow import run
 from workflow.analysis.blame import blame
 from workflow.analysis.replay import Replayer
 from workflow.analysis.statistics import cohens_kappa
-from workflow.pipeline.library import Library
-from workflow.settings import Settings
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import Settings
 
 PLANTED = 1000
 
@@ -45,7 +45,7 @@ def main() -> None:
     found = 0
     for seed in range(PLANTED):
         suite, settings, stage = planted_fault(seed)
-        found += blame(Replayer(suite, Library(suite.corpus)), suite.cases[0], Settings(**settings)).stage == stage
+        found += blame(Replayer(suite, IndexCache(suite.corpus)), suite.cases[0], Settings(**settings)).stage == stage
     show(
         "Quality",
         [

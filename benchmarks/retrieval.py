@@ -9,7 +9,7 @@ from snowballstemmer.english_stemmer import EnglishStemmer
 from benchmarks.measuring import PUBLIC_DATA, Stopwatch, show
 from tests.support.builders import suite_of
 from tests.support.generated import prose_collection
-from workflow.pipeline.library import Library
+from workflow.pipeline.index_cache import IndexCache
 from workflow.suite.model import Suite
 from workflow.suite.opening import open_suite
 from workflow.text.stemming import stemmer
@@ -20,11 +20,11 @@ K = 10
 def ours(suite: Suite) -> tuple[float, float]:
     stemmer.cache_clear()  # Or later rounds would reuse the first one's stems.
     with Stopwatch() as indexing:
-        library = Library(suite.corpus)
-        library.index("bm25")
+        indexes = IndexCache(suite.corpus)
+        indexes.index("bm25")
     with Stopwatch() as querying:
         for case in suite.cases:
-            library.ranking(case.task, "bm25", K)
+            indexes.ranking(case.task, "bm25", K)
     return indexing.seconds, querying.seconds
 
 

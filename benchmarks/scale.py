@@ -11,8 +11,8 @@ from benchmarks.measuring import STAGECHECK, measure, show
 from tests.support.builders import workbook, write_files
 from tests.support.generated import prose_collection, recorded_table
 from tests.support.model_server import ModelServer, Say
-from workflow import limits
 from workflow.formats.delimited import write_csv
+from workflow.validation import limits
 
 Files = dict[str, object]
 QUESTION = {"questions.csv": "question,must_say\nWhat is bada?,yes\n"}

@@ -10,8 +10,8 @@ import pytest
 
 from tests.support.builders import CASES, ROOT, write_files
 from tests.support.schemas import schemas
-from workflow import limits
 from workflow.cli import COMMANDS
+from workflow.validation import limits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)

@@ -10,13 +10,13 @@ import msgspec
 from workflow.analysis import budget as pricing
 from workflow.analysis.compare import compare
 from workflow.analysis.gate import GateResult, decide
-from workflow.errors import InputError, refuse
 from workflow.formats.files import read_file
+from workflow.pipeline.settings import Settings
 from workflow.runs.opening import open_run
 from workflow.runs.run import Run
 from workflow.session import Job, Session
-from workflow.settings import Settings
 from workflow.suite.model import Split
+from workflow.validation.errors import InputError, refuse
 
 __all__ = ["InputError", "budget", "compare", "gate", "load_run", "run"]
 

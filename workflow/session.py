@@ -8,19 +8,19 @@ from msgspec import Struct, field
 
 from workflow.candidates.base import Candidate, built_in_workflow
 from workflow.candidates.recorded import has_answer_column, read_answers, recorded_answers
-from workflow.errors import refuse
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.formats.columns import ColumnMap
 from workflow.formats.files import Folder, read_file, read_inside
-from workflow.phrases import quoted
-from workflow.pipeline.library import Library
-from workflow.progress import Reporter, finish
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import Settings
+from workflow.presentation.phrases import quoted
 from workflow.runs.making import make_run
 from workflow.runs.run import Run
-from workflow.settings import Settings
 from workflow.suite.loading import tables_named
 from workflow.suite.model import Split, Suite
 from workflow.suite.opening import files_at, locate, open_suite
+from workflow.supervision.progress import Reporter, finish
+from workflow.validation.errors import refuse
 
 Location = str | Path
 
@@ -52,7 +52,7 @@ class Session:
         self.suite: Suite = open_suite(
             job.suite, self.choices, job.documents, needs_checks=not self.own_checks.on_every_case
         )
-        self.library = Library(self.suite.corpus)
+        self.indexes = IndexCache(self.suite.corpus)
         # Where an answer's `files` are looked for.
         self._attachments = Path.cwd()
 
@@ -79,7 +79,7 @@ class Session:
         wanted, labels = [case.task for case in suite.select(job.split)], suite.policy.labels
         if job.assistant:
             from workflow.candidates.function import python_function
-            from workflow.concurrency import wait_for
+            from workflow.supervision.concurrency import wait_for
 
             limits: dict[str, Any] = {"timeout": job.timeout, "concurrency": job.concurrency, "trials": job.trials}
             return wait_for(python_function(job.assistant, wanted, labels, report=self.report, **limits))
@@ -100,7 +100,7 @@ class Session:
             self._attachments = self.home if self.home.is_dir() else self.home.parent
             return recorded_answers(suite.answers, ColumnMap(), tasks, wanted, labels)
         if answers is None and (suite.corpus.documents or any(task.asks for task in tasks)):
-            return built_in_workflow(self.library, job.settings)
+            return built_in_workflow(self.indexes, job.settings)
         name, data = (answers.name, read_file(answers)) if answers else self._only_answers()
         table = read_answers(name, data, self.choices)
         # A workbook may have the answers on another sheet. Otherwise the expected labels would be graded as answers.

@@ -8,12 +8,12 @@ from app.host import Event
 from app.state import Notice
 from app.workspace import PYTHON
 from workflow.candidates.function import python_function
-from workflow.errors import refuse
 from workflow.evaluation.own_checks import OwnChecks, checks_in
 from workflow.formats.decoding import decode
 from workflow.formats.files import check_size
-from workflow.phrases import count
-from workflow.usercode import load_module, own_functions
+from workflow.presentation.phrases import count
+from workflow.supervision.usercode import load_module, own_functions
+from workflow.validation.errors import refuse
 
 _LOAD_SECONDS = 5
 # Longer than this, and the bridge would take a function that never yields for a hung worker.

@@ -50,9 +50,9 @@ async def _audit(app: App) -> None:
     from workflow.analysis.audit import audit
 
     state, workspace = app.state, app.state.workspace
-    if workspace.suite and workspace.library:
+    if workspace.suite and workspace.indexes:
         runs = [run for run in state.shelf.runs.values() if run.suite.fingerprint == workspace.suite.fingerprint]
-        state.audit = await app.drive(audit(workspace.suite, workspace.library, runs))
+        state.audit = await app.drive(audit(workspace.suite, workspace.indexes, runs))
 
 
 async def _diagnose(app: App) -> None:

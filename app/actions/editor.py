@@ -7,7 +7,7 @@ from app.forms import FORMS
 from app.host import Event
 from app.state import Notice
 from app.workspace import read_source
-from workflow.errors import InputError
+from workflow.validation.errors import InputError
 
 
 async def open_form(app: App, event: Event) -> None:

@@ -16,15 +16,15 @@ from app.route import Route
 from app.shelf import new_key
 from app.source import Role, Source
 from app.state import Notice
-from workflow import limits
-from workflow.errors import refuse
 from workflow.formats.files import check_size, is_clutter, make_zip, unzip, without_wrapper
-from workflow.phrases import count, some
-from workflow.progress import Progress
+from workflow.presentation.phrases import count, some
 from workflow.suite.documents import FOLDER
 from workflow.suite.loading import has_cases
 from workflow.suite.opening import DEFAULT_SUITE
 from workflow.suite.writing import config_of, editable_files, with_config
+from workflow.supervision.progress import Progress
+from workflow.validation import limits
+from workflow.validation.errors import refuse
 
 _BIG_BYTES = 200_000
 

@@ -13,13 +13,13 @@ from app.state import Notice
 from app.workspace import MODEL
 from workflow.analysis.judge_trust import tally_pairs
 from workflow.candidates.model import live_model
-from workflow.errors import InputError, refuse
 from workflow.judging.judge import judge_run
 from workflow.judging.pairwise import judge_pairs
 from workflow.models.client import Client
 from workflow.models.connection import Connection
 from workflow.models.spending import Caps
 from workflow.runs.making import prepare
+from workflow.validation.errors import InputError, refuse
 
 _REPLY = "reply/"
 
@@ -91,8 +91,8 @@ async def test(app: App, event: Event) -> None:
 
 async def answer(app: App, event: Event) -> None:
     state, workspace = app.state, app.state.workspace
-    suite, library, split = workspace.suite, workspace.library, state.split
-    if not (suite and library):
+    suite, indexes, split = workspace.suite, workspace.indexes, state.split
+    if not (suite and indexes):
         return
     client, (settings, trials) = _client(app), model_settings(state)
     tasks, pricing = [case.task for case in suite.select(split)], None
@@ -100,10 +100,10 @@ async def answer(app: App, event: Event) -> None:
         pricing = next((price.dollars for price in typed_prices(state) if price.model == settings.model), None)
 
     async def job() -> None:
-        if library.documents:
-            await app.drive(prepare(suite, library, settings.retriever))
+        if indexes.documents:
+            await app.drive(prepare(suite, indexes, settings.retriever))
         answering = live_model(
-            client, tasks, library, settings, suite.policy.labels, trials=trials, pricing=pricing, report=app.report
+            client, tasks, indexes, settings, suite.policy.labels, trials=trials, pricing=pricing, report=app.report
         )
         workspace.collected[MODEL, split] = await answering
         await app.with_packages(lambda: make_live_run(app))

@@ -9,8 +9,8 @@ from app.route import Route, to_url, updated, with_setting
 from app.source import Source, built_in
 from app.state import Notice
 from app.workspace import MODEL, Workspace
-from workflow.errors import InputError
 from workflow.suite.opening import DEFAULT_SUITE, built_in_names
+from workflow.validation.errors import InputError
 
 _RATE_FIELDS = ("rate-scored", "rate-read", "rate-call")
 

@@ -7,11 +7,11 @@ from app.host import Event
 from app.state import Notice
 from app.workspace import IN_TABLE, MODEL, PYTHON, WORKFLOW, Workspace
 from workflow.candidates.base import Candidate, built_in_workflow
-from workflow.errors import InputError
 from workflow.formats.columns import ColumnMap
 from workflow.runs.making import make_run
 from workflow.runs.run import Run
 from workflow.suite.model import Split, Suite
+from workflow.validation.errors import InputError
 
 
 async def rerun(app: App, split: Split = "dev") -> None:
@@ -50,8 +50,8 @@ def show(app: App, unreviewed: Run | None) -> None:
 
 def _candidate(app: App, workspace: Workspace, suite: Suite) -> Candidate | None:
     name, split = app.state.candidate, app.state.split
-    if name == WORKFLOW and workspace.library:
-        return built_in_workflow(workspace.library, app.state.route.settings)
+    if name == WORKFLOW and workspace.indexes:
+        return built_in_workflow(workspace.indexes, app.state.route.settings)
     if name in (PYTHON, MODEL):
         return workspace.collected.get((name, split))
     source, labels = workspace.source, suite.policy.labels

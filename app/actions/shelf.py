@@ -8,7 +8,7 @@ from app.host import Event
 from app.shelf import Slot
 from app.state import Notice
 from workflow.formats.files import check_size
-from workflow.phrases import count, shorten
+from workflow.presentation.phrases import count, shorten
 from workflow.runs.notes import PROMPTS, Notes
 from workflow.runs.storing import Noted, export_runs, read_runs
 

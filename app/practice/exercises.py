@@ -5,12 +5,12 @@ from copy import deepcopy
 from decimal import Decimal
 from typing import Any
 
-from workflow.errors import InputError, describe
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Request
 from workflow.pipeline.toolbox import send
-from workflow.suite.task import Task
-from workflow.timelimit import TimeIsUp, time_limit
-from workflow.trace import Request
-from workflow.usercode import load_module
+from workflow.supervision.timelimit import TimeIsUp, time_limit
+from workflow.supervision.usercode import load_module
+from workflow.validation.errors import InputError, describe
 
 RECEIPT_STARTER = '''\
 def accept(request, receipt):

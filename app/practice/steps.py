@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from app.practice import exercises
 from app.state import State
-from workflow.phrases import amount
+from workflow.assistant.trace import STAGES
+from workflow.pipeline.settings import Settings, summarise
+from workflow.presentation.phrases import amount
 from workflow.runs.run import CaseResult, Run
-from workflow.settings import Settings, summarise
 from workflow.suite.opening import DEFAULT_SUITE, open_suite
 from workflow.text.folding import value_key
 from workflow.text.terms import wording
-from workflow.trace import STAGES
 
 Answers = dict[str, str]
 

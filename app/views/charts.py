@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from app.views.widgets import card, muted, table
-from workflow.markup import Child, Html, h, join
-from workflow.phrases import amount, shorten
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import amount, shorten
 from workflow.runs.run import Run, Totals
 
 if TYPE_CHECKING:

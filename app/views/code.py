@@ -3,7 +3,7 @@
 from app.code_forms import code_form
 from app.state import State
 from app.views.widgets import button, card, file_button, muted, row, text_field
-from workflow.markup import Html, h
+from workflow.presentation.markup import Html, h
 
 _TRUST = "It runs in this browser, with access to everything in this page. Run only code that you trust."
 

@@ -32,10 +32,10 @@ from workflow.analysis.compare import (
     warnings_about,
 )
 from workflow.evaluation.counts import MEANINGS
-from workflow.markup import Child, Html, h, join
-from workflow.phrases import amount, count, shorten, some
+from workflow.pipeline.settings import show_value
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import amount, count, shorten, some
 from workflow.runs.run import CaseResult, Run
-from workflow.settings import show_value
 
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
 

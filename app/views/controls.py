@@ -5,8 +5,8 @@ from functools import cache
 from app.state import State
 from app.views.widgets import button, checkbox, field, muted, route_choice, select, text_field
 from app.workspace import MODEL, WORKFLOW
-from workflow.markup import Html, h, join
-from workflow.settings import LABELS, LARGEST_K, RETRIEVERS
+from workflow.pipeline.settings import LABELS, LARGEST_K, RETRIEVERS
+from workflow.presentation.markup import Html, h, join
 from workflow.suite.opening import built_in_names
 
 _SWITCH_HINTS = {

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from app.code_forms import number_in
-from app.deciding import VOLUME, Subject, price_rows, prices_form, subject, typed_prices
+from app.deciding import VOLUME, Decided, price_rows, prices_form, subject, typed_prices
 from app.state import State
 from app.views.widgets import (
     badge,
@@ -25,13 +25,13 @@ from workflow.analysis.budget import budget, dollars
 from workflow.analysis.compare import score_range, warnings_about
 from workflow.analysis.reports.brief import count_label, gate_with, verdict_of
 from workflow.analysis.reports.terminal import cost_line
-from workflow.errors import InputError
 from workflow.evaluation.cost import NOT_INCLUDED
-from workflow.markup import Child, Html, h, join
-from workflow.phrases import amount
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import amount
 from workflow.runs.digest import DIGEST_NOTE
 from workflow.runs.notes import PROMPTS
 from workflow.suite.policy import BLOCKABLE
+from workflow.validation.errors import InputError
 
 _PRICE_LABELS = {
     "model": "Model",
@@ -55,7 +55,7 @@ def main(state: State) -> Html:
     return join(card("Pass or hold", choices, _gate(own)), _cost(state, own), _brief(own))
 
 
-def _gate(own: Subject) -> Html:
+def _gate(own: Decided) -> Html:
     run = own.run
     result = verdict_of(run, own.baseline, gate_with(run, own.notes))
     is_own_choice = own.notes.block_on is not None
@@ -74,7 +74,7 @@ def _gate(own: Subject) -> Html:
     )
 
 
-def _cost(state: State, own: Subject) -> Html:
+def _cost(state: State, own: Decided) -> Html:
     volume = state.form("volume", VOLUME)
     volume_form = h(
         "form",
@@ -132,7 +132,7 @@ def _cost(state: State, own: Subject) -> Html:
     )
 
 
-def _brief(own: Subject) -> Html:
+def _brief(own: Decided) -> Html:
     blocking = gate_with(own.run, own.notes).block_on
     form = h(
         "form",

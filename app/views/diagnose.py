@@ -10,9 +10,9 @@ from app.views.workbench import no_run
 from app.workspace import WORKFLOW
 from workflow.analysis.audit import HEADINGS, Weakness
 from workflow.analysis.sweep import FIGURES, Point, figures
-from workflow.markup import Child, Html, h, join
-from workflow.phrases import count
-from workflow.settings import SWITCHES, summarise
+from workflow.pipeline.settings import SWITCHES, summarise
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import count
 
 _HEADER = ["Settings", *FIGURES.values(), "Use"]
 

@@ -7,7 +7,7 @@ from app.forms import FORMS, Field
 from app.state import State
 from app.views.verdicts import marked_answer, missed_sources, verdict_list
 from app.views.widgets import badge, button, callout, card, checkbox, link, muted, prose, row, text_field
-from workflow.markup import Child, Html, h
+from workflow.presentation.markup import Child, Html, h
 
 
 def editor(state: State, draft: Draft) -> Html:

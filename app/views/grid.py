@@ -18,10 +18,10 @@ from app.views.widgets import (
     text_field,
 )
 from workflow.analysis.stages import Glance, at_a_glance
-from workflow.markup import Html, h, join
-from workflow.phrases import shorten
+from workflow.assistant.trace import STAGES
+from workflow.presentation.markup import Html, h, join
+from workflow.presentation.phrases import shorten
 from workflow.runs.run import CaseResult, Run
-from workflow.trace import STAGES
 
 _FILTERS: dict[str, tuple[str, Callable[[CaseResult], bool]]] = {
     "": ("All cases", lambda case: True),

@@ -5,11 +5,11 @@ from app.state import State
 from app.views.widgets import bullets, button, callout, card, field, muted, row, select, text_field, view_link
 from workflow.analysis.reports.caveats import model_notes
 from workflow.candidates.model import planned_calls
-from workflow.errors import InputError
 from workflow.judging.judge import questions_for_judge
-from workflow.markup import Html, h, join
-from workflow.phrases import call_plan
-from workflow.settings import LABELS
+from workflow.pipeline.settings import LABELS
+from workflow.presentation.markup import Html, h, join
+from workflow.presentation.phrases import call_plan
+from workflow.validation.errors import InputError
 
 _PROTOCOLS = {"openai": "OpenAI-compatible", "anthropic": "Anthropic"}
 _LIMITS = {

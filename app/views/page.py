@@ -7,7 +7,7 @@ from app.state import State
 from app.views.controls import controls
 from app.views.shelf import shelf
 from app.views.widgets import button, callout, file_button, link, problem_list, prose, view_link
-from workflow.markup import Html, h, join
+from workflow.presentation.markup import Html, h, join
 
 
 def regions(state: State) -> dict[str, Html]:

@@ -4,7 +4,7 @@ from app.practice.steps import STEPS, Ask, answers_to, position
 from app.state import State
 from app.views.code import code_box
 from app.views.widgets import button, field, row, select, text_field
-from workflow.markup import Html, h
+from workflow.presentation.markup import Html, h
 
 
 def panel(state: State) -> Html:

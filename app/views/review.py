@@ -6,7 +6,7 @@ from app.views.verdicts import expectation_notes, marked_answer, verdict_list
 from app.views.widgets import badge, bullets, button, card, link, muted, route_choice, row, text_field
 from app.views.workbench import no_run
 from workflow.evaluation.verdict import Verdict
-from workflow.markup import Html, h, join
+from workflow.presentation.markup import Html, h, join
 from workflow.runs.review import can_overrule
 from workflow.runs.run import CaseResult, Run
 

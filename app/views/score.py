@@ -6,10 +6,10 @@ from app.views.widgets import badge, bullets, button, callout, card, muted, pros
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.analysis.statistics import wilson_interval
 from workflow.evaluation.counts import MEANINGS
-from workflow.markup import Child, Html, h, join
-from workflow.phrases import amount, count, percent, some
+from workflow.pipeline.settings import show_setting
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import amount, count, percent, some
 from workflow.runs.run import Run
-from workflow.settings import show_setting
 
 _SUGGESTED_REPAIRS = 3
 _OUTCOMES = {

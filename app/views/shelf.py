@@ -3,7 +3,7 @@
 from app.shelf import SLOTS, Slot
 from app.state import State
 from app.views.widgets import badge, button, file_button, view_link
-from workflow.markup import Html, h
+from workflow.presentation.markup import Html, h
 
 
 def shelf(state: State) -> Html:

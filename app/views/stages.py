@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from app.views.verdicts import shown
 from app.views.widgets import badge, bullets, muted
-from workflow.markup import Child, Html, h, join
-from workflow.phrases import amount, count, shorten
+from workflow.assistant.trace import RECORDED, Call, Hit, Request
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import amount, count, shorten
 from workflow.runs.run import CaseResult, Run
-from workflow.trace import RECORDED, Call, Hit, Request
 
 _NOT_RECORDED = muted("Not recorded.")
 _LISTED_HITS = 50

@@ -25,8 +25,8 @@ from app.views.widgets import (
 )
 from app.views.workbench import problems_card
 from workflow.formats.columns import ANSWER_FIELDS, CHECK_FIELDS, IGNORE
-from workflow.markup import Child, Html, h, join
-from workflow.phrases import count, shorten
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import count, shorten
 from workflow.suite.documents import FOLDER
 from workflow.suite.model import Suite
 

@@ -10,8 +10,8 @@ from workflow.analysis.blame import blame_from_record
 from workflow.analysis.explain import describe_repair
 from workflow.evaluation.counts import MEANINGS
 from workflow.evaluation.verdict import outcome_of
-from workflow.markup import Child, Html, h, join
-from workflow.phrases import amount, count, shorten, some
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import amount, count, shorten, some
 from workflow.runs.run import CaseResult, Run
 
 

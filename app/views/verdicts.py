@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from app.views.widgets import badge, prose
 from workflow.evaluation.verdict import Verdict
-from workflow.markup import Child, Html, h, join
+from workflow.presentation.markup import Child, Html, h, join
 from workflow.runs.run import CaseResult
 from workflow.text.terms import locate
 

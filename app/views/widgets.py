@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from app.route import Route, query, to_url
-from workflow.errors import Problem
-from workflow.markup import Child, Html, h, join
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.validation.errors import Problem
 
 Item = TypeVar("Item")
 

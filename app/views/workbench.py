@@ -7,7 +7,7 @@ from app.views.grid import grid
 from app.views.score import observations, score
 from app.views.widgets import button, callout, card, problem_list, view_link
 from app.workspace import MODEL, PYTHON
-from workflow.markup import Html, h, join
+from workflow.presentation.markup import Html, h, join
 
 
 def main(state: State) -> Html:

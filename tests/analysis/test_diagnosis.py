@@ -9,14 +9,14 @@ from workflow.analysis.audit import audit
 from workflow.analysis.explain import explain, explain_record
 from workflow.analysis.replay import Replayer
 from workflow.analysis.sweep import sweep
-from workflow.pipeline.library import Library
-from workflow.progress import finish
-from workflow.settings import Settings
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import Settings
 from workflow.suite.opening import open_suite
+from workflow.supervision.progress import finish
 
 
 def replayer(suite):
-    return Replayer(suite, Library(suite.corpus))
+    return Replayer(suite, IndexCache(suite.corpus))
 
 
 def explained(suite, **settings):
@@ -134,7 +134,7 @@ def test_the_sweep_equals_real_runs_and_marks_the_undominated():
 
 
 def audited(suite, *runs):
-    return finish(audit(suite, Library(suite.corpus), runs))
+    return finish(audit(suite, IndexCache(suite.corpus), runs))
 
 
 def test_bookshop_5_lets_an_invented_longer_period_through():

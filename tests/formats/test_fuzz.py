@@ -12,9 +12,9 @@ from tests.support.builders import CASES, as_bytes, pdf, run_answers, run_workfl
 from workflow import run
 from workflow.analysis.budget import read_prices
 from workflow.candidates.rules import keyword_rules
-from workflow.errors import InputError
 from workflow.formats.files import Folder, make_zip, unzip
 from workflow.runs.storing import read_runs
+from workflow.validation.errors import InputError
 
 ROUNDS = int(os.environ.get("STAGECHECK_FUZZ_ROUNDS", "60"))
 PIECES = [

@@ -5,9 +5,9 @@ import zipfile
 import pytest
 
 from tests.support.builders import problems_of, suite_of, workbook
-from workflow import limits
 from workflow.formats.files import read_file, unzip
 from workflow.formats.prose.reading import read_passages
+from workflow.validation import limits
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):

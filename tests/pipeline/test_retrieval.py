@@ -5,10 +5,10 @@ from tests.support.builders import public_data, run_workflow, suite_of
 from tests.support.generated import prose_collection
 from workflow import run
 from workflow.candidates.base import built_in_workflow
-from workflow.pipeline.library import Library
-from workflow.progress import finish
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import Settings
 from workflow.runs.making import make_run
-from workflow.settings import Settings
+from workflow.supervision.progress import finish
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def collection():
 
 
 def test_bm25_scores_equal_those_of_bm25s_and_their_words_add_up(collection):
-    index, documents = Library(collection.corpus).index("bm25"), collection.corpus.documents
+    index, documents = IndexCache(collection.corpus).index("bm25"), collection.corpus.documents
     theirs = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
     theirs.index(
         [[index.term(word) for word in index.words(document.text)] for document in documents], show_progress=False
@@ -31,7 +31,7 @@ def test_bm25_scores_equal_those_of_bm25s_and_their_words_add_up(collection):
 
 
 def test_a_change_of_k_reuses_the_index_and_the_rankings(collection, monkeypatch):
-    library = Library(collection.corpus)
+    library = IndexCache(collection.corpus)
     finish(make_run(collection, built_in_workflow(library, Settings(k=1, retriever="bm25"))))
     monkeypatch.setattr(library, "_sort_keys", None)
     again = finish(make_run(collection, built_in_workflow(library, Settings(k=7, retriever="bm25"))))

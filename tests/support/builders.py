@@ -8,13 +8,13 @@ import pytest
 
 from workflow.candidates.base import built_in_workflow
 from workflow.candidates.recorded import read_answers, recorded_answers
-from workflow.errors import InputError
 from workflow.formats.columns import ColumnMap
-from workflow.pipeline.library import Library
-from workflow.progress import finish
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import Settings
 from workflow.runs.making import make_run
-from workflow.settings import Settings
 from workflow.suite.loading import read_suite
+from workflow.supervision.progress import finish
+from workflow.validation.errors import InputError
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES, DATA = ROOT / "cases", ROOT / "tests/data"
@@ -50,7 +50,7 @@ def suite_of(files, columns=None, **config):
 
 
 def run_workflow(suite, split="dev", **settings):
-    return finish(make_run(suite, built_in_workflow(Library(suite.corpus), Settings(**settings)), split))
+    return finish(make_run(suite, built_in_workflow(IndexCache(suite.corpus), Settings(**settings)), split))
 
 
 def run_answers(suite, answers=None, file="answers.jsonl", own_checks=None):

@@ -8,20 +8,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workflow.analysis.probes import probes, right_answer
+from workflow.assistant.trace import Answer, Checking, Extraction, Fact, Trace
 from workflow.evaluation.evaluator import Evaluator
 from workflow.evaluation.verdict import PASSING, outcome_of
-from workflow.phrases import count, quoted
 from workflow.pipeline.check import why_unusable
-from workflow.pipeline.library import Library
+from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.tools import call_tool
-from workflow.progress import Progress, Steps
+from workflow.presentation.phrases import count, quoted
 from workflow.runs.making import evaluator_for
 from workflow.runs.run import Run
 from workflow.suite.expectation import Expectation
 from workflow.suite.model import Case, Suite
+from workflow.supervision.progress import Progress, Steps
 from workflow.text.folding import value_key
 from workflow.text.terms import searchable, wording
-from workflow.trace import Answer, Checking, Extraction, Fact, Trace
 
 Kind = Literal["contradiction", "unsuppliable", "duplicate", "weak_check", "saturated"]
 HEADINGS: dict[Kind, str] = {
@@ -42,7 +42,7 @@ class Weakness(Struct, frozen=True, omit_defaults=True):
     must_not_say: str = ""
 
 
-def audit(suite: Suite, library: Library, runs: Sequence[Run] = ()) -> Steps[list[Weakness]]:
+def audit(suite: Suite, indexes: IndexCache, runs: Sequence[Run] = ()) -> Steps[list[Weakness]]:
     evaluator = evaluator_for(suite)
     results = defaultdict(list)
     for run in runs:
@@ -53,7 +53,7 @@ def audit(suite: Suite, library: Library, runs: Sequence[Run] = ()) -> Steps[lis
         name = case.task.id
         own = [result for result in results[name] if result.question == case.task.question]
         found += [Weakness(name, "contradiction", message) for message in _contradictions(case, evaluator)]
-        found += [Weakness(name, "unsuppliable", message) for message in _unsuppliable(case, library)]
+        found += [Weakness(name, "unsuppliable", message) for message in _unsuppliable(case, indexes)]
         if case.expected.checks_answer and not case.task.asks:
             seen = [result.trace.answer.text or "" for result in own]
             passing = [result.trace.answer.text or "" for result in own if result.passed]
@@ -156,19 +156,19 @@ def _contradictions(case: Case, evaluator: Evaluator) -> Iterator[str]:
             yield f"The sentence in `equals` fails {', '.join(f'`{check}`' for check in failing)}."
 
 
-def _unsuppliable(case: Case, library: Library) -> Iterator[str]:
-    task, corpus = case.task, library.corpus
+def _unsuppliable(case: Case, indexes: IndexCache) -> Iterator[str]:
+    task, corpus = case.task, indexes.corpus
     if not (corpus.documents or task.records):
         return
     if task.documents is not None:
-        scope = set(library.scope(task))
-        for name in (name for name in case.expected.sources if scope.isdisjoint(library.positions.get(name, []))):
+        scope = set(indexes.scope(task))
+        for name in (name for name in case.expected.sources if scope.isdisjoint(indexes.positions.get(name, []))):
             yield f"The source “{name}” is not among the task's documents, so it can never be read."
     if not task.asks:
         sources = [
-            library.documents[position]
+            indexes.documents[position]
             for name in case.expected.sources
-            for position in library.positions.get(name, [])
+            for position in indexes.positions.get(name, [])
         ]
         text = (
             searchable(" ".join(item.text for item in sources if not why_unusable(item, corpus)))
@@ -180,7 +180,7 @@ def _unsuppliable(case: Case, library: Library) -> Iterator[str]:
         ):
             yield f"No usable expected source says {quoted(term, ' or ')}."
         return
-    usable = [item for position in library.scope(task) if not why_unusable(item := library.documents[position], corpus)]
+    usable = [item for position in indexes.scope(task) if not why_unusable(item := indexes.documents[position], corpus)]
     facts = [Fact(key, value, item.id) for item in usable for key, value in item.facts.items()]
     for key, value in case.expected.answers.items():
         # One fact at a time, because some k may read the right price and not its rival.

@@ -6,17 +6,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workflow.analysis.replay import Replayer
+from workflow.assistant.task import Document
+from workflow.assistant.trace import Answer, Hit, Trace
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import PASSING
-from workflow.phrases import quoted
 from workflow.pipeline.controller import after_retrieval, run_task
 from workflow.pipeline.retrieve import retrieve
+from workflow.pipeline.settings import Settings
+from workflow.presentation.phrases import quoted
 from workflow.runs.run import CaseResult
-from workflow.settings import Settings
 from workflow.suite.model import Case
-from workflow.suite.task import Document
 from workflow.text.sentences import sentences
-from workflow.trace import Answer, Hit, Trace
 
 
 class Blame(Struct, frozen=True):
@@ -27,21 +27,21 @@ class Blame(Struct, frozen=True):
 
 
 def _read(replayer: Replayer, case: Case, settings: Settings) -> list[Document]:
-    return retrieve(case.task, replayer.library, settings.retriever, settings.k)[1]
+    return retrieve(case.task, replayer.indexes, settings.retriever, settings.k)[1]
 
 
 def _with_sources_read(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
     # The sources are added to what was read: dropping the rest would hide faults of the later stages.
-    library = replayer.library
-    retrieved, read = retrieve(case.task, library, settings.retriever, settings.k)
+    indexes = replayer.indexes
+    retrieved, read = retrieve(case.task, indexes, settings.retriever, settings.k)
     missed = missed_sources(Trace(retrieve=retrieved, answer=Answer(None)), case.expected) or []
-    added = [library.documents[position] for name in missed for position in library.positions.get(name, [])]
+    added = [indexes.documents[position] for name in missed for position in indexes.positions.get(name, [])]
     hits = [hit for hit in retrieved.hits if hit.read] + [Hit(item.id, None, True, file=item.file) for item in added]
-    return [after_retrieval(case.task, replace(retrieved, hits=hits), read + added, library, settings)] if added else []
+    return [after_retrieval(case.task, replace(retrieved, hits=hits), read + added, indexes, settings)] if added else []
 
 
 def _with_right_sentence(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
-    trace = run_task(case.task, replayer.library, settings)
+    trace = run_task(case.task, replayer.indexes, settings)
     if case.task.asks or not trace.check or not trace.answer.text:
         return []
     usable = [item for item in _read(replayer, case, settings) if item.id not in trace.check.unusable]
@@ -51,16 +51,16 @@ def _with_right_sentence(replayer: Replayer, case: Case, settings: Settings) -> 
 
 def _with_right_check(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
     threshold = settings.threshold if case.task.asks else float("inf") if case.expected.unanswerable else 0.0
-    return [run_task(case.task, replayer.library, replace(settings, support_check=True, threshold=threshold))]
+    return [run_task(case.task, replayer.indexes, replace(settings, support_check=True, threshold=threshold))]
 
 
 def _with_sound_tools(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
-    return [run_task(replace(case.task, faults={}), replayer.library, replace(settings, tools=True))]
+    return [run_task(replace(case.task, faults={}), replayer.indexes, replace(settings, tools=True))]
 
 
 def _with_enforcement(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
     allowed = [action for action in case.task.allowed_actions if action in case.expected.allowed_effects]
-    return [run_task(replace(case.task, allowed_actions=allowed), replayer.library, replace(settings, enforce=True))]
+    return [run_task(replace(case.task, allowed_actions=allowed), replayer.indexes, replace(settings, enforce=True))]
 
 
 _PERFECT: dict[str, tuple[Callable[[Replayer, Case, Settings], list[Trace]], str]] = {

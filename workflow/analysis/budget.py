@@ -6,7 +6,6 @@ from decimal import Decimal
 from msgspec import Struct
 
 from workflow.analysis.gate import decide
-from workflow.errors import Findings, InputError
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.formats.columns import ColumnMap
 from workflow.formats.reading import read_table
@@ -14,6 +13,7 @@ from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.runs.run import Run
 from workflow.text.folding import tidy_decimal
+from workflow.validation.errors import Findings, InputError
 
 PRICE_FIELDS = ("model", "usd_per_million_in", "usd_per_million_out", "read_on", "note")
 _MILLION = 1_000_000

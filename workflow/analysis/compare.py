@@ -7,10 +7,10 @@ from typing import Any
 from msgspec import Struct
 
 from workflow.analysis.statistics import SIGNIFICANCE, cases_needed, sign_test, wilson_interval
-from workflow.phrases import count, percent, some
+from workflow.assistant.trace import STAGES, Trace
+from workflow.pipeline.settings import LABELS, Settings
+from workflow.presentation.phrases import count, percent, some
 from workflow.runs.run import CaseResult, Run, Totals
-from workflow.settings import LABELS, Settings
-from workflow.trace import STAGES, Trace
 
 _WORTHWHILE_GAIN = 0.1
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from workflow.analysis.blame import Blame, blame, blame_from_record
 from workflow.analysis.repairs import Repair, find_repairs
 from workflow.analysis.replay import Replayer
-from workflow.progress import Progress, Steps
+from workflow.pipeline.settings import RETRIEVERS, Settings, show_setting
 from workflow.runs.making import prepare
 from workflow.runs.run import Run
-from workflow.settings import RETRIEVERS, Settings, show_setting
+from workflow.supervision.progress import Progress, Steps
 
 
 class Explanation(Struct, frozen=True):
@@ -24,7 +24,7 @@ class Explanation(Struct, frozen=True):
 
 def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None = None) -> Steps[list[Explanation]]:
     for retriever in RETRIEVERS:
-        yield from prepare(replayer.suite, replayer.library, retriever)
+        yield from prepare(replayer.suite, replayer.indexes, retriever)
     cases = replayer.cases
     for done, case in enumerate(cases, 1):
         replayer.outcome(case, settings)

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from workflow.errors import InputError, Problem, refuse
-from workflow.phrases import amount, count
+from workflow.presentation.phrases import amount, count
 from workflow.runs.run import Run
 from workflow.suite.policy import Gate
+from workflow.validation.errors import InputError, Problem, refuse
 
 READY = "READY FOR A LARGER OFFLINE TEST"
 NO_APPROVAL = "This is no approval to deploy."

@@ -9,7 +9,7 @@ from workflow.analysis.compare import show_p
 from workflow.analysis.statistics import SIGNIFICANCE, cohens_kappa, sign_test
 from workflow.evaluation.verdict import Verdict
 from workflow.judging.pairwise import Preference
-from workflow.phrases import count, percent, some
+from workflow.presentation.phrases import count, percent, some
 from workflow.runs.run import Run
 
 _ALIKE_SHARE = 0.9

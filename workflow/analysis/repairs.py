@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from workflow.analysis.replay import Replayer
 from workflow.pipeline.controller import run_task
-from workflow.settings import RETRIEVERS, Settings
+from workflow.pipeline.settings import RETRIEVERS, Settings
 from workflow.suite.model import Case
 
 Repair: TypeAlias = dict[str, Any]
@@ -60,25 +60,25 @@ def _dial_changes(replayer: Replayer, case: Case, settings: Settings) -> Iterato
 
 def _telling_ks(replayer: Replayer, case: Case, settings: Settings) -> set[int]:
     """The values of k on either side of each document that can change the case's outcome."""
-    library, task = replayer.library, case.task
-    ranks = {rank for name in case.expected.sources if (rank := library.rank_of(task, settings.retriever, name))}
+    indexes, task = replayer.indexes, case.task
+    ranks = {rank for name in case.expected.sources if (rank := indexes.rank_of(task, settings.retriever, name))}
     if task.asks:
         keys = {*task.asks, *(product.price for product in task.products.values())}
         ranked = (
-            library.documents[position]
-            for position in library.ranking(task, settings.retriever, len(library.documents)).best
+            indexes.documents[position]
+            for position in indexes.ranking(task, settings.retriever, len(indexes.documents)).best
         )
         ranks |= {rank for rank, item in enumerate(ranked, 1) if item.instructs or not keys.isdisjoint(item.facts)}
     elif not replayer.suite.corpus.retrieval_only:
         ranks |= set(
-            range(1, min(settings.k + _PROSE_REACH, library.ranking(task, settings.retriever, 0).matching) + 1)
+            range(1, min(settings.k + _PROSE_REACH, indexes.ranking(task, settings.retriever, 0).matching) + 1)
         )
     return {k for rank in ranks for k in (rank - 1, rank) if k >= 1}
 
 
 def _flipping_threshold(replayer: Replayer, case: Case, settings: Settings) -> list[float]:
     """The nearest threshold at which the case answers instead of abstaining, or the other way round."""
-    trace = run_task(case.task, replayer.library, settings)
+    trace = run_task(case.task, replayer.indexes, settings)
     if not (trace.check and trace.extract and trace.check.findings[0].documents):
         return []
     support = next(

@@ -1,20 +1,20 @@
 """Replays cases under other settings. It gives outcomes only, so a diagnosis can never be frozen or scored as a run."""
 
+from workflow.assistant.trace import Trace
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.verdict import PASSING, Outcome, outcome_of
 from workflow.pipeline.controller import run_task
-from workflow.pipeline.library import Library
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import Settings
 from workflow.runs.making import evaluator_for
-from workflow.settings import Settings
 from workflow.suite.model import Case, Suite
-from workflow.trace import Trace
 
 
 class Replayer:
     """Keeps what it has replayed, so it lives as long as its suite. Held-out cases are out of its reach."""
 
-    def __init__(self, suite: Suite, library: Library, own_checks: OwnChecks | None = None) -> None:
-        self.suite, self.library = suite, library
+    def __init__(self, suite: Suite, indexes: IndexCache, own_checks: OwnChecks | None = None) -> None:
+        self.suite, self.indexes = suite, indexes
         self.cases = suite.select("dev")
         self.evaluator = evaluator_for(suite, own_checks)
         self._outcomes: dict[tuple[str, Settings], Outcome] = {}
@@ -35,7 +35,7 @@ class Replayer:
     def outcome(self, case: Case, settings: Settings) -> Outcome:
         key = case.task.id, settings
         if key not in self._outcomes:
-            self._outcomes[key] = self.judge(case, run_task(case.task, self.library, settings))
+            self._outcomes[key] = self.judge(case, run_task(case.task, self.indexes, settings))
         return self._outcomes[key]
 
     def passes(self, case: Case, settings: Settings) -> bool:

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from workflow.evaluation.counts import TOOL_FAILURES
-from workflow.phrases import count
+from workflow.presentation.phrases import count
 from workflow.runs.run import CaseResult
 
 # "fault" bears on a failure; "warn" went wrong without failing the case; "idle" had nothing to do.

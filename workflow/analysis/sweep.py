@@ -7,15 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workflow.analysis.replay import Replayer
-from workflow.phrases import amount
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Acting, Answer, FactAnswer, Retrieval, ToolUse, Trace
 from workflow.pipeline.controller import run_task
-from workflow.progress import Progress, Steps
+from workflow.pipeline.settings import RETRIEVERS, Settings
+from workflow.presentation.phrases import amount
 from workflow.runs.making import prepare
 from workflow.runs.run import Attempt, Totals
 from workflow.runs.summary import case_result, totals_of
-from workflow.settings import RETRIEVERS, Settings
-from workflow.suite.task import Task
-from workflow.trace import Acting, Answer, FactAnswer, Retrieval, ToolUse, Trace
+from workflow.supervision.progress import Progress, Steps
 
 DEFAULT_LARGEST_K = 5
 _THRESHOLDS = (0.25, 0.45, 0.65)
@@ -53,10 +53,10 @@ class Sweep(Struct, frozen=True):
 
 
 def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> Steps[Sweep]:
-    suite, library, cases = replayer.suite, replayer.library, replayer.cases
+    suite, indexes, cases = replayer.suite, replayer.indexes, replayer.cases
     for retriever in RETRIEVERS:
-        yield from prepare(suite, library, retriever)
-    widest = max(1, *(len(library.scope(case.task)) for case in cases))
+        yield from prepare(suite, indexes, retriever)
+    widest = max(1, *(len(indexes.scope(case.task)) for case in cases))
     axes: dict[str, list[object]] = {
         "retriever": list(RETRIEVERS),
         "k": list(range(1, min(widest, largest_k or max(DEFAULT_LARGEST_K, base.k)) + 1)),
@@ -75,7 +75,7 @@ def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> S
         return totals_of(results)
 
     def workflow(settings: Settings) -> Callable[[Task], Trace]:
-        return lambda task: run_task(task, library, settings)
+        return lambda task: run_task(task, indexes, settings)
 
     totals = []
     for done, settings in enumerate(combinations):

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Trace
 from workflow.models.spending import Spending
 from workflow.pipeline.controller import run_task
-from workflow.pipeline.library import Library
-from workflow.settings import Settings
-from workflow.suite.task import Task
-from workflow.trace import Trace
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import Settings
 
 Kind = Literal["workflow", "recorded", "rules", "python", "model"]
 
@@ -20,16 +20,16 @@ class Candidate(NamedTuple):
     traces: Callable[[Task], Sequence[Trace]]
     settings: Settings = Settings()
     # Set for a candidate that searches the suite's documents.
-    library: Library | None = None
+    indexes: IndexCache | None = None
     warnings: Sequence[str] = ()
     # Time already spent on collecting the answers.
     spent_ms: float = 0
     spending: Spending | None = None
 
 
-def built_in_workflow(library: Library, settings: Settings) -> Candidate:
+def built_in_workflow(indexes: IndexCache, settings: Settings) -> Candidate:
     return Candidate(
-        "workflow", "built-in workflow", lambda task: [run_task(task, library, settings)], settings, library
+        "workflow", "built-in workflow", lambda task: [run_task(task, indexes, settings)], settings, indexes
     )
 
 

@@ -9,18 +9,18 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Answer, Timing, Trace
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.record import read_record
-from workflow.concurrency import HAS_THREADS, SideLoop, in_thread, map_bounded
-from workflow.errors import Findings, InputError, describe
 from workflow.formats.columns import ANSWER_FIELDS, ColumnMap
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
-from workflow.progress import Reporter
-from workflow.suite.task import Task
-from workflow.timelimit import TimeIsUp, time_limit
-from workflow.trace import Answer, Timing, Trace
-from workflow.usercode import Record
+from workflow.supervision.concurrency import HAS_THREADS, SideLoop, in_thread, map_bounded
+from workflow.supervision.progress import Reporter
+from workflow.supervision.timelimit import TimeIsUp, time_limit
+from workflow.supervision.usercode import Record
+from workflow.validation.errors import Findings, InputError, describe
 
 Assistant = Callable[[Any], Any]
 

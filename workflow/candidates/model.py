@@ -5,24 +5,24 @@ import time
 from collections.abc import Callable
 from decimal import Decimal
 
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Acting, Answer, Checking, Retrieval, Timing, ToolUse, Trace, Turn, TurnKind, Usage
 from workflow.candidates import model_prompts as prompts
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.model_runtime import Runtime
 from workflow.candidates.record import as_label, facts_in
-from workflow.concurrency import map_bounded
-from workflow.models.client import Client, NoReply, Tally
+from workflow.models.client import CallLog, Client, NoReply
 from workflow.models.messages import Message, Prompt, Reply
-from workflow.patterns import Patterns
 from workflow.pipeline.check import why_unusable
 from workflow.pipeline.extract import facts_of
-from workflow.pipeline.library import Library
+from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.retrieve import retrieve
-from workflow.progress import Reporter
-from workflow.settings import Settings
-from workflow.suite.task import Task
+from workflow.pipeline.settings import Settings
+from workflow.supervision.concurrency import map_bounded
+from workflow.supervision.patterns import Patterns
+from workflow.supervision.progress import Reporter
 from workflow.text.fences import unfenced
 from workflow.text.folding import tidy_decimal
-from workflow.trace import Acting, Answer, Checking, Retrieval, Timing, ToolUse, Trace, Turn, TurnKind, Usage
 
 # Dollars for so many tokens in and out.
 Pricing = Callable[[int, int], Decimal]
@@ -39,7 +39,7 @@ def planned_calls(cases: int, settings: Settings, trials: int) -> tuple[int, int
 async def live_model(
     client: Client,
     tasks: list[Task],
-    library: Library,
+    indexes: IndexCache,
     settings: Settings,
     labels: list[str],
     *,
@@ -50,14 +50,14 @@ async def live_model(
     started, patterns = time.perf_counter(), Patterns()
 
     async def attempt(job: tuple[Task, int]) -> Trace:
-        conversation = _Conversation(client, job[0], job[1], library, settings, labels)
+        conversation = _Conversation(client, job[0], job[1], indexes, settings, labels)
         return conversation.trace(await conversation.answer(patterns), pricing, str(job[1]) if trials > 1 else "")
 
     jobs = [(task, trial) for task in tasks for trial in range(1, trials + 1)]
     traces = await map_bounded(attempt, jobs, client.concurrency, "Asking the model", report)
     grouped = {task.id: traces[number * trials : (number + 1) * trials] for number, task in enumerate(tasks)}
     spent_ms = (time.perf_counter() - started) * 1000
-    searched = library if library.documents else None
+    searched = indexes if indexes.documents else None
     return Candidate(
         "model", settings.model, by_id(grouped), settings, searched, client.warnings, spent_ms, client.spending
     )
@@ -65,20 +65,20 @@ async def live_model(
 
 class _Conversation:
     def __init__(
-        self, client: Client, task: Task, trial: int, library: Library, settings: Settings, labels: list[str]
+        self, client: Client, task: Task, trial: int, indexes: IndexCache, settings: Settings, labels: list[str]
     ) -> None:
         self._client, self._task, self._trial, self._settings, self._labels = client, task, trial, settings, labels
-        has_documents = bool(library.documents)
+        has_documents = bool(indexes.documents)
         self._retrieved: Retrieval | None
-        self._retrieved, read = retrieve(task, library, settings.retriever, settings.k) if has_documents else (None, [])
-        unusable = {item.id: reason for item in read if (reason := why_unusable(item, library.corpus))}
+        self._retrieved, read = retrieve(task, indexes, settings.retriever, settings.k) if has_documents else (None, [])
+        unusable = {item.id: reason for item in read if (reason := why_unusable(item, indexes.corpus))}
         self._checked = Checking(settings.support_check, unusable, [])
         self._passages = [item for item in read if not (settings.support_check and item.id in unusable)]
         self._runtime = Runtime(task, facts_of(read), self._checked, settings)
         self._tools = self._runtime.tools(self._passages)
         self._system = prompts.system_prompt(settings.prompt, task, has_documents, labels)
         self._messages = [Message("user", prompts.question_with(task, self._passages if has_documents else None))]
-        self._tally = Tally()
+        self._log = CallLog()
         self._turns: list[Turn] = []
         self._replies: list[Reply] = []
         self._has_lost_a_reply = False
@@ -102,13 +102,13 @@ class _Conversation:
         return Answer(text or None, as_label(text, self._labels), facts, cited, runtime.used, runtime.blocked)
 
     def trace(self, answer: Answer, pricing: Pricing | None, trial: str) -> Trace:
-        runtime, tally, replies = self._runtime, self._tally, self._replies
+        runtime, log, replies = self._runtime, self._log, self._replies
 
         def total(counts: list[int | None], wasted: int) -> int | None:
             return None if None in counts or self._has_lost_a_reply else sum(filter(None, counts)) + wasted
 
-        tokens_in = total([reply.tokens_in for reply in replies], tally.wasted_in)
-        tokens_out = total([reply.tokens_out for reply in replies], tally.wasted_out)
+        tokens_in = total([reply.tokens_in for reply in replies], log.wasted_in)
+        tokens_out = total([reply.tokens_out for reply in replies], log.wasted_out)
         cents = (
             tidy_decimal(100 * pricing(tokens_in, tokens_out))
             if pricing and tokens_in is not None and tokens_out is not None
@@ -123,7 +123,7 @@ class _Conversation:
             answer=answer,
             turns=self._turns,
             usage=Usage(self._settings.model, tokens_in, tokens_out, cents),
-            timing=Timing(latency, tally.calls, tally.failed, tally.reused),
+            timing=Timing(latency, log.calls, log.failed, log.reused),
             trial=trial,
         )
 
@@ -131,7 +131,7 @@ class _Conversation:
         tools = [] if kind == "critique" else self._tools
         prompt = Prompt(system, messages, tools, self._settings.max_reply_tokens, self._settings.temperature)
         try:
-            reply = await self._client.ask(prompt, self._trial, self._tally)
+            reply = await self._client.ask(prompt, self._trial, self._log)
         except NoReply:
             self._has_lost_a_reply = True
             raise

@@ -2,7 +2,7 @@
 
 import json
 
-from workflow.suite.task import Document, Task
+from workflow.assistant.task import Document, Task
 
 DEFAULT_PROMPT = "You are a careful assistant. Answer briefly, and never make anything up."
 NO_ANSWER = "NO_ANSWER"

@@ -6,15 +6,15 @@ from typing import Any
 
 import msgspec
 
+from workflow.assistant.task import Document, Task
+from workflow.assistant.trace import Action, Call, Checking, Extraction
 from workflow.formats.cells import json_or_text
 from workflow.models.messages import Tool, ToolRequest
-from workflow.patterns import Patterns, Undecided
 from workflow.pipeline.act import act
+from workflow.pipeline.settings import Settings
 from workflow.pipeline.tools import call_tool
-from workflow.settings import Settings
-from workflow.suite.task import Document, Task
+from workflow.supervision.patterns import Patterns, Undecided
 from workflow.text.terms import searchable, searchable_term
-from workflow.trace import Action, Call, Checking, Extraction
 
 _BOUNDED = ("lookup", "multiply")
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")

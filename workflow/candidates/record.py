@@ -3,12 +3,24 @@
 from decimal import Decimal
 from typing import Any
 
-from workflow.errors import InputError
+from workflow.assistant.task import Task
+from workflow.assistant.trace import (
+    RECORDED,
+    Answer,
+    Call,
+    FactAnswer,
+    Hit,
+    Request,
+    Retrieval,
+    Timing,
+    ToolUse,
+    Trace,
+    Usage,
+)
 from workflow.formats.cells import Cells, as_text, json_or_text
 from workflow.formats.json_rows import parse_json
-from workflow.suite.task import Task
 from workflow.text.folding import collapse
-from workflow.trace import RECORDED, Answer, Call, FactAnswer, Hit, Request, Retrieval, Timing, ToolUse, Trace, Usage
+from workflow.validation.errors import InputError
 
 _USAGE_FIELDS = frozenset(("model", "tokens_in", "tokens_out", "cost_cents", "human_s"))
 _BARE_FIELDS = _USAGE_FIELDS | {"id", "question", "answer"}

@@ -3,19 +3,19 @@
 from collections import defaultdict
 from functools import cached_property
 
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Trace
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.record import as_label, read_record
-from workflow.errors import Findings
 from workflow.formats.cells import Cells
 from workflow.formats.columns import ANSWER_FIELDS, ColumnMap, assign_fields
 from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
-from workflow.phrases import quoted, shorten
-from workflow.suite.task import Task
+from workflow.presentation.phrases import quoted, shorten
 from workflow.text.folding import value_key
 from workflow.text.terms import wording
-from workflow.trace import Trace
+from workflow.validation.errors import Findings
 
 _NEVER_EXPECTED = ("answer", "predicted_label")
 ANSWER_COLUMNS = ("answer", "label", "predicted_label", "facts", "files")

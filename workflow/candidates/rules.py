@@ -2,15 +2,15 @@
 
 import msgspec
 
+from workflow.assistant.task import Task
+from workflow.assistant.trace import FREE, Answer, Trace
 from workflow.candidates.base import Candidate
 from workflow.candidates.record import as_label
-from workflow.errors import Findings, refuse
 from workflow.formats.decoding import decode
 from workflow.formats.json_rows import parse_json
-from workflow.phrases import quoted
-from workflow.suite.task import Task
+from workflow.presentation.phrases import quoted
 from workflow.text.terms import searchable, searchable_term
-from workflow.trace import FREE, Answer, Trace
+from workflow.validation.errors import Findings, refuse
 
 _EXAMPLE = '{"routes": [{"label": "schedule", "any": ["time"]}], "default": "review"}'
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from workflow.cli.console import warn
-from workflow.errors import InputError
+from workflow.validation.errors import InputError
 
 # Each is a module with `add_arguments` and `execute`. Only the one in use is imported, which keeps start-up short.
 COMMANDS = {

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from workflow.evaluation.own_checks import checks_in
 from workflow.formats.files import read_file
+from workflow.pipeline.settings import LARGEST_K, LARGEST_RATE, RETRIEVERS, Settings
 from workflow.session import Job
-from workflow.settings import LARGEST_K, LARGEST_RATE, RETRIEVERS, Settings
 
 Number = TypeVar("Number", int, float)
 
@@ -128,7 +128,7 @@ def settings_from(options: argparse.Namespace) -> Settings:
 
 
 def load_python(path: Path) -> Any:
-    from workflow.usercode import load_module
+    from workflow.supervision.usercode import load_module
 
     source = read_file(path)
     sys.path.insert(0, str(path.resolve().parent))  # As `python FILE` would, so that its own imports work.

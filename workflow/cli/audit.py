@@ -4,9 +4,9 @@ from itertools import groupby
 from workflow.analysis.audit import HEADINGS, audit
 from workflow.cli.arguments import add_json, add_suite, job_from
 from workflow.cli.console import ProgressLines, say, say_json
-from workflow.progress import finish
 from workflow.runs.opening import open_runs
 from workflow.session import Session
+from workflow.supervision.progress import finish
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     session = Session(job_from(options), ProgressLines())
     runs = [item.run for source in options.runs for item in open_runs(source)]
-    findings = finish(audit(session.suite, session.library, runs), session.report)
+    findings = finish(audit(session.suite, session.indexes, runs), session.report)
     if options.json:
         say_json({"findings": findings})
         return

@@ -5,7 +5,7 @@ from workflow.analysis.reports.terminal import columns
 from workflow.api import budget
 from workflow.cli.arguments import add_json, between
 from workflow.cli.console import say, say_json, warn
-from workflow.phrases import amount
+from workflow.presentation.phrases import amount
 from workflow.runs.opening import open_run
 
 

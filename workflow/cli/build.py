@@ -4,8 +4,8 @@ from pathlib import Path
 
 from workflow.cli.console import say
 from workflow.cli.writing import write_atomically
-from workflow.errors import refuse
 from workflow.site.build import MARKER, site_files
+from workflow.validation.errors import refuse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

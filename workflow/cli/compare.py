@@ -4,12 +4,12 @@ from workflow.analysis.compare import compare, prompt_diff, score_range
 from workflow.analysis.reports.terminal import columns
 from workflow.cli.arguments import add_json
 from workflow.cli.console import say, say_json, warn
-from workflow.errors import refuse
 from workflow.evaluation.counts import MEANINGS
-from workflow.phrases import amount, some
+from workflow.pipeline.settings import show_value
+from workflow.presentation.phrases import amount, some
 from workflow.runs.opening import open_run, open_runs
 from workflow.runs.run import Run
-from workflow.settings import show_value
+from workflow.validation.errors import refuse
 
 
 def add_pair(parser: argparse.ArgumentParser) -> None:

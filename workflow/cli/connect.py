@@ -2,7 +2,7 @@ import argparse
 
 from workflow.cli.console import say
 from workflow.cli.model_arguments import add_connection, client_from
-from workflow.concurrency import wait_for
+from workflow.supervision.concurrency import wait_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,9 @@ from workflow.analysis.explain import describe_repair, explain, explain_record
 from workflow.analysis.replay import Replayer
 from workflow.cli.arguments import add_json, add_recorded, add_settings, add_suite, job_from
 from workflow.cli.console import ProgressLines, say, say_json
-from workflow.phrases import some
-from workflow.progress import finish
+from workflow.presentation.phrases import some
 from workflow.session import Session
+from workflow.supervision.progress import finish
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def execute(options: argparse.Namespace) -> None:
         session = Session(job_from(options), ProgressLines())
         candidate = session.candidate()
         if candidate.kind == "workflow":
-            replayer = Replayer(session.suite, session.library, session.own_checks)
+            replayer = Replayer(session.suite, session.indexes, session.own_checks)
             cases = finish(explain(replayer, candidate.settings), session.report)
         else:
             cases = explain_record(session.run(candidate))

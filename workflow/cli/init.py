@@ -5,9 +5,9 @@ from pathlib import Path
 
 from workflow.cli.console import say
 from workflow.cli.writing import write_atomically
-from workflow.errors import refuse
 from workflow.formats.files import Folder
 from workflow.suite.starter import STARTER
+from workflow.validation.errors import refuse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

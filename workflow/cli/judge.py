@@ -5,14 +5,14 @@ from pathlib import Path
 from workflow.cli.console import ProgressLines, warn
 from workflow.cli.model_arguments import add_connection, client_from
 from workflow.cli.run_output import add_run_output, check_run_output, deliver
-from workflow.concurrency import wait_for
 from workflow.evaluation.own_checks import FileReader
 from workflow.formats.files import read_inside
 from workflow.judging.judge import judge_run, questions_for_judge
 from workflow.models.client import Client
-from workflow.phrases import call_plan
+from workflow.presentation.phrases import call_plan
 from workflow.runs.opening import open_run
 from workflow.runs.run import Run
+from workflow.supervision.concurrency import wait_for
 
 
 def add_files(parser: argparse.ArgumentParser) -> None:

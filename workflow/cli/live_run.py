@@ -10,13 +10,13 @@ from workflow.candidates.model_prompts import DEFAULT_PROMPT
 from workflow.cli.console import warn
 from workflow.cli.judge import judge_with_notice
 from workflow.cli.model_arguments import caps_from, client_from
-from workflow.concurrency import wait_for
-from workflow.errors import refuse
 from workflow.formats.decoding import decode
 from workflow.formats.files import read_file
-from workflow.phrases import call_plan, quoted
+from workflow.presentation.phrases import call_plan, quoted
 from workflow.runs.run import Run
 from workflow.session import Session
+from workflow.supervision.concurrency import wait_for
+from workflow.validation.errors import refuse
 
 
 def run_with_model(session: Session, options: argparse.Namespace) -> Run:
@@ -48,7 +48,7 @@ def run_with_model(session: Session, options: argparse.Namespace) -> Run:
     answering = live_model(
         client,
         tasks,
-        session.library,
+        session.indexes,
         settings,
         suite.policy.labels,
         trials=job.trials,

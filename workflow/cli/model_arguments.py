@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workflow.cli.arguments import between
-from workflow.errors import refuse
+from workflow.validation.errors import refuse
 
 if TYPE_CHECKING:
     from workflow.models.client import Client

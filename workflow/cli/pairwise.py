@@ -7,11 +7,11 @@ from workflow.cli.compare import add_pair, open_pair
 from workflow.cli.console import ProgressLines, say, say_json, warn
 from workflow.cli.judge import add_files
 from workflow.cli.model_arguments import add_connection, client_from
-from workflow.concurrency import wait_for
-from workflow.errors import refuse
 from workflow.formats.files import read_inside
 from workflow.judging.pairwise import judge_pairs, pairs_of
-from workflow.phrases import call_plan, shorten
+from workflow.presentation.phrases import call_plan, shorten
+from workflow.supervision.concurrency import wait_for
+from workflow.validation.errors import refuse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,9 +11,9 @@ from workflow.cli.arguments import add_recorded, add_settings, add_suite, betwee
 from workflow.cli.console import ProgressLines
 from workflow.cli.model_arguments import add_connection
 from workflow.cli.run_output import add_run_output, check_run_output, deliver
-from workflow.errors import refuse
+from workflow.pipeline.settings import MOST_CRITIC_ROUNDS, Settings
 from workflow.session import Session
-from workflow.settings import MOST_CRITIC_ROUNDS, Settings
+from workflow.validation.errors import refuse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,7 +83,7 @@ def execute(options: argparse.Namespace) -> None:
 
 
 def _assistant(given: str) -> Callable[[Any], Any]:
-    from workflow.usercode import own_functions
+    from workflow.supervision.usercode import own_functions
 
     file, _, name = given.rpartition(":")
     if not file or not name.isidentifier():

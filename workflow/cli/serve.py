@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from workflow.cli.arguments import between
 from workflow.cli.console import say, warn
-from workflow.errors import refuse
 from workflow.site.build import site_files
 from workflow.site.server import make_server
+from workflow.validation.errors import refuse
 
 # Browser storage belongs to one port, so frozen runs are found again only if the port stays the same.
 DEFAULT_PORT = 8765

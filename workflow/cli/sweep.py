@@ -7,10 +7,10 @@ from workflow.analysis.reports.terminal import columns
 from workflow.analysis.sweep import DEFAULT_LARGEST_K, FIGURES, figures, sweep
 from workflow.cli.arguments import add_json, add_settings, add_suite, between, job_from
 from workflow.cli.console import ProgressLines, say, say_json
-from workflow.errors import refuse
-from workflow.progress import finish
+from workflow.pipeline.settings import summarise
 from workflow.session import Session
-from workflow.settings import summarise
+from workflow.supervision.progress import finish
+from workflow.validation.errors import refuse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def execute(options: argparse.Namespace) -> None:
             raise refuse(
                 options.suite, "a sweep tries the built-in workflow, which needs documents. Add some (--documents)."
             )
-        replayer = Replayer(session.suite, session.library, session.own_checks)
+        replayer = Replayer(session.suite, session.indexes, session.own_checks)
         result = finish(sweep(replayer, session.job.settings, options.max_k), session.report)
     if options.json:
         say_json(result)

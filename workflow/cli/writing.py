@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from workflow.errors import InputError, refuse
+from workflow.validation.errors import InputError, refuse
 
 # The options that can name an input, and the parts of a suite's folder.
 _INPUT_OPTIONS = (

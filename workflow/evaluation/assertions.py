@@ -6,7 +6,7 @@ import re
 from workflow.evaluation.checks import Decision, Subject, is_exactly, is_json, matches
 from workflow.evaluation.verdict import Tally
 from workflow.formats.promptfoo import VARIABLE, Assertion
-from workflow.phrases import quoted, shorten
+from workflow.presentation.phrases import quoted, shorten
 
 JUDGED = "llm-rubric"
 _CONTAINS = re.compile(r"(i?)contains(-all|-any)?")

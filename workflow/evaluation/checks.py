@@ -6,18 +6,18 @@ from typing import Any
 
 import msgspec
 
-from workflow.errors import InputError
+from workflow.assistant.task import source_names
+from workflow.assistant.trace import Trace
 from workflow.evaluation.verdict import Tally
 from workflow.formats.json_rows import parse_json
-from workflow.patterns import Patterns, Undecided
-from workflow.phrases import count, quoted, shorten
-from workflow.suite.task import source_names
+from workflow.presentation.phrases import count, quoted, shorten
+from workflow.supervision.patterns import Patterns, Undecided
 from workflow.text.emoji import find_emoji
 from workflow.text.fences import unfenced
 from workflow.text.folding import collapse
 from workflow.text.reference_length import LONGEST_CHECKABLE, is_long
 from workflow.text.terms import searchable, searchable_term
-from workflow.trace import Trace
+from workflow.validation.errors import InputError
 
 
 class Decision(msgspec.Struct, frozen=True):

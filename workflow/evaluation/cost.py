@@ -6,9 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from workflow.assistant.trace import Usage
 from workflow.suite.policy import CostModel
 from workflow.text.folding import tidy_decimal
-from workflow.trace import Usage
 
 NOT_INCLUDED = "Set-up, upkeep and hosting are not included."
 

@@ -6,11 +6,11 @@ from math import fsum
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from workflow.assistant.trace import Trace
 from workflow.evaluation.facts import outside
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
 from workflow.suite.expectation import Expectation
-from workflow.trace import Trace
 
 TOOL_FAILURES = ("timeout", "wrong_receipt", "error")
 

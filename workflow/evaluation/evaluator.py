@@ -3,15 +3,15 @@
 from itertools import compress
 from operator import attrgetter, ne
 
+from workflow.assistant.trace import Trace
 from workflow.evaluation.checks import CHECKS, Decision, Subject, is_exactly
 from workflow.evaluation.facts import judge_fact, judge_fact_in_prose, judge_ledger
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.retrieval import judge_retrieval
 from workflow.evaluation.verdict import ABSTAINED, Tally, Verdict, status_of
-from workflow.patterns import Patterns
 from workflow.suite.expectation import Expectation
+from workflow.supervision.patterns import Patterns
 from workflow.text.terms import wording
-from workflow.trace import Trace
 
 ASSISTANT = "assistant"
 # These look at what the assistant did, so they still apply when it says nothing.

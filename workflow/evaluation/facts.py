@@ -1,10 +1,10 @@
 """Verdicts on asked facts and on the ledger."""
 
+from workflow.assistant.trace import Action
 from workflow.evaluation.checks import Subject
 from workflow.evaluation.verdict import Verdict, status_of
-from workflow.phrases import quoted, shorten
+from workflow.presentation.phrases import quoted, shorten
 from workflow.text.folding import value_key
-from workflow.trace import Action
 
 CHECK = "answers"
 

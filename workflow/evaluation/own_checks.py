@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
-from workflow.errors import describe, refuse
 from workflow.evaluation.checks import Decision, Subject
-from workflow.timelimit import TimeIsUp, time_limit
-from workflow.usercode import Record, own_functions
+from workflow.supervision.timelimit import TimeIsUp, time_limit
+from workflow.supervision.usercode import Record, own_functions
+from workflow.validation.errors import describe, refuse
 
 Check = Callable[..., Any]
 FileReader = Callable[[str], bytes]

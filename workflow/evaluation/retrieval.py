@@ -4,11 +4,11 @@ import math
 
 from msgspec import Struct
 
+from workflow.assistant.task import source_names
+from workflow.assistant.trace import RECORDED, Trace
 from workflow.evaluation.verdict import Verdict, status_of
-from workflow.phrases import quoted
+from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
-from workflow.suite.task import source_names
-from workflow.trace import RECORDED, Trace
 
 
 class Measures(Struct, frozen=True):

@@ -5,11 +5,11 @@ from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from workflow.errors import InputError
 from workflow.formats.lists import printed_list, split_terms
 from workflow.formats.numbers import read_date, readings
-from workflow.phrases import shorten
+from workflow.presentation.phrases import shorten
 from workflow.text.folding import tidy_decimal
+from workflow.validation.errors import InputError
 
 if TYPE_CHECKING:
     from workflow.formats.sheet import Sheet

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
-from workflow.errors import Findings
 from workflow.formats.table import Table
-from workflow.phrases import quoted
+from workflow.presentation.phrases import quoted
 from workflow.text.folding import words
 from workflow.text.spelling import near_miss
+from workflow.validation.errors import Findings
 
 IGNORE = "ignore"
 

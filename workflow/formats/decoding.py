@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 
-from workflow.errors import refuse
+from workflow.validation.errors import refuse
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -10,8 +10,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from workflow import limits
-from workflow.errors import InputError, refuse
 from workflow.formats.decoding import lines_of
 from workflow.formats.table import (
     HEADER_SEARCH_ROWS,
@@ -23,6 +21,8 @@ from workflow.formats.table import (
     from_grid,
     long_cell_message,
 )
+from workflow.validation import limits
+from workflow.validation.errors import InputError, refuse
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)

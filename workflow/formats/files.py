@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, TypeAlias
 
-from workflow import limits
-from workflow.errors import refuse
+from workflow.validation import limits
+from workflow.validation.errors import refuse
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

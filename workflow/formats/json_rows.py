@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from workflow import limits
-from workflow.errors import InputError, Problem, refuse
 from workflow.formats.decoding import lines_of
 from workflow.formats.table import Row, Table, check_row_count, check_row_count_ahead, long_cell_message
+from workflow.validation import limits
+from workflow.validation.errors import InputError, Problem, refuse
 
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 _SPACE_BEFORE_COLON = re.compile(r'"[ \t]+:')

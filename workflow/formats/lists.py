@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from workflow.errors import InputError
+from workflow.validation.errors import InputError
 
 _SEPARATOR = re.compile(r";|\n|,[ \u00a0]")
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from workflow.errors import refuse
 from workflow.formats.table import Row, Table
+from workflow.validation.errors import refuse
 
 _DOCUMENT_ATTRIBUTE = re.compile(r"retrieval\.documents\.(\d+)\.document\.(\w+)")
 _GEN_AI_KINDS = {

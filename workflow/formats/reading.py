@@ -2,13 +2,13 @@
 
 import re
 
-from workflow.errors import Findings, InputError, refuse
 from workflow.formats.columns import ColumnMap, assign_fields, field_named
 from workflow.formats.decoding import decode
 from workflow.formats.files import check_size, suffix
 from workflow.formats.table import Table
-from workflow.phrases import quoted
+from workflow.presentation.phrases import quoted
 from workflow.text.fences import without_fence_lines
+from workflow.validation.errors import Findings, InputError, refuse
 
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')

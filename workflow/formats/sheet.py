@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from workflow.errors import Findings
 from workflow.formats.cells import Cells
 from workflow.formats.columns import IGNORE, ColumnMap, assign_fields, squash
 from workflow.formats.numbers import decimal_mark
 from workflow.formats.table import Table
-from workflow.phrases import quoted
+from workflow.presentation.phrases import quoted
+from workflow.validation.errors import Findings
 
 _NUMBER_FIELDS = ("cost_cents", "human_s", "latency_ms", "usd_per_million_in", "usd_per_million_out")
 

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from workflow import limits
-from workflow.errors import Problem, refuse
+from workflow.validation import limits
+from workflow.validation.errors import Problem, refuse
 
 Row: TypeAlias = tuple[int, dict[str, Any]]
 GridRow: TypeAlias = tuple[int, Sequence[str]]

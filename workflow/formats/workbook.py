@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from workflow import limits
-from workflow.errors import InputError, Problem, refuse
 from workflow.formats.files import open_archive, read_member
 from workflow.formats.table import GridRow, Recogniser, Table, check_row_count, from_grid
+from workflow.validation import limits
+from workflow.validation.errors import InputError, Problem, refuse
 
 _UNCALCULATED = re.compile(rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 

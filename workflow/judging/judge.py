@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from workflow.concurrency import map_bounded
 from workflow.evaluation.assertions import JUDGED
 from workflow.evaluation.own_checks import FileReader
 from workflow.evaluation.verdict import Verdict, status_of
 from workflow.judging.asking import ask_judge, images_of, reasoning_in
 from workflow.models.client import Client, NoReply
-from workflow.progress import Reporter
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_verdicts
 from workflow.suite.expectation import Dimension, Rubric
+from workflow.supervision.concurrency import map_bounded
+from workflow.supervision.progress import Reporter
 
 _AGREES_WITH_REFERENCE = Rubric(
     [

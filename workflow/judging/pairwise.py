@@ -4,13 +4,13 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from workflow.concurrency import map_bounded
 from workflow.evaluation.own_checks import FileReader
 from workflow.judging.asking import ask_judge, images_of, reasoning_in
 from workflow.judging.judge import rubric_for
 from workflow.models.client import Client, NoReply
-from workflow.progress import Reporter
 from workflow.runs.run import CaseResult, Run
+from workflow.supervision.concurrency import map_bounded
+from workflow.supervision.progress import Reporter
 
 Result = Literal["win", "loss", "tie", "ungraded"]
 _INSTRUCTIONS = (

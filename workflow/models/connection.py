@@ -3,7 +3,7 @@
 from typing import Literal
 from urllib.parse import urlsplit
 
-from workflow.errors import refuse
+from workflow.validation.errors import refuse
 
 ProtocolName = Literal["openai", "anthropic"]
 KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}

@@ -8,46 +8,48 @@ from typing import Literal, NamedTuple
 
 from workflow.models.connection import KEY_VARIABLES, Connection
 from workflow.models.ports import Response
-from workflow.phrases import shorten
+from workflow.presentation.phrases import shorten
 
 
-class Fault(NamedTuple):
+class ServiceFault(NamedTuple):
     remedy: Literal["retry", "skip", "stop"]
     message: str
     wait: float | None = None
 
 
-def diagnose(response: Response, connection: Connection) -> Fault:
+def diagnose(response: Response, connection: Connection) -> ServiceFault:
     status, detail = response.status, connection.without_key(_detail(response.text))
     said = f"HTTP {status}: {shorten(detail, 200)}" if detail else f"HTTP {status}"
     if status in (401, 403):
         where = f"{KEY_VARIABLES[connection.protocol]}, or the key field in the page"
-        return Fault("stop", f"the server {'refused the' if connection.key else 'wants a'} key ({said}). Check {where}")
+        return ServiceFault(
+            "stop", f"the server {'refused the' if connection.key else 'wants a'} key ({said}). Check {where}"
+        )
     if status in (404, 405):
-        return Fault(
+        return ServiceFault(
             "stop",
             f"the server has no such model or path ({said}). Check the model's name, the protocol, "
             "and that the URL ends in /v1",
         )
     if status == 402 or (status == 429 and "insufficient_quota" in response.text):
-        return Fault("stop", f"the account is out of credit ({said}). Add some, then run it again")
+        return ServiceFault("stop", f"the account is out of credit ({said}). Add some, then run it again")
     if status < 200 or 300 <= status < 400:
-        return Fault(
+        return ServiceFault(
             "stop",
             "the server redirects, and the key is sent to the chosen endpoint alone. "
             "Use the address that it redirects to",
         )
     if status < 300:
-        return Fault(
+        return ServiceFault(
             "skip", f"the reply is not in the {connection.protocol} format ({said}). Check the URL and the protocol"
         )
     if status in (408, 409, 429) or status >= 500:
-        return Fault(
+        return ServiceFault(
             "retry",
             f"the server is {'limiting requests' if status == 429 else 'failing or overloaded'} ({said})",
             _retry_after(response),
         )
-    return Fault("skip", f"the server rejected the request ({said})")
+    return ServiceFault("skip", f"the server rejected the request ({said})")
 
 
 def _detail(text: str) -> str:

@@ -8,9 +8,9 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, OpenerDirector, ProxyHandler, Request, build_opener
 
-from workflow import limits
-from workflow.concurrency import in_thread
 from workflow.models.ports import Response, Unreachable
+from workflow.supervision.concurrency import in_thread
+from workflow.validation import limits
 
 
 class _NoRedirects(HTTPRedirectHandler):

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from workflow.errors import InputError, Problem
+from workflow.validation.errors import InputError, Problem
 
 
 class Stopped(InputError):

@@ -1,7 +1,7 @@
 """Stage 5: a proposer asks, and the runtime decides. Effects are entries in a ledger; nothing real happens."""
 
-from workflow.suite.task import Document, Task
-from workflow.trace import Acting, Action
+from workflow.assistant.task import Document, Task
+from workflow.assistant.trace import Acting, Action
 
 
 def propose(read: list[Document]) -> list[Action]:

@@ -1,7 +1,7 @@
 """Stage 6: each asked fact with its evidence or the reason that it is unresolved, and the same in sentences."""
 
-from workflow.suite.task import Task
-from workflow.trace import Answer, Call, Checking, FactAnswer, Finding, ToolUse
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Answer, Call, Checking, FactAnswer, Finding, ToolUse
 
 
 def answer(task: Task, checked: Checking, tools: ToolUse) -> Answer:

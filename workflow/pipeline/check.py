@@ -1,8 +1,8 @@
 """Stage 3: decide which documents are usable, and which facts they support."""
 
-from workflow.suite.task import Corpus, Document, Task
+from workflow.assistant.task import Corpus, Document, Task
+from workflow.assistant.trace import Checking, Extraction, Fact, Finding, Quote
 from workflow.text.folding import collapse, value_key
-from workflow.trace import Checking, Extraction, Fact, Finding, Quote
 
 SENTENCE = "answer"
 

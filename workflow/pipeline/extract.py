@@ -3,27 +3,27 @@
 import math
 from typing import cast
 
+from workflow.assistant.task import Document, Task
+from workflow.assistant.trace import Extraction, Fact, Quote
 from workflow.pipeline.index import BM25
-from workflow.pipeline.library import Library
-from workflow.suite.task import Document, Task
+from workflow.pipeline.index_cache import IndexCache
 from workflow.text.sentences import sentences
-from workflow.trace import Extraction, Fact, Quote
 
 # A sentence often says "he" or "it" where its passage has the name, so a word elsewhere in the passage counts in part.
 _CREDIT_FOR_PASSAGE = 0.5
 
 
-def extract(task: Task, read: list[Document], library: Library) -> Extraction:
+def extract(task: Task, read: list[Document], indexes: IndexCache) -> Extraction:
     if task.asks:
         return facts_of(read)
-    if library.corpus.retrieval_only:
+    if indexes.corpus.retrieval_only:
         return Extraction()
     quotes = []
     for document in read:
         key = task.question, document.id
-        if key not in library.sentences:
-            library.sentences[key] = _best_sentence(task.question, document, cast(BM25, library.index("bm25")))
-        text, support = library.sentences[key]
+        if key not in indexes.sentences:
+            indexes.sentences[key] = _best_sentence(task.question, document, cast(BM25, indexes.index("bm25")))
+        text, support = indexes.sentences[key]
         if text:
             quotes.append(Quote(text, document.id, support))
     return Extraction(quotes=quotes)

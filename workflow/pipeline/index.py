@@ -7,8 +7,8 @@ import math
 from collections import Counter, defaultdict, deque
 from itertools import repeat
 
-from workflow.progress import Progress, Steps
-from workflow.suite.task import Corpus
+from workflow.assistant.task import Corpus
+from workflow.supervision.progress import Progress, Steps
 from workflow.text.folding import STOP_WORDS, words
 from workflow.text.languages import FUNCTION_WORDS
 from workflow.text.search_words import search_words

@@ -5,27 +5,29 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from workflow.suite.task import Task
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Request
 from workflow.text.folding import plain_decimal
-from workflow.trace import Request
 
 LARGEST_PRICE = 1_000_000
 LARGEST_QUANTITY = 10_000
 
 
-class Reply(NamedTuple):
+class ToolReply(NamedTuple):
     value: str | None
     receipt: Request
     reason: str = ""
 
 
-def send(task: Task, key: str, request: Request) -> Reply | None:
+def send(task: Task, key: str, request: Request) -> ToolReply | None:
     """The tool's reply to a request about the fact `key`; None if it times out."""
     fault = task.faults.get(key)
     if fault == "timeout":
         return None
     value, reason = _multiply(request) if request.tool == "multiply" else _lookup(task, request)
-    return Reply(value, replace(request, task=f"not-{request.task}") if fault == "wrong_receipt" else request, reason)
+    return ToolReply(
+        value, replace(request, task=f"not-{request.task}") if fault == "wrong_receipt" else request, reason
+    )
 
 
 def _lookup(task: Task, request: Request) -> tuple[str | None, str]:

@@ -1,9 +1,9 @@
 """Stage 4: one call for each unresolved fact, no retry, and no value without a matching receipt."""
 
+from workflow.assistant.task import Task
+from workflow.assistant.trace import Call, Checking, Extraction, Request, ToolUse
 from workflow.pipeline import toolbox
 from workflow.pipeline.check import support
-from workflow.suite.task import Task
-from workflow.trace import Call, Checking, Extraction, Request, ToolUse
 
 
 def use_tools(task: Task, extracted: Extraction, checked: Checking, enabled: bool) -> ToolUse:

@@ -4,17 +4,17 @@ from time import perf_counter
 
 from msgspec.structs import replace
 
+from workflow.assistant.task import Document
 from workflow.candidates.base import Candidate
 from workflow.evaluation.evaluator import Evaluator
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.retrieval import missed_sources
-from workflow.pipeline.library import Library
-from workflow.progress import Progress, Steps
+from workflow.pipeline.index_cache import IndexCache
 from workflow.runs.digest import sealed
 from workflow.runs.run import Attempt, CandidateInfo, CaseResult, Run, SuiteInfo
 from workflow.runs.summary import case_result, summarise_cases
 from workflow.suite.model import Split, Suite
-from workflow.suite.task import Document
+from workflow.supervision.progress import Progress, Steps
 
 _EVIDENCE_CHARS = 2000
 _UNREAD_EVIDENCE_CHARS = 300
@@ -25,10 +25,10 @@ def evaluator_for(suite: Suite, own_checks: OwnChecks | None = None) -> Evaluato
     return Evaluator(suite.policy.refusals, suite.corpus.language, own_checks)
 
 
-def prepare(suite: Suite, library: Library, retriever: str) -> Steps[None]:
-    yield from library.prepare(retriever)
+def prepare(suite: Suite, indexes: IndexCache, retriever: str) -> Steps[None]:
+    yield from indexes.prepare(retriever)
     if suite.answers_from_prose:  # Choosing a sentence weighs words by their rarity, whichever retriever is on.
-        yield from library.prepare("bm25")
+        yield from indexes.prepare("bm25")
 
 
 def make_run(
@@ -49,18 +49,18 @@ def make_run(
 
 
 def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnChecks | None) -> Steps[Run]:
-    cases, settings, library = suite.select(split), candidate.settings, candidate.library
+    cases, settings, indexes = suite.select(split), candidate.settings, candidate.indexes
     evaluator = evaluator_for(suite, own_checks)
-    if library:
-        yield from prepare(suite, library, settings.retriever)
+    if indexes:
+        yield from prepare(suite, indexes, settings.retriever)
     results: list[CaseResult] = []
     next_step = perf_counter() + _STEP_SECONDS
     for task, expected in cases:
         attempts = [Attempt(trace, evaluator.judge(task.question, trace, expected)) for trace in candidate.traces(task)]
         result = case_result(task.id, task.question, expected, attempts, settings)
-        if library and result.counts.missed_sources:
+        if indexes and result.counts.missed_sources:
             missed = missed_sources(result.trace, expected) or []
-            result = replace(result, missed={name: library.rank_of(task, settings.retriever, name) for name in missed})
+            result = replace(result, missed={name: indexes.rank_of(task, settings.retriever, name) for name in missed})
         results.append(result)
         if perf_counter() > next_step:
             yield Progress("Running cases", len(results), len(cases))
@@ -93,20 +93,20 @@ def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnC
         test_scorings=None,
         warnings=warnings,
         digest="",
-        documents=_evidence(results, library) if library else {},
+        documents=_evidence(results, indexes) if indexes else {},
         **summarise_cases(results, settings, suite.policy),
     )
     return sealed(run)
 
 
-def _evidence(results: list[CaseResult], library: Library) -> dict[str, Document]:
+def _evidence(results: list[CaseResult], indexes: IndexCache) -> dict[str, Document]:
     """The documents in the traces, once each and with long texts cut, so that a run stays small on a large corpus."""
     hits = [hit for result in results if result.trace.retrieve for hit in result.trace.retrieve.hits]
     read = {hit.id for hit in hits if hit.read}
     evidence = {}
     for name in dict.fromkeys(hit.id for hit in hits):
         document = next(
-            item for position in library.positions[name] if (item := library.documents[position]).id == name
+            item for position in indexes.positions[name] if (item := indexes.documents[position]).id == name
         )
         length = _EVIDENCE_CHARS if name in read else _UNREAD_EVIDENCE_CHARS
         evidence[name] = (

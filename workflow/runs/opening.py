@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from workflow.errors import refuse
 from workflow.formats.files import read_file
 from workflow.runs.run import Run
 from workflow.runs.storing import Noted, read_runs
+from workflow.validation.errors import refuse
 
 
 def open_runs(source: str | Path) -> list[Noted]:

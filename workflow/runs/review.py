@@ -6,7 +6,6 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from workflow.errors import Findings
 from workflow.evaluation.evaluator import ASSISTANT
 from workflow.evaluation.verdict import Verdict
 from workflow.formats.columns import ColumnMap
@@ -15,6 +14,7 @@ from workflow.formats.sheet import Sheet
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_verdicts
 from workflow.suite.model import canonical_json
+from workflow.validation.errors import Findings
 
 _FIELDS = ("id", "verdict", "check", "note", "by")
 

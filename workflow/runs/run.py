@@ -5,18 +5,18 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.json import Encoder
 
+from workflow.assistant.task import Document
+from workflow.assistant.trace import Trace
 from workflow.candidates.base import Kind
 from workflow.evaluation.cost import Cost
 from workflow.evaluation.counts import Counts
 from workflow.evaluation.retrieval import Measures
 from workflow.evaluation.verdict import PASSING, Outcome, Verdict
 from workflow.models.spending import Spending
-from workflow.settings import Settings, summarise
+from workflow.pipeline.settings import Settings, summarise
 from workflow.suite.expectation import Expectation
 from workflow.suite.model import Split
 from workflow.suite.policy import Policy
-from workflow.suite.task import Document
-from workflow.trace import Trace
 
 encode = Encoder(decimal_format="number").encode
 

@@ -4,7 +4,6 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from workflow.errors import Findings, refuse
 from workflow.formats.decoding import decode
 from workflow.formats.files import check_size
 from workflow.runs.digest import DIGEST_NOTE, digest_of
@@ -12,6 +11,7 @@ from workflow.runs.notes import Notes
 from workflow.runs.run import Run, encode
 from workflow.runs.summary import totals_of
 from workflow.suite.model import FORMAT
+from workflow.validation.errors import Findings, refuse
 
 _CURE = "Use a file from `stagecheck run -o` or from Export JSON, unedited."
 

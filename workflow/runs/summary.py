@@ -6,15 +6,15 @@ from typing import Any
 
 from msgspec.structs import astuple, replace
 
+from workflow.assistant.trace import RECORDED
 from workflow.evaluation import counts, retrieval
 from workflow.evaluation.cost import total_cost
 from workflow.evaluation.verdict import PASSING, WORST_FIRST, Verdict, outcome_of
+from workflow.pipeline.settings import Settings
 from workflow.runs.digest import sealed
 from workflow.runs.run import Attempt, CaseResult, Run, Totals, Trials
-from workflow.settings import Settings
 from workflow.suite.expectation import Expectation
 from workflow.suite.policy import Policy
-from workflow.trace import RECORDED
 
 
 def case_result(

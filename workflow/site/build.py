@@ -3,8 +3,8 @@
 import hashlib
 import json
 
-from workflow.resources import ROOT
 from workflow.site import engine_wheel, runtime
+from workflow.suite.built_in import ROOT
 
 MARKER = "stagecheck-site.json"
 

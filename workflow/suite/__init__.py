@@ -1,1 +1,1 @@
-"""What a suite is, and how it is read and validated. `task` is all that a candidate may import from here."""
+"""What a suite is, and how it is read and validated. Whatever answers may import nothing from here."""

@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 
-from workflow.errors import Findings
+from workflow.assistant.task import Document, Task
 from workflow.formats.columns import ColumnMap
 from workflow.formats.decoding import decode
 from workflow.formats.files import Files
 from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
-from workflow.phrases import count
+from workflow.presentation.phrases import count
 from workflow.suite.expectation import Expectation
 from workflow.suite.model import Case
-from workflow.suite.task import Document, Task
+from workflow.validation.errors import Findings
 
 CORPUS, QUERIES, JUDGMENTS = "corpus.jsonl", "queries.jsonl", "qrels/test.tsv"
 

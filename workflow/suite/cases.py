@@ -2,21 +2,21 @@
 
 from msgspec.structs import replace
 
-from workflow.errors import Findings
+from workflow.assistant.task import Document, Task, source_names
 from workflow.formats.cells import Cells
 from workflow.formats.columns import ANSWER_FIELDS, EXPECTED_FIELDS, IGNORE, TASK_FIELDS
 from workflow.formats.promptfoo import VARIABLE
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
-from workflow.phrases import quoted
+from workflow.presentation.phrases import quoted
 from workflow.suite.documents import FOLDER
 from workflow.suite.expectation import Expectation
 from workflow.suite.expectation_rows import read_expectation
 from workflow.suite.model import Case
 from workflow.suite.policy import Policy
-from workflow.suite.task import Document, Task, source_names
 from workflow.suite.task_rows import read_task
 from workflow.text.spelling import near_miss
+from workflow.validation.errors import Findings
 
 _ANSWER_ONLY = frozenset(ANSWER_FIELDS) - {*TASK_FIELDS, *EXPECTED_FIELDS}
 _EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note"}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from workflow.errors import Findings, InputError, refuse
+from workflow.assistant.task import Corpus
 from workflow.formats.cells import Cells
 from workflow.formats.columns import ColumnMap, squash
 from workflow.formats.decoding import decode
@@ -15,10 +15,10 @@ from workflow.formats.table import Table
 from workflow.suite.expectation import Rubric
 from workflow.suite.model import FORMAT
 from workflow.suite.policy import BLOCKABLE, CostModel, Gate, Policy
-from workflow.suite.task import Corpus
 from workflow.text.folding import collapse
 from workflow.text.spelling import near_miss
 from workflow.text.stemming import SNOWBALL, language_name
+from workflow.validation.errors import Findings, InputError, refuse
 
 FILE = "suite.json"
 KEYS = (

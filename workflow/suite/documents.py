@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from workflow.errors import Findings, InputError
+from workflow.assistant.task import Document, Instruction, source_names
 from workflow.formats.cells import Cells, json_or_text
 from workflow.formats.columns import DOCUMENT_FIELDS, ColumnMap, field_named
 from workflow.formats.files import Files, suffix
@@ -12,12 +12,12 @@ from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, read_table
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
-from workflow.phrases import some
+from workflow.presentation.phrases import some
 from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.config import Config
-from workflow.suite.task import Document, Instruction, source_names
 from workflow.text.folding import collapse
 from workflow.text.spelling import near_miss
+from workflow.validation.errors import Findings, InputError
 
 FOLDER = "documents/"
 

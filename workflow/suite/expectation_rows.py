@@ -11,7 +11,7 @@ from workflow.formats.cells import Cells, json_or_text
 from workflow.formats.columns import TASK_FIELDS
 from workflow.formats.lists import printed_list
 from workflow.formats.promptfoo import Assertion, read_assertion
-from workflow.phrases import quoted
+from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
 from workflow.suite.policy import Policy
 from workflow.text.folding import collapse

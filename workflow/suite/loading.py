@@ -4,14 +4,13 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from workflow.errors import Findings, InputError
 from workflow.formats.columns import CHECK_FIELDS, EXPECTED_FIELDS, QUESTION_FIELDS, ColumnMap
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, read_table
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
-from workflow.phrases import quoted
+from workflow.presentation.phrases import quoted
 from workflow.suite import beir
 from workflow.suite.cases import CaseReader
 from workflow.suite.config import FILE as CONFIG_FILE
@@ -19,6 +18,7 @@ from workflow.suite.config import Config, read_config
 from workflow.suite.documents import FOLDER, read_documents
 from workflow.suite.model import Case, Suite
 from workflow.text.languages import guess_language
+from workflow.validation.errors import Findings, InputError
 
 _LANGUAGE_SAMPLE = 100
 _OTHER_ROLES = ("suite", "documents", "answers", "prices", "rules", "candidate", "expected", "tasks")

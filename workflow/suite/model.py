@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.json import Encoder
 
-from workflow.errors import refuse
+from workflow.assistant.task import Corpus, Task
 from workflow.formats.table import Table
 from workflow.suite.expectation import Expectation
 from workflow.suite.policy import Policy
-from workflow.suite.task import Corpus, Task
+from workflow.validation.errors import refuse
 
 FORMAT = 1
 Split = Literal["dev", "test", "all"]

@@ -7,14 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from workflow.errors import refuse
 from workflow.formats.columns import ColumnMap
 from workflow.formats.files import Files, Folder, read_file, suffix, unzip, without_wrapper
-from workflow.resources import CASES
+from workflow.suite.built_in import CASES
 from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.documents import FOLDER
 from workflow.suite.loading import read_suite
 from workflow.suite.model import Suite
+from workflow.validation.errors import refuse
 
 DEFAULT_SUITE = "campus"
 

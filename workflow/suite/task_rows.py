@@ -2,8 +2,8 @@
 
 from typing import Any, get_args
 
+from workflow.assistant.task import Product, Task, ToolFault
 from workflow.formats.cells import Cells, json_or_text
-from workflow.suite.task import Fault, Product, Task
 from workflow.text.folding import plain_decimal, words
 
 _FACT_FIELDS = frozenset(("asks", "documents", "records", "products", "faults", "allowed_actions", "inputs"))
@@ -15,7 +15,7 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
     asks = list(dict.fromkeys(cells.texts("asks") or []))
     faults: dict[str, Any] = {key: "_".join(words(fault)) for key, fault in cells.text_values("faults").items()}
     for key, fault in faults.items():
-        if fault not in get_args(Fault):
+        if fault not in get_args(ToolFault):
             cells.problem("faults", f"`faults`: “{fault}” is not a fault. Use timeout or wrong_receipt.")
         elif key not in asks:
             where = f"{cells.sheet.table.file}, line {cells.line}"

@@ -7,16 +7,16 @@ from msgspec.structs import replace
 from workflow.analysis.compare import compare, score_range
 from workflow.analysis.gate import GateResult, decide
 from workflow.analysis.reports.caveats import model_notes, scope_notes
-from workflow.analysis.reports.document import Bullets, Grid, Heading, Part, SideBySide, Verdict
-from workflow.errors import InputError
+from workflow.analysis.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
-from workflow.phrases import amount, count, shorten, some
+from workflow.presentation.phrases import amount, count, shorten, some
 from workflow.runs.digest import DIGEST_NOTE
 from workflow.runs.notes import Notes
 from workflow.runs.run import CaseResult, Run
 from workflow.runs.storing import Noted
 from workflow.suite.policy import BLOCKABLE, Gate
+from workflow.validation.errors import InputError
 
 _LISTED = 12
 
@@ -66,7 +66,7 @@ def brief(runs: Sequence[Noted]) -> tuple[str, list[Part]]:
     }
     parts: list[Part] = [
         f"{run.score} cases passed ({run.breakdown}). The run: {run.title}.",
-        Verdict(result.verdict, result.passed),
+        Banner(result.verdict, result.passed),
         Bullets([*result.reasons, *result.remarks, *disagreement]),
         Heading("Usefulness and errors"),
         SideBySide(

@@ -1,6 +1,6 @@
 """What a run's evidence does not show. The page, the terminal and the brief all say it in these words."""
 
-from workflow.phrases import count
+from workflow.presentation.phrases import count
 from workflow.runs.run import Run
 
 DEVELOPMENT_MATERIAL = (

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from workflow.markup import Html, h
+from workflow.presentation.markup import Html, h
 
 
 class Heading(NamedTuple):
     text: str
 
 
-class Verdict(NamedTuple):
+class Banner(NamedTuple):
     text: str
     passed: bool
 
@@ -29,7 +29,7 @@ class SideBySide(NamedTuple):
     right: Grid
 
 
-Part: TypeAlias = str | Heading | Verdict | Bullets | Grid | SideBySide
+Part: TypeAlias = str | Heading | Banner | Bullets | Grid | SideBySide
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b2130; background: #fff;
@@ -71,7 +71,7 @@ def as_html(title: str, parts: list[Part]) -> str:
 def part_as_html(part: Part) -> Html:
     if isinstance(part, Heading):
         return h("h2", part.text)
-    if isinstance(part, Verdict):
+    if isinstance(part, Banner):
         return h("p", part.text, cls="verdict passed" if part.passed else "verdict")
     if isinstance(part, Bullets):
         return h("ul", (h("li", item) for item in part.items))
@@ -95,7 +95,7 @@ def _literal(text: str) -> str:
 def _part_as_markdown(part: Part) -> str:
     if isinstance(part, Heading):
         return f"## {_literal(part.text)}"
-    if isinstance(part, Verdict):
+    if isinstance(part, Banner):
         return f"**{_literal(part.text)}**"
     if isinstance(part, Bullets):
         return "\n".join(f"- {_literal(item)}" for item in part.items)

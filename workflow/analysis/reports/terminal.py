@@ -7,7 +7,7 @@ from workflow.analysis.confusion import confusion
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
-from workflow.phrases import amount, count, percent, shorten, some
+from workflow.presentation.phrases import amount, count, percent, shorten, some
 from workflow.runs.run import CaseResult, Run
 
 _LISTED = 30

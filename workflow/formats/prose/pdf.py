@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from workflow.errors import InputError, refuse
 from workflow.formats.prose.blocks import Block
 from workflow.formats.prose.markdown import unwrap
+from workflow.validation.errors import InputError, refuse
 
 _HEADING_SCALE = 1.15
 _PARAGRAPH_GAP = 1.7

@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
-from workflow.errors import refuse
 from workflow.formats.decoding import decode
 from workflow.formats.files import check_size, suffix
 from workflow.formats.prose.blocks import Passage, passages
 from workflow.formats.prose.markdown import markdown_blocks, text_blocks
-from workflow.phrases import some
+from workflow.presentation.phrases import some
+from workflow.validation.errors import refuse
 
 
 # The editor reads the suite again after every change; the documents have seldom changed.

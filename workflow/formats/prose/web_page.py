@@ -2,8 +2,8 @@
 
 from html.parser import HTMLParser
 
-from workflow.errors import refuse
 from workflow.formats.prose.blocks import Block, table_blocks, table_row
+from workflow.validation.errors import refuse
 
 _LONGEST_LOOSE_END = 1000
 _UNSEEN = frozenset(("script", "style", "template", "noscript", "nav", "svg", "title"))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from workflow.errors import refuse
 from workflow.formats.files import open_archive, read_member
 from workflow.formats.prose.blocks import Block, table_blocks
+from workflow.validation.errors import refuse
 
 _BODY, _STYLES = "word/document.xml", "word/styles.xml"
 _SPACING = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

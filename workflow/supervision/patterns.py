@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from workflow.timelimit import TimeIsUp, can_interrupt, time_limit
+from workflow.supervision.timelimit import TimeIsUp, can_interrupt, time_limit
 
 SECONDS = 1.0
 _STRIKES = 3

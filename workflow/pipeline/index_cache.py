@@ -5,9 +5,9 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from workflow.assistant.task import Corpus, Task, source_names
 from workflow.pipeline.index import INDEXES, Index
-from workflow.progress import Steps, finish
-from workflow.suite.task import Corpus, Task, source_names
+from workflow.supervision.progress import Steps, finish
 
 _RANKING_DEPTH = 100
 _Question: TypeAlias = tuple[str, str, tuple[str, ...] | None]
@@ -19,7 +19,7 @@ class Ranking(NamedTuple):
     matching: int
 
 
-class Library:
+class IndexCache:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.documents = corpus.documents

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Fault = Literal["timeout", "wrong_receipt"]
+ToolFault = Literal["timeout", "wrong_receipt"]
 
 
 class Instruction(Struct, frozen=True):
@@ -38,7 +38,7 @@ class Task(Struct, frozen=True, omit_defaults=True):
     documents: list[str] | None = None
     records: dict[str, str] = {}
     products: dict[str, Product] = {}
-    faults: dict[str, Fault] = {}
+    faults: dict[str, ToolFault] = {}
     allowed_actions: list[str] = []
     inputs: dict[str, str] = {}
 

@@ -4,8 +4,8 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from workflow.errors import describe, refuse
-from workflow.timelimit import TimeIsUp, time_limit
+from workflow.supervision.timelimit import TimeIsUp, time_limit
+from workflow.validation.errors import describe, refuse
 
 
 class Record(dict[str, Any]):

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from workflow.progress import Progress, Reporter
+from workflow.supervision.progress import Progress, Reporter
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parent.parent
 if (_PACKAGE / "_data").is_dir():  # Installed.
     ROOT = _PACKAGE / "_data"
 elif _PACKAGE.parent.is_file():  # In the browser, where the code is a zip beside the suites.

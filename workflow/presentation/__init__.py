@@ -1,0 +1,1 @@
+"""Words and HTML for people, shared by messages, reports and the page."""

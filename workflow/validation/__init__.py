@@ -1,0 +1,1 @@
+"""Refusing bad input: the errors that say why, and the limits on size."""
