@@ -22,7 +22,12 @@ if TYPE_CHECKING:
     from workflow.models.ports import Response
 
 # The wheels that each optional module needs.
-_PACKAGES = {"snowballstemmer": ["snowballstemmer"], "pypdf": ["pypdf"], "openpyxl": ["openpyxl", "et_xmlfile"]}
+_PACKAGES = {
+    "snowballstemmer": ["snowballstemmer"],
+    "pypdf": ["pypdf"],
+    "openpyxl": ["openpyxl", "et_xmlfile"],
+    "markdown_it": ["markdown_it_py", "mdurl"],
+}
 _UNREACHABLE = (
     "the browser gives no reason. Check that it is running; that it allows this page's origin (CORS; for Ollama, set "
     "OLLAMA_ORIGINS={origin}); that you allowed access to the local network if the browser asked; and that an https "

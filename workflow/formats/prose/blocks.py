@@ -26,11 +26,13 @@ def passages(blocks: Iterable[Block]) -> list[Passage]:
     """No passage crosses a heading or a page, and no text is dropped."""
     found: list[Passage] = []
     headings: list[Block] = []
+    # Each heading as a path shows it, shortened once rather than for every passage below it.
+    titles: list[str] = []
     has_body = can_extend = False
 
     def keep_bare_heading() -> None:
         if headings and not has_body:
-            found.append(Passage(headings[-1].text, _path(headings[:-1]), headings[-1].page))
+            found.append(Passage(headings[-1].text, _path(titles[:-1]), headings[-1].page))
 
     for block in blocks:
         if not block.text.strip():
@@ -38,7 +40,11 @@ def passages(blocks: Iterable[Block]) -> list[Passage]:
         if block.heading_level:
             if headings and block.heading_level <= headings[-1].heading_level:
                 keep_bare_heading()
-            headings = [heading for heading in headings if heading.heading_level < block.heading_level] + [block]
+            while headings and headings[-1].heading_level >= block.heading_level:
+                headings.pop()
+                titles.pop()
+            headings.append(block)
+            titles.append(" ".join(block.text.split())[:200])
             has_body = can_extend = False
             continue
         for piece in _pieces(block.text.strip()):
@@ -46,14 +52,14 @@ def passages(blocks: Iterable[Block]) -> list[Passage]:
             if last and len(last.text) < SHORT_PARAGRAPH and len(last.text) + len(piece) < LONGEST_PASSAGE:
                 found[-1] = last._replace(text=f"{last.text}\n{piece}")
             else:
-                found.append(Passage(piece, _path(headings), block.page))
+                found.append(Passage(piece, _path(titles), block.page))
             has_body = can_extend = True
     keep_bare_heading()
     return found
 
 
-def _path(headings: list[Block]) -> str:
-    return " › ".join(" ".join(heading.text.split())[:200] for heading in headings)
+def _path(titles: list[str]) -> str:
+    return " › ".join(titles)
 
 
 def _pieces(paragraph: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from workflow.formats.prose.blocks import Block
-from workflow.formats.prose.markdown import unwrap
+from workflow.formats.prose.plain_text import unwrap
 from workflow.validation.errors import InputError, refuse
 
 _HEADING_SCALE = 1.15

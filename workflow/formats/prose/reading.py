@@ -5,7 +5,7 @@ from functools import lru_cache
 from workflow.formats.decoding import decode
 from workflow.formats.files import check_size, suffix
 from workflow.formats.prose.blocks import Passage, passages
-from workflow.formats.prose.markdown import markdown_blocks, text_blocks
+from workflow.formats.prose.plain_text import text_blocks
 from workflow.presentation.phrases import some
 from workflow.validation.errors import refuse
 
@@ -32,8 +32,13 @@ def read_passages(file: str, data: bytes) -> tuple[list[Passage], list[str]]:
         blocks = html_blocks(file, decode(file, data))
     elif kind in (".doc", ".rtf", ".odt", ".pages"):
         raise refuse(file, "this kind of document cannot be read. Save it as .docx or PDF.")
+    elif kind in (".txt", ".text", ".rst"):
+        blocks = text_blocks(decode(file, data))
     else:
-        text = decode(file, data)
-        blocks = text_blocks(text) if kind in (".txt", ".text", ".rst") else list(markdown_blocks(text))
+        from workflow.formats.prose.markdown import markdown_blocks
+
+        blocks = list(markdown_blocks(decode(file, data)))
     found = passages(blocks)
-    return found, warnings if found else [f"{file}: it holds no text."]
+    if not found:
+        return [], [f"{file}: it holds no text."]
+    return found, warnings
