@@ -52,6 +52,7 @@ def test_headings_give_the_path():
     [
         ("| a | b |\n|-|-|\n| `x\\|y` | z\\|", ["a: x|y; b: z|"]),
         ("> Prices\n> | a | b |\n> |-|-|\n> | 1 | 2 |\n# Next", ["Prices", "a: 1; b: 2", "Next"]),
+        ("a | b\n-|-\n1 | 2 | 3", ["a; b", "1; 2; 3"]),
         ("> ```\n> a\n> ```", ["a"]),
         ("R&amp;D \\*", ["R&D *"]),
         ("<details><summary>Why</summary>\n<script>x</script>So &amp; so\n</details>", ["Why", "So & so"]),

@@ -121,7 +121,9 @@ def _span(token: Token) -> list[int]:
 
 def _table(written: list[list[str]]) -> list[Block]:
     rows = [[_plain(cell) for cell in row] for row in written]
-    if any(len(name) > _LONGEST_COLUMN_NAME for name in rows[0]):
+    header = rows[0]
+    fits_a_row = any(len(cells) == len(header) for cells in rows[1:])
+    if not fits_a_row or any(len(name) > _LONGEST_COLUMN_NAME for name in header):
         return [Block(table_row([], cells)) for cells in rows]
     return table_blocks(rows)
 
