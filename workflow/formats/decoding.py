@@ -20,7 +20,7 @@ _SAVE_AS_UTF8 = "Save it as UTF-8 (in Excel: CSV UTF-8)."
 
 def decode(name: str, data: bytes) -> str:
     """The text, with `\\n` line ends and no byte order mark."""
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None) or _unmarked_utf16(data)
+    encoding = _marked_encoding(data) or _unmarked_utf16(data)
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
@@ -33,14 +33,18 @@ def decode(name: str, data: bytes) -> str:
             raise refuse(name, f"the text is neither Unicode nor Windows-1252. {_SAVE_AS_UTF8}", line) from None
     text = text.rstrip("\x00\x1a")
     if "\x00" in text:
-        raise refuse(
-            name,
-            f"it has a NUL character, so it is not plain text. {_SAVE_AS_UTF8}",
-            text.count("\n", 0, text.index("\x00")) + 1,
-        )
+        line = text.count("\n", 0, text.index("\x00")) + 1
+        raise refuse(name, f"it has a NUL character, so it is not plain text. {_SAVE_AS_UTF8}", line)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\ufeff", "")
+
+
+def _marked_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    return None
 
 
 def _unmarked_utf16(data: bytes) -> str | None:

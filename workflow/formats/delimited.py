@@ -30,6 +30,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def read_delimited(file: str, text: str, recognises: Recogniser) -> Table:
+    """A table from text, split at the separator that it declares or that fits it best."""
     csv.field_size_limit(limits.CELL_CHARS)
     if hint := _SEPARATOR_HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
@@ -89,15 +90,17 @@ def _fit(file: str, text: str, separator: str, recognises: Recogniser) -> tuple[
     """How well a separator explains the top of the file: known column names first, then rows of even width."""
     top: list[GridRow] = []
     with suppress(InputError):
-        for row in islice(
-            (row for row in _grid(file, text[:200_000], separator, strict=False) if row[1]), HEADER_SEARCH_ROWS
-        ):
+        grid = _grid(file, text[:200_000], separator, strict=False)
+        filled = (row for row in grid if row[1])
+        for row in islice(filled, HEADER_SEARCH_ROWS):
             top.append(row)  # Row by row, to keep what was read before a fault.
     if not top:
         return 0, 0
     position, known = find_header(top, recognises)
     width = len(top[position][1])
-    return known, sum(len(cells) == width for _, cells in top) if width > 1 else 0
+    if width <= 1:
+        return known, 0
+    return known, sum(len(cells) == width for _, cells in top)
 
 
 def write_csv(rows: list[list[object]]) -> str:

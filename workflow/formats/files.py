@@ -15,6 +15,7 @@ Files: TypeAlias = Mapping[str, bytes]
 
 
 def suffix(name: str) -> str:
+    """The extension in lower case, with its dot."""
     return PurePosixPath(name).suffix.lower()
 
 
@@ -31,15 +32,19 @@ def standard_name(path: str) -> str:
     if path.lower() in ("suite.json", "corpus.jsonl", "queries.jsonl", "qrels/test.tsv"):
         return path.lower()
     top, slash, rest = path.partition("/")
-    return f"documents/{rest}" if slash and top.lower() == "documents" else path
+    if slash and top.lower() == "documents":
+        return f"documents/{rest}"
+    return path
 
 
 def check_size(name: str, size: int) -> None:
+    """Refuses a file that is over the limit."""
     if size > limits.FILE_BYTES:
         raise refuse(name, f"the file is larger than the limit of {limits.FILE_BYTES // limits.MEGABYTE} MB. Split it.")
 
 
 def read_file(path: Path) -> bytes:
+    """The bytes of a file or a pipe, refused if it is unreadable or too large."""
     try:
         check_size(str(path), path.stat().st_size)
         with path.open("rb") as file:
@@ -113,6 +118,7 @@ def open_archive(name: str, data: bytes) -> "ZipFile":
 
 
 def read_member(name: str, archive: "ZipFile", member: str) -> bytes:
+    """One file of an archive, refused if it is damaged or too large."""
     size = archive.getinfo(member).file_size
     check_size(f"{name}/{member}", size)
     try:
@@ -123,26 +129,33 @@ def read_member(name: str, archive: "ZipFile", member: str) -> bytes:
 
 
 def unzip(name: str, data: bytes) -> dict[str, bytes]:
+    """The files of a zip by path, without folders and clutter."""
     with open_archive(name, data) as archive:
-        paths = {member: member.replace("\\", "/").removeprefix("./") for member in archive.namelist()}
-        return {
-            path: read_member(name, archive, member)
-            for member, path in paths.items()
-            if not path.endswith("/") and not is_clutter(path)
-        }
+        files = {}
+        for member in dict.fromkeys(archive.namelist()):
+            path = member.replace("\\", "/").removeprefix("./")
+            if not path.endswith("/") and not is_clutter(path):
+                files[path] = read_member(name, archive, member)
+        return files
 
 
 def without_wrapper(files: Files) -> tuple[str, dict[str, bytes]]:
     """Takes off the folders that enclose everything, and gives the innermost one's name."""
     wrapper, inner = "", dict(files)
-    while len(tops := {name.partition("/")[0] for name in inner}) == 1 and all("/" in name for name in inner):
-        if min(tops).lower() == "documents":
+    while all("/" in name for name in inner):
+        tops = {name.partition("/")[0] for name in inner}
+        if len(tops) != 1:
             break
-        wrapper, inner = tops.pop(), {name.partition("/")[2]: data for name, data in inner.items()}
+        top = tops.pop()
+        if top.lower() == "documents":
+            break
+        wrapper = top
+        inner = {name.partition("/")[2]: data for name, data in inner.items()}
     return wrapper, {standard_name(name): data for name, data in inner.items()}
 
 
 def make_zip(files: Files) -> bytes:
+    """A compressed zip of the files, in the order of their names."""
     import zipfile
 
     packed = io.BytesIO()

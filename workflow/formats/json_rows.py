@@ -41,7 +41,9 @@ def _decimal(text: str) -> Decimal:
         return Decimal("Infinity")
     if abs(value.adjusted()) <= _LARGEST_EXPONENT:
         return value
-    return Decimal("Infinity") if value and value.adjusted() > 0 else Decimal(0)
+    if value and value.adjusted() > 0:
+        return Decimal("Infinity")
+    return Decimal(0)
 
 
 _decode_quickly = msgspec.json.Decoder(dict, float_hook=_decimal).decode
@@ -100,20 +102,25 @@ class _Reader:
     def _inspect(self, value: Any, line: int, too_deep: str) -> None:
         level = [value]
         for _ in range(limits.NESTING + 1):
-            for text in (item for item in level if isinstance(item, str)):
-                if len(text) > limits.CELL_CHARS:
-                    raise refuse(self.file, long_cell_message(), line)
-                if not text.isascii() and text.encode("utf-8", "ignore").decode() != text:
-                    raise refuse(self.file, "a text holds half of a character (\\ud800 to \\udfff). Remove it.", line)
-            level = [
-                child
-                for item in level
-                if isinstance(item, dict | list)
-                for child in ([*item, *item.values()] if isinstance(item, dict) else item)
-            ]
-            if not level:
+            below: list[Any] = []
+            for item in level:
+                if isinstance(item, str):
+                    self._check_text(item, line)
+                elif isinstance(item, dict):
+                    below.extend(item.keys())
+                    below.extend(item.values())
+                elif isinstance(item, list):
+                    below.extend(item)
+            if not below:
                 return
+            level = below
         raise refuse(self.file, too_deep, line)
+
+    def _check_text(self, text: str, line: int) -> None:
+        if len(text) > limits.CELL_CHARS:
+            raise refuse(self.file, long_cell_message(), line)
+        if not text.isascii() and text.encode("utf-8", "ignore").decode() != text:
+            raise refuse(self.file, "a text holds half of a character (\\ud800 to \\udfff). Remove it.", line)
 
     def skip(self, pattern: re.Pattern[str], position: int) -> int:
         match = pattern.match(self.text, position)
@@ -125,7 +132,8 @@ class _Reader:
             if can_count_keys and (flat := _flat_object(source)):
                 yield line, flat
                 continue
-            if not (source := source.strip()):
+            source = source.strip()
+            if not source:
                 continue
             try:
                 value, end = self.value(source, 0, line)
@@ -139,7 +147,8 @@ class _Reader:
         """The items of one array, or objects that follow each other over any number of lines."""
         position = self.skip(_SPACE, 0)
         is_array = self.text.startswith("[", position)
-        position += is_array
+        if is_array:
+            position += 1
         while (position := self.skip(_BETWEEN_VALUES, position)) < len(self.text):
             line = self.line_at(position)
             if is_array and self.text[position] == "]":
@@ -167,15 +176,17 @@ def parse_json(file: str, text: str) -> Any:
 
 
 def read_json_rows(file: str, text: str) -> Table:
+    """A table from JSON Lines, an array of objects, or an object that wraps the rows."""
     reader = _Reader(file, text)
     start = reader.skip(_SPACE, 0)
     opening = [line.strip().rstrip(",") for line in text[start : start + 200_000].split("\n", 3)[:3]]
     is_lines = text.startswith("{", start) and any(line.startswith("{") and line.endswith("}") for line in opening)
     if is_lines:
         check_row_count_ahead(file, text, text.count("\n") + 1, (line for line in lines_of(text) if line.strip()))
+        values = list(reader.by_line())
     else:
         check_row_count_ahead(file, text, text.count(",") + text.count("\n") + 1, _Reader(file, text).in_sequence())
-    values = list(reader.by_line() if is_lines else reader.in_sequence())
+        values = list(reader.in_sequence())
     check_row_count(file, len(values))
     if len(values) == 1 and not text.startswith("[", start):
         values = _unwrap(*values[0], text)
@@ -199,11 +210,14 @@ def _unwrap(line: int, value: Any, text: str) -> list[tuple[int, Any]]:
     lists = {key: items for key, items in value.items() if isinstance(items, list)}
     if len(lists) == len(value) > 1 and len({len(items) for items in lists.values()}) == 1:
         return [(line, dict(zip(lists, cells, strict=True))) for cells in zip(*lists.values(), strict=True)]
-    tables = [key for key, items in lists.items() if items and all(isinstance(item, dict) for item in items)]
-    if len(tables) != 1 or not {"id", "question", "text", "answer"}.isdisjoint(key.lower() for key in value):
+    tables = [key for key, items in lists.items() if _is_list_of_objects(items)]
+    is_itself_a_row = any(key.lower() in ("id", "question", "text", "answer") for key in value)
+    if len(tables) != 1 or is_itself_a_row:
         return [(line, value)]
     opening = re.search(rf'"{re.escape(tables[0])}"\s*:\s*\[', text)
-    reader, position, rows = _Reader("", text), opening.end() if opening else 0, []
+    position = opening.end() if opening else 0
+    reader = _Reader("", text)
+    rows = []
     for item in lists[tables[0]]:
         try:  # Read again only to learn each row's line.
             position = reader.skip(_BETWEEN_VALUES, position)
@@ -213,6 +227,10 @@ def _unwrap(line: int, value: Any, text: str) -> list[tuple[int, Any]]:
             pass
         rows.append((line, item))
     return rows
+
+
+def _is_list_of_objects(items: list[Any]) -> bool:
+    return bool(items) and all(isinstance(item, dict) for item in items)
 
 
 def to_json(value: Any) -> str:

@@ -11,7 +11,9 @@ _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_STRING})[\s,]*)*+\]", re.DOTALL)
 
 
 def split_terms(cell: str) -> list[str]:
-    return [term for part in _SEPARATOR.split(cell) if (term := part.strip())]
+    """The items of a typed list, split at semicolons, line ends, and commas before a space."""
+    terms = [part.strip() for part in _SEPARATOR.split(cell)]
+    return [term for term in terms if term]
 
 
 def printed_list(cell: str) -> list[Any] | None:

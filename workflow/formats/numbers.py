@@ -22,18 +22,24 @@ _MONTHS = "january february march april may june july august september october n
 def readings(text: str) -> tuple[Decimal | None, Decimal | None]:
     """The value if "." is the decimal mark, and the value if "," is."""
     bare = _DECORATION.sub("", fold(text)).replace("−", "-")
-    point, comma = (
-        Decimal(form.replace(",", "")) if _WITH_POINT.fullmatch(form) else None
-        for form in (bare, bare.translate(_SWAP_MARKS))
-    )
-    return point, comma
+    return _read_with_point(bare), _read_with_point(bare.translate(_SWAP_MARKS))
+
+
+def _read_with_point(text: str) -> Decimal | None:
+    if not _WITH_POINT.fullmatch(text):
+        return None
+    return Decimal(text.replace(",", ""))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that the unambiguous cells agree on."""
-    marks = {
-        "." if comma is None else "," for point, comma in map(readings, cells) if (point is None) != (comma is None)
-    }
+    marks = set()
+    for cell in cells:
+        point, comma = readings(cell)
+        if point is not None and comma is None:
+            marks.add(".")
+        elif point is None and comma is not None:
+            marks.add(",")
     return marks.pop() if len(marks) == 1 else None
 
 

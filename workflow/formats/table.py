@@ -19,6 +19,8 @@ _MOST_LINES_A_ROW = 20
 
 
 class Table(Struct, frozen=True):
+    """The rows of one file or sheet, with the problems that were met in reading them."""
+
     file: str
     header: list[str]
     rows: list[Row]
@@ -30,6 +32,7 @@ class Table(Struct, frozen=True):
 
 
 def check_row_count(file: str, rows: int) -> None:
+    """Refuses a table that is over the limit."""
     if rows > limits.ROWS:
         raise refuse(file, f"it has more than the limit of {limits.ROWS:,} rows. Split it.")
 
@@ -42,6 +45,7 @@ def check_row_count_ahead(file: str, text: str, most: int, rows: Iterable[object
 
 
 def long_cell_message() -> str:
+    """What every reader says about a cell that is over the limit."""
     return f"a cell is longer than the limit of {limits.CELL_CHARS:,} characters. Shorten it."
 
 
@@ -55,7 +59,10 @@ def find_header(grid: Sequence[GridRow], recognises: Recogniser) -> tuple[int, i
         is_title = len(cells) == 1 < widest
         if not is_title and (known[position] >= 2 or (known[position] and max(known[position:]) < 2)):
             return position, known[position]
-    return next((position for position, cells in enumerate(filled) if len(cells) * 2 > widest), 0), 0
+    for position, cells in enumerate(filled):
+        if len(cells) * 2 > widest:
+            return position, 0
+    return 0, 0
 
 
 def from_grid(file: str, grid: Iterable[GridRow], recognises: Recogniser, *, is_text: bool) -> Table:
@@ -78,18 +85,22 @@ def from_grid(file: str, grid: Iterable[GridRow], recognises: Recogniser, *, is_
     ]
     width = len(header)
     named_width = max(index for index, name in enumerate(names) if name) + 1
+    # In a text file, a cell beyond the last name is most likely the rest of a cell that lacks its quotes.
+    if is_text:
+        allowed_width = named_width
+        cure = "Put quotes around a cell that contains the separator, or name the column."
+    else:
+        allowed_width = width
+        cure = "Name the column."
     rows: list[Row] = []
     for line, cells in chain(top[position + 1 :], filled):
         if cells == header_cells:
             continue
-        # In a text file, a cell beyond the last name is most likely the rest of a cell that lacks its quotes.
-        if len(cells) > named_width and "".join(cells[named_width if is_text else width :]).strip():
-            cure = "Put quotes around a cell that contains the separator, or name" if is_text else "Name"
-            problems.append(
-                Problem(file, line, f"this row has more cells than the header has names. {cure} the column.")
-            )
+        if len(cells) > allowed_width and "".join(cells[allowed_width:]).strip():
+            problems.append(Problem(file, line, f"this row has more cells than the header has names. {cure}"))
         if len(cells) < width:
-            cells = [*cells, *[""] * (width - len(cells))]
+            padding = [""] * (width - len(cells))
+            cells = [*cells, *padding]
         rows.append((line, dict(zip(header, cells, strict=False))))
         if len(rows) > limits.ROWS:
             check_row_count(file, len(rows))

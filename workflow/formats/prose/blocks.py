@@ -11,12 +11,16 @@ SHORT_PARAGRAPH = 200
 
 
 class Block(NamedTuple):
+    """A heading or, at level 0, a paragraph or a table row."""
+
     text: str
     heading_level: int = 0
     page: int | None = None
 
 
 class Passage(NamedTuple):
+    """A piece of a document that can be retrieved, with the path of headings above it."""
+
     text: str
     heading: str
     page: int | None
@@ -48,14 +52,18 @@ def passages(blocks: Iterable[Block]) -> list[Passage]:
             has_body = can_extend = False
             continue
         for piece in _pieces(block.text.strip()):
-            last = found[-1] if can_extend and found[-1].page == block.page else None
-            if last and len(last.text) < SHORT_PARAGRAPH and len(last.text) + len(piece) < LONGEST_PASSAGE:
-                found[-1] = last._replace(text=f"{last.text}\n{piece}")
+            if can_extend and _has_room(found[-1], piece, block.page):
+                found[-1] = found[-1]._replace(text=f"{found[-1].text}\n{piece}")
             else:
                 found.append(Passage(piece, _path(titles), block.page))
             has_body = can_extend = True
     keep_bare_heading()
     return found
+
+
+def _has_room(passage: Passage, piece: str, page: int | None) -> bool:
+    length = len(passage.text)
+    return passage.page == page and length < SHORT_PARAGRAPH and length + len(piece) < LONGEST_PASSAGE
 
 
 def _path(titles: list[str]) -> str:
@@ -86,7 +94,13 @@ def table_row(header: list[str], cells: list[str]) -> str:
     """A row with its column names, so that it can be quoted alone."""
     if len(header) != len(cells):
         return "; ".join(filter(None, cells))
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(header, cells, strict=True) if cell)
+    parts = []
+    for name, cell in zip(header, cells, strict=True):
+        if name and cell:
+            parts.append(f"{name}: {cell}")
+        elif cell:
+            parts.append(cell)
+    return "; ".join(parts)
 
 
 def table_blocks(rows: list[list[str]]) -> list[Block]:

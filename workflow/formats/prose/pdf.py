@@ -42,12 +42,19 @@ def pdf_blocks(file: str, data: bytes) -> tuple[list[Block], list[int]]:
             file, "the PDF has no text layer, so it is probably a scan. Run text recognition (OCR) on it first."
         )
     sizes: Counter[float] = Counter()
-    for line in (line for lines in pages for line in lines):
-        sizes[line.size] += len(line.text)
+    for lines in pages:
+        for line in lines:
+            sizes[line.size] += len(line.text)
     body = sizes.most_common(1)[0][0]
     heading_sizes = sorted((size for size in sizes if size > body * _HEADING_SCALE), reverse=True)
-    blocks = [block for number, lines in enumerate(pages, 1) for block in _blocks(lines, number, heading_sizes)]
-    return blocks, [number for number, lines in enumerate(pages, 1) if not lines]
+    blocks: list[Block] = []
+    blank_pages = []
+    for number, lines in enumerate(pages, 1):
+        if lines:
+            blocks.extend(_blocks(lines, number, heading_sizes))
+        else:
+            blank_pages.append(number)
+    return blocks, blank_pages
 
 
 def _lines(page: Any) -> list[_Line]:
@@ -56,15 +63,15 @@ def _lines(page: Any) -> list[_Line]:
     def visit(text: str, page_matrix: list[float], text_matrix: list[float], font: object, size: float) -> None:
         scale = math.hypot(*text_matrix[2:4]) * math.hypot(*page_matrix[2:4])
         height = text_matrix[5] * page_matrix[3] + page_matrix[5]
-        for index, part in enumerate(text.translate(_LIGATURES).encode("utf-8", "replace").decode().split("\n")):
+        readable = text.translate(_LIGATURES).encode("utf-8", "replace").decode()
+        for index, part in enumerate(readable.split("\n")):
             if index:
                 lines.append(_Line("", 0, 0))
             line = lines[-1]
-            lines[-1] = (
-                line._replace(text=line.text + part)
-                if line.text.strip()
-                else _Line(part, round(size * scale, 1), height)
-            )
+            if line.text.strip():
+                lines[-1] = line._replace(text=line.text + part)
+            else:
+                lines[-1] = _Line(part, round(size * scale, 1), height)
 
     page.extract_text(visitor_text=visit)
     return [line for line in lines if line.text.strip()]
@@ -73,14 +80,20 @@ def _lines(page: Any) -> list[_Line]:
 def _blocks(lines: list[_Line], page: int, heading_sizes: list[float]) -> Iterator[Block]:
     groups: list[list[_Line]] = []
     for line in lines:
-        last = groups[-1][-1] if groups else None
-        is_apart = last and abs(last.height - line.height) > _PARAGRAPH_GAP * line.size and not line.text[0].islower()
-        if last and abs(last.size - line.size) < 0.1 * line.size and not is_apart:
+        if groups and _continues(groups[-1][-1], line):
             groups[-1].append(line)
         else:
             groups.append([line])
     for group in groups:
         wrapped = re.sub(r"(?<=[a-z])[-‐\u00ad] *\n(?=[a-z])", "", "\n".join(line.text for line in group))
         text = unwrap(wrapped.split("\n"))
-        is_heading = group[0].size in heading_sizes and len(text) <= 150
-        yield Block(text, heading_sizes.index(group[0].size) + 1 if is_heading else 0, page)
+        level = 0
+        if group[0].size in heading_sizes and len(text) <= 150:
+            level = heading_sizes.index(group[0].size) + 1
+        yield Block(text, level, page)
+
+
+def _continues(last: _Line, line: _Line) -> bool:
+    is_same_size = abs(last.size - line.size) < 0.1 * line.size
+    is_apart = abs(last.height - line.height) > _PARAGRAPH_GAP * line.size and not line.text[0].islower()
+    return is_same_size and not is_apart

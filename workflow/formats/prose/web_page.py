@@ -7,6 +7,7 @@ from workflow.validation.errors import refuse
 
 _LONGEST_LOOSE_END = 1000
 _UNSEEN = frozenset(("script", "style", "template", "noscript", "nav", "svg", "title"))
+_HEADING_LEVELS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
 _BREAKS = frozenset(
     "address article aside blockquote br caption dd details div dl dt figcaption footer header hr li main ol p pre "
     "section summary ul h1 h2 h3 h4 h5 h6".split()
@@ -30,9 +31,10 @@ class _Reader(HTMLParser):
             if tag == "tr" or not self._rows:
                 self._rows.append([])
             self._in_cell = tag != "tr"
-            self._has_header |= tag == "th" and len(self._rows) == 1
+            if tag == "th" and len(self._rows) == 1:
+                self._has_header = True
         elif tag in _BREAKS or tag == "table":
-            level = int(tag[1]) if tag[0] == "h" and tag[1].isdigit() else 0
+            level = _HEADING_LEVELS.get(tag, 0)
             if level and self._in_cell:  # A table that holds headings is page layout, not data.
                 self.end_table()
             self._break(tag)
@@ -69,11 +71,15 @@ class _Reader(HTMLParser):
     def end_table(self) -> None:
         self.end_block()
         rows = [cells for cells in self._rows if cells]
-        self.blocks += table_blocks(rows) if self._has_header else [Block(table_row([], cells)) for cells in rows]
+        if self._has_header:
+            self.blocks += table_blocks(rows)
+        else:
+            self.blocks += [Block(table_row([], cells)) for cells in rows]
         self._rows, self._has_header = [], False
 
 
 def html_blocks(file: str, text: str) -> list[Block]:
+    """The headings, paragraphs and table rows of a page."""
     reader = _Reader()
     try:
         reader.feed(text)

@@ -15,6 +15,7 @@ _NOT_SHOWN = ("moveFrom", "del", "Fallback", "pPr")
 
 
 def docx_blocks(file: str, data: bytes) -> list[Block]:
+    """The headings, paragraphs and table rows of a document's body."""
     with open_archive(file, data) as archive:
         parts = {name: read_member(file, archive, name) for name in (_BODY, _STYLES) if name in archive.namelist()}
     try:
@@ -31,40 +32,58 @@ def _tag(element: ElementTree.Element) -> str:
 
 
 def _attribute(element: ElementTree.Element | None, name: str = "val") -> str:
-    return next((value for key, value in element.items() if key.endswith(name)), "") if element is not None else ""
+    if element is None:
+        return ""
+    for key, value in element.items():
+        if key.endswith(name):
+            return value
+    return ""
 
 
 def _outline_level(element: ElementTree.Element) -> int:
     level = _attribute(element.find("{*}pPr/{*}outlineLvl"))
-    return int(level) + 2 if level.isdigit() and int(level) < 9 else 0
+    if level.isdigit() and int(level) < 9:
+        return int(level) + 2
+    return 0
 
 
 def _heading_styles(styles: ElementTree.Element) -> dict[str, int]:
     """Levels by style id. Ids are translated in other languages' Word, but the built-in names are not."""
-    levels = {}
-    for style in styles.findall("{*}style"):
-        name = _attribute(style.find("{*}name")).lower()
-        heading = re.fullmatch(r"heading (\d)", name)
-        levels[_attribute(style, "styleId")] = (
-            int(heading[1]) + 1 if heading else 1 if name == "title" else _outline_level(style)
-        )
-    return levels
+    return {_attribute(style, "styleId"): _style_level(style) for style in styles.findall("{*}style")}
+
+
+def _style_level(style: ElementTree.Element) -> int:
+    name = _attribute(style.find("{*}name")).lower()
+    if name == "title":
+        return 1
+    if heading := re.fullmatch(r"heading (\d)", name):
+        return int(heading[1]) + 1
+    return _outline_level(style)
+
+
+def _paragraph_level(paragraph: ElementTree.Element, levels: dict[str, int]) -> int:
+    if level := _outline_level(paragraph):
+        return level
+    style = _attribute(paragraph.find("{*}pPr/{*}pStyle"))
+    if style in levels:
+        return levels[style]
+    if unlisted := re.fullmatch(r"Heading(\d)", style):
+        return int(unlisted[1]) + 1
+    return 0
 
 
 def _blocks(parent: ElementTree.Element, levels: dict[str, int]) -> Iterator[Block]:
     for element in parent:
         if _tag(element) == "p":
-            style = _attribute(element.find("{*}pPr/{*}pStyle"))
-            unlisted = re.fullmatch(r"Heading(\d)", style)
-            level = _outline_level(element) or levels.get(style, int(unlisted[1]) + 1 if unlisted else 0)
-            yield Block(_text(element).strip(), level)
+            yield Block(_text(element).strip(), _paragraph_level(element, levels))
         elif _tag(element) == "tbl":
-            rows = element.findall("{*}tr")
-            yield from table_blocks(
-                [[" ".join(_text(cell).split()) for cell in row.findall(".//{*}tc")] for row in rows]
-            )
+            yield from table_blocks([_cells(row) for row in element.findall("{*}tr")])
         elif _tag(element) not in _NOT_SHOWN:
             yield from _blocks(element, levels)
+
+
+def _cells(row: ElementTree.Element) -> list[str]:
+    return [" ".join(_text(cell).split()) for cell in row.findall(".//{*}tc")]
 
 
 def _text(element: ElementTree.Element) -> str:
@@ -73,4 +92,7 @@ def _text(element: ElementTree.Element) -> str:
         return element.text or ""
     if tag in _NOT_SHOWN:
         return ""
-    return _SPACING.get(tag, "") + "".join(map(_text, element)) + (" " if tag == "p" else "")
+    inside = "".join(map(_text, element))
+    if tag == "p":
+        return inside + " "
+    return _SPACING.get(tag, "") + inside
