@@ -8,6 +8,8 @@ _VOID = frozenset(("br", "hr", "input", "meta"))
 
 
 class Html(str):
+    """Text that is markup already, and is not escaped again."""
+
     __slots__ = ()
 
 
@@ -49,4 +51,6 @@ def h(tag: str, *children: Child, **attributes: str | float | bool | None) -> Ht
             opening += " " + _attribute(keyword)
         elif value is not None and value is not False:
             opening += f' {_attribute(keyword)}="{_escape(str(value))}"'
-    return Html(f"<{opening}>" if tag in _VOID else f"<{opening}>{_render(children)}</{tag}>")
+    if tag in _VOID:
+        return Html(f"<{opening}>")
+    return Html(f"<{opening}>{_render(children)}</{tag}>")

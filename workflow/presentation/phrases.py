@@ -5,24 +5,34 @@ from decimal import Decimal
 
 
 def count(number: int, singular: str, plural: str = "") -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+    """A number with its noun: “1 case”, “1,200 cases”."""
+    if number == 1:
+        return f"{number:,} {singular}"
+    return f"{number:,} {plural or singular + 's'}"
 
 
 def shorten(text: str, length: int = 80) -> str:
+    """The text on one line, cut with an ellipsis where it is longer than `length`."""
     if len(text) <= length and text.isprintable():
         return text
     line = " ".join(text[: length * 4].split())
-    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1].rstrip() + "…"
+    if len(line) <= length and len(text) <= length * 4:
+        return line
+    return line[: length - 1].rstrip() + "…"
 
 
 def quoted(texts: Iterable[str], joint: str = ", ") -> str:
+    """Each text shortened and in curly quotes."""
     inside = f"”{joint}“".join(map(shorten, texts))
     return f"“{inside}”" if inside else ""
 
 
 def some(names: Sequence[str], most: int = 10) -> str:
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+    """The first few names, and how many more there are."""
+    listed = ", ".join(names[:most])
+    if len(names) > most:
+        return f"{listed} and {len(names) - most:,} more"
+    return listed
 
 
 def amount(value: float | Decimal | None, unit: str = "") -> str:
@@ -30,16 +40,21 @@ def amount(value: float | Decimal | None, unit: str = "") -> str:
     if value is None:
         return "unknown"
     digits = f"{value:,.4f}".rstrip("0").removesuffix(".")
-    return f"{'under 0.0001' if digits == '0' and value else digits} {unit}".rstrip()
+    if digits == "0" and value:
+        digits = "under 0.0001"
+    return f"{digits} {unit}".rstrip()
 
 
 def percent(share: float) -> str:
     """Rounded, except that only everything reads 100% and only nothing reads 0%."""
     if 0.995 <= share < 1:
         return f"{int(share * 1000) / 10}%"
-    return "under 1%" if 0 < share <= 0.005 else f"{share:.0%}"
+    if 0 < share <= 0.005:
+        return "under 1%"
+    return f"{share:.0%}"
 
 
 def call_plan(fewest: int, most: int, endpoint: str) -> str:
+    """Tells the user how many calls an endpoint is about to get."""
     calls = count(most, "call") if fewest == most else f"{fewest:,} to {most:,} calls"
     return f"{calls} to {endpoint}, plus any retries, less any replies that are kept."

@@ -53,8 +53,12 @@ def in_thread(function: Callable[[], Result]) -> asyncio.Future[Result]:
     future: asyncio.Future[Result] = loop.create_future()
 
     def settle(setter: Callable[[Any], None], value: object) -> None:
+        def set_unless_done() -> None:
+            if not future.done():
+                setter(value)
+
         with suppress(RuntimeError):  # The run may have ended long before a late call does.
-            loop.call_soon_threadsafe(lambda: None if future.done() else setter(value))
+            loop.call_soon_threadsafe(set_unless_done)
 
     def call() -> None:
         try:

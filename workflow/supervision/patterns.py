@@ -10,7 +10,7 @@ _STRIKES = 3
 
 
 class Undecided(Exception):
-    pass
+    """The pattern could not be tried to the end. The message says why."""
 
 
 class Patterns:

@@ -7,6 +7,8 @@ Result = TypeVar("Result")
 
 
 class Progress(NamedTuple):
+    """How far an activity has come."""
+
     activity: str
     done: int
     total: int
@@ -17,6 +19,7 @@ Reporter: TypeAlias = Callable[[Progress], None]
 
 
 def finish(steps: Steps[Result], report: Reporter | None = None) -> Result:
+    """Runs every step, and returns the result."""
     while True:
         try:
             progress = next(steps)

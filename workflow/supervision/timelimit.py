@@ -16,9 +16,9 @@ def _interval_timer(seconds: float) -> None:
     signal.setitimer(signal.ITIMER_REAL, seconds, 0.1 if seconds else 0)
 
 
-_alarm: tuple[int, Callable[[float], None]] | None = (
-    (signal.SIGALRM, _interval_timer) if hasattr(signal, "setitimer") and hasattr(signal, "SIGALRM") else None
-)
+_alarm: tuple[int, Callable[[float], None]] | None = None
+if hasattr(signal, "setitimer") and hasattr(signal, "SIGALRM"):
+    _alarm = signal.SIGALRM, _interval_timer
 
 
 def use_alarm(signal_number: int, ring_after: Callable[[float], None]) -> None:
@@ -28,9 +28,13 @@ def use_alarm(signal_number: int, ring_after: Callable[[float], None]) -> None:
 
 
 def can_interrupt() -> bool:
+    """Whether `time_limit` would work here and now."""
+    if _alarm is None:
+        return False
     # A timer that is already set, such as a test runner's time-out, is not ours to cancel.
-    is_free = _alarm is not None and (_alarm[1] is not _interval_timer or not signal.getitimer(signal.ITIMER_REAL)[0])
-    return is_free and threading.current_thread() is threading.main_thread()
+    if _alarm[1] is _interval_timer and signal.getitimer(signal.ITIMER_REAL)[0]:
+        return False
+    return threading.current_thread() is threading.main_thread()
 
 
 def _interrupt(signal_number: int, frame: FrameType | None) -> NoReturn:

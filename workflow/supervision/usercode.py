@@ -33,7 +33,8 @@ def load_module(file: str, source: str | bytes, seconds: float = 0) -> ModuleTyp
     except (Exception, SystemExit) as error:
         line, frame = None, error.__traceback__
         while frame:
-            line = frame.tb_lineno if frame.tb_frame.f_code.co_filename == file else line
+            if frame.tb_frame.f_code.co_filename == file:
+                line = frame.tb_lineno
             frame = frame.tb_next
         raise refuse(file, f"loading it raised {describe(error)}. Mend that first.", line) from None
     return module

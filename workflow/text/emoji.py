@@ -20,4 +20,7 @@ def _emoji() -> re.Pattern[str]:
 
 
 def find_emoji(text: str) -> list[str]:
-    return [] if text.isascii() else _emoji().findall(text)
+    """Every emoji in the text, in order."""
+    if text.isascii():
+        return []
+    return _emoji().findall(text)

@@ -2,6 +2,7 @@
 
 
 def unfenced(text: str) -> str:
+    """What is inside the fence, or the text itself if it has none."""
     if not (text.startswith("```") and text.endswith("```") and len(text) > 6):
         return text
     return text[3:-3].removeprefix("json").removeprefix("JSON").strip()
@@ -10,4 +11,6 @@ def unfenced(text: str) -> str:
 def without_fence_lines(text: str) -> str:
     """For a table copied from a chat. The lines keep their numbers."""
     inside = text.rstrip()
-    return inside[inside.index("\n") : -3] if inside.startswith("```") and inside.endswith("\n```") else text
+    if inside.startswith("```") and inside.endswith("\n```"):
+        return inside[inside.index("\n") : -3]
+    return text

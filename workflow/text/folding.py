@@ -15,7 +15,7 @@ UNSPACED_RANGES = (
     "\u0e00-\u109f\u1780-\u17ff\u1950-\u1aaf\u1b00-\u1b7f\u2e80-\u2fdf\u3005-\u3007\u3021-\u3029\u3040-\u312f"
     "\u31a0-\u31ff\u3400-\u9fff\ua000-\ua4cf\ua980-\ua9ff\uaa60-\uaadf\uf900-\ufaff\U00020000-\U000323af"
 )
-_UNSPACED_BOUNDS = list(zip(UNSPACED_RANGES.replace("-", "")[::2], UNSPACED_RANGES.replace("-", "")[1::2], strict=True))
+_UNSPACED_BOUNDS: list[tuple[str, str]] = re.findall("(.)-(.)", UNSPACED_RANGES)
 _PLAIN_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)")
 
 
@@ -32,6 +32,7 @@ class CharacterMap(dict[int, str]):
 
 
 def is_word_character(character: str) -> bool:
+    """Whether it is a letter, a digit or a combining mark."""
     return unicodedata.category(character)[0] in "LNM"
 
 
@@ -44,7 +45,10 @@ _WORDS_ONLY = CharacterMap(lambda character: character if is_word_character(char
 
 
 def fold(text: str) -> str:
-    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+    """The text without differences of case or Unicode form."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def words(text: str) -> list[str]:
@@ -53,10 +57,12 @@ def words(text: str) -> list[str]:
 
 
 def collapse(text: str) -> str:
+    """The folded text, with single spaces."""
     return " ".join(fold(text).split())
 
 
 def plain_decimal(text: str) -> Decimal | None:
+    """The number, if the text is only digits with an optional sign and decimal point."""
     folded = collapse(text)
     return Decimal(folded) if _PLAIN_DECIMAL.fullmatch(folded) else None
 
@@ -69,5 +75,9 @@ def value_key(value: str) -> Decimal | str:
 
 def tidy_decimal(value: Decimal) -> Decimal:
     """One spelling for each value, so that 2.50 and 2.5 give the same digest."""
+    if not value:
+        return Decimal(0)
     digits = f"{value:f}"
-    return Decimal(digits.rstrip("0").removesuffix(".") if "." in digits else digits) if value else Decimal(0)
+    if "." in digits:
+        digits = digits.rstrip("0").removesuffix(".")
+    return Decimal(digits)

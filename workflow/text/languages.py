@@ -53,6 +53,7 @@ _FEWEST_WORDS, _LEAD = 8, 2
 
 
 def guess_language(texts: Iterable[str]) -> str:
+    """The language whose function words clearly lead in the texts, or else English."""
     seen = Counter(word for text in texts for word in words(text[:_SAMPLE_CHARS]))
     hits = {language: sum(seen[word] for word in own) for language, own in FUNCTION_WORDS.items()}
     best = max(hits, key=hits.__getitem__)

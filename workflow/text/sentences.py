@@ -11,6 +11,7 @@ _ABBREVIATIONS = frozenset(
 
 
 def sentences(text: str) -> list[str]:
+    """The sentences in order. The dot of an abbreviation, an initial or a list number ends none."""
     found, start = [], 0
     for boundary in _BOUNDARY.finditer(text):
         if not _continues(text, start, boundary):
@@ -31,4 +32,5 @@ def _continues(text: str, start: int, boundary: re.Match[str]) -> bool:
     last_part = word.rpartition(".")[2]
     is_initial = len(last_part) == 1 and last_part.isalpha() and ("." in word or word.isupper() or following.isdigit())
     is_list_number = word.isdigit() and boundary.start() - start < 6 and text[start : boundary.start()].strip() == word
-    return is_initial or is_list_number or word.lower() in _ABBREVIATIONS or (word == "No" and following.isdigit())
+    is_abbreviation = word.lower() in _ABBREVIATIONS or (word == "No" and following.isdigit())
+    return is_initial or is_list_number or is_abbreviation

@@ -20,11 +20,15 @@ def language_name(given: str) -> str | None:
     name = given.strip().lower().replace("_", "-").partition("-")[0]
     if name in SNOWBALL or name in SNOWBALL.values():
         return SNOWBALL.get(name, name)
-    return "none" if name in _UNSTEMMED or (len(name) == 2 and name.isalpha()) else None
+    is_code = len(name) == 2 and name.isalpha()
+    if name in _UNSTEMMED or is_code:
+        return "none"
+    return None
 
 
 @cache
 def stemmer(language: str) -> Callable[[str], str]:
+    """A function from a word to its stem, for a name that `language_name` gave."""
     if language == "none":
         return str
     # By its own module: `snowballstemmer.stemmer` prefers PyStemmer, whose stems could differ from the page's.
@@ -33,6 +37,8 @@ def stemmer(language: str) -> Callable[[str], str]:
 
     @lru_cache(maxsize=500_000)
     def stem(word: str) -> str:
-        return stem_word(word) or word if 2 < len(word) < 64 and not word[-1].isdigit() else word
+        if 2 < len(word) < 64 and not word[-1].isdigit():
+            return stem_word(word) or word
+        return word
 
     return stem
