@@ -47,8 +47,12 @@ def _write_zip(path: Path, files: dict[str, bytes]) -> None:
 
 
 def _contents(root: Path) -> dict[str, bytes]:
-    modules = {
-        file.relative_to(root).as_posix(): file for top in ("workflow", "app") for file in (root / top).rglob("*.py")
-    }
-    cases = {f"stagecheck/{file.relative_to(root).as_posix()}": file for file in (root / "cases").rglob("*.*")}
-    return {name: file.read_bytes() for name, file in (modules | cases).items() if not name.startswith(_COMMAND_ONLY)}
+    contents = {}
+    for package in ("workflow", "app"):
+        for file in (root / package).rglob("*.py"):
+            name = file.relative_to(root).as_posix()
+            if not name.startswith(_COMMAND_ONLY):
+                contents[name] = file.read_bytes()
+    for file in (root / "cases").rglob("*.*"):
+        contents[f"stagecheck/{file.relative_to(root).as_posix()}"] = file.read_bytes()
+    return contents

@@ -14,6 +14,7 @@ _INSIDE_PYODIDE = (
 
 
 def licence_text(node_modules: Path, wheels: list[Path]) -> str:
+    """An index of the bundled packages, followed by each one's licence."""
     notices = [*_npm_notices(node_modules), *map(_wheel_notice, wheels)]
     index = "\n".join(heading for heading, _ in notices)
     texts = "".join(f"\n\n{'=' * 80}\n{heading}\n\n{text.strip()}" for heading, text in notices if text)
@@ -22,7 +23,8 @@ def licence_text(node_modules: Path, wheels: list[Path]) -> str:
 
 def _npm_notices(node_modules: Path) -> list[tuple[str, str]]:
     notices = []
-    for path, locked in json.loads((node_modules.parent / "package-lock.json").read_text("utf-8"))["packages"].items():
+    lock = json.loads((node_modules.parent / "package-lock.json").read_text("utf-8"))
+    for path, locked in lock["packages"].items():
         folder = node_modules.parent / path
         if not path or locked.get("dev") or not folder.is_dir():
             continue
@@ -36,7 +38,8 @@ def _npm_notices(node_modules: Path) -> list[tuple[str, str]]:
 def _wheel_notice(wheel: Path) -> tuple[str, str]:
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
-        fields = BytesParser().parsebytes(archive.read(next(name for name in names if name.endswith("/METADATA"))))
+        metadata = next(name for name in names if name.endswith("/METADATA"))
+        fields = BytesParser().parsebytes(archive.read(metadata))
         text = "\n".join(archive.read(name).decode("utf-8", "replace") for name in names if _LICENCE_FILE.search(name))
     classified = [line.split(" :: ")[-1] for line in fields.get_all("Classifier", []) if line.startswith("License")]
     licence = fields["License-Expression"] or ", ".join(classified) or fields["License"]

@@ -21,8 +21,10 @@ _RECIPE = ("package-lock.json", "precompile.py", "../workflow/site/runtime.py", 
 def page_files(root: Path) -> list[Path]:
     """The files under `static` that a browser loads."""
     static = root / "static"
-    own = [file for pattern in ("*.css", "*.js", "*.svg", "worker.py") for file in static.glob(pattern)]
-    return sorted([*own, *(file for file in (static / "runtime").rglob("*") if file.is_file())])
+    files = [file for file in (static / "runtime").rglob("*") if file.is_file()]
+    for pattern in ("*.css", "*.js", "*.svg", "worker.py"):
+        files.extend(static.glob(pattern))
+    return sorted(files)
 
 
 def fetch(root: Path) -> None:

@@ -19,6 +19,8 @@ _TYPES = {
 
 
 def make_server(files: dict[str, bytes], port: int) -> ThreadingHTTPServer:
+    """A server for the files, bound to the port but not yet serving."""
+
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
