@@ -20,6 +20,8 @@ _MILLION = 1_000_000
 
 
 class Price(Struct, frozen=True):
+    """What a model's tokens cost, and when the user read that price."""
+
     model: str
     usd_per_million_in: Decimal
     usd_per_million_out: Decimal
@@ -31,6 +33,8 @@ class Price(Struct, frozen=True):
 
 
 class ModelBudget(Struct, frozen=True):
+    """What the questions would cost at one model's price."""
+
     model: str
     # US dollars; None where the run's tokens are unknown.
     per_question: Decimal | None
@@ -40,6 +44,8 @@ class ModelBudget(Struct, frozen=True):
 
 
 class Budget(Struct, frozen=True):
+    """A month's cost for each model, with the assumptions behind it."""
+
     models: list[ModelBudget]
     mean_tokens_in: Decimal | None
     mean_tokens_out: Decimal | None
@@ -51,13 +57,16 @@ class Budget(Struct, frozen=True):
 
 
 def read_prices(file: str, data: bytes) -> list[Price]:
+    """The prices in a file of any table format."""
     return prices_in(read_table(file, data, PRICE_FIELDS, ColumnMap(), ("usd_per_million_in",)))
 
 
 def prices_in(table: Table) -> list[Price]:
+    """One price for each model. Raises `InputError` with every problem in the table."""
     findings = Findings()
     sheet = Sheet(table, PRICE_FIELDS, ColumnMap(), findings)
-    if [field for field in PRICE_FIELDS[:4] if not sheet.require(field)]:
+    missing = [field for field in PRICE_FIELDS[:4] if not sheet.require(field)]
+    if missing:
         findings.raise_problems()
     prices: dict[str, Price] = {}
     for cells in sheet:
@@ -79,20 +88,32 @@ def prices_in(table: Table) -> list[Price]:
 def budget(
     run: Run, prices: list[Price], per_day: Decimal, days: Decimal, batch: bool, baseline: Run | None = None
 ) -> Budget:
-    answers = run.totals.cases * (run.trials.k if run.trials else 1)
+    """Prices `per_day` questions over `days` days. Batch processing costs half."""
+    answers = run.totals.cases
+    if run.trials:
+        answers *= run.trials.k
     tokens_in, tokens_out = run.cost.tokens_in, run.cost.tokens_out
     questions = per_day * days
 
     def cost(price: Price, volume: Decimal) -> Decimal | None:
         if tokens_in is None or tokens_out is None:
             return None
-        return tidy_decimal(round(price.dollars(tokens_in, tokens_out) * volume / answers / (2 if batch else 1), 12))
+        total = price.dollars(tokens_in, tokens_out) * volume / answers
+        if batch:
+            total /= 2
+        return tidy_decimal(round(total, 12))
+
+    def mean(tokens: int | None) -> Decimal | None:
+        if tokens is None:
+            return None
+        return tidy_decimal(round(Decimal(tokens) / answers, 2))
 
     warnings = []
     if tokens_in is None or tokens_out is None:
         warnings.append("The cost is unknown, because `tokens_in` and `tokens_out` are not recorded for every answer.")
     try:
-        if not (gate := decide(run, baseline)).passed:
+        gate = decide(run, baseline)
+        if not gate.passed:
             warnings.append(
                 f"This run does not pass its gate ({gate.verdict}). A low price for wrong answers is no saving."
             )
@@ -103,8 +124,8 @@ def budget(
             ModelBudget(item.model, cost(item, Decimal(1)), cost(item, questions), item.read_on, item.note)
             for item in prices
         ],
-        mean_tokens_in=None if tokens_in is None else tidy_decimal(round(Decimal(tokens_in) / answers, 2)),
-        mean_tokens_out=None if tokens_out is None else tidy_decimal(round(Decimal(tokens_out) / answers, 2)),
+        mean_tokens_in=mean(tokens_in),
+        mean_tokens_out=mean(tokens_out),
         questions=tidy_decimal(questions),
         batch=batch,
         score=run.score,
@@ -117,4 +138,6 @@ def dollars(value: Decimal | None) -> str:
     """To the cent, or to two significant digits where that is finer."""
     if value is None:
         return "unknown"
-    return f"${value:,.2f}" if value >= Decimal("0.1") or not value else f"${value:.{1 - value.adjusted()}f}"
+    if value >= Decimal("0.1") or not value:
+        return f"${value:,.2f}"
+    return f"${value:.{1 - value.adjusted()}f}"

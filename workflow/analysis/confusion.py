@@ -11,12 +11,15 @@ OTHER = "(other)"
 
 
 class Confusion(NamedTuple):
+    """Counts of cases, with a row for each expected label and a column for each given one."""
+
     given: list[str]
     # For each expected label, the number of cases that got each given label.
     rows: dict[str, list[int]]
 
 
 def confusion(run: Run) -> Confusion | None:
+    """The run's matrix, or None if no case expects a label."""
     cases = [case for case in run.cases if case.expected.label]
     if not cases:
         return None
@@ -24,6 +27,10 @@ def confusion(run: Run) -> Confusion | None:
     pairs = Counter((case.expected.label, case.answers.get("label")) for case in cases)
     cells: Counter[tuple[str, str]] = Counter()
     for (expected, said), times in pairs.items():
-        cells[expected, (as_label(said, labels) or OTHER) if said else NO_LABEL] += times
-    given = labels + [extra for extra in (OTHER, NO_LABEL) if any(said == extra for _, said in cells)]
+        if said:
+            cells[expected, as_label(said, labels) or OTHER] += times
+        else:
+            cells[expected, NO_LABEL] += times
+    seen = {said for _, said in cells}
+    given = labels + [extra for extra in (OTHER, NO_LABEL) if extra in seen]
     return Confusion(given, {expected: [cells[expected, said] for said in given] for expected in labels})

@@ -14,6 +14,8 @@ NO_APPROVAL = "This is no approval to deploy."
 
 
 class GateResult(Struct, frozen=True):
+    """Whether a run may go on to a larger test, and why."""
+
     passed: bool
     verdict: str
     # Every rule that holds the run, the deciding one first.
@@ -26,6 +28,7 @@ class NeedsBaseline(InputError):
 
 
 def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> GateResult:
+    """Applies `gate`, or else the suite's own. Raises `NeedsBaseline` if only a cost comparison remains."""
     gate = gate or run.suite.policy.gate
     holds = _holds_on_answers(run, gate)
     remarks = [
@@ -34,7 +37,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
         if getattr(run.totals, name) is None
     ]
 
-    own, other = run.cost.variable_cents, baseline.cost.variable_cents if baseline else None
+    own = run.cost.variable_cents
     if own is None and (gate.cost_must_be_known or gate.cost_at_most_baseline):
         holds.append(
             ("unknown cost", "The variable cost is unknown: a cost, an effort or the labour rate is not recorded.")
@@ -50,6 +53,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
             raise refuse(
                 "", "The baseline has other cases, so the costs cannot be compared. Use a run of the same suite."
             )
+        other = baseline.cost.variable_cents
         if other is None:
             holds.append(("unknown cost", "The baseline's variable cost is unknown."))
         elif own > other:
@@ -73,15 +77,14 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
     holds = []
     is_wrong = totals.cases - totals.failed < needed
     if is_wrong:
-        what = (
-            "wrong routes"
-            if run.suite.policy.labels or all(case.expected.label for case in run.cases)
-            else "wrong answers"
-        )
+        is_routing = run.suite.policy.labels or all(case.expected.label for case in run.cases)
+        what = "wrong routes" if is_routing else "wrong answers"
         holds.append((what, f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."))
-    if blocking := [
-        f"{name.replace('_', ' ')} ({found})" for name in gate.block_on if (found := getattr(totals, name))
-    ]:
+    blocking = []
+    for name in gate.block_on:
+        if found := getattr(totals, name):
+            blocking.append(f"{name.replace('_', ' ')} ({found})")
+    if blocking:
         holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
     if totals.passed < needed and not is_wrong:
         holds.append(("ungraded answers", f"With {count(totals.ungraded, 'ungraded case')}, it misses {minimum}."))

@@ -18,6 +18,8 @@ _FEW_REVIEWS = 30
 
 
 class Agreement(NamedTuple):
+    """How the judge's verdicts compare with a person's reviews of them."""
+
     reviewed: int
     kappa: float | None
     disagreements: list[tuple[str, Verdict]]
@@ -36,16 +38,15 @@ class Pairwise(Struct, frozen=True):
 
 
 def _judged(run: Run) -> list[tuple[str, Verdict]]:
-    return [
-        (case.id, verdict)
-        for case in run.cases
-        for attempt in case.attempts
-        for verdict in attempt.checks
-        if verdict.scores
-    ]
+    judged = []
+    for case in run.cases:
+        for attempt in case.attempts:
+            judged += [(case.id, verdict) for verdict in attempt.checks if verdict.scores]
+    return judged
 
 
 def dimension_scores(run: Run) -> dict[str, list[int]]:
+    """Every score that the judge gave, by dimension."""
     scores: dict[str, list[int]] = defaultdict(list)
     for _, verdict in _judged(run):
         for name, score in verdict.scores.items():
@@ -54,12 +55,15 @@ def dimension_scores(run: Run) -> dict[str, list[int]]:
 
 
 def agreement(run: Run) -> Agreement:
+    """Compares the judge with the verdicts that a person reviewed."""
     both = [(name, verdict) for name, verdict in _judged(run) if verdict.decided_by]
     pairs = [(verdict.overruled == "pass", verdict.status == "pass") for _, verdict in both]
-    return Agreement(len(both), cohens_kappa(pairs), [item for item in both if item[1].overruled != item[1].status])
+    disagreements = [(name, verdict) for name, verdict in both if verdict.overruled != verdict.status]
+    return Agreement(len(both), cohens_kappa(pairs), disagreements)
 
 
 def trust_notes(run: Run) -> list[str]:
+    """Mean scores, a warning where they hardly vary, and the agreement with reviews."""
     scores = dimension_scores(run)
     if not scores:
         return []
@@ -74,25 +78,31 @@ def trust_notes(run: Run) -> list[str]:
                 f"Warning: the judge gave {score} for {name} to {percent(times / len(own))} of the answers. "
                 "It may not tell good from bad."
             )
-    found = agreement(run)
+    notes.append(_agreement_note(agreement(run)))
+    return notes
+
+
+def _agreement_note(found: Agreement) -> str:
     if not found.reviewed:
-        return [*notes, "The judge has not been checked against a person. Review some of its verdicts to measure that."]
+        return "The judge has not been checked against a person. Review some of its verdicts to measure that."
     kappa = "undefined, as every verdict is the same" if found.kappa is None else f"{found.kappa:.2f}"
-    few = " So few reviews give only a rough figure." if found.reviewed < _FEW_REVIEWS else ""
-    differing = f" They differ on {some([name for name, _ in found.disagreements])}." if found.disagreements else ""
     agreed = found.reviewed - len(found.disagreements)
-    return [
-        *notes,
-        f"The judge and the reviews agree on {agreed} of {found.reviewed}; kappa is {kappa}.{differing}{few}",
-    ]
+    note = f"The judge and the reviews agree on {agreed} of {found.reviewed}; kappa is {kappa}."
+    if found.disagreements:
+        note += f" They differ on {some([name for name, _ in found.disagreements])}."
+    if found.reviewed < _FEW_REVIEWS:
+        note += " So few reviews give only a rough figure."
+    return note
 
 
 def tally_pairs(preferences: list[Preference]) -> Pairwise:
+    """Counts the judge's preferences, and tests whether the lead could be chance."""
     results = Counter(item.result for item in preferences)
     wins, losses = results["win"], results["loss"]
     p_value = sign_test(wins, losses)
     tally = f"The second run wins {wins}, loses {losses} and ties {results['tie']}"
-    ungraded = f", with {results['ungraded']} ungraded" if results["ungraded"] else ""
+    if results["ungraded"]:
+        tally += f", with {results['ungraded']} ungraded"
     chance = "is unlikely to be" if p_value < SIGNIFICANCE else "may be"
-    conclusion = f"{tally}{ungraded}. That {chance} chance ({show_p(p_value)})."
+    conclusion = f"{tally}. That {chance} chance ({show_p(p_value)})."
     return Pairwise(wins, losses, results["tie"], results["ungraded"], p_value, conclusion, preferences)

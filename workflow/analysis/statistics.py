@@ -13,7 +13,9 @@ def wilson_interval(passed: int, cases: int) -> tuple[float, float]:
     spread = Z_95**2
     centre = (passed + spread / 2) / (cases + spread)
     half = Z_95 * math.sqrt(passed * (cases - passed) / cases + spread / 4) / (cases + spread)
-    return 0.0 if passed == 0 else centre - half, 1.0 if passed == cases else centre + half
+    low = 0.0 if passed == 0 else centre - half
+    high = 1.0 if passed == cases else centre + half
+    return low, high
 
 
 def sign_test(wins: int, losses: int) -> float:
@@ -40,7 +42,10 @@ def cohens_kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
     """Agreement beyond chance. None where chance alone would give full agreement."""
     if not pairs:
         return None
-    first, second = (sum(column) / len(pairs) for column in zip(*pairs, strict=True))
+    first = sum(one for one, _ in pairs) / len(pairs)
+    second = sum(other for _, other in pairs) / len(pairs)
     chance = first * second + (1 - first) * (1 - second)
     observed = sum(one == other for one, other in pairs) / len(pairs)
-    return None if chance == 1 else (observed - chance) / (1 - chance)
+    if chance == 1:
+        return None
+    return (observed - chance) / (1 - chance)

@@ -23,9 +23,12 @@ def scope_notes(run: Run) -> list[str]:
             f"This is the {suite.split} split alone; it leaves out {count(suite.not_scored, other + ' case')}."
         )
     if run.test_scorings:
-        worn = ", so they are no longer an independent test" if run.test_scorings > 1 else ""
-        notes.append(f"The held-out cases have been scored {count(run.test_scorings, 'time')}{worn}.")
-    if decided := sum(any(verdict.decided_by for verdict in case.checks) for case in run.cases):
+        note = f"The held-out cases have been scored {count(run.test_scorings, 'time')}"
+        if run.test_scorings > 1:
+            note += ", so they are no longer an independent test"
+        notes.append(f"{note}.")
+    decided = sum(any(verdict.decided_by for verdict in case.checks) for case in run.cases)
+    if decided:
         notes.append(f"A person decided {count(decided, 'case')}.")
     if suite.built_in:
         notes.append(DEVELOPMENT_MATERIAL)
@@ -34,7 +37,9 @@ def scope_notes(run: Run) -> list[str]:
 
 def model_notes(run: Run) -> list[str]:
     """What was spent on models, and how far the judge can be trusted."""
-    notes = [f"Assistant {run.spending.describe()}"] if run.spending else []
+    notes = []
+    if run.spending:
+        notes.append(f"Assistant {run.spending.describe()}")
     if run.judge_spending:
         from workflow.analysis.judge_trust import trust_notes
 

@@ -8,23 +8,33 @@ from workflow.presentation.markup import Html, h
 
 
 class Heading(NamedTuple):
+    """The title of a section."""
+
     text: str
 
 
 class Banner(NamedTuple):
+    """A verdict that stands out, coloured by whether it passed."""
+
     text: str
     passed: bool
 
 
 class Bullets(NamedTuple):
+    """An unnumbered list."""
+
     items: Sequence[str]
 
 
 class Grid(NamedTuple):
+    """A table whose first row is its header."""
+
     rows: Sequence[Sequence[str]]
 
 
 class SideBySide(NamedTuple):
+    """Two tables, next to each other where there is room."""
+
     left: Grid
     right: Grid
 
@@ -53,6 +63,7 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]|(?<=^\d)\.|(?<=^\d\d)\
 
 
 def as_html(title: str, parts: list[Part]) -> str:
+    """A page that loads nothing and runs no script."""
     head = h(
         "head",
         h("meta", charset="utf-8"),
@@ -61,14 +72,13 @@ def as_html(title: str, parts: list[Part]) -> str:
         h("title", title),
         h("style", Html(_STYLE)),
     )
-    return (
-        "<!doctype html>\n"
-        + h("html", head, h("body", h("main", h("h1", title), map(part_as_html, parts))), lang="en")
-        + "\n"
-    )
+    body = h("body", h("main", h("h1", title), map(part_as_html, parts)))
+    page = h("html", head, body, lang="en")
+    return f"<!doctype html>\n{page}\n"
 
 
 def part_as_html(part: Part) -> Html:
+    """One part as an element, for a report or the workbench."""
     if isinstance(part, Heading):
         return h("h2", part.text)
     if isinstance(part, Banner):
@@ -79,12 +89,20 @@ def part_as_html(part: Part) -> Html:
         return h("div", map(part_as_html, part), cls="pair")
     if isinstance(part, Grid):
         header = h("thead", h("tr", (h("th", cell, scope="col") for cell in part.rows[0])))
-        return h("table", header, h("tbody", (h("tr", (h("td", cell) for cell in row)) for row in part.rows[1:])))
+        rows = []
+        for row in part.rows[1:]:
+            rows.append(h("tr", (h("td", cell) for cell in row)))
+        return h("table", header, h("tbody", rows))
     return h("p", part)
 
 
 def as_markdown(title: str, parts: list[Part]) -> str:
-    return "\n\n".join([f"# {_literal(title)}", *filter(None, map(_part_as_markdown, parts))]) + "\n"
+    """Markdown in which users' text cannot become markup or a link."""
+    sections = [f"# {_literal(title)}"]
+    for part in parts:
+        if section := _part_as_markdown(part):
+            sections.append(section)
+    return "\n\n".join(sections) + "\n"
 
 
 def _literal(text: str) -> str:

@@ -9,6 +9,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def to_junit(run: Run) -> str:
+    """One test suite, with a test for each case."""
     totals = run.totals
     counts = {
         "tests": str(totals.cases),
@@ -21,9 +22,8 @@ def to_junit(run: Run) -> str:
     for case in run.cases:
         test = SubElement(suite, "testcase", name=case.id, classname=run.suite.name)
         if not case.passed:
-            fault = SubElement(
-                test, "failure" if case.outcome == "failed" else "error", type=case.outcome, message=case.objections
-            )
+            tag = "failure" if case.outcome == "failed" else "error"
+            fault = SubElement(test, tag, type=case.outcome, message=case.objections)
             fault.text = f"Question: {case.question}\nAnswer: {case.trace.answer.text or case.trace.answer.label or ''}"
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + _NOT_IN_XML.sub("\ufffd", tostring(root, "unicode")) + "\n"

@@ -8,24 +8,36 @@ from workflow.runs.run import CaseResult, Run
 
 
 def to_csv(run: Run) -> str:
+    """Each case's outcome and counts, followed by the user's own columns."""
     others = list({name: None for case in run.cases for name in _other(case)})
     header = ["id", "question", "outcome", "answer", "reason", "blocked", "decided_by", *Counts.__struct_fields__]
-    rows: list[list[object]] = [[*header, *(f"{name} (input)" if name in header else name for name in others)]]
+    other_header = [f"{name} (input)" if name in header else name for name in others]
+    rows: list[list[object]] = [[*header, *other_header]]
     for case in run.cases:
         answer, other = case.trace.answer, _other(case)
-        reason = " ".join(verdict.explanation for verdict in case.checks) if case.passed else case.objections
-        deciders = "; ".join(
-            {
-                verdict.decided_by or verdict.judge: None
-                for verdict in case.checks
-                if verdict.decided_by or verdict.judge
-            }
-        )
-        counts = ["unknown" if value is None else value for value in astuple(case.counts)]
         said = answer.text or answer.label or ""
-        rows.append([case.id, case.question, case.outcome, said, reason, "; ".join(answer.blocked), deciders, *counts])
-        rows[-1] += [other.get(name, "") for name in others]
+        blocked = "; ".join(answer.blocked)
+        counts = ["unknown" if value is None else value for value in astuple(case.counts)]
+        inputs = [other.get(name, "") for name in others]
+        rows.append(
+            [case.id, case.question, case.outcome, said, _reason(case), blocked, _deciders(case), *counts, *inputs]
+        )
     return write_csv(rows)
+
+
+def _reason(case: CaseResult) -> str:
+    if case.passed:
+        return " ".join(verdict.explanation for verdict in case.checks)
+    return case.objections
+
+
+def _deciders(case: CaseResult) -> str:
+    names = []
+    for verdict in case.checks:
+        name = verdict.decided_by or verdict.judge
+        if name and name not in names:
+            names.append(name)
+    return "; ".join(names)
 
 
 def _other(case: CaseResult) -> dict[str, str]:

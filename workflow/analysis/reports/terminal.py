@@ -14,34 +14,45 @@ _LISTED = 30
 
 
 def case_line(case: CaseResult) -> str:
-    return f"{'FAIL' if case.outcome == 'failed' else 'UNGRADED'} {case.id}: {case.objections}"
+    """Why a case did not pass."""
+    status = "FAIL" if case.outcome == "failed" else "UNGRADED"
+    return f"{status} {case.id}: {case.objections}"
 
 
 def blocked_lines(run: Run) -> list[str]:
-    return [
-        f"BLOCKED {case.id}: {what}"
-        for case in run.cases
-        for item in case.attempts
-        for what in item.trace.answer.blocked
-    ]
+    """A line for each thing that a guardrail stopped, in any attempt."""
+    lines = []
+    for case in run.cases:
+        for attempt in case.attempts:
+            lines += [f"BLOCKED {case.id}: {what}" for what in attempt.trace.answer.blocked]
+    return lines
 
 
 def columns(rows: Sequence[Sequence[object]]) -> list[str]:
+    """The rows as lines, with their cells aligned."""
     cells = [[shorten(str(cell), 90) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in cells]
+    lines = []
+    for row in cells:
+        padded = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(padded).rstrip())
+    return lines
+
+
+def human_effort(run: Run) -> str:
+    """The seconds that people spent, and what kind of figure that is."""
+    if run.cost.human_s is None:
+        return "unknown"
+    return f"{amount(run.cost.human_s, 's')} ({run.cost.effort})"
 
 
 def cost_line(run: Run) -> str:
-    cost = run.cost
-    effort = "unknown" if cost.human_s is None else f"{amount(cost.human_s, 's')} ({cost.effort})"
-    return (
-        f"Variable cost: {amount(cost.variable_cents, 'cents') if cost.variable_cents is not None else 'unknown'}; "
-        f"human effort: {effort}"
-    )
+    """The run's variable cost and human effort."""
+    return f"Variable cost: {amount(run.cost.variable_cents, 'cents')}; human effort: {human_effort(run)}"
 
 
 def summary(run: Run) -> Iterator[str]:
+    """What the command prints for a run: the cases that did not pass, the score and the caveats."""
     totals = run.totals
     yield f"{run.suite.name} · {run.description}"
     yield ""
@@ -56,20 +67,18 @@ def summary(run: Run) -> Iterator[str]:
     if unpassed or blocked or recovered:
         yield ""
     if matrix := confusion(run):
-        yield from columns(
-            [["expected ↓ given →", *matrix.given], *([label, *row] for label, row in matrix.rows.items())]
-        )
+        header = ["expected ↓ given →", *matrix.given]
+        rows = [[label, *row] for label, row in matrix.rows.items()]
+        yield from columns([header, *rows])
         yield ""
     yield f"Score: {run.score} ({run.breakdown})"
     yield score_range(run)
     yield " · ".join(f"{label} {amount(getattr(totals, name))}" for name, (label, _, _) in MEANINGS.items())
     if trials := run.trials:
-        flips = (
-            f"; {count(len(trials.flipping), 'case flips', 'cases flip')}: {some(trials.flipping)}"
-            if trials.flipping
-            else ""
-        )
-        yield f"Trials: pass^{trials.k} {percent(trials.pass_k)}, single attempts {percent(trials.pass_1)}{flips}"
+        line = f"Trials: pass^{trials.k} {percent(trials.pass_k)}, single attempts {percent(trials.pass_1)}"
+        if trials.flipping:
+            line += f"; {count(len(trials.flipping), 'case flips', 'cases flip')}: {some(trials.flipping)}"
+        yield line
     if found := run.retrieval:
         yield (
             f"Retrieval: nDCG {found.ndcg:.3f}, recall {found.recall:.3f}, precision {found.precision:.3f}, "
