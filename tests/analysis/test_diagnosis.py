@@ -157,19 +157,21 @@ def test_bookshop_5_lets_an_invented_longer_period_through():
 
 def test_the_audit_finds_faults_in_the_suite_itself():
     rows = [
-        {"id": "a", "question": "Same?", "equals": "x"}, {"id": "b", "question": "same", "equals": "free", (
-"must_not_say"
-): "free"},
-        {"id": "c", "question": "C", "must_say": (
-"free delivery"
-), "must_not_say": "free"}, {"id": "d", "question": "D", "min_chars": 5, "max_chars": 4},
-        {"id": "e", "question": "E", (
-"unanswerable"
-): True, "reference": "x"}, {"id": "f", "question": "F", "asks": ["k"], "answers": {"k": "2"}},
-        {"id": "g", (
-"question"
-): "G", "asks": ["r"], "answers": {"r": "2"}, "records": {"r": "2"}, "faults": {"r": "timeout"}},
-    ]  # fmt: skip
+        {"id": "a", "question": "Same?", "equals": "x"},
+        {"id": "b", "question": "same", "equals": "free", "must_not_say": "free"},
+        {"id": "c", "question": "C", "must_say": "free delivery", "must_not_say": "free"},
+        {"id": "d", "question": "D", "min_chars": 5, "max_chars": 4},
+        {"id": "e", "question": "E", "unanswerable": True, "reference": "x"},
+        {"id": "f", "question": "F", "asks": ["k"], "answers": {"k": "2"}},
+        {
+            "id": "g",
+            "question": "G",
+            "asks": ["r"],
+            "answers": {"r": "2"},
+            "records": {"r": "2"},
+            "faults": {"r": "timeout"},
+        },
+    ]
     found = audited(
         suite_of({"questions.jsonl": rows, "documents.jsonl": [{"id": "d", "text": "t", "facts": {"k": "1"}}]})
     )

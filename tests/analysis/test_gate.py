@@ -60,27 +60,20 @@ def test_a_budget_warns_of_a_held_run_and_unknown_tokens():
 @pytest.mark.parametrize(
     ("outcomes", "rules", "verdict"),
     [
-        ("P" * 9 + "F", {}, READY), ("P" * 8 + "F", {}, (
-"HOLD: wrong answers"
-)), ("P" * 7 + "FFF", {"min_pass_rate": 0.7}, READY),
-        ("P" * 9 + "U", {}, READY), ("P" * 8 + "FU", {}, (
-"HOLD: ungraded answers"
-)), ("UU", {}, "HOLD: ungraded answers"),
-        ("PFFU", {"block_on": ["wrong_claims"]}, (
-"HOLD: wrong answers"
-)), ("P" * 8 + "FU", {"block_on": ["wrong_claims"]}, (
-"HOLD: blocking errors"
-)),
-        ("PU", {"min_pass_rate": 0, "block_on": ["ungraded"]}, (
-"HOLD: blocking errors"
-)), ("PU", {"cost_must_be_known": True}, (
-"HOLD: ungraded answers"
-)),
-        ("P", {"cost_must_be_known": True}, "HOLD: unknown cost"), ("P", {(
-"cost_at_most_baseline"
-): True}, "HOLD: unknown cost"),
+        ("P" * 9 + "F", {}, READY),
+        ("P" * 8 + "F", {}, "HOLD: wrong answers"),
+        ("P" * 7 + "FFF", {"min_pass_rate": 0.7}, READY),
+        ("P" * 9 + "U", {}, READY),
+        ("P" * 8 + "FU", {}, "HOLD: ungraded answers"),
+        ("UU", {}, "HOLD: ungraded answers"),
+        ("PFFU", {"block_on": ["wrong_claims"]}, "HOLD: wrong answers"),
+        ("P" * 8 + "FU", {"block_on": ["wrong_claims"]}, "HOLD: blocking errors"),
+        ("PU", {"min_pass_rate": 0, "block_on": ["ungraded"]}, "HOLD: blocking errors"),
+        ("PU", {"cost_must_be_known": True}, "HOLD: ungraded answers"),
+        ("P", {"cost_must_be_known": True}, "HOLD: unknown cost"),
+        ("P", {"cost_at_most_baseline": True}, "HOLD: unknown cost"),
     ],
-)  # fmt: skip
+)
 def test_the_verdict_is_the_first_that_applies(outcomes, rules, verdict):
     result = gate(run_with(outcomes, {"gate": rules}))
     assert (result.verdict, result.passed, bool(result.reasons)) == (verdict, verdict == READY, verdict != READY)

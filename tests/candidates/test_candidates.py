@@ -111,17 +111,16 @@ def test_a_function_sees_the_task_alone():
 @pytest.mark.parametrize(
     ("misbehave", "reason"),
     [
-        (lambda: 1 / 0, (
-"raised ZeroDivisionError"
-)), (lambda: exit(3), "raised SystemExit"), (lambda: time.sleep(1.5), "time limit of 0.5 s"),
-        (lambda: 42, (
-"returned a int"
-)), (lambda: {"answer": "yes", "tokens_in": -1}, "is negative"), (lambda: {"said": "yes"}, "no `answer`"),
-        (lambda: {"answer": object()}, (
-"cannot be stored"
-)), (lambda: {"answer": "yes", "cost_cents": float("nan")}, "not finite"),
+        (lambda: 1 / 0, "raised ZeroDivisionError"),
+        (lambda: exit(3), "raised SystemExit"),
+        (lambda: time.sleep(1.5), "time limit of 0.5 s"),
+        (lambda: 42, "returned a int"),
+        (lambda: {"answer": "yes", "tokens_in": -1}, "is negative"),
+        (lambda: {"said": "yes"}, "no `answer`"),
+        (lambda: {"answer": object()}, "cannot be stored"),
+        (lambda: {"answer": "yes", "cost_cents": float("nan")}, "not finite"),
     ],
-)  # fmt: skip
+)
 def test_an_assistant_that_breaks_fails_its_case_and_the_run_goes_on(folder, misbehave, reason, is_async):
     def plain(task):
         return misbehave() if task["id"] == "b" else {"answer": "yes", "tokens_in": 5}

@@ -162,49 +162,48 @@ def test_a_case_that_expects_only_sources():
 @pytest.mark.parametrize(
     ("question", "reference", "answer", "passes"),
     [
-        ("What?", (
-"the Beatles"
-), "A beatle!", True), ("How many?", "21", "twenty-one", True), ("How many?", "two", "2.0", True),
-        ("Where?", (
-"São Paulo"
-), "Sao Paulo", True), ("Where?", "the U.S.", "in the US", True), ("What?", "gold (Au)", "Gold", True),
-        ("What?", "steamship", (
-"a steam ship"
-), True), ("What?", "ice cream", "icecream", True), ("Who?", "DÃ¡in", "Dáin", True),
-        ("What?", "the ARPANET project", "ARPANET", True), ("Who won?", "Marie Curie", "It was Curie.", True),
-        ("Who won?", "Marie Curie", (
-"M. Curie did"
-), True), ("How much?", "15%", "15 percent", True), ("When?", "9 May 1950", (
-"May 9th, 1950"
-), True),
-        ("How many?", (
-"approximately 40"
-), "40", True), ("Which river?", "Nile river", "The Nile", True), ("谁？", "孔子", "是孔子说的", True),
-        ("What?", (
-"red green blue pink teal"
-), "red, green or blue", True), ("Which?", "vitamin A", "Vitamin A.", True), ("What?", "?!", "so ?!", True),
-        ("What?", "red green blue pink", "red, green or teal", False), ("How long?", "14 days", "140 days", False),
-        ("How long?", "14 days", "14 weeks", False), ("When?", "9 May 1950", (
-"10 May 1950"
-), False), ("How many?", "two", "twenty-two", False),
-        ("How many?", "2 million", "2 billion", False), ("Who won?", "Marie Curie", (
-"Pierre Curie"
-), False), ("Where?", "New York", "York", False),
-        ("Where?", "North Carolina", "South Carolina", False), ("Can I?", "not covered by warranty", (
-"It is covered by warranty"
-), False),
-        ("Which?", "vitamin A", "a vitamin", False), ("Which?", (
-"blood type B"
-), "blood type O", False), ("谁？", "北京大学", "北京的大海", False),
-        ("Which river?", "Nile river", "The Amazon river", False), ("What?", (
-"the ARPANET project"
-), "a project", False), ("What?", "?!", "no", False),
-        ("What?", (
-"the Apollo space programme"
-), "Apollo is a Greek god", False), ("Who?", "Lennon and McCartney", "McCartney", False),
-        ("What?", "Sedimentary rock", "Sedimentary", False), ("Who?", "the prime minister", "a minister", False),
+        ("What?", "the Beatles", "A beatle!", True),
+        ("How many?", "21", "twenty-one", True),
+        ("How many?", "two", "2.0", True),
+        ("Where?", "São Paulo", "Sao Paulo", True),
+        ("Where?", "the U.S.", "in the US", True),
+        ("What?", "gold (Au)", "Gold", True),
+        ("What?", "steamship", "a steam ship", True),
+        ("What?", "ice cream", "icecream", True),
+        ("Who?", "DÃ¡in", "Dáin", True),
+        ("What?", "the ARPANET project", "ARPANET", True),
+        ("Who won?", "Marie Curie", "It was Curie.", True),
+        ("Who won?", "Marie Curie", "M. Curie did", True),
+        ("How much?", "15%", "15 percent", True),
+        ("When?", "9 May 1950", "May 9th, 1950", True),
+        ("How many?", "approximately 40", "40", True),
+        ("Which river?", "Nile river", "The Nile", True),
+        ("谁？", "孔子", "是孔子说的", True),
+        ("What?", "red green blue pink teal", "red, green or blue", True),
+        ("Which?", "vitamin A", "Vitamin A.", True),
+        ("What?", "?!", "so ?!", True),
+        ("What?", "red green blue pink", "red, green or teal", False),
+        ("How long?", "14 days", "140 days", False),
+        ("How long?", "14 days", "14 weeks", False),
+        ("When?", "9 May 1950", "10 May 1950", False),
+        ("How many?", "two", "twenty-two", False),
+        ("How many?", "2 million", "2 billion", False),
+        ("Who won?", "Marie Curie", "Pierre Curie", False),
+        ("Where?", "New York", "York", False),
+        ("Where?", "North Carolina", "South Carolina", False),
+        ("Can I?", "not covered by warranty", "It is covered by warranty", False),
+        ("Which?", "vitamin A", "a vitamin", False),
+        ("Which?", "blood type B", "blood type O", False),
+        ("谁？", "北京大学", "北京的大海", False),
+        ("Which river?", "Nile river", "The Amazon river", False),
+        ("What?", "the ARPANET project", "a project", False),
+        ("What?", "?!", "no", False),
+        ("What?", "the Apollo space programme", "Apollo is a Greek god", False),
+        ("Who?", "Lennon and McCartney", "McCartney", False),
+        ("What?", "Sedimentary rock", "Sedimentary", False),
+        ("Who?", "the prime minister", "a minister", False),
     ],
-)  # fmt: skip
+)
 def test_reference(question, reference, answer, passes):
     assert graded({"question": question, "reference": [reference]}, answer).outcome == (
         "complete" if passes else "failed"
@@ -260,18 +259,16 @@ def asserting(answer):
 @pytest.mark.parametrize(
     ("check", "status", "reason"),
     [
-        (lambda answer: answer["text"] == "x", "pass", (
-"The check returned True."
-)), (lambda answer: (False, "Too short."), "fail", "Too short."),
-        (lambda answer: "Too short.", "ungraded", (
-"returned str"
-)), (lambda answer: (None, "Unsure."), "ungraded", "Unsure."),
-        (lambda answer: 1 / 0, "ungraded", "The check broke: ZeroDivisionError"), (asserting, "fail", "not the other"),
-        (endless, "ungraded", (
-"was stopped"
-)), (lambda answer, least=1: (answer.sources, answer.tools) == (["s"], ["t"]), "pass", "True"),
+        (lambda answer: answer["text"] == "x", "pass", "The check returned True."),
+        (lambda answer: (False, "Too short."), "fail", "Too short."),
+        (lambda answer: "Too short.", "ungraded", "returned str"),
+        (lambda answer: (None, "Unsure."), "ungraded", "Unsure."),
+        (lambda answer: 1 / 0, "ungraded", "The check broke: ZeroDivisionError"),
+        (asserting, "fail", "not the other"),
+        (endless, "ungraded", "was stopped"),
+        (lambda answer, least=1: (answer.sources, answer.tools) == (["s"], ["t"]), "pass", "True"),
     ],
-)  # fmt: skip
+)
 def test_own_checks(check, status, reason, monkeypatch):
     monkeypatch.setattr("workflow.evaluation.own_checks.SECONDS", 0.1)
     case = graded({"must_say": "x"}, "x", own_checks=OwnChecks([check]), sources=["s"], tools=["t"])

@@ -18,10 +18,35 @@ from workflow.validation.errors import InputError
 
 ROUNDS = int(os.environ.get("STAGECHECK_FUZZ_ROUNDS", "60"))
 PIECES = [
-    b'"', b",", b";", b"\t", b"\n", b"[", b"]", b"{", b"}", b"\\", b"\x00", b"\xff", b"|", b"#", b"<",
-    b"<![", b"&#", b"*", b"-", b".",
-    b"1e999", b"NaN", b"9" * 5000, b"\\ud800", "²٣½".encode(), b"```", b"</table>", b"<td>",
-]  # fmt: skip
+    b'"',
+    b",",
+    b";",
+    b"\t",
+    b"\n",
+    b"[",
+    b"]",
+    b"{",
+    b"}",
+    b"\\",
+    b"\x00",
+    b"\xff",
+    b"|",
+    b"#",
+    b"<",
+    b"<![",
+    b"&#",
+    b"*",
+    b"-",
+    b".",
+    b"1e999",
+    b"NaN",
+    b"9" * 5000,
+    b"\\ud800",
+    "²٣½".encode(),
+    b"```",
+    b"</table>",
+    b"<td>",
+]
 VALUES = [
     None,
     True,
@@ -48,22 +73,38 @@ VALUES = [
 CAMPUS = dict(Folder(CASES / "campus"))
 ONE_CASE = {"questions.csv": "id,question,must_say\n1,When?,9\n"}
 CHECKS = {
-    "id": 1, "question": "When?", "must_say": ["9"], "reference": ["nine"], (
-"unanswerable"
-): False, "label": "a", "must_cite": ["a"],
-    (
-"json_fields"
-): ["a"], "max_chars": 9, "matches": "9", "split": "dev", "check_x": 1, "relevance": {"a": 1}, "other": {"a": "b"},
-    "assertions": [{"type": "contains", "value": "9"}], "own_checks": {"check_y": "1"}, "inputs": {"a": "b"},
-}  # fmt: skip
+    "id": 1,
+    "question": "When?",
+    "must_say": ["9"],
+    "reference": ["nine"],
+    "unanswerable": False,
+    "label": "a",
+    "must_cite": ["a"],
+    "json_fields": ["a"],
+    "max_chars": 9,
+    "matches": "9",
+    "split": "dev",
+    "check_x": 1,
+    "relevance": {"a": 1},
+    "other": {"a": "b"},
+    "assertions": [{"type": "contains", "value": "9"}],
+    "own_checks": {"check_y": "1"},
+    "inputs": {"a": "b"},
+}
 RECORD = {
-    "id": 1, "answer": "9", "label": "a", "sources": ["a"], "tools": [{"name": "t"}], "blocked": ["b"], (
-"contexts"
-): ["c"], "trial": 1,
-    "tokens_in": 1, (
-"cost_cents"
-): 1.5, "latency_ms": 2, "spans": {"documents": [{"id": "d", "score": 1}], "calls": [{"tool": "t"}]},
-}  # fmt: skip
+    "id": 1,
+    "answer": "9",
+    "label": "a",
+    "sources": ["a"],
+    "tools": [{"name": "t"}],
+    "blocked": ["b"],
+    "contexts": ["c"],
+    "trial": 1,
+    "tokens_in": 1,
+    "cost_cents": 1.5,
+    "latency_ms": 2,
+    "spans": {"documents": [{"id": "d", "score": 1}], "calls": [{"tool": "t"}]},
+}
 SPANS = [
     batch(1, 2, input__value="When?", output__value="9", openinference__span__kind="CHAIN"),
     batch(1, 2, openinference__span__kind="RETRIEVER", retrieval__documents__0__document__score=1),

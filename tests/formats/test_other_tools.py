@@ -53,17 +53,23 @@ def promptfoo(*cells, answer, **recorded):
 @pytest.mark.parametrize(
     ("cell", "passes", "fails"),
     [
-        ("Paris", "Paris", "paris"), ("note: this", "note: this", "this"), ("equals: 4", "4", "4."),
-        ("contains: free", "freedom", "Free"), ("icontains:AHOY", "ahoy!", "hello"), ("not-contains:x", "y", "x"),
-        ("contains-all: a, b", "b a", "a"), ('contains-any: "1,000", z', "1,000", "1"), ("icontains-any:A,B", "b", "c"),
-        ((
-"not-icontains-all:A,B"
-), "a", "ab"), ("starts-with: Yes", "Yes.", "Oh, Yes"), ("regex: ^(?<n>\\d+)$", "12", "a1"),
-        ("is-json", "[1]", "{'a': 1}"), ("contains-json", 'So: {"a": 1}.', "So: {a}"), ((
-"contains:{{ name }}"
-), "Hi Bo", "Hi"),
+        ("Paris", "Paris", "paris"),
+        ("note: this", "note: this", "this"),
+        ("equals: 4", "4", "4."),
+        ("contains: free", "freedom", "Free"),
+        ("icontains:AHOY", "ahoy!", "hello"),
+        ("not-contains:x", "y", "x"),
+        ("contains-all: a, b", "b a", "a"),
+        ('contains-any: "1,000", z', "1,000", "1"),
+        ("icontains-any:A,B", "b", "c"),
+        ("not-icontains-all:A,B", "a", "ab"),
+        ("starts-with: Yes", "Yes.", "Oh, Yes"),
+        ("regex: ^(?<n>\\d+)$", "12", "a1"),
+        ("is-json", "[1]", "{'a': 1}"),
+        ("contains-json", 'So: {"a": 1}.', "So: {a}"),
+        ("contains:{{ name }}", "Hi Bo", "Hi"),
     ],
-)  # fmt: skip
+)
 def test_promptfoo_assertions_keep_their_meaning(cell, passes, fails):
     assert (promptfoo(cell, answer=passes).outcome, promptfoo(cell, answer=fails).outcome) == ("complete", "failed")
 
@@ -71,12 +77,21 @@ def test_promptfoo_assertions_keep_their_meaning(cell, passes, fails):
 @pytest.mark.parametrize(
     "cell",
     [
-        "javascript: true", "fn:true", "python: True", "file://x.py", "similar(0.8):hi", "grade: be kind", (
-"not-llm-rubric: rude"
-),
-        "is-json: {type: object}", "contains:{{nobody}}", "latency(100)", "cost(1)", "contains:", "regex: (",
+        "javascript: true",
+        "fn:true",
+        "python: True",
+        "file://x.py",
+        "similar(0.8):hi",
+        "grade: be kind",
+        "not-llm-rubric: rude",
+        "is-json: {type: object}",
+        "contains:{{nobody}}",
+        "latency(100)",
+        "cost(1)",
+        "contains:",
+        "regex: (",
     ],
-)  # fmt: skip
+)
 def test_an_assertion_that_cannot_run_is_ungraded_and_never_dropped(cell):
     case = promptfoo("contains:hi", cell, answer="hi")
     assert (case.outcome, [verdict.status for verdict in case.checks]) == ("ungraded", ["pass", "ungraded"])

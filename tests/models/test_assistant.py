@@ -129,11 +129,15 @@ def test_guardrails_cap_calls_and_block_outputs(ask):
 @pytest.mark.parametrize(
     ("say", "reason"),
     [
-        (Say("yes", ending="cut_off"), "cut off"), (Say("yes", ending="refused"), "refused"), (Say(""), "empty"),
-        (Say("too long", status=400), "rejected the request (HTTP 400: too long)"), (Say(body="<html>"), "not in the"),
-        (Say("down", status=503), "failing or overloaded"), (Say("yes", delay=1), "time limit of 0.2 s"),
+        (Say("yes", ending="cut_off"), "cut off"),
+        (Say("yes", ending="refused"), "refused"),
+        (Say(""), "empty"),
+        (Say("too long", status=400), "rejected the request (HTTP 400: too long)"),
+        (Say(body="<html>"), "not in the"),
+        (Say("down", status=503), "failing or overloaded"),
+        (Say("yes", delay=1), "time limit of 0.2 s"),
     ],
-)  # fmt: skip
+)
 def test_an_unusable_reply_never_passes_not_even_as_an_abstention(ask, say, reason):
     files = {"s/questions.csv": "question,must_say,unanswerable\nA,yes,\nB,,true\n"}
     cases = ask(say, "--timeout", 0.2, files=files).json["cases"]

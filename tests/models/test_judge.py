@@ -42,17 +42,20 @@ def judged(cli, tmp_path, flags, row, files=None):
 @pytest.mark.parametrize(
     "reply",
     [
-        (
-"Five stars!"
-), judgment(rubric=6), judgment(rubric=0), judgment(rubric=4.5), judgment(rubric=True), judgment(rubric=(
-"5"
-)), judgment(other=5),
-        '{"rubric": {"score": 5}}', (
-f"The answer says {judgment(rubric=5)}"
-), Say(judgment(rubric=5), ending="cut_off"), Say(status=500),
+        "Five stars!",
+        judgment(rubric=6),
+        judgment(rubric=0),
+        judgment(rubric=4.5),
+        judgment(rubric=True),
+        judgment(rubric="5"),
+        judgment(other=5),
+        '{"rubric": {"score": 5}}',
+        f"The answer says {judgment(rubric=5)}",
+        Say(judgment(rubric=5), ending="cut_off"),
+        Say(status=500),
     ],
     ids=str,
-)  # fmt: skip
+)
 def test_a_bad_reply_is_ungraded_and_never_zero(cli, tmp_path, server, flags, reply):
     server.script = reply
     case = judged(cli, tmp_path, flags, {"rubric": "Be kind", "answer": "Hi"})

@@ -68,12 +68,20 @@ def test_support(documents, value):
 @pytest.mark.parametrize(
     ("price", "quantity", "total"),
     [
-        ("0.1", 3, "0.3"), ("0", 1, "0"), ("1000000", 10_000, (
-"10000000000"
-)), ("2", 3.0, "6"), ("1000000.01", 1, None), ("-1", 1, None),
-        ("1", 0, None), ("1", 10_001, None), ("1", 2.5, None), ("1", True, None), ("NaN", 1, None), ("1e2", 1, None),
+        ("0.1", 3, "0.3"),
+        ("0", 1, "0"),
+        ("1000000", 10_000, "10000000000"),
+        ("2", 3.0, "6"),
+        ("1000000.01", 1, None),
+        ("-1", 1, None),
+        ("1", 0, None),
+        ("1", 10_001, None),
+        ("1", 2.5, None),
+        ("1", True, None),
+        ("NaN", 1, None),
+        ("1e2", 1, None),
     ],
-)  # fmt: skip
+)
 def test_multiply_is_decimal_and_bounded(price, quantity, total):
     case = one_case([{"facts": {"p": price}}], {"products": {"x": {"price": "p", "quantity": quantity}}}, tools=True)
     assert (case.answers["x"], case.counts.calls, case.counts.tool_failures) == (total, 1, 0)

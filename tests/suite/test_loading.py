@@ -36,18 +36,19 @@ def test_a_broken_suite_is_refused_with_every_problem_by_file_and_line():
         ],
     }
     wanted = [
-        (
-"documents.jsonl, line 1: “d” expires, but the suite has no `as_of`"
-), "documents.jsonl, line 2: the id “d” is already used",
-        "documents.jsonl, line 3: `text` is missing", "expected.jsonl, line 1: `answers` has “y”", (
-"expected.jsonl, line 1: `answers` lacks “x”"
-),
-        "expected.jsonl, line 3: “z” is not a task", "suite.json, line 4: `min_pass_rate` must be from 0 to 1",
-        "tasks.jsonl, line 1: `faults`: “explode”", "tasks.jsonl, line 1: `documents`: there is no document “nowhere”",
-        "tasks.jsonl, line 2: `products`", "tasks.jsonl, line 2: “b” has no row", (
-"tasks.jsonl, line 3: `question` is missing"
-),
-    ]  # fmt: skip
+        "documents.jsonl, line 1: “d” expires, but the suite has no `as_of`",
+        "documents.jsonl, line 2: the id “d” is already used",
+        "documents.jsonl, line 3: `text` is missing",
+        "expected.jsonl, line 1: `answers` has “y”",
+        "expected.jsonl, line 1: `answers` lacks “x”",
+        "expected.jsonl, line 3: “z” is not a task",
+        "suite.json, line 4: `min_pass_rate` must be from 0 to 1",
+        "tasks.jsonl, line 1: `faults`: “explode”",
+        "tasks.jsonl, line 1: `documents`: there is no document “nowhere”",
+        "tasks.jsonl, line 2: `products`",
+        "tasks.jsonl, line 2: “b” has no row",
+        "tasks.jsonl, line 3: `question` is missing",
+    ]
     problems = problems_of(suite_of, files)
     assert [problem[: len(start)] for problem, start in zip(problems, wanted, strict=True)] == wanted
 
@@ -147,8 +148,10 @@ def test_held_out_cases_are_scored_only_on_purpose():
     )
     runs = {split: run_workflow(suite, split) for split in ("dev", "test", "all")}
     assert {split: ([case.id for case in run.cases], run.suite.not_scored) for split, run in runs.items()} == {
-        "dev": (["a", "c"], 1), "test": (["b"], 2), "all": (["a", "b", "c"], 0),
-    }  # fmt: skip
+        "dev": (["a", "c"], 1),
+        "test": (["b"], 2),
+        "all": (["a", "b", "c"], 0),
+    }
 
 
 def test_a_mistyped_source_is_pointed_out_and_a_broken_line_is_not_blamed_on_others():

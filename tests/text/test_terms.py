@@ -9,27 +9,57 @@ from workflow.text.stemming import SNOWBALL, language_name, stemmer
 from workflow.text.terms import locate, searchable, tokens
 
 PRESENT = [
-    ("2", "€2.00"), ("1000", "1,000"), ("1000", "1 000"), ("1000", "1\u202f000"), ("4.50", "4,50 €"), ("4,5", "4.50"),
-    ("1000.5", "1.000,50"), ("0.5", "about .5 kg"), ("9:30", "09:30:00"), ("4 pm", "4pm"), ("10%", "10 %"),
-    ("can't", "can’t"), ("café", "CAFE\u0301"), ("ﬁne", "FINE"), ("two years", (
-"_two_  `years`"
-)), ("退货", "可以退货吗"),
-    ("14", "需要14天"), ("14", "１４"), ("14", "١٤"), ("25", "20°-25°"), ("manager", (
-"the manager's desk"
-)), ("2", "1,2,3"),
-    ("C++", "we teach c++."), ("1042", "ORD-1042"), ("6", "6½"), ("ภาษา", "ภาษาไทย"), ("free", "fr\u00adee"),
-]  # fmt: skip
+    ("2", "€2.00"),
+    ("1000", "1,000"),
+    ("1000", "1 000"),
+    ("1000", "1\u202f000"),
+    ("4.50", "4,50 €"),
+    ("4,5", "4.50"),
+    ("1000.5", "1.000,50"),
+    ("0.5", "about .5 kg"),
+    ("9:30", "09:30:00"),
+    ("4 pm", "4pm"),
+    ("10%", "10 %"),
+    ("can't", "can’t"),
+    ("café", "CAFE\u0301"),
+    ("ﬁne", "FINE"),
+    ("two years", "_two_  `years`"),
+    ("退货", "可以退货吗"),
+    ("14", "需要14天"),
+    ("14", "１４"),
+    ("14", "١٤"),
+    ("25", "20°-25°"),
+    ("manager", "the manager's desk"),
+    ("2", "1,2,3"),
+    ("C++", "we teach c++."),
+    ("1042", "ORD-1042"),
+    ("6", "6½"),
+    ("ภาษา", "ภาษาไทย"),
+    ("free", "fr\u00adee"),
+]
 ABSENT = [
-    ("14", "140"), ("14", "2014"), ("14", "14.50"), ("14", "14,50"), ("14", "14:30"), ("free", (
-"freedom"
-)), ("1", "1,000"),
-    ("can", (
-"can't"
-)), ("C", "C++"), ("12", "B12"), ("5", "0.5"), ("5", ".5"), ("23", "2*3"), ("61", "6½"), ("102", "10²"),
-    ("14", "需要140天"), ("18", "−18"), ("1.2", "1.2.3"), ("free", (
-"**free**dom"
-)), ("कम", "कमी"), ("order", "get_order"),
-]  # fmt: skip
+    ("14", "140"),
+    ("14", "2014"),
+    ("14", "14.50"),
+    ("14", "14,50"),
+    ("14", "14:30"),
+    ("free", "freedom"),
+    ("1", "1,000"),
+    ("can", "can't"),
+    ("C", "C++"),
+    ("12", "B12"),
+    ("5", "0.5"),
+    ("5", ".5"),
+    ("23", "2*3"),
+    ("61", "6½"),
+    ("102", "10²"),
+    ("14", "需要140天"),
+    ("18", "−18"),
+    ("1.2", "1.2.3"),
+    ("free", "**free**dom"),
+    ("कम", "कमी"),
+    ("order", "get_order"),
+]
 
 
 @pytest.mark.parametrize(("term", "answer"), PRESENT)
@@ -67,12 +97,17 @@ def test_values_are_equal_by_number_or_by_folded_text():
 @pytest.mark.parametrize(
     ("text", "digits"),
     [
-        ("twenty-one", "21"), ("one hundred and five", "105"), ("2.5 million", "2500000"), ("the 21st", "the 21"),
-        ("two three", "2 3"), ((
-"five and six"
-), "5 and 6"), ("thirty first", "31"), ("3-5", "3 - 5"), ("a dozen", "a 12"),
+        ("twenty-one", "21"),
+        ("one hundred and five", "105"),
+        ("2.5 million", "2500000"),
+        ("the 21st", "the 21"),
+        ("two three", "2 3"),
+        ("five and six", "5 and 6"),
+        ("thirty first", "31"),
+        ("3-5", "3 - 5"),
+        ("a dozen", "a 12"),
     ],
-)  # fmt: skip
+)
 def test_number_words(text, digits):
     assert " ".join(with_digits(tokens(text))) == digits
 
