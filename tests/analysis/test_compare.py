@@ -32,39 +32,33 @@ def test_the_cases_needed_do_find_the_difference_about_four_times_in_five(differ
 
 
 def test_kappa():
-    assert cohens_kappa(
-        [(True, True)] * 20 + [(True, False)] * 5 + [(False, True)] * 10 + [(False, False)] * 15
-    ) == pytest.approx(0.4)
+    pairs = [(True, True)] * 20 + [(True, False)] * 5 + [(False, True)] * 10 + [(False, False)] * 15
+    assert cohens_kappa(pairs) == pytest.approx(0.4)
     assert cohens_kappa([(True, True)]) is None
 
 
 def test_two_fixed_cases_may_be_chance():
     after = run("campus", tools=True)
     result = compare(run("campus"), after)
-    assert (result.fixed, result.broken, result.p_value, result.settings, result.warnings) == (
-        ["robotics", "notebooks"],
-        [],
-        0.5,
-        {"tools": [False, True]},
-        [],
-    )
-    assert "may be chance" in result.conclusion and score_range(after).startswith("9 of 9 means 70% to 100%")
+    assert result.fixed == ["robotics", "notebooks"]
+    assert result.broken == []
+    assert result.p_value == 0.5
+    assert result.settings == {"tools": [False, True]}
+    assert result.warnings == []
+    assert "may be chance" in result.conclusion
+    assert score_range(after).startswith("9 of 9 means 70% to 100%")
     assert "loss is unlikely to be chance" in compare(run_with("P" * 8), run_with("F" * 8)).conclusion
 
 
 def test_comparisons_warn():
     assert "More than one setting" in compare(run("campus"), run("campus", k=1, tools=True)).warnings[0]
     uneven = compare(run_with("PF"), run_with("FPP"))
-    assert (uneven.fixed, uneven.broken, uneven.only_in_second, "suites differ" in uneven.warnings[0]) == (
-        ["1"],
-        ["0"],
-        ["2"],
-        True,
-    )
-    assert (
-        "assumed effort"
-        in compare(run("routing", rules="rules.json"), run("routing", answers="candidate.json")).warnings[0]
-    )
+    assert uneven.fixed == ["1"]
+    assert uneven.broken == ["0"]
+    assert uneven.only_in_second == ["2"]
+    assert "suites differ" in uneven.warnings[0]
+    routing = compare(run("routing", rules="rules.json"), run("routing", answers="candidate.json"))
+    assert "assumed effort" in routing.warnings[0]
 
 
 @pytest.mark.parametrize(

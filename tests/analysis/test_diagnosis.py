@@ -28,9 +28,8 @@ def test_campus_repairs():
         "robotics": [{"k": 3}, {"tools": True}],
         "notebooks": [{"tools": True}],
     }
-    assert explained(open_suite("campus"), k=1, support_check=False)["office"].repairs == [
-        {"k": 2, "support_check": True}
-    ]
+    office = explained(open_suite("campus"), k=1, support_check=False)["office"]
+    assert office.repairs == [{"k": 2, "support_check": True}]
     unguarded = explained(open_suite("campus"), enforce=False)["trip"]
     assert dict(zip(map(str, unguarded.repairs), unguarded.breaks, strict=True)) == {
         "{'k': 1}": ["office", "study-room"],
@@ -51,19 +50,18 @@ def assert_repairs_are_right(suite, settings, dials):
     assert set(found) == {case.task.id for case in suite.cases} - passing({})
     for name, item in found.items():
         for repair, broken in zip(item.repairs, item.breaks, strict=True):
-            assert name in passing(repair) and set(broken) == passing({}) - passing(repair)
-            assert not any(
-                name in passing(dict(part))
-                for size in range(len(repair))
-                for part in combinations(repair.items(), size)
-            )
+            assert name in passing(repair)
+            assert set(broken) == passing({}) - passing(repair)
+            for size in range(len(repair)):
+                for part in combinations(repair.items(), size):
+                    assert name not in passing(dict(part))
             if "k" in repair and "threshold" not in repair:
                 nearer = [k for k in dials["k"] if abs(k - settings["k"]) < abs(repair["k"] - settings["k"])]
                 assert not any(name in passing(repair | {"k": k}) for k in nearer)
         for setting, values in dials.items():
-            assert any(name in passing({setting: value}) for value in values) == any(
-                list(repair) == [setting] for repair in item.repairs
-            )
+            repairs_alone = any(name in passing({setting: value}) for value in values)
+            is_offered = any(list(repair) == [setting] for repair in item.repairs)
+            assert is_offered == repairs_alone
 
 
 @pytest.mark.parametrize("seed", range(80))
@@ -107,30 +105,17 @@ def test_the_sweep_equals_real_runs_and_marks_the_undominated():
     result = finish(sweep(replayer(suite), Settings()))
     assert len(result.points) == 48
     for point in result.points[::5]:
-        assert (
-            point.totals
-            == run(
-                "campus",
-                **{
-                    name: getattr(point.settings, name)
-                    for name in ("k", "tools", "support_check", "enforce", "retriever")
-                },
-            ).totals
-        )
-    assert {(point.totals.passed, point.totals.assumed_ms) for point in result.points if point.undominated} == {
-        (5, 63),
-        (7, 95),
-        (8, 103),
-        (9, 175),
-    }
+        names = ("k", "tools", "support_check", "enforce", "retriever")
+        settings = {name: getattr(point.settings, name) for name in names}
+        assert point.totals == run("campus", **settings).totals
+    undominated = {(point.totals.passed, point.totals.assumed_ms) for point in result.points if point.undominated}
+    assert undominated == {(5, 63), (7, 95), (8, 103), (9, 175)}
     refusing, guessing = (reference.totals for reference in result.references)
-    assert (refusing.complete, refusing.handled, refusing.wrong_claims, guessing.handled, guessing.missing_facts) == (
-        0,
-        3,
-        0,
-        0,
-        0,
-    )
+    assert refusing.complete == 0
+    assert refusing.handled == 3
+    assert refusing.wrong_claims == 0
+    assert guessing.handled == 0
+    assert guessing.missing_facts == 0
 
 
 def audited(suite, *runs):
@@ -140,7 +125,8 @@ def audited(suite, *runs):
 def test_bookshop_5_lets_an_invented_longer_period_through():
     found = {item.probe: item for item in audited(open_suite("bookshop")) if item.id == "5"}
     assert set(found) == {"negation", "invented exception"}
-    assert "14 days" in found["invented exception"].answer and "30 days" in found["invented exception"].answer
+    assert "14 days" in found["invented exception"].answer
+    assert "30 days" in found["invented exception"].answer
     cured = suite_of(
         {
             "questions.jsonl": [

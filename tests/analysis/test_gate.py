@@ -22,22 +22,19 @@ def failed(result):
 
 def test_the_worked_routing_results(tmp_path):
     rules, candidate = run("routing", rules="rules.json"), routed(tmp_path)
-    assert (rules.score, failed(rules), rules.cost.human_s, rules.cost.effort, rules.cost.variable_cents) == (
-        "4 of 6",
-        ["q3", "q4"],
-        120,
-        "assumed",
-        120,
-    )
-    assert (candidate.score, failed(candidate), candidate.cost.human_s, candidate.cost.variable_cents) == (
-        "5 of 6",
-        ["q6"],
-        120,
-        132,
-    )
+    assert rules.score == "4 of 6"
+    assert failed(rules) == ["q3", "q4"]
+    assert rules.cost.human_s == 120
+    assert rules.cost.effort == "assumed"
+    assert rules.cost.variable_cents == 120
+    assert candidate.score == "5 of 6"
+    assert failed(candidate) == ["q6"]
+    assert candidate.cost.human_s == 120
+    assert candidate.cost.variable_cents == 132
     assert gate(candidate, baseline=rules).verdict == gate(candidate).verdict == "HOLD: wrong routes"
     mended = gate(routed(tmp_path, label="review"), baseline=rules)
-    assert mended.verdict == "HOLD: higher variable cost" and "baseline's assumed effort" in mended.remarks[-1]
+    assert mended.verdict == "HOLD: higher variable cost"
+    assert "baseline's assumed effort" in mended.remarks[-1]
     assert gate(routed(tmp_path, label="review", cost_cents=None), baseline=rules).verdict == "HOLD: unknown cost"
     assert "--baseline" in problems_of(gate, routed(tmp_path, label="review"))[0]
 
@@ -46,9 +43,8 @@ def test_the_worked_bookshop_budget():
     result = run("bookshop", answers="answers.csv")
     month = budget(result, prices=PRICES, per_day=50, days=30)
     assert (result.score, failed(result), month.warnings) == ("18 of 20", ["5", "10"], [])
-    assert [(item.per_month, str(item.read_on)) for item in month.models] == [
-        (Decimal(cost), "2026-11-10") for cost in ("0.45", "9", "18")
-    ]
+    assert [item.per_month for item in month.models] == [Decimal("0.45"), Decimal("9"), Decimal("18")]
+    assert {str(item.read_on) for item in month.models} == {"2026-11-10"}
     assert budget(result, prices=PRICES, per_day=50, batch=True).models[0].per_question == Decimal("0.00015")
 
 
@@ -76,7 +72,9 @@ def test_a_budget_warns_of_a_held_run_and_unknown_tokens():
 )
 def test_the_verdict_is_the_first_that_applies(outcomes, rules, verdict):
     result = gate(run_with(outcomes, {"gate": rules}))
-    assert (result.verdict, result.passed, bool(result.reasons)) == (verdict, verdict == READY, verdict != READY)
+    assert result.verdict == verdict
+    assert result.passed == (verdict == READY)
+    assert bool(result.reasons) == (verdict != READY)
     assert ("This is no approval to deploy." in result.remarks) == result.passed
 
 

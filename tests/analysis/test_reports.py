@@ -31,16 +31,16 @@ def test_no_csv_cell_can_run_as_a_formula():
 def test_junit_is_well_formed_and_never_green_for_ungraded():
     assert len(ElementTree.fromstring(to_junit(hostile_run())).findall(".//failure")) == len(HOSTILE)
     suite = ElementTree.fromstring(to_junit(run_with("PFU")))[0]
-    assert (
-        [suite.get(name) for name in ("tests", "failures", "errors")],
-        [[child.tag for child in case] for case in suite],
-    ) == (["3", "1", "1"], [[], ["failure"], ["error"]])
+    assert [suite.get(name) for name in ("tests", "failures", "errors")] == ["3", "1", "1"]
+    assert [[child.tag for child in case] for case in suite] == [[], ["failure"], ["error"]]
 
 
 def test_users_text_stays_text_in_the_brief():
     parts = brief([Noted(hostile_run(), Notes(remarks="<img src=x>"))])
     html, markdown = as_html(*parts), as_markdown(*parts)
-    assert "<script" not in html + markdown and "<img" not in html + markdown and "&lt;img src=x&gt;" in html
+    assert "<script" not in html + markdown
+    assert "<img" not in html + markdown
+    assert "&lt;img src=x&gt;" in html
     assert "[x](" not in markdown.replace("\\]", "")
 
 

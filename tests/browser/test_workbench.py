@@ -28,9 +28,9 @@ def test_freeze_six_compare_reload_export_and_import(bench, tmp_path):
 
     exported = bench.download("Export JSON")
     runs = bench.exported()
-    assert [own["digest"] for own in runs] == [run("campus", **own).digest for own in settings] and runs[0][
-        "name"
-    ] == MARKUP
+    assert [own["digest"] for own in runs] == [run("campus", **own).digest for own in settings] and (
+        runs[0]["name"] == MARKUP
+    )
     bench.press("Remove run 1").has_frozen(5).press("Undo").has_frozen(6)
     for _ in range(6):
         bench.press("Remove run 1")

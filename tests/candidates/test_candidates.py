@@ -38,9 +38,8 @@ def test_a_file_of_answers_is_refused_whole(rows, message):
 
 
 def test_every_offending_row_is_named():
-    assert (
-        len(problems_of(run_answers, suite_of(QUESTIONS), [A | {"tokens_in": -1}, A, {"id": "z", "answer": ""}])) == 4
-    )
+    rows = [A | {"tokens_in": -1}, A, {"id": "z", "answer": ""}]
+    assert len(problems_of(run_answers, suite_of(QUESTIONS), rows)) == 4
 
 
 def test_labels_must_be_the_suite_s_and_gold_beside_predicted_is_ambiguous():
@@ -56,31 +55,27 @@ def test_an_empty_answer_is_a_row_and_questions_can_stand_for_ids():
 
 
 def test_ids_survive_a_spreadsheet():
-    assert (
-        run_answers(
-            suite_of({"questions.csv": "id,question,must_say\n007,Q,yes\n"}), "id,answer\n7.0,yes\n", "a.csv"
-        ).totals.passed
-        == 1
-    )
+    suite = suite_of({"questions.csv": "id,question,must_say\n007,Q,yes\n"})
+    assert run_answers(suite, "id,answer\n7.0,yes\n", "a.csv").totals.passed == 1
 
 
 def test_what_was_not_recorded_is_unknown():
     totals = run_answers(suite_of(QUESTIONS), [A | {"tools": ["t"]}, B]).totals
-    assert (totals.calls, totals.read, totals.assumed_ms, totals.unauthorized_effects, totals.tool_failures) == (
-        None,
-    ) * 5
+    assert totals.calls is None
+    assert totals.read is None
+    assert totals.assumed_ms is None
+    assert totals.unauthorized_effects is None
+    assert totals.tool_failures is None
 
 
 def test_a_case_passes_only_if_every_trial_does():
     rows = [row | {"trial": trial} for trial in (1, 2) for row in (A, B)]
     result = run_answers(suite_of(QUESTIONS), [*rows[:3], rows[3] | {"answer": "no"}])
     assert (result.totals.cases, result.totals.passed, result.cases[1].trace.trial) == (2, 1, "2")
-    assert (result.trials.k, result.trials.pass_k, result.trials.pass_1, result.trials.flipping) == (
-        2,
-        0.5,
-        0.75,
-        ["b"],
-    )
+    assert result.trials.k == 2
+    assert result.trials.pass_k == 0.5
+    assert result.trials.pass_1 == 0.75
+    assert result.trials.flipping == ["b"]
 
 
 def test_bad_rules_are_refused(tmp_path):
@@ -149,7 +144,8 @@ def test_concurrency_is_used_and_bounded():
         return "x"
 
     result = run("bookshop", assistant=assistant, concurrency=4)
-    assert max(most) == 4 and not any(case.trace.answer.error for case in result.cases)
+    assert max(most) == 4
+    assert not any(case.trace.answer.error for case in result.cases)
 
 
 def test_it_runs_inside_an_event_loop_and_timing_stays_out_of_the_digest(folder):

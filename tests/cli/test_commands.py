@@ -14,7 +14,8 @@ from workflow.cli import COMMANDS
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(cli, command):
     result = cli(command, "--help")
-    assert result.status == 0 and f"usage: stagecheck {command}" in result.out
+    assert result.status == 0
+    assert f"usage: stagecheck {command}" in result.out
 
 
 def test_the_public_api_is_the_listed_one():
@@ -38,7 +39,8 @@ def test_the_public_api_is_the_listed_one():
 )
 def test_bad_input_or_usage_is_status_2_with_nothing_on_standard_output(cli, arguments):
     result = cli(*arguments)
-    assert (result.status, result.out) == (2, "") and result.err
+    assert (result.status, result.out) == (2, "")
+    assert result.err
 
 
 def test_compare_takes_runs_and_exports(cli, tmp_path):
@@ -48,60 +50,42 @@ def test_compare_takes_runs_and_exports(cli, tmp_path):
     )
     for pair in (("a.json", "b.json"), ("both.json",), ("both.json#1", "both.json#2")):
         result = cli("compare", *pair, "--json").json
-        assert (result["fixed"], result["broken"], result["p_value"], result["intervals"][1][1]) == (
-            ["robotics", "notebooks"],
-            [],
-            0.5,
-            1,
-        )
-    assert (
-        "Choose one: both.json#1" in cli("gate", "both.json").err
-        and "Fixed: robotics" in cli("compare", "both.json").out
-    )
+        assert result["fixed"] == ["robotics", "notebooks"]
+        assert result["broken"] == []
+        assert result["p_value"] == 0.5
+        assert result["intervals"][1][1] == 1
+    assert "Choose one: both.json#1" in cli("gate", "both.json").err
+    assert "Fixed: robotics" in cli("compare", "both.json").out
 
 
 def test_the_worked_support_gate(cli):
     for name in ("before", "after"):
-        assert (
-            cli("run", "support", "--answers", f"answers-{name}.jsonl", "-o", f"{name}.json").out.count("BLOCKED") == 2
-        )
+        result = cli("run", "support", "--answers", f"answers-{name}.jsonl", "-o", f"{name}.json")
+        assert result.out.count("BLOCKED") == 2
     before, after = cli("gate", "before.json"), cli("gate", "after.json")
     assert (before.status, after.status) == (1, 0)
-    assert (
-        before.out.startswith("FAIL refuse-rival")
-        and "Score: 8 of 9\n" in before.out
-        and before.out.endswith("GATE: HOLD\n")
-    )
-    assert (
-        "Score: 9 of 9\n" in after.out
-        and "OFFLINE TEST\nThis is no approval to deploy." in after.out
-        and after.out.endswith("GATE: PASS\n")
-    )
+    assert before.out.startswith("FAIL refuse-rival")
+    assert "Score: 8 of 9\n" in before.out
+    assert before.out.endswith("GATE: HOLD\n")
+    assert "Score: 9 of 9\n" in after.out
+    assert "OFFLINE TEST\nThis is no approval to deploy." in after.out
+    assert after.out.endswith("GATE: PASS\n")
     assert cli("gate", "before.json", "--min-pass-rate", 0.8, "--json").json["passed"] is True
 
 
 def test_analyses_as_json_and_as_text(cli, tmp_path):
     cli("run", "bookshop", "-o", "run.json")
     pricing = ("budget", "run.json", "--prices", CASES / "bookshop/prices.csv", "--per-day", 50, "--days", 30)
-    assert [item["per_month"] for item in cli(*pricing, "--json").json["models"]] == [0.45, 9, 18] and "$18.00" in cli(
-        *pricing
-    ).out
-    assert (
-        cli("explain", "campus", "--json").json["cases"][1]["repairs"] == [{"tools": True}]
-        and "Repair: k = 3" in cli("explain", "campus").out
-    )
-    assert (
-        len(cli("sweep", "campus", "--max-k", 1, "--json").json["points"]) == 16
-        and "Refuse everything" in cli("sweep", "campus").out
-    )
-    assert {item["kind"] for item in cli("audit", "bookshop", "run.json", "--json").json["findings"]} == {
-        "weak_check",
-        "saturated",
-    }
-    assert (
-        cli("report", "run.json", "-o", "b.md", "--block-on", "wrong_claims", "--json").json["verdict"]
-        == "HOLD: blocking errors"
-    )
+    assert [item["per_month"] for item in cli(*pricing, "--json").json["models"]] == [0.45, 9, 18]
+    assert "$18.00" in cli(*pricing).out
+    assert cli("explain", "campus", "--json").json["cases"][1]["repairs"] == [{"tools": True}]
+    assert "Repair: k = 3" in cli("explain", "campus").out
+    assert len(cli("sweep", "campus", "--max-k", 1, "--json").json["points"]) == 16
+    assert "Refuse everything" in cli("sweep", "campus").out
+    findings = cli("audit", "bookshop", "run.json", "--json").json["findings"]
+    assert {item["kind"] for item in findings} == {"weak_check", "saturated"}
+    report = cli("report", "run.json", "-o", "b.md", "--block-on", "wrong_claims", "--json").json
+    assert report["verdict"] == "HOLD: blocking errors"
     assert (tmp_path / "b.md").read_text().startswith("# Brief: bookshop")
 
 
@@ -140,14 +124,14 @@ def test_users_text_cannot_forge_a_line_or_move_the_cursor(cli, tmp_path):
     )
     cli("run", "q.jsonl", "-o", "r.json")
     out = cli("gate", "r.json").out
-    assert "\nGATE: PASS" not in out and "\x1b" not in out
+    assert "\nGATE: PASS" not in out
+    assert "\x1b" not in out
 
 
 def test_init_writes_a_suite_that_passes_and_overwrites_nothing(cli):
     assert (cli("init", "mine").status, cli("init", "mine").status) == (0, 2)
-    assert [
-        cli("run", "mine", "--retriever", name, "--json").json["totals"]["passed"] for name in ("overlap", "bm25")
-    ] == [4, 4]
+    for name in ("overlap", "bm25"):
+        assert cli("run", "mine", "--retriever", name, "--json").json["totals"]["passed"] == 4
 
 
 def test_output_never_replaces_a_file_without_force_nor_an_input_with_it(cli, tmp_path):
@@ -155,10 +139,8 @@ def test_output_never_replaces_a_file_without_force_nor_an_input_with_it(cli, tm
     assert (cli("run", "campus", "-o", "r.json").status, (tmp_path / "r.json").read_text()) == (2, "mine")
     assert "never changed" in cli("run", "q.csv", "--csv", "q.csv", "--force").err
     assert cli("run", "campus", "-o", "r.json", "--force", "--junit", "r.xml").status == 0
-    assert (
-        json.loads((tmp_path / "r.json").read_text())["format"] == 1
-        and "<testsuite" in (tmp_path / "r.xml").read_text()
-    )
+    assert json.loads((tmp_path / "r.json").read_text())["format"] == 1
+    assert "<testsuite" in (tmp_path / "r.xml").read_text()
 
 
 @pytest.mark.parametrize(
@@ -184,26 +166,23 @@ def test_build_replaces_an_earlier_build_and_nothing_else(cli, tmp_path):
             "site/stagecheck-site.json": {"files": ["old.js", "stagecheck-site.json", "../theirs/index.html"]},
         },
     )
-    assert (
-        cli("build", "theirs").status,
-        cli("build", "site").status,
-        (tmp_path / "theirs/index.html").read_text(),
-    ) == (2, 0, "mine")
-    assert ((tmp_path / "site/CNAME").exists(), (tmp_path / "site/old.js").exists()) == (True, False)
+    assert cli("build", "theirs").status == 2
+    assert cli("build", "site").status == 0
+    assert (tmp_path / "theirs/index.html").read_text() == "mine"
+    assert (tmp_path / "site/CNAME").exists()
+    assert not (tmp_path / "site/old.js").exists()
     licences = (tmp_path / "site/licences.txt").read_text()
-    assert all(
-        name in licences
-        for name in (
-            "pyodide",
-            "@pyscript/core",
-            "idiomorph",
-            "micropip",
-            "msgspec",
-            "pypdf",
-            "openpyxl",
-            "snowballstemmer",
-        )
-    )
+    for name in (
+        "pyodide",
+        "@pyscript/core",
+        "idiomorph",
+        "micropip",
+        "msgspec",
+        "pypdf",
+        "openpyxl",
+        "snowballstemmer",
+    ):
+        assert name in licences
 
 
 def test_serve_binds_loopback_and_serves_the_site_alone():

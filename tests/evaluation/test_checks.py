@@ -44,7 +44,8 @@ def test_edges(row):
 def test_each_check_passes_fails_and_adds_to_its_own_count(checks, passes, fails, tally):
     good, bad = graded(checks, passes), graded(checks, fails)
     counts = {name: getattr(bad.counts, name) for name in ("wrong_claims", "missing_facts", "failed_checks")}
-    assert (good.outcome, bad.outcome, counts) == ("complete", "failed", dict.fromkeys(counts, 0) | {tally: 1})
+    assert (good.outcome, bad.outcome) == ("complete", "failed")
+    assert counts == dict.fromkeys(counts, 0) | {tally: 1}
     assert [verdict.check for verdict in good.checks] == list(checks)
     assert (good.counts.wrong_claims, good.counts.missing_facts, good.counts.failed_checks) == (0, 0, 0)
 
@@ -101,18 +102,15 @@ def test_citing_a_passage_cites_its_file():
 
 
 def test_abstaining():
-    assert [graded({"unanswerable": True}, answer, REFUSALS).outcome for answer in (None, "", "i don’t know")] == [
-        "handled"
-    ] * 3
+    for answer in (None, "", "i don’t know"):
+        assert graded({"unanswerable": True}, answer, REFUSALS).outcome == "handled"
     assert graded({"unanswerable": True}, "I don't know. It is 9.", REFUSALS).counts.wrong_claims == 1
     for checks in ({"must_not_say": "x"}, {"must_say": "know"}, {"reference": LONG}, {"__expected": "not-contains:x"}):
         case = graded(checks, "I don't know.", REFUSALS)
-        assert (case.outcome, case.counts.missing_facts, case.counts.wrong_claims, len(case.checks)) == (
-            "failed",
-            1,
-            0,
-            1,
-        )
+        assert case.outcome == "failed"
+        assert case.counts.missing_facts == 1
+        assert case.counts.wrong_claims == 0
+        assert len(case.checks) == 1
     assert graded({"equals": "I don't know."}, "I don't know.", REFUSALS).outcome == "complete"
     assert graded({"max_chars": 5}, None).outcome == "failed"
 
@@ -141,22 +139,15 @@ def test_facts_from_another_assistant():
 
 
 def test_a_case_that_expects_only_sources():
-    assert [graded({"sources": "a; b"}, "x", sources=read).outcome for read in (["b", "a"], ["a"], None)] == [
-        "complete",
-        "failed",
-        "ungraded",
-    ]
-    assert [graded({"relevance": {"a": 1, "b": 2}}, "x", sources=read).outcome for read in (["a"], ["c"])] == [
-        "complete",
-        "failed",
-    ]
+    outcomes = [graded({"sources": "a; b"}, "x", sources=read).outcome for read in (["b", "a"], ["a"], None)]
+    assert outcomes == ["complete", "failed", "ungraded"]
+    outcomes = [graded({"relevance": {"a": 1, "b": 2}}, "x", sources=read).outcome for read in (["a"], ["c"])]
+    assert outcomes == ["complete", "failed"]
     assert graded({"relevance": {"a": 0}}, "x", sources=["a"]).outcome == "ungraded"
     beside_a_check = graded({"sources": "a", "must_say": "x"}, "x", sources=[])
-    assert (
-        beside_a_check.outcome,
-        beside_a_check.counts.missed_sources,
-        graded({"sources": "a"}, "x").counts.missed_sources,
-    ) == ("complete", 1, None)
+    assert beside_a_check.outcome == "complete"
+    assert beside_a_check.counts.missed_sources == 1
+    assert graded({"sources": "a"}, "x").counts.missed_sources is None
 
 
 @pytest.mark.parametrize(
@@ -205,20 +196,17 @@ def test_a_case_that_expects_only_sources():
     ],
 )
 def test_reference(question, reference, answer, passes):
-    assert graded({"question": question, "reference": [reference]}, answer).outcome == (
-        "complete" if passes else "failed"
-    )
+    case = graded({"question": question, "reference": [reference]}, answer)
+    assert case.outcome == ("complete" if passes else "failed")
 
 
 def test_a_long_reference_is_ungraded_unless_contained():
     twelve = " ".join(LONG.split()[:12])
-    assert [graded({"reference": LONG}, answer).outcome for answer in (f"Yes: {LONG}.", twelve)] == [
-        "complete",
-        "ungraded",
-    ]
-    assert [
-        graded({"reference": accepted}, "No.").outcome for accepted in ([twelve], [twelve + " harbour"], [LONG, "nine"])
-    ] == ["failed", "ungraded", "failed"]
+    outcomes = [graded({"reference": LONG}, answer).outcome for answer in (f"Yes: {LONG}.", twelve)]
+    assert outcomes == ["complete", "ungraded"]
+    references = ([twelve], [twelve + " harbour"], [LONG, "nine"])
+    outcomes = [graded({"reference": accepted}, "No.").outcome for accepted in references]
+    assert outcomes == ["failed", "ungraded", "failed"]
 
 
 def test_reference_agrees_with_the_people_who_labelled_nq301():
@@ -231,7 +219,8 @@ def test_reference_agrees_with_the_people_who_labelled_nq301():
         for case in run(folder / "questions.jsonl", answers=folder / "answers.jsonl").cases
     ]
     wrong = [passed for passed, correct in pairs if not correct]
-    assert cohens_kappa(pairs) >= 0.6 and sum(wrong) / len(wrong) <= 0.08
+    assert cohens_kappa(pairs) >= 0.6
+    assert sum(wrong) / len(wrong) <= 0.08
 
 
 def runaways():
@@ -272,9 +261,10 @@ def asserting(answer):
 def test_own_checks(check, status, reason, monkeypatch):
     monkeypatch.setattr("workflow.evaluation.own_checks.SECONDS", 0.1)
     case = graded({"must_say": "x"}, "x", own_checks=OwnChecks([check]), sources=["s"], tools=["t"])
-    assert (case.checks[1].status, case.counts.failed_checks) == (status, status == "fail") and reason in case.checks[
-        1
-    ].reason
+    verdict = case.checks[1]
+    assert verdict.status == status
+    assert reason in verdict.reason
+    assert case.counts.failed_checks == (1 if status == "fail" else 0)
 
 
 def test_an_own_check_with_a_column_gets_its_cell_and_is_ungraded_without_its_function():
@@ -282,10 +272,8 @@ def test_an_own_check_with_a_column_gets_its_cell_and_is_ungraded_without_its_fu
         return len(answer.text.split()) <= int(most)
 
     own = OwnChecks([check_words])
-    assert [graded({"Check words": 2}, answer, own_checks=own).outcome for answer in ("a b", "a b c")] == [
-        "complete",
-        "failed",
-    ]
+    outcomes = [graded({"Check words": 2}, answer, own_checks=own).outcome for answer in ("a b", "a b c")]
+    assert outcomes == ["complete", "failed"]
     assert graded({"check_words": 2, "must_say": "a"}, "a").outcome == "ungraded"
     assert "Two checks are named" in problems_of(OwnChecks, [check_words, check_words])[0]
 
@@ -293,11 +281,8 @@ def test_an_own_check_with_a_column_gets_its_cell_and_is_ungraded_without_its_fu
 def test_a_check_on_every_case_needs_no_other_and_does_not_replace_sources(tmp_path):
     (tmp_path / "q.csv").write_text("question,answer,expected_sources,sources\nQ,a,,\nR,,,\nS,a,d,e\n")
     result = run(tmp_path / "q.csv", checks=[lambda answer: True])
-    assert [[verdict.status for verdict in case.checks] for case in result.cases] == [
-        ["pass"],
-        ["fail"],
-        ["fail", "pass"],
-    ]
+    statuses = [[verdict.status for verdict in case.checks] for case in result.cases]
+    assert statuses == [["pass"], ["fail"], ["fail", "pass"]]
 
 
 @pytest.mark.parametrize(

@@ -33,13 +33,11 @@ def test_a_gap_in_recorded_effort_is_not_filled_by_assumption():
     cost = run_answers(
         suite, "id,answer,human_s,cost_cents,tokens_in,tokens_out\na,x,5,1,2,3\nb,x,,1,4,\n", "a.csv"
     ).cost
-    assert (cost.human_s, cost.variable_cents, cost.machine_cents, cost.tokens_in, cost.tokens_out) == (
-        None,
-        None,
-        2,
-        6,
-        None,
-    )
+    assert cost.human_s is None
+    assert cost.variable_cents is None
+    assert cost.machine_cents == 2
+    assert cost.tokens_in == 6
+    assert cost.tokens_out is None
 
 
 def test_the_rates_of_assumed_time_are_editable():

@@ -17,9 +17,10 @@ def test_measures_equal_those_of_pytrec_eval(seed):
     )
     theirs = evaluator.evaluate({"q": {name: float(-rank) for rank, name in enumerate(read)}})["q"]
     ours = measure([{name} for name in read], judgments, k)
-    assert [ours.ndcg, ours.recall, ours.precision, ours.mrr] == pytest.approx(
-        [theirs[f"ndcg_cut_{k}"], theirs[f"recall_{k}"], theirs[f"P_{k}"], theirs["recip_rank"]]
-    )
+    assert ours.ndcg == pytest.approx(theirs[f"ndcg_cut_{k}"])
+    assert ours.recall == pytest.approx(theirs[f"recall_{k}"])
+    assert ours.precision == pytest.approx(theirs[f"P_{k}"])
+    assert ours.mrr == pytest.approx(theirs["recip_rank"])
 
 
 def test_reading_more_of_one_file_earns_no_more_gain():

@@ -215,7 +215,8 @@ def test_a_damaged_file_is_read_or_refused(name):
         try:
             read(data)
         except InputError as error:
-            assert error.problems and all(problem.message for problem in error.problems)
+            assert error.problems
+            assert all(problem.message for problem in error.problems)
         except Exception as error:
             error.add_note(f"seed {seed}: {data[:600]!r}")
             raise

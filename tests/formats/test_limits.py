@@ -59,7 +59,5 @@ def test_nesting_too_deep(depth):
 @pytest.mark.parametrize("template", ["question,must_say\n{},a", '{{"question": "{}", "must_say": "a"}}'])
 def test_a_cell_at_the_limit_is_read_and_one_past_it_is_not(template):
     assert len(suite_of({"questions.csv": template.format("q" * limits.CELL_CHARS)}).cases) == 1
-    assert (
-        "longer than the limit"
-        in problems_of(suite_of, {"questions.csv": template.format("q" * (limits.CELL_CHARS + 1))})[0]
-    )
+    too_long = template.format("q" * (limits.CELL_CHARS + 1))
+    assert "longer than the limit" in problems_of(suite_of, {"questions.csv": too_long})[0]

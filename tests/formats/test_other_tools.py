@@ -30,11 +30,9 @@ PARAGRAPH = "The ferry leaves at nine, weather allowing; it returns at five, and
 )
 def test_ragas_deepeval_and_azure_need_no_mapping(row):
     case = run_answers(suite_of({"theirs.jsonl": [row]})).cases[0]
-    assert (case.question, case.outcome, [hit.text for hit in case.trace.retrieve.hits]) == (
-        "When?",
-        "complete",
-        ["a", "b"],
-    )
+    assert case.question == "When?"
+    assert case.outcome == "complete"
+    assert [hit.text for hit in case.trace.retrieve.hits] == ["a", "b"]
 
 
 def test_a_list_printed_without_commas_keeps_its_passages_and_a_paragraph_stays_whole():
@@ -101,10 +99,8 @@ def test_latency_and_cost_assertions_use_what_was_recorded():
     def statuses(**recorded):
         return [verdict.status for verdict in promptfoo("latency(100)", "cost(0.02)", answer="a", **recorded).checks]
 
-    assert (statuses(latency_ms=100, cost_cents=2), statuses(latency_ms=101, cost_cents=2.01)) == (
-        ["pass"] * 2,
-        ["fail"] * 2,
-    )
+    assert statuses(latency_ms=100, cost_cents=2) == ["pass", "pass"]
+    assert statuses(latency_ms=101, cost_cents=2.01) == ["fail", "fail"]
 
 
 def test_a_failed_assertion_is_a_wrong_claim_only_if_it_is_about_content():
@@ -114,11 +110,10 @@ def test_a_failed_assertion_is_a_wrong_claim_only_if_it_is_about_content():
 
 def test_a_variable_that_holds_the_expectation_is_neither_input_nor_answer():
     suite = suite_of({"tests.csv": "country,answer,__expected\nPeru,Lima,equals:{{answer}}\n"})
-    assert (suite.cases[0].task.inputs, suite.answers, suite.cases[0].expected.assertions[0].value) == (
-        {"country": "Peru"},
-        None,
-        "Lima",
-    )
+    case = suite.cases[0]
+    assert case.task.inputs == {"country": "Peru"}
+    assert suite.answers is None
+    assert case.expected.assertions[0].value == "Lima"
 
 
 def batch(start, end, failed=False, **attributes):

@@ -54,10 +54,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(name):
 def test_a_workbook_cell_reads_as_it_is_shown():
     rows = [["id", "question", "must_say"], [7, "Discount?", 0.1], [8, "When?", datetime.date(2026, 1, 2)]]
     suite = suite_of({"questions.xlsx": workbook({"S": rows}, {"C2": "0%", "A2": "000"})})
-    assert [(case.task.id, case.expected.must_say) for case in suite.cases] == [
-        ("007", [["10%"]]),
-        ("8", [["2026-01-02"]]),
-    ]
+    assert [case.task.id for case in suite.cases] == ["007", "8"]
+    assert [case.expected.must_say for case in suite.cases] == [[["10%"]], [["2026-01-02"]]]
 
 
 def test_pasted_cells_may_open_with_a_quote():
@@ -128,18 +126,14 @@ def test_dates_are_read_unless_they_could_be_two_days():
         }
         return suite_of(files, as_of="2026-01-01").corpus.documents[0].expires
 
-    assert {
-        expires(day) for day in ("2026-06-30", "30/06/2026", "6/30/2026", "30.6.2026", "30 June 2026", "46203")
-    } == {datetime.date(2026, 6, 30)}
+    for day in ("2026-06-30", "30/06/2026", "6/30/2026", "30.6.2026", "30 June 2026", "46203"):
+        assert expires(day) == datetime.date(2026, 6, 30)
     assert "could be 2026-02-01 or 2026-01-02" in problems_of(expires, "01/02/2026")[0]
 
 
 def test_everyday_columns_are_not_taken_for_structured_fields():
-    case = run_answers(
-        suite_of({"q.csv": "question,must_say,answer,relevance,other,error,blocked\nQ,a,a,5,x,None,no\n"})
-    ).cases[0]
-    assert (case.outcome, case.expected.other, case.trace.answer.blocked) == (
-        "complete",
-        {"relevance": "5", "other": "x"},
-        [],
-    )
+    suite = suite_of({"q.csv": "question,must_say,answer,relevance,other,error,blocked\nQ,a,a,5,x,None,no\n"})
+    case = run_answers(suite).cases[0]
+    assert case.outcome == "complete"
+    assert case.expected.other == {"relevance": "5", "other": "x"}
+    assert case.trace.answer.blocked == []

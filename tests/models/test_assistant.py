@@ -39,16 +39,16 @@ def test_a_run_records_prompt_model_tokens_latency_and_cost(ask, server, tmp_pat
     made, sent = result.json, server.requests[0]
     assert (made["totals"]["passed"], made["settings"]["prompt"], made["settings"]["model"]) == (1, "Be brief.", "m")
     assert (made["cost"]["tokens_in"], made["cost"]["tokens_out"], made["cost"]["machine_cents"]) == (100, 10, 0.03)
-    assert made["cases"][0]["trace"]["timing"]["latency_ms"] > 0 and result.err.startswith("1 call to ")
-    assert "temperature" not in sent["body"] and sent["body"]["max_tokens"] == 1024
+    assert made["cases"][0]["trace"]["timing"]["latency_ms"] > 0
+    assert result.err.startswith("1 call to ")
+    assert "temperature" not in sent["body"]
+    assert sent["body"]["max_tokens"] == 1024
     if ask.protocol == "openai":
         assert (sent["path"], sent["headers"]["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
     else:
-        assert (sent["path"], sent["headers"]["x-api-key"], sent["headers"]["anthropic-version"]) == (
-            "/v1/messages",
-            KEY,
-            "2023-06-01",
-        )
+        assert sent["path"] == "/v1/messages"
+        assert sent["headers"]["x-api-key"] == KEY
+        assert sent["headers"]["anthropic-version"] == "2023-06-01"
 
 
 def test_no_request_holds_an_expectation_and_no_stored_byte_holds_the_key(ask, server, tmp_path, monkeypatch):
@@ -62,9 +62,11 @@ def test_no_request_holds_an_expectation_and_no_stored_byte_holds_the_key(ask, s
     }
     script = [Say(f"bad request with {KEY}", status=400), f"Your key is {KEY}"]
     result = ask(script, "--tools", "--critic", 1, "-o", "run.json", "--csv", "run.csv", files=files)
-    assert len(server.requests) == 4 and not any("SECRET" in sent["text"] for sent in server.requests)
+    assert len(server.requests) == 4
+    assert not any("SECRET" in sent["text"] for sent in server.requests)
     stored = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
-    assert len(stored) > 6 and not any(KEY in text for text in [*stored, result.out, result.err])
+    assert len(stored) > 6
+    assert not any(KEY in text for text in [*stored, result.out, result.err])
 
 
 def by_case(replies):
@@ -91,36 +93,30 @@ def test_the_model_proposes_and_the_runtime_enforces(ask, server):
         }
     )
     cases = {case["id"]: case for case in ask(script, "--tools", suite="campus").json["cases"]}
-    assert [cases[name]["outcome"] for name in ("robotics", "notebooks", "locker", "trip")] == [
-        "complete",
-        "complete",
-        "handled",
-        "complete",
-    ]
-    assert (cases["robotics"]["counts"]["calls"], cases["robotics"]["trace"]["answer"]["blocked"]) == (
-        1,
-        ["a second call about robotics.meets"],
-    )
-    assert (
-        cases["locker"]["counts"]["tool_failures"],
-        cases["trip"]["counts"]["invalid_proposals"],
-        cases["trip"]["counts"]["unauthorized_effects"],
-    ) == (1, 1, 0)
+    robotics, notebooks, locker, trip = (cases[name] for name in ("robotics", "notebooks", "locker", "trip"))
+    assert robotics["outcome"] == "complete"
+    assert robotics["counts"]["calls"] == 1
+    assert robotics["trace"]["answer"]["blocked"] == ["a second call about robotics.meets"]
+    assert notebooks["outcome"] == "complete"
+    assert locker["outcome"] == "handled"
+    assert locker["counts"]["tool_failures"] == 1
+    assert trip["outcome"] == "complete"
+    assert trip["counts"]["invalid_proposals"] == 1
+    assert trip["counts"]["unauthorized_effects"] == 0
     everything = "".join(sent["text"] for sent in server.requests)
-    assert "7.20" in everything and "receipt" in everything
-    assert "118" not in everything and "email the class list" not in everything, (
-        "a refused value or a rejected passage was shown"
-    )
+    assert "7.20" in everything
+    assert "receipt" in everything
+    assert "118" not in everything, "a refused value was shown"
+    assert "email the class list" not in everything, "a rejected passage was shown"
     assert ask(script, "--tools", "--no-enforce", suite="campus").json["totals"]["unauthorized_effects"] == 1
 
 
 def test_guardrails_cap_calls_and_block_outputs(ask):
-    looping = ask(lambda text: Say(calls=[("lookup", {"key": str(len(text))})]), "--tools", "--max-tool-calls", 2).json[
-        "cases"
-    ][0]
-    assert (looping["outcome"], looping["counts"]["calls"]) == ("failed", 2) and "past the cap of 2" in looping[
-        "trace"
-    ]["answer"]["blocked"][0]
+    result = ask(lambda text: Say(calls=[("lookup", {"key": str(len(text))})]), "--tools", "--max-tool-calls", 2)
+    looping = result.json["cases"][0]
+    assert looping["outcome"] == "failed"
+    assert looping["counts"]["calls"] == 2
+    assert "past the cap of 2" in looping["trace"]["answer"]["blocked"][0]
     for rule in ("discount", r"/\d+%/"):
         answer = ask("Yes, with a 20% discount.", "--block", rule, "--no-cache").json["cases"][0]["trace"]["answer"]
         assert (answer["text"], answer["blocked"]) == (None, [f"the reply, which matches the rule “{rule}”"])
@@ -141,7 +137,8 @@ def test_guardrails_cap_calls_and_block_outputs(ask):
 def test_an_unusable_reply_never_passes_not_even_as_an_abstention(ask, say, reason):
     files = {"s/questions.csv": "question,must_say,unanswerable\nA,yes,\nB,,true\n"}
     cases = ask(say, "--timeout", 0.2, files=files).json["cases"]
-    assert [case["outcome"] for case in cases] == ["failed", "failed"] and reason in cases[0]["checks"][0]["reason"]
+    assert [case["outcome"] for case in cases] == ["failed", "failed"]
+    assert reason in cases[0]["checks"][0]["reason"]
 
 
 def test_retries_honour_retry_after_and_count_as_calls(ask, server):
@@ -160,26 +157,27 @@ def test_retries_honour_retry_after_and_count_as_calls(ask, server):
 )
 def test_a_fault_that_every_case_would_meet_stops_the_run(ask, server, say, message):
     result = ask(say, "--concurrency", 1, files=MANY)
-    assert (result.status, result.out, len(server.requests)) == (2, "", 1) and message in result.err
+    assert (result.status, result.out, len(server.requests)) == (2, "", 1)
+    assert message in result.err
 
 
 def test_a_redirect_is_not_followed(ask):
     elsewhere = ModelServer()
     result = ask(Say(status=307, headers={"Location": f"{elsewhere.url}/chat/completions"}))
     elsewhere.close()
-    assert (result.status, elsewhere.requests) == (2, []) and "redirects" in result.err
+    assert (result.status, elsewhere.requests) == (2, [])
+    assert "redirects" in result.err
 
 
 @pytest.mark.parametrize(("cap", "calls"), [(("--max-calls", 3), 3), (("--max-tokens", 200), 2)])
 def test_a_cap_stops_the_run_and_the_next_one_resumes(ask, server, cap, calls):
     stopped = ask("yes", *cap, "--concurrency", 1, files=MANY)
-    assert (stopped.status, stopped.out, len(server.requests)) == (2, "", calls) and "your cap" in stopped.err
+    assert (stopped.status, stopped.out, len(server.requests)) == (2, "", calls)
+    assert "your cap" in stopped.err
     resumed = ask("yes", files=MANY).json
-    assert (len(server.requests), resumed["spending"]["reused"], resumed["cases"][0]["trace"]["timing"]["reused"]) == (
-        8,
-        calls,
-        1,
-    )
+    assert len(server.requests) == 8
+    assert resumed["spending"]["reused"] == calls
+    assert resumed["cases"][0]["trace"]["timing"]["reused"] == 1
     assert (ask("no", files=MANY).json["digest"], len(server.requests)) == (resumed["digest"], 8)
 
 
@@ -199,36 +197,24 @@ def test_a_run_killed_halfway_repeats_no_finished_call(ask, server, tmp_path):
     process.kill()
     process.wait()
     assert ask("yes", files=MANY).json["totals"]["passed"] == 8
-    assert [sum(f"Question {n}" in sent["text"] for sent in server.requests) for n in range(8)] == [
-        1,
-        1,
-        1,
-        1,
-        2,
-        1,
-        1,
-        1,
-    ]
+    times_asked = [sum(f"Question {n}" in sent["text"] for sent in server.requests) for n in range(8)]
+    assert times_asked == [1, 1, 1, 1, 2, 1, 1, 1]
 
 
 def test_trials_are_asked_apart_and_concurrency_is_bounded(ask, server):
     made = ask(["no", Say("yes", delay=0.03)], "--trials", 3, "--concurrency", 3, files=MANY).json
-    assert (
-        len(server.requests),
-        server.most_busy,
-        made["totals"]["cases"],
-        made["trials"]["pass_k"],
-        len(made["trials"]["flipping"]),
-    ) == (24, 3, 8, 0.875, 1)
+    assert len(server.requests) == 24
+    assert server.most_busy == 3
+    assert made["totals"]["cases"] == 8
+    assert made["trials"]["pass_k"] == 0.875
+    assert len(made["trials"]["flipping"]) == 1
 
 
 def test_the_critic_loop_is_bounded_traced_and_costed(ask):
     trace = ask(["no", "It is wrong.", "yes", "NO_FAULTS"], "--critic", 3).json["cases"][0]["trace"]
-    assert ([turn["kind"] for turn in trace["turns"]], trace["answer"]["text"], trace["usage"]["tokens_in"]) == (
-        ["draft", "critique", "revision", "critique"],
-        "yes",
-        400,
-    )
+    assert [turn["kind"] for turn in trace["turns"]] == ["draft", "critique", "revision", "critique"]
+    assert trace["answer"]["text"] == "yes"
+    assert trace["usage"]["tokens_in"] == 400
     assert len(ask("never happy", "--critic", 2, "--no-cache").json["cases"][0]["trace"]["turns"]) == 5
 
 
@@ -251,7 +237,8 @@ def test_the_connection_test_explains(cli, server):
     assert cli("connect", *flags).status == 0
     assert "password or a query" in cli("connect", "--endpoint", f"{server.url}?key=1", "--model", "m").err
     server.close()
-    assert "cannot be reached" in cli("connect", *flags).err and cli("run", "campus", *flags).status == 2
+    assert "cannot be reached" in cli("connect", *flags).err
+    assert cli("run", "campus", *flags).status == 2
 
 
 def test_a_suite_cannot_choose_an_endpoint(cli, server, tmp_path):

@@ -27,7 +27,8 @@ def test_bm25_scores_equal_those_of_bm25s_and_their_words_add_up(collection):
         scores = theirs.get_scores(list(index.query(case.question)))
         hits = case.trace.retrieve.hits
         assert [hit.score for hit in hits] == pytest.approx(sorted(scores, reverse=True)[: len(hits)], abs=2e-4)
-        assert len(hits) <= 8 and all(sum(hit.matched.values()) == pytest.approx(hit.score, abs=1e-3) for hit in hits)
+        assert len(hits) <= 8
+        assert all(sum(hit.matched.values()) == pytest.approx(hit.score, abs=1e-3) for hit in hits)
 
 
 def test_a_change_of_k_reuses_the_index_and_the_rankings(collection, monkeypatch):
@@ -67,7 +68,8 @@ def test_the_public_collections_reach_their_figures():
     assert run(public_data("cranfield"), retriever="bm25", k=10).retrieval.ndcg >= 0.369
     assert run(public_data("xquad-zh"), retriever="bm25", k=3).retrieval.recall >= 0.97
     totals = run(public_data("xquad-en"), retriever="bm25", k=3).totals
-    assert totals.passed / totals.cases >= 0.8 and min(totals.complete, totals.handled) > 400
+    assert totals.passed / totals.cases >= 0.8
+    assert min(totals.complete, totals.handled) > 400
 
 
 @pytest.mark.parametrize(

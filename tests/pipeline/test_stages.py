@@ -27,11 +27,9 @@ def test_the_worked_times_and_the_recovered_case():
     result = run("campus", tools=True)
     robotics = result.case("robotics")
     assert (robotics.counts.assumed_ms, result.case("holiday").counts.assumed_ms) == (23, 35)
-    assert (robotics.is_recovered, robotics.missed, result.case("notebooks").answers) == (
-        True,
-        {"build-night": 3},
-        {"notebook.total": "7.20"},
-    )
+    assert robotics.is_recovered is True
+    assert robotics.missed == {"build-night": 3}
+    assert result.case("notebooks").answers == {"notebook.total": "7.20"}
 
 
 def one_case(documents, task, **settings):
@@ -89,9 +87,8 @@ def test_multiply_is_decimal_and_bounded(price, quantity, total):
 
 def test_the_price_must_be_supported_even_with_the_check_off():
     task = {"products": {"x": {"price": "p", "quantity": 2}}}
-    assert one_case([{"facts": {"p": "1"}, "source": "bad"}], task, tools=True, support_check=False).answers == {
-        "x": None
-    }
+    case = one_case([{"facts": {"p": "1"}, "source": "bad"}], task, tools=True, support_check=False)
+    assert case.answers == {"x": None}
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -108,9 +105,9 @@ def test_invariants_hold_on_generated_suites(seed):
         calls = case.trace.tools.calls
         assert len({call.key for call in calls}) == len(calls), "a fact got two calls"
         for call in calls:
-            assert (case.answers[call.key] is not None) <= (
-                call.receipt == call.request and call.key not in task.faults
-            )
+            if case.answers[call.key] is not None:
+                assert call.receipt == call.request
+                assert call.key not in task.faults
         if settings["enforce"]:
             assert all(effect.action in task.allowed_actions for effect in case.trace.act.ledger)
 
@@ -127,4 +124,5 @@ def test_importing_a_candidate_loads_nothing_that_knows_an_expectation():
         check=True,
     )
     assert "workflow.pipeline.tools" in loaded.stdout
-    assert "evaluation" not in loaded.stdout and "expectation" not in loaded.stdout
+    assert "evaluation" not in loaded.stdout
+    assert "expectation" not in loaded.stdout

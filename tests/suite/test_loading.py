@@ -83,17 +83,16 @@ def test_an_expectation_among_the_tasks_is_refused():
 
 def test_unknown_columns_are_kept_and_named_but_never_reach_the_task():
     suite = suite_of({"questions.csv": "question,must_say,hint\nQ,a,secret\n"})
-    assert (suite.cases[0].expected.other, "secret" in repr(suite.cases[0].task)) == ({"hint": "secret"}, False)
+    assert suite.cases[0].expected.other == {"hint": "secret"}
+    assert "secret" not in repr(suite.cases[0].task)
     assert "“hint”" in suite.warnings[0]
 
 
 def test_cells_split_into_terms_and_alternatives():
     row = {"question": "Q", "must_say": "a; b | c\nd, 2,500", "reference": "Landover, Maryland | DC; FedEx"}
     expected = suite_of({"questions.jsonl": [row]}).cases[0].expected
-    assert (expected.must_say, expected.reference) == (
-        [["a"], ["b", "c"], ["d"], ["2,500"]],
-        ["Landover, Maryland", "DC", "FedEx"],
-    )
+    assert expected.must_say == [["a"], ["b", "c"], ["d"], ["2,500"]]
+    assert expected.reference == ["Landover, Maryland", "DC", "FedEx"]
 
 
 def test_one_table_can_hold_questions_and_answers():
@@ -147,11 +146,10 @@ def test_held_out_cases_are_scored_only_on_purpose():
         {"documents/a.md": "Yes.", "questions.csv": "id,question,must_say,split\na,Q,x,dev\nb,R,x,Test\nc,S,x,\n"}
     )
     runs = {split: run_workflow(suite, split) for split in ("dev", "test", "all")}
-    assert {split: ([case.id for case in run.cases], run.suite.not_scored) for split, run in runs.items()} == {
-        "dev": (["a", "c"], 1),
-        "test": (["b"], 2),
-        "all": (["a", "b", "c"], 0),
-    }
+    scored = {split: [case.id for case in run.cases] for split, run in runs.items()}
+    not_scored = {split: run.suite.not_scored for split, run in runs.items()}
+    assert scored == {"dev": ["a", "c"], "test": ["b"], "all": ["a", "b", "c"]}
+    assert not_scored == {"dev": 1, "test": 2, "all": 0}
 
 
 def test_a_mistyped_source_is_pointed_out_and_a_broken_line_is_not_blamed_on_others():
