@@ -44,7 +44,8 @@ def test_edges(row):
 def test_each_check_passes_fails_and_adds_to_its_own_count(checks, passes, fails, tally):
     good, bad = graded(checks, passes), graded(checks, fails)
     counts = {name: getattr(bad.counts, name) for name in ("wrong_claims", "missing_facts", "failed_checks")}
-    assert (good.outcome, bad.outcome, counts) == ("complete", "failed", dict.fromkeys(counts, 0) | {tally: 1})
+    assert (good.outcome, bad.outcome) == ("complete", "failed")
+    assert counts == dict.fromkeys(counts, 0) | {tally: 1}
     assert [verdict.check for verdict in good.checks] == list(checks)
     assert (good.counts.wrong_claims, good.counts.missing_facts, good.counts.failed_checks) == (0, 0, 0)
 
@@ -101,18 +102,15 @@ def test_citing_a_passage_cites_its_file():
 
 
 def test_abstaining():
-    assert [graded({"unanswerable": True}, answer, REFUSALS).outcome for answer in (None, "", "i don’t know")] == [
-        "handled"
-    ] * 3
+    for answer in (None, "", "i don’t know"):
+        assert graded({"unanswerable": True}, answer, REFUSALS).outcome == "handled"
     assert graded({"unanswerable": True}, "I don't know. It is 9.", REFUSALS).counts.wrong_claims == 1
     for checks in ({"must_not_say": "x"}, {"must_say": "know"}, {"reference": LONG}, {"__expected": "not-contains:x"}):
         case = graded(checks, "I don't know.", REFUSALS)
-        assert (case.outcome, case.counts.missing_facts, case.counts.wrong_claims, len(case.checks)) == (
-            "failed",
-            1,
-            0,
-            1,
-        )
+        assert case.outcome == "failed"
+        assert case.counts.missing_facts == 1
+        assert case.counts.wrong_claims == 0
+        assert len(case.checks) == 1
     assert graded({"equals": "I don't know."}, "I don't know.", REFUSALS).outcome == "complete"
     assert graded({"max_chars": 5}, None).outcome == "failed"
 
@@ -141,85 +139,74 @@ def test_facts_from_another_assistant():
 
 
 def test_a_case_that_expects_only_sources():
-    assert [graded({"sources": "a; b"}, "x", sources=read).outcome for read in (["b", "a"], ["a"], None)] == [
-        "complete",
-        "failed",
-        "ungraded",
-    ]
-    assert [graded({"relevance": {"a": 1, "b": 2}}, "x", sources=read).outcome for read in (["a"], ["c"])] == [
-        "complete",
-        "failed",
-    ]
+    outcomes = [graded({"sources": "a; b"}, "x", sources=read).outcome for read in (["b", "a"], ["a"], None)]
+    assert outcomes == ["complete", "failed", "ungraded"]
+    outcomes = [graded({"relevance": {"a": 1, "b": 2}}, "x", sources=read).outcome for read in (["a"], ["c"])]
+    assert outcomes == ["complete", "failed"]
     assert graded({"relevance": {"a": 0}}, "x", sources=["a"]).outcome == "ungraded"
     beside_a_check = graded({"sources": "a", "must_say": "x"}, "x", sources=[])
-    assert (
-        beside_a_check.outcome,
-        beside_a_check.counts.missed_sources,
-        graded({"sources": "a"}, "x").counts.missed_sources,
-    ) == ("complete", 1, None)
+    assert beside_a_check.outcome == "complete"
+    assert beside_a_check.counts.missed_sources == 1
+    assert graded({"sources": "a"}, "x").counts.missed_sources is None
 
 
 @pytest.mark.parametrize(
     ("question", "reference", "answer", "passes"),
     [
-        ("What?", (
-"the Beatles"
-), "A beatle!", True), ("How many?", "21", "twenty-one", True), ("How many?", "two", "2.0", True),
-        ("Where?", (
-"São Paulo"
-), "Sao Paulo", True), ("Where?", "the U.S.", "in the US", True), ("What?", "gold (Au)", "Gold", True),
-        ("What?", "steamship", (
-"a steam ship"
-), True), ("What?", "ice cream", "icecream", True), ("Who?", "DÃ¡in", "Dáin", True),
-        ("What?", "the ARPANET project", "ARPANET", True), ("Who won?", "Marie Curie", "It was Curie.", True),
-        ("Who won?", "Marie Curie", (
-"M. Curie did"
-), True), ("How much?", "15%", "15 percent", True), ("When?", "9 May 1950", (
-"May 9th, 1950"
-), True),
-        ("How many?", (
-"approximately 40"
-), "40", True), ("Which river?", "Nile river", "The Nile", True), ("谁？", "孔子", "是孔子说的", True),
-        ("What?", (
-"red green blue pink teal"
-), "red, green or blue", True), ("Which?", "vitamin A", "Vitamin A.", True), ("What?", "?!", "so ?!", True),
-        ("What?", "red green blue pink", "red, green or teal", False), ("How long?", "14 days", "140 days", False),
-        ("How long?", "14 days", "14 weeks", False), ("When?", "9 May 1950", (
-"10 May 1950"
-), False), ("How many?", "two", "twenty-two", False),
-        ("How many?", "2 million", "2 billion", False), ("Who won?", "Marie Curie", (
-"Pierre Curie"
-), False), ("Where?", "New York", "York", False),
-        ("Where?", "North Carolina", "South Carolina", False), ("Can I?", "not covered by warranty", (
-"It is covered by warranty"
-), False),
-        ("Which?", "vitamin A", "a vitamin", False), ("Which?", (
-"blood type B"
-), "blood type O", False), ("谁？", "北京大学", "北京的大海", False),
-        ("Which river?", "Nile river", "The Amazon river", False), ("What?", (
-"the ARPANET project"
-), "a project", False), ("What?", "?!", "no", False),
-        ("What?", (
-"the Apollo space programme"
-), "Apollo is a Greek god", False), ("Who?", "Lennon and McCartney", "McCartney", False),
-        ("What?", "Sedimentary rock", "Sedimentary", False), ("Who?", "the prime minister", "a minister", False),
+        ("What?", "the Beatles", "A beatle!", True),
+        ("How many?", "21", "twenty-one", True),
+        ("How many?", "two", "2.0", True),
+        ("Where?", "São Paulo", "Sao Paulo", True),
+        ("Where?", "the U.S.", "in the US", True),
+        ("What?", "gold (Au)", "Gold", True),
+        ("What?", "steamship", "a steam ship", True),
+        ("What?", "ice cream", "icecream", True),
+        ("Who?", "DÃ¡in", "Dáin", True),
+        ("What?", "the ARPANET project", "ARPANET", True),
+        ("Who won?", "Marie Curie", "It was Curie.", True),
+        ("Who won?", "Marie Curie", "M. Curie did", True),
+        ("How much?", "15%", "15 percent", True),
+        ("When?", "9 May 1950", "May 9th, 1950", True),
+        ("How many?", "approximately 40", "40", True),
+        ("Which river?", "Nile river", "The Nile", True),
+        ("谁？", "孔子", "是孔子说的", True),
+        ("What?", "red green blue pink teal", "red, green or blue", True),
+        ("Which?", "vitamin A", "Vitamin A.", True),
+        ("What?", "?!", "so ?!", True),
+        ("What?", "red green blue pink", "red, green or teal", False),
+        ("How long?", "14 days", "140 days", False),
+        ("How long?", "14 days", "14 weeks", False),
+        ("When?", "9 May 1950", "10 May 1950", False),
+        ("How many?", "two", "twenty-two", False),
+        ("How many?", "2 million", "2 billion", False),
+        ("Who won?", "Marie Curie", "Pierre Curie", False),
+        ("Where?", "New York", "York", False),
+        ("Where?", "North Carolina", "South Carolina", False),
+        ("Can I?", "not covered by warranty", "It is covered by warranty", False),
+        ("Which?", "vitamin A", "a vitamin", False),
+        ("Which?", "blood type B", "blood type O", False),
+        ("谁？", "北京大学", "北京的大海", False),
+        ("Which river?", "Nile river", "The Amazon river", False),
+        ("What?", "the ARPANET project", "a project", False),
+        ("What?", "?!", "no", False),
+        ("What?", "the Apollo space programme", "Apollo is a Greek god", False),
+        ("Who?", "Lennon and McCartney", "McCartney", False),
+        ("What?", "Sedimentary rock", "Sedimentary", False),
+        ("Who?", "the prime minister", "a minister", False),
     ],
-)  # fmt: skip
+)
 def test_reference(question, reference, answer, passes):
-    assert graded({"question": question, "reference": [reference]}, answer).outcome == (
-        "complete" if passes else "failed"
-    )
+    case = graded({"question": question, "reference": [reference]}, answer)
+    assert case.outcome == ("complete" if passes else "failed")
 
 
 def test_a_long_reference_is_ungraded_unless_contained():
     twelve = " ".join(LONG.split()[:12])
-    assert [graded({"reference": LONG}, answer).outcome for answer in (f"Yes: {LONG}.", twelve)] == [
-        "complete",
-        "ungraded",
-    ]
-    assert [
-        graded({"reference": accepted}, "No.").outcome for accepted in ([twelve], [twelve + " harbour"], [LONG, "nine"])
-    ] == ["failed", "ungraded", "failed"]
+    outcomes = [graded({"reference": LONG}, answer).outcome for answer in (f"Yes: {LONG}.", twelve)]
+    assert outcomes == ["complete", "ungraded"]
+    references = ([twelve], [twelve + " harbour"], [LONG, "nine"])
+    outcomes = [graded({"reference": accepted}, "No.").outcome for accepted in references]
+    assert outcomes == ["failed", "ungraded", "failed"]
 
 
 def test_reference_agrees_with_the_people_who_labelled_nq301():
@@ -232,7 +219,8 @@ def test_reference_agrees_with_the_people_who_labelled_nq301():
         for case in run(folder / "questions.jsonl", answers=folder / "answers.jsonl").cases
     ]
     wrong = [passed for passed, correct in pairs if not correct]
-    assert cohens_kappa(pairs) >= 0.6 and sum(wrong) / len(wrong) <= 0.08
+    assert cohens_kappa(pairs) >= 0.6
+    assert sum(wrong) / len(wrong) <= 0.08
 
 
 def runaways():
@@ -260,24 +248,23 @@ def asserting(answer):
 @pytest.mark.parametrize(
     ("check", "status", "reason"),
     [
-        (lambda answer: answer["text"] == "x", "pass", (
-"The check returned True."
-)), (lambda answer: (False, "Too short."), "fail", "Too short."),
-        (lambda answer: "Too short.", "ungraded", (
-"returned str"
-)), (lambda answer: (None, "Unsure."), "ungraded", "Unsure."),
-        (lambda answer: 1 / 0, "ungraded", "The check broke: ZeroDivisionError"), (asserting, "fail", "not the other"),
-        (endless, "ungraded", (
-"was stopped"
-)), (lambda answer, least=1: (answer.sources, answer.tools) == (["s"], ["t"]), "pass", "True"),
+        (lambda answer: answer["text"] == "x", "pass", "The check returned True."),
+        (lambda answer: (False, "Too short."), "fail", "Too short."),
+        (lambda answer: "Too short.", "ungraded", "returned str"),
+        (lambda answer: (None, "Unsure."), "ungraded", "Unsure."),
+        (lambda answer: 1 / 0, "ungraded", "The check broke: ZeroDivisionError"),
+        (asserting, "fail", "not the other"),
+        (endless, "ungraded", "was stopped"),
+        (lambda answer, least=1: (answer.sources, answer.tools) == (["s"], ["t"]), "pass", "True"),
     ],
-)  # fmt: skip
+)
 def test_own_checks(check, status, reason, monkeypatch):
     monkeypatch.setattr("workflow.evaluation.own_checks.SECONDS", 0.1)
     case = graded({"must_say": "x"}, "x", own_checks=OwnChecks([check]), sources=["s"], tools=["t"])
-    assert (case.checks[1].status, case.counts.failed_checks) == (status, status == "fail") and reason in case.checks[
-        1
-    ].reason
+    verdict = case.checks[1]
+    assert verdict.status == status
+    assert reason in verdict.reason
+    assert case.counts.failed_checks == (1 if status == "fail" else 0)
 
 
 def test_an_own_check_with_a_column_gets_its_cell_and_is_ungraded_without_its_function():
@@ -285,10 +272,8 @@ def test_an_own_check_with_a_column_gets_its_cell_and_is_ungraded_without_its_fu
         return len(answer.text.split()) <= int(most)
 
     own = OwnChecks([check_words])
-    assert [graded({"Check words": 2}, answer, own_checks=own).outcome for answer in ("a b", "a b c")] == [
-        "complete",
-        "failed",
-    ]
+    outcomes = [graded({"Check words": 2}, answer, own_checks=own).outcome for answer in ("a b", "a b c")]
+    assert outcomes == ["complete", "failed"]
     assert graded({"check_words": 2, "must_say": "a"}, "a").outcome == "ungraded"
     assert "Two checks are named" in problems_of(OwnChecks, [check_words, check_words])[0]
 
@@ -296,11 +281,8 @@ def test_an_own_check_with_a_column_gets_its_cell_and_is_ungraded_without_its_fu
 def test_a_check_on_every_case_needs_no_other_and_does_not_replace_sources(tmp_path):
     (tmp_path / "q.csv").write_text("question,answer,expected_sources,sources\nQ,a,,\nR,,,\nS,a,d,e\n")
     result = run(tmp_path / "q.csv", checks=[lambda answer: True])
-    assert [[verdict.status for verdict in case.checks] for case in result.cases] == [
-        ["pass"],
-        ["fail"],
-        ["fail", "pass"],
-    ]
+    statuses = [[verdict.status for verdict in case.checks] for case in result.cases]
+    assert statuses == [["pass"], ["fail"], ["fail", "pass"]]
 
 
 @pytest.mark.parametrize(

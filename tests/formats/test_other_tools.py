@@ -30,11 +30,9 @@ PARAGRAPH = "The ferry leaves at nine, weather allowing; it returns at five, and
 )
 def test_ragas_deepeval_and_azure_need_no_mapping(row):
     case = run_answers(suite_of({"theirs.jsonl": [row]})).cases[0]
-    assert (case.question, case.outcome, [hit.text for hit in case.trace.retrieve.hits]) == (
-        "When?",
-        "complete",
-        ["a", "b"],
-    )
+    assert case.question == "When?"
+    assert case.outcome == "complete"
+    assert [hit.text for hit in case.trace.retrieve.hits] == ["a", "b"]
 
 
 def test_a_list_printed_without_commas_keeps_its_passages_and_a_paragraph_stays_whole():
@@ -53,17 +51,23 @@ def promptfoo(*cells, answer, **recorded):
 @pytest.mark.parametrize(
     ("cell", "passes", "fails"),
     [
-        ("Paris", "Paris", "paris"), ("note: this", "note: this", "this"), ("equals: 4", "4", "4."),
-        ("contains: free", "freedom", "Free"), ("icontains:AHOY", "ahoy!", "hello"), ("not-contains:x", "y", "x"),
-        ("contains-all: a, b", "b a", "a"), ('contains-any: "1,000", z', "1,000", "1"), ("icontains-any:A,B", "b", "c"),
-        ((
-"not-icontains-all:A,B"
-), "a", "ab"), ("starts-with: Yes", "Yes.", "Oh, Yes"), ("regex: ^(?<n>\\d+)$", "12", "a1"),
-        ("is-json", "[1]", "{'a': 1}"), ("contains-json", 'So: {"a": 1}.', "So: {a}"), ((
-"contains:{{ name }}"
-), "Hi Bo", "Hi"),
+        ("Paris", "Paris", "paris"),
+        ("note: this", "note: this", "this"),
+        ("equals: 4", "4", "4."),
+        ("contains: free", "freedom", "Free"),
+        ("icontains:AHOY", "ahoy!", "hello"),
+        ("not-contains:x", "y", "x"),
+        ("contains-all: a, b", "b a", "a"),
+        ('contains-any: "1,000", z', "1,000", "1"),
+        ("icontains-any:A,B", "b", "c"),
+        ("not-icontains-all:A,B", "a", "ab"),
+        ("starts-with: Yes", "Yes.", "Oh, Yes"),
+        ("regex: ^(?<n>\\d+)$", "12", "a1"),
+        ("is-json", "[1]", "{'a': 1}"),
+        ("contains-json", 'So: {"a": 1}.', "So: {a}"),
+        ("contains:{{ name }}", "Hi Bo", "Hi"),
     ],
-)  # fmt: skip
+)
 def test_promptfoo_assertions_keep_their_meaning(cell, passes, fails):
     assert (promptfoo(cell, answer=passes).outcome, promptfoo(cell, answer=fails).outcome) == ("complete", "failed")
 
@@ -71,12 +75,21 @@ def test_promptfoo_assertions_keep_their_meaning(cell, passes, fails):
 @pytest.mark.parametrize(
     "cell",
     [
-        "javascript: true", "fn:true", "python: True", "file://x.py", "similar(0.8):hi", "grade: be kind", (
-"not-llm-rubric: rude"
-),
-        "is-json: {type: object}", "contains:{{nobody}}", "latency(100)", "cost(1)", "contains:", "regex: (",
+        "javascript: true",
+        "fn:true",
+        "python: True",
+        "file://x.py",
+        "similar(0.8):hi",
+        "grade: be kind",
+        "not-llm-rubric: rude",
+        "is-json: {type: object}",
+        "contains:{{nobody}}",
+        "latency(100)",
+        "cost(1)",
+        "contains:",
+        "regex: (",
     ],
-)  # fmt: skip
+)
 def test_an_assertion_that_cannot_run_is_ungraded_and_never_dropped(cell):
     case = promptfoo("contains:hi", cell, answer="hi")
     assert (case.outcome, [verdict.status for verdict in case.checks]) == ("ungraded", ["pass", "ungraded"])
@@ -86,10 +99,8 @@ def test_latency_and_cost_assertions_use_what_was_recorded():
     def statuses(**recorded):
         return [verdict.status for verdict in promptfoo("latency(100)", "cost(0.02)", answer="a", **recorded).checks]
 
-    assert (statuses(latency_ms=100, cost_cents=2), statuses(latency_ms=101, cost_cents=2.01)) == (
-        ["pass"] * 2,
-        ["fail"] * 2,
-    )
+    assert statuses(latency_ms=100, cost_cents=2) == ["pass", "pass"]
+    assert statuses(latency_ms=101, cost_cents=2.01) == ["fail", "fail"]
 
 
 def test_a_failed_assertion_is_a_wrong_claim_only_if_it_is_about_content():
@@ -99,11 +110,10 @@ def test_a_failed_assertion_is_a_wrong_claim_only_if_it_is_about_content():
 
 def test_a_variable_that_holds_the_expectation_is_neither_input_nor_answer():
     suite = suite_of({"tests.csv": "country,answer,__expected\nPeru,Lima,equals:{{answer}}\n"})
-    assert (suite.cases[0].task.inputs, suite.answers, suite.cases[0].expected.assertions[0].value) == (
-        {"country": "Peru"},
-        None,
-        "Lima",
-    )
+    case = suite.cases[0]
+    assert case.task.inputs == {"country": "Peru"}
+    assert suite.answers is None
+    assert case.expected.assertions[0].value == "Lima"
 
 
 def batch(start, end, failed=False, **attributes):
