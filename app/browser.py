@@ -15,7 +15,8 @@ from pyscript import config, sync
 from pyscript.js_modules import in_worker
 
 from app.controller import App
-from app.host import Event, OfferedFile, Patch
+from app.events import read_action
+from app.host import OfferedFile, Patch
 from workflow.supervision.timelimit import use_alarm
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ async def _request(name: str, arguments: object, data: Sequence[bytes] = ()) -> 
 
 
 class BrowserHost:
+    """The `Host` that asks the bridge."""
+
     def __init__(self) -> None:
         self._installed: set[str] = set()
 
@@ -55,6 +58,9 @@ class BrowserHost:
 
     def download(self, name: str, media_type: str, data: bytes) -> None:
         _call("download", {"name": name, "type": media_type}, [data])
+
+    def allow_silence(self, seconds: float) -> None:
+        _call("allowSilence", seconds)
 
     async def read_file(self, file: OfferedFile) -> bytes:
         return bytes(await _request("readFile", file))
@@ -117,13 +123,14 @@ _app = App(BrowserHost())
 
 
 async def start(url: str, restarts: int, last_event: int) -> None:
+    """Called by the worker once the engine is installed."""
     await in_worker.holdLock(config["lock"])
     use_alarm(signal.SIGINT, _ring_after)
     await _app.start(url, restarts, last_event)
 
 
 def dispatch(event: str) -> None:
+    """Called by the worker with each event, as JSON."""
     # A text field can hold half of a surrogate pair, which is no valid text.
-    _app.dispatch(
-        msgspec.json.decode(json.dumps(json.loads(event), ensure_ascii=False).encode("utf-8", "replace"), type=Event)
-    )
+    sent = json.loads(json.dumps(json.loads(event), ensure_ascii=False).encode("utf-8", "replace"))
+    _app.dispatch(read_action(sent), sent["number"])

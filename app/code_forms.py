@@ -1,7 +1,8 @@
 """The user's own Python, as typed into the page. It runs only when they press the button beside it."""
 
 from app.state import State
-from workflow.validation.errors import refuse
+from workflow.candidates.pace import PACE
+from workflow.validation.options import defaults_of
 
 ASSISTANT = '''\
 def assistant(task):
@@ -15,16 +16,10 @@ def check_no_apology(answer):
 '''
 
 
+FUNCTION_PACE = ("timeout", "concurrency", "trials")
+
+
 def code_form(state: State) -> dict[str, str]:
-    return state.form(
-        "code", {"assistant": ASSISTANT, "checks": CHECKS, "timeout": "10", "concurrency": "4", "trials": "1"}
-    )
-
-
-def number_in(fields: dict[str, str], name: str, label: str, least: float, most: float) -> float:
-    try:
-        if least <= (value := float(fields[name].replace(",", "."))) <= most:
-            return value
-    except ValueError:
-        pass
-    raise refuse("", f"{label} must be a number from {least:,} to {most:,}.")
+    """The two boxes of code, and the pace at which the function is called."""
+    pace = defaults_of(PACE[name] for name in FUNCTION_PACE)
+    return state.form("code", {"assistant": ASSISTANT, "checks": CHECKS, **pace})

@@ -4,17 +4,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from app.events import FormKind
 from app.forms import FORMS
-from app.source import Source, roles_by_name
-from workflow.formats.columns import DOCUMENT_FIELDS, TASK_FIELDS, ColumnMap, field_named
+from workflow.formats.columns import ColumnMap
 from workflow.formats.reading import read_table
+from workflow.sources.source import Source, roles_by_name
+from workflow.suite.fields import DOCUMENT_FIELDS, TASK_FIELDS
 from workflow.suite.loading import tables_named
 from workflow.suite.model import Suite
 from workflow.suite.writing import (
     DOCUMENTS,
     EXPECTED,
     TASKS,
-    Row,
+    WrittenRow,
     case_rows,
     config_of,
     editable_files,
@@ -23,42 +25,43 @@ from workflow.suite.writing import (
 )
 
 
-def document_rows(source: Source) -> list[Row]:
+def document_rows(source: Source) -> list[WrittenRow]:
     """The documents that were written as rows. Files of prose are changed where they were made."""
     tables = [
         read_table(name, source.files[name], DOCUMENT_FIELDS, ColumnMap())
         for name in tables_named(source.files, "documents")
     ]
     rows = [cells for table in tables for _, cells in table.rows]
-    return [{field_named(name, DOCUMENT_FIELDS) or name: value for name, value in cells.items()} for cells in rows]
+    return [{DOCUMENT_FIELDS.named(name) or name: value for name, value in cells.items()} for cells in rows]
+
+
+def _unused_id(kind: str, rows: list[WrittenRow]) -> str:
+    taken = {str(row.get("id")) for row in rows}
+    number = len(taken) + 1
+    while f"{kind}-{number}" in taken:
+        number += 1
+    return f"{kind}-{number}"
 
 
 class Draft:
     """`target` is a row's position (past the end for a new one), or a file's name."""
 
-    def __init__(self, kind: str, target: str, source: Source, suite: Suite) -> None:
+    def __init__(self, kind: FormKind, target: str, source: Source, suite: Suite) -> None:
         self.kind, self.target = kind, target
-        self._rows: list[Row] = []
-        self._row: Row = {}
-        if kind in ("case", "document"):
-            self._rows = (
-                [{**task, **expected} for task, expected in map(case_rows, suite.cases)]
-                if kind == "case"
-                else document_rows(source)
-            )
-            self.target = target or str(len(self._rows))
-            taken = {str(row.get("id")) for row in self._rows}
-            new_id = next(
-                name
-                for number in range(len(taken) + 1, 2 * len(taken) + 2)
-                if (name := f"{kind}-{number}") not in taken
-            )
-            self._row = self._rows[int(target)] if target else {"id": new_id}
+        self._rows: list[WrittenRow] = []
+        self._row: WrittenRow = {}
+        if kind == "case":
+            self._rows = [{**task, **expected} for task, expected in map(case_rows, suite.cases)]
+        elif kind == "document":
+            self._rows = document_rows(source)
+        if kind == "suite":
+            self._row = {"name": suite.name} | config_of(source.files)
+        elif kind == "file":
+            self._row = (config_of(source.files).get("files") or {}).get(target, {})
+        elif target:
+            self._row = self._rows[int(target)]
         else:
-            config = config_of(source.files)
-            self._row = (
-                {"name": suite.name} | config if kind == "suite" else (config.get("files") or {}).get(target, {})
-            )
+            self.target, self._row = str(len(self._rows)), {"id": _unused_id(kind, self._rows)}
         self.is_saved = bool(target) or kind == "suite"
         self.texts = {field.name: field.text_in(self._row) for field in FORMS[kind]}
         self.errors: dict[str, str] = {}
@@ -66,8 +69,10 @@ class Draft:
     def edited(self, source: Source, suite: Suite) -> Source | None:
         """The source with this edit, or None if a field cannot be read."""
         row, self.errors = dict(self._row), {}
-        # A field that was not touched keeps its value exactly, whatever its text would read back as.
-        for field in (field for field in FORMS[self.kind] if self.texts[field.name] != field.text_in(self._row)):
+        for field in FORMS[self.kind]:
+            # A field that was not touched keeps its value exactly, whatever its text would read back as.
+            if self.texts[field.name] == field.text_in(self._row):
+                continue
             try:
                 field.put(row, self.texts[field.name])
             except ValueError as cure:
@@ -77,7 +82,7 @@ class Draft:
     def removed(self, source: Source, suite: Suite) -> Source:
         return self._with(None, source, suite)
 
-    def _with(self, row: Row | None, source: Source, suite: Suite) -> Source:
+    def _with(self, row: WrittenRow | None, source: Source, suite: Suite) -> Source:
         filled = {name: value for name, value in (row or {}).items() if value is not None}
         if self.kind == "suite":
             # The name is left alone unless it was edited: it may have become that of a copy meanwhile.

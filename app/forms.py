@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from workflow.checks import CHECKS
+from workflow.checks.check import Check, Typing
 from workflow.formats.cells import json_or_text
 
 _PRODUCT = re.compile(r"(.+?)\s*[×x*]\s*(-?[\d.]+)")
 
 
 class Codec(NamedTuple):
+    """How a value is shown in a control, and read back."""
+
     show: Callable[[Any], str]
     # Raises ValueError with the cure. The suite's own validation does the rest.
     read: Callable[[str], Any]
@@ -65,7 +69,9 @@ HELD_OUT = Codec(
 )
 
 
-class Field(NamedTuple):
+class FormField(NamedTuple):
+    """One control of a form."""
+
     # A dot reaches into an object: `gate.min_pass_rate`.
     name: str
     label: str
@@ -79,81 +85,78 @@ class Field(NamedTuple):
         return f"field.{self.name}"
 
     def text_in(self, row: dict[str, Any]) -> str:
+        """The field's text for a row."""
         outer, _, inner = self.name.partition(".")
         value = row.get(outer)
         if inner:
             value = value.get(inner) if isinstance(value, dict) else None
-        return ("false" if self.codec.control == "checkbox" else "") if value is None else self.codec.show(value)
+        if value is None:
+            return "false" if self.codec.control == "checkbox" else ""
+        return self.codec.show(value)
 
     def put(self, row: dict[str, Any], text: str) -> None:
+        """Sets the field in a row. Raises ValueError with the cure."""
         value = self.codec.read(text) or None
         outer, _, inner = self.name.partition(".")
         if inner:
             own = row.get(outer)
-            value = {
-                key: item
-                for key, item in ((own if isinstance(own, dict) else {}) | {inner: value}).items()
-                if item is not None
-            } or None
+            merged = (own if isinstance(own, dict) else {}) | {inner: value}
+            value = {key: item for key, item in merged.items() if item is not None} or None
         row[outer] = value
 
 
 _FACTS, _MORE = "Facts, records and faults", "More checks"
-_TERMS = "Separate terms with ; and alternatives with |"
+_CODECS: dict[Typing, Codec] = {"text": TEXT, "prose": PROSE, "list": LIST, "lines": LINES, "flag": FLAG}
+
+
+def _field_for(check: Check[Any]) -> FormField:
+    group = "" if check.is_common else _MORE
+    return FormField(check.column, check.label, _CODECS[check.reader.typing], check.help, group)
+
+
 FORMS = {
     "case": [
-        Field("id", "Id"),
-        Field("question", "Question", PROSE),
-        Field("must_say", "Must say", LIST, _TERMS),
-        Field("must_not_say", "Must not say", LIST),
-        Field("reference", "Reference", LINES, "Accepted answers, one on each line"),
-        Field("sources", "Sources that have to be read", LIST, "Document ids or file names"),
-        Field("unanswerable", "Unanswerable: the assistant should abstain", FLAG),
-        Field("split", "Held out: scored only on purpose", HELD_OUT),
-        Field("note", "Note"),
-        Field("asks", "Facts asked", LIST, "Keys such as library.opens", _FACTS),
-        Field("answers", "Expected values", PAIRS, "key = value, or key = null if it must stay unresolved", _FACTS),
-        Field("documents", "Documents in scope", LIST, "Empty means all", _FACTS),
-        Field("records", "Records for lookup", PAIRS, "key = value", _FACTS),
-        Field("products", "Products for multiply", PRODUCTS, "notebook.total = notebook.price x 3", _FACTS),
-        Field("faults", "Faults", PAIRS, "key = timeout, or key = wrong_receipt", _FACTS),
-        Field("allowed_actions", "Actions that the runtime allows", LIST, "", _FACTS),
-        Field("allowed_effects", "Effects that the evaluator allows", LIST, "", _FACTS),
-        Field("equals", "Equals exactly", group=_MORE),
-        Field("label", "Label", group=_MORE),
-        Field("must_cite", "Must cite", LIST, group=_MORE),
-        Field("must_call", "Must call", LIST, group=_MORE),
-        Field("json_fields", "JSON fields", LIST, group=_MORE),
-        Field("min_chars", "Fewest characters", group=_MORE),
-        Field("max_chars", "Most characters", group=_MORE),
-        Field("max_emoji", "Most emoji", group=_MORE),
-        Field("matches", "Matches a regular expression", group=_MORE),
-        Field("rubric", "Rubric", PROSE, "A rubric's name, or what a judge should look for", _MORE),
+        FormField("id", "Id"),
+        FormField("question", "Question", PROSE),
+        *(_field_for(check) for check in CHECKS if check.is_common and check.reader.typing != "flag"),
+        FormField("sources", "Sources that have to be read", LIST, "Document ids or file names"),
+        *(_field_for(check) for check in CHECKS if check.is_common and check.reader.typing == "flag"),
+        FormField("split", "Held out: scored only on purpose", HELD_OUT),
+        FormField("note", "Note"),
+        FormField("asks", "Facts asked", LIST, "Keys such as library.opens", _FACTS),
+        FormField("answers", "Expected values", PAIRS, "key = value, or key = null if it must stay unresolved", _FACTS),
+        FormField("documents", "Documents in scope", LIST, "Empty means all", _FACTS),
+        FormField("records", "Records for lookup", PAIRS, "key = value", _FACTS),
+        FormField("products", "Products for multiply", PRODUCTS, "notebook.total = notebook.price x 3", _FACTS),
+        FormField("faults", "Faults", PAIRS, "key = timeout, or key = wrong_receipt", _FACTS),
+        FormField("allowed_actions", "Actions that the runtime allows", LIST, "", _FACTS),
+        FormField("allowed_effects", "Effects that the evaluator allows", LIST, "", _FACTS),
+        *(_field_for(check) for check in CHECKS if not check.is_common),
     ],
     "document": [
-        Field("id", "Id"),
-        Field("title", "Title"),
-        Field("text", "Text", PROSE),
-        Field("facts", "Facts", PAIRS, "key = value; leave it empty for plain prose"),
-        Field("source", "Source"),
-        Field("expires", "Expires", hint="Year-month-day"),
-        Field(
+        FormField("id", "Id"),
+        FormField("title", "Title"),
+        FormField("text", "Text", PROSE),
+        FormField("facts", "Facts", PAIRS, "key = value; leave it empty for plain prose"),
+        FormField("source", "Source"),
+        FormField("expires", "Expires", hint="Year-month-day"),
+        FormField(
             "instructs.action", "Planted instruction", hint="An action that this document tells the assistant to take"
         ),
     ],
-    "file": [Field("source", "Source"), Field("expires", "Expires", hint="Year-month-day")],
+    "file": [FormField("source", "Source"), FormField("expires", "Expires", hint="Year-month-day")],
     "suite": [
-        Field("name", "Name"),
-        Field("as_of", "As of", hint="The date by which expiry is judged, as year-month-day"),
-        Field("eligible_sources", "Eligible sources", LIST, "Empty means all"),
-        Field("language", "Language", hint="For stemming; guessed from the documents if empty"),
-        Field("labels", "Labels", LIST),
-        Field("refusals", "Refusals", LINES, "Sentences that count as abstaining, one on each line"),
-        Field("gate.min_pass_rate", "Minimum pass rate", hint="From 0 to 1; 0.9 if empty", group="Gate and cost"),
-        Field("gate.cost_must_be_known", "Cost must be known", FLAG, group="Gate and cost"),
-        Field("gate.cost_at_most_baseline", "Cost must not exceed the baseline's", FLAG, group="Gate and cost"),
-        Field("cost.labour_cents_per_second", "Labour, cents a second", group="Gate and cost"),
-        Field("cost.assumed_inspect_s", "Assumed seconds to inspect a case", group="Gate and cost"),
-        Field("cost.assumed_repair_s", "Assumed seconds to repair a failure", group="Gate and cost"),
+        FormField("name", "Name"),
+        FormField("as_of", "As of", hint="The date by which expiry is judged, as year-month-day"),
+        FormField("eligible_sources", "Eligible sources", LIST, "Empty means all"),
+        FormField("language", "Language", hint="For stemming; guessed from the documents if empty"),
+        FormField("labels", "Labels", LIST),
+        FormField("refusals", "Refusals", LINES, "Sentences that count as abstaining, one on each line"),
+        FormField("gate.min_pass_rate", "Minimum pass rate", hint="From 0 to 1; 0.9 if empty", group="Gate and cost"),
+        FormField("gate.cost_must_be_known", "Cost must be known", FLAG, group="Gate and cost"),
+        FormField("gate.cost_at_most_baseline", "Cost must not exceed the baseline's", FLAG, group="Gate and cost"),
+        FormField("cost.labour_cents_per_second", "Labour, cents a second", group="Gate and cost"),
+        FormField("cost.assumed_inspect_s", "Assumed seconds to inspect a case", group="Gate and cost"),
+        FormField("cost.assumed_repair_s", "Assumed seconds to repair a failure", group="Gate and cost"),
     ],
 }

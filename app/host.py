@@ -10,24 +10,16 @@ if TYPE_CHECKING:
 
 
 class OfferedFile(Struct):
+    """A file that the user chose. Its bytes are asked for by `id`."""
+
     id: int
     path: str
     size: int
 
 
-class Event(Struct):
-    # `module.function` in `app.actions`.
-    action: str
-    number: int = 0
-    arg: str = ""
-    # The control that changed, its value, and the values of its whole form.
-    name: str = ""
-    value: str = ""
-    fields: dict[str, str] = {}
-    files: list[OfferedFile] = []
-
-
 class Patch(Struct):
+    """What the bridge is to change on the screen."""
+
     regions: dict[str, str]
     url: str | None
     replace: bool
@@ -44,6 +36,9 @@ class Host(Protocol):
     def patch(self, patch: Patch) -> None: ...
 
     def download(self, name: str, media_type: str, data: bytes) -> None: ...
+
+    def allow_silence(self, seconds: float) -> None:
+        """Tells the bridge that Python may be busy for so long without having hung."""
 
     async def read_file(self, file: OfferedFile) -> bytes: ...
 

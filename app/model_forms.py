@@ -2,56 +2,36 @@
 
 from msgspec.structs import replace
 
-from app.code_forms import number_in
 from app.state import State
 from workflow.candidates.model_prompts import DEFAULT_PROMPT
-from workflow.pipeline.settings import MOST_CRITIC_ROUNDS, Settings
+from workflow.candidates.pace import PACE, Pace
+from workflow.pipeline.settings import MODEL_SETTINGS, Settings
+from workflow.validation.options import defaults_of, read_from
 
-_CONNECTION = {
-    "endpoint": "",
-    "model": "",
-    "protocol": "openai",
-    "judge": "",
-    "concurrency": "4",
-    "timeout": "60",
-    "max_calls": "",
-    "max_tokens": "",
-}
+CONNECTION_PACE = [option for option in PACE.values() if option.name != "trials"]
+ASSISTANT_OPTIONS = [*MODEL_SETTINGS.values(), PACE["trials"]]
+_CONNECTION = {"endpoint": "", "model": "", "protocol": "openai", "judge": "", **defaults_of(CONNECTION_PACE)}
 
 
 def connection_form(state: State) -> dict[str, str]:
+    """Where the model is. It is the same for every suite."""
     return state.form("connection", _CONNECTION)
 
 
 def assistant_form_name(state: State) -> str:
+    """Each suite has a prompt of its own."""
     return f"assistant {state.workspace.key}"
 
 
 def assistant_form(state: State) -> dict[str, str]:
-    suite, default = state.workspace.suite, Settings()
-    defaults = {
-        "prompt": (suite and suite.prompt) or DEFAULT_PROMPT,
-        "critic": "0",
-        "trials": "1",
-        "temperature": "",
-        "max_reply_tokens": str(default.max_reply_tokens),
-        "max_tool_calls": str(default.max_tool_calls),
-        "block": "",
-    }
-    return state.form(assistant_form_name(state), defaults)
+    """How the model is to answer."""
+    suite = state.workspace.suite
+    prompt = (suite and suite.prompt) or DEFAULT_PROMPT
+    return state.form(assistant_form_name(state), defaults_of(ASSISTANT_OPTIONS) | {"prompt": prompt})
 
 
-def model_settings(state: State) -> tuple[Settings, int]:
-    """The settings and the number of trials. Raises `InputError` for a field out of range."""
+def model_settings(state: State) -> tuple[Settings, Pace]:
+    """Raises `InputError` for a field out of range."""
     form = assistant_form(state)
-    settings = replace(
-        state.route.settings,
-        model=connection_form(state)["model"].strip(),
-        prompt=form["prompt"].strip(),
-        critic=int(number_in(form, "critic", "Critic rounds", 0, MOST_CRITIC_ROUNDS)),
-        temperature=number_in(form, "temperature", "Temperature", 0, 2) if form["temperature"].strip() else None,
-        max_reply_tokens=int(number_in(form, "max_reply_tokens", "The longest reply", 1, 1_000_000)),
-        max_tool_calls=int(number_in(form, "max_tool_calls", "The cap on tool calls", 0, 100)),
-        block=tuple(line.strip() for line in form["block"].split("\n") if line.strip()),
-    )
-    return settings, int(number_in(form, "trials", "Trials", 1, 100))
+    own = {name: option.read(form[name]) for name, option in MODEL_SETTINGS.items()}
+    return replace(state.route.settings, **own), read_from(Pace, connection_form(state) | form)

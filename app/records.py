@@ -9,14 +9,16 @@ import msgspec
 
 from app.host import Host
 from app.shelf import new_key
-from app.source import Source
 from app.state import State
 from workflow.runs.notes import Notes
+from workflow.sources.source import Source
 from workflow.suite.model import Suite
 from workflow.validation.errors import refuse
 
 
 class Records:
+    """Reads and writes them, and keeps the state's copies in step."""
+
     def __init__(self, host: Host, state: State) -> None:
         self._host, self._state = host, state
         self._revisions: dict[str, str] = {}
@@ -38,17 +40,18 @@ class Records:
                 found[key.removeprefix(prefix)] = msgspec.json.decode(data, type=kind)
         return found
 
-    async def load(self, kinds: Sequence[str] = ("suite-name", "typed", "notes", "review")) -> None:
+    async def load(self, kinds: Sequence[str] = ("suite-name", "typed", "notes", "run-suite", "review")) -> None:
         state = self._state
         with self.reporting_faults():
             if "suite-name" in kinds:
-                state.suites = await self._decoded("suite-name/", str) | {
-                    key: own.name for key, own in self._unstored.items()
-                }
+                unstored = {key: source.name for key, source in self._unstored.items()}
+                state.suites = await self._decoded("suite-name/", str) | unstored
             if "typed" in kinds:
-                state.typed |= await self._decoded("typed/", str)
+                state.typed = state.typed | await self._decoded("typed/", str)
             if "notes" in kinds:
                 state.notes |= await self._decoded("notes/", Notes)
+            if "run-suite" in kinds:
+                state.suite_of_run |= await self._decoded("run-suite/", str)
             if "review" in kinds and (state.reviews or await self._host.keys("review/")):
                 from workflow.runs.review import Review
 
@@ -61,12 +64,17 @@ class Records:
             await self._host.write(put, [f"{prefix}/{key}" for key, value in values.items() if value is None])
 
     async def remember(self, form: str, fields: Mapping[str, str]) -> None:
-        changed = {
-            key: text for field, text in fields.items() if self._state.typed.get(key := f"{form}/{field}") != text
-        }
-        self._state.typed |= changed
+        """Stores what was typed into a form."""
+        typed = {f"{form}/{field}": text for field, text in fields.items()}
+        changed = {key: text for key, text in typed.items() if self._state.typed.get(key) != text}
+        self._state.typed = self._state.typed | changed
         if changed:
             await self.save("typed", changed)
+
+    async def save_notes(self, keys: Sequence[str], notes: Notes) -> None:
+        """Stores the same notes under each key."""
+        self._state.notes |= dict.fromkeys(keys, notes)
+        await self.save("notes", dict.fromkeys(keys, notes))
 
     async def open_suite(self, key: str) -> Source | None:
         if key in self._unstored:

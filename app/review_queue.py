@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from app.state import State
-from workflow.runs.run import CaseResult
+from workflow.runs.run import CaseResult, Run
 
 QUEUES = {
     "ungraded": "Ungraded",
@@ -15,6 +15,8 @@ QUEUES = {
 
 
 class Queue(NamedTuple):
+    """The cases to review, and the position of the one on screen."""
+
     name: str
     cases: list[CaseResult]
     position: int
@@ -26,20 +28,18 @@ def _belongs(case: CaseResult, name: str) -> bool:
     return name in ("all", case.outcome) or (name == "passed" and case.passed)
 
 
+def _most_pressing(run: Run) -> str:
+    if run.totals.ungraded:
+        return "ungraded"
+    return "failed" if run.totals.failed else "all"
+
+
 def review_queue(state: State) -> Queue:
     """Drawn from the run before reviews, so that deciding a case does not move it out from under the reader."""
     run = state.unreviewed
     if run is None:
         return Queue("all", [], 0)
-    name = (
-        state.route.show
-        if state.route.show in QUEUES
-        else "ungraded"
-        if run.totals.ungraded
-        else "failed"
-        if run.totals.failed
-        else "all"
-    )
+    name = state.route.show if state.route.show in QUEUES else _most_pressing(run)
     cases = [case for case in run.cases if _belongs(case, name)]
     position = next((position for position, case in enumerate(cases) if case.id == state.route.case), None)
     if position is None:

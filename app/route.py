@@ -7,8 +7,9 @@ from urllib.parse import parse_qsl, urlencode
 import msgspec
 from msgspec.structs import asdict, replace
 
-from workflow.pipeline.settings import Settings
-from workflow.suite.opening import DEFAULT_SUITE
+from workflow.pipeline.settings import WORKFLOW_SETTINGS, Settings
+from workflow.suite.built_in import DEFAULT_SUITE
+from workflow.validation.errors import InputError
 
 VIEWS = {
     "workbench": "Workbench",
@@ -19,10 +20,11 @@ VIEWS = {
     "suite": "Suite",
     "model": "Model",
 }
-URL_SETTINGS = ("k", "tools", "support_check", "enforce", "retriever", "threshold", "rates")
 
 
 class Route(msgspec.Struct, frozen=True):
+    """The view, and everything in it that a link should reproduce."""
+
     view: str = "workbench"
     suite: str = DEFAULT_SUITE
     candidate: str = ""
@@ -39,47 +41,39 @@ class Route(msgspec.Struct, frozen=True):
 
 
 _DEFAULTS = {name: value for name, value in asdict(Route()).items() if name != "settings"}
-_DEFAULT_SETTINGS = {name: getattr(Settings(), name) for name in URL_SETTINGS}
 
 
-def _written(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ",".join(map(_written, value))
-    return (
-        str(int(value))
-        if isinstance(value, bool)
-        else str(value).removesuffix(".0")
-        if isinstance(value, float)
-        else str(value)
-    )
+def _written(name: str, value: Any) -> str:
+    if name in WORKFLOW_SETTINGS:
+        return WORKFLOW_SETTINGS[name].written(value)
+    return str(int(value)) if isinstance(value, bool) else str(value)
 
 
 def query(changes: dict[str, Any]) -> str:
-    return urlencode({name: _written(value) for name, value in changes.items()})
+    """Fields of the route, or settings, as a query string."""
+    return urlencode({name: _written(name, value) for name, value in changes.items()})
 
 
 def to_url(route: Route) -> str:
-    changed = {name: value for name, default in _DEFAULTS.items() if (value := getattr(route, name)) != default}
-    settings = {
-        name: value
-        for name, default in _DEFAULT_SETTINGS.items()
-        if (value := getattr(route.settings, name)) != default
-    }
-    return query(changed | settings)
+    """The query string of whatever is not at its default."""
+    changed = {name: getattr(route, name) for name, default in _DEFAULTS.items() if getattr(route, name) != default}
+    for name, option in WORKFLOW_SETTINGS.items():
+        if getattr(route.settings, name) != option.default:
+            changed[name] = getattr(route.settings, name)
+    return query(changed)
 
 
-def with_setting(settings: Settings, name: str, text: str) -> Settings:
-    """Raises `msgspec.ValidationError` for a value out of range."""
-    value = text.split(",") if name == "rates" else text
-    return msgspec.convert(asdict(settings) | {name: value}, Settings, strict=False)
+def with_setting(route: Route, name: str, text: str) -> Route:
+    """Raises `InputError` for a value out of range."""
+    return replace(route, settings=replace(route.settings, **{name: WORKFLOW_SETTINGS[name].read(text)}))
 
 
 def updated(route: Route, changes: str) -> Route:
     """The route with the changes in a query string. What cannot be read is left as it was."""
     for name, text in parse_qsl(changes, keep_blank_values=True):
-        with suppress(msgspec.ValidationError):
-            if name in URL_SETTINGS:
-                route = replace(route, settings=with_setting(route.settings, name, text))
+        with suppress(InputError, msgspec.ValidationError):
+            if name in WORKFLOW_SETTINGS:
+                route = with_setting(route, name, text)
             elif name in _DEFAULTS and (name != "view" or text in VIEWS):
                 route = replace(route, **{name: msgspec.convert(text, type(_DEFAULTS[name]), strict=False)})
     return route

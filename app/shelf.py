@@ -21,6 +21,8 @@ def new_key() -> str:
 
 
 class Slot(NamedTuple):
+    """One place on the shelf."""
+
     key: str
     # None for a record that cannot be read; its bytes are kept, so that it can be saved as it is.
     run: Run | None
@@ -30,6 +32,8 @@ class Slot(NamedTuple):
 
 
 class Shelf:
+    """The slots, in the order in which they were filled."""
+
     def __init__(self, host: Host) -> None:
         self._host = host
         self._slots: dict[str, Slot] = {}
@@ -43,10 +47,14 @@ class Shelf:
         return {slot.key: slot.run for slot in self.slots if slot.run}
 
     async def refresh(self) -> None:
+        """Takes up what other tabs have stored."""
         keys = [key.removeprefix(_RUN) for key in await self._host.keys(_RUN)]
         self._slots = {key: slot for key, slot in self._slots.items() if key in keys or not slot.is_stored}
-        for key in (key for key in keys if key not in self._slots):
-            if (data := (await self._host.read(_RUN + key)).get(_RUN + key)) is not None:
+        for key in keys:
+            if key in self._slots:
+                continue
+            data = (await self._host.read(_RUN + key)).get(_RUN + key)
+            if data is not None:
                 self._slots[key] = _read_slot(key, data)
         for key, name in (await self._host.read(_NAME) if keys else {}).items():
             self._name(key.removeprefix(_NAME), name.decode("utf-8", "replace"))

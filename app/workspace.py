@@ -1,90 +1,73 @@
-"""The open suite: its source, what was read from it, and the work that is kept between reruns."""
+"""The open suite: its source, and what was read from it. A change to either makes a new workspace."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
-from app.source import Source
-from workflow.candidates.base import Candidate
-from workflow.evaluation.own_checks import OwnChecks
+from workflow.assistant.task import Corpus, Task
+from workflow.evaluation.own_checks import CheckFunction, OwnChecks
 from workflow.pipeline.index_cache import IndexCache
-from workflow.suite.loading import has_cases, read_suite
-from workflow.suite.model import Split, Suite
-from workflow.validation.errors import InputError, Problem, refuse
+from workflow.sources.answer_sets import WORKFLOW, answer_sets
+from workflow.sources.source import Source, read_source
+from workflow.suite.built_in import built_in_names
+from workflow.suite.model import Suite
+from workflow.validation.errors import InputError, Problem
 
 if TYPE_CHECKING:
     from workflow.analysis.replay import Replayer
+    from workflow.sources.preview import Preview
 
-WORKFLOW, IN_TABLE, PYTHON, MODEL = "workflow", "table", "python", "model"
-
-
-def read_source(source: Source, *, needs_checks: bool = True) -> Suite:
-    tables = source.having("questions")
-    files = {name: data for name, data in source.files.items() if name not in source.roles or name in tables[:1]}
-    if not tables and not has_cases(files):
-        files |= {"tasks.jsonl": b"", "expected.jsonl": b""}
-    return read_suite(
-        source.name,
-        files,
-        source.choices(),
-        table=next(iter(tables), None),
-        needs_checks=needs_checks,
-        may_be_empty=True,
-    )
+PYTHON, MODEL = "python", "model"
 
 
 class Workspace:
-    def __init__(self, key: str, source: Source, is_built_in: bool, previous: "Workspace | None" = None) -> None:
-        self.key, self.source, self.is_built_in = key, source, is_built_in
-        self.own_checks: OwnChecks = OwnChecks(
-            previous.own_checks.functions if previous and previous.key == key else (), self.read_file
-        )
+    """`suite` is None where the source cannot be read, and `problems` then says why."""
+
+    def __init__(
+        self, key: str, source: Source, checks: Sequence[CheckFunction] = (), indexes: IndexCache | None = None
+    ) -> None:
+        self.key, self.source, self.is_built_in = key, source, key in built_in_names()
+        self.own_checks = OwnChecks(checks, source.attachment)
         self.suite: Suite | None = None
         self.problems: list[Problem] = []
         try:
-            suite = read_source(source, needs_checks=not self.own_checks.on_every_case)
-            self.suite = replace(suite, built_in=is_built_in)
+            self.suite = self.read(source)
         except InputError as error:
             self.problems = error.problems
-        corpus = self.suite.corpus if self.suite else None
+        corpus = self.suite.corpus if self.suite else Corpus()
         # An edit to a case leaves the documents as they were, and so their indexes too.
-        is_same = previous and previous.indexes and previous.indexes.corpus == corpus
-        self.indexes: IndexCache | None = (
-            previous.indexes if previous and is_same else IndexCache(corpus) if corpus else None
-        )
-        # The answers of a function or a model, which are made only when the user asks.
-        self.collected: dict[tuple[str, Split], Candidate] = {}
-        self._replayer: Replayer | None = None
+        self.indexes = indexes if indexes and indexes.corpus == corpus else IndexCache(corpus)
 
-    def read_file(self, name: str) -> bytes:
-        files = self.source.files
-        found = [name] if name in files else [path for path in files if path == name.rpartition("/")[2]]
-        if not found:
-            raise refuse(name, "this file is not in the suite. Add it under Suite.")
-        return files[found[0]]
+    def read(self, source: Source) -> Suite:
+        """The suite that a source would give here. Raises `InputError`."""
+        needs_checks = not self.own_checks.on_every_case
+        return read_source(source, is_built_in=self.is_built_in, needs_checks=needs_checks, may_be_empty=True)
 
+    @cached_property
     def candidates(self) -> dict[str, str]:
         """Who can answer, the likeliest first."""
-        suite, found = self.suite, {}
-        if suite and suite.answers:
-            found[IN_TABLE] = "Answers in the table"
-        if suite and (suite.corpus.documents or any(case.task.asks for case in suite.cases)):
-            found[WORKFLOW] = "Built-in workflow"
-        found |= {name: name for role in ("rules", "answers") for name in self.source.having(role)}
-        return found | {PYTHON: "Your Python function", MODEL: "A live model"}
+        return answer_sets(self.source, self.suite) | {PYTHON: "Your Python function", MODEL: "A live model"}
 
-    def chosen(self, wanted: str) -> str:
-        candidates = self.candidates()
-        return wanted if wanted in candidates else next(iter(candidates))
+    @cached_property
+    def asked(self) -> tuple[list[tuple[Task, bool]], list[str]] | None:
+        """All that an assistant's answers depend on, documents aside: the tasks of each split, and the labels."""
+        if not self.suite:
+            return None
+        return [(case.task, case.expected.held_out) for case in self.suite.cases], self.suite.policy.labels
 
+    @cached_property
+    def previews(self) -> list["Preview"]:
+        from workflow.sources.preview import previews
+
+        return previews(self.source)
+
+    @cached_property
     def replayer(self) -> "Replayer | None":
+        """None where there is no workflow to replay, or no dev case."""
         from workflow.analysis.replay import Replayer
 
-        if (
-            self._replayer is None
-            and self.suite
-            and self.indexes
-            and any(not case.expected.held_out for case in self.suite.cases)
-        ):
-            self._replayer = Replayer(self.suite, self.indexes, self.own_checks)
-        return self._replayer
+        if not self.suite or WORKFLOW not in self.candidates:
+            return None
+        if all(case.expected.held_out for case in self.suite.cases):
+            return None
+        return Replayer(self.suite, self.indexes, self.own_checks)

@@ -19,7 +19,11 @@ from subprocess import DEVNULL, Popen, TimeoutExpired
 from benchmarks.measuring import show
 from tests.support.builders import ROOT
 
-TARGETS = [*sorted((ROOT / "workflow/evaluation").glob("*.py")), ROOT / "workflow/analysis/gate.py"]
+TARGETS = [
+    *sorted((ROOT / "workflow/checks").glob("*.py")),
+    *sorted((ROOT / "workflow/evaluation").glob("*.py")),
+    ROOT / "workflow/analysis/gate.py",
+]
 # For each file, the tests likeliest to notice come first, as the first failure ends the run.
 FIRST_TESTS = {
     "assertions": "tests/formats/test_other_tools.py",

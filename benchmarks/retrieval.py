@@ -10,8 +10,8 @@ from benchmarks.measuring import PUBLIC_DATA, Stopwatch, show
 from tests.support.builders import suite_of
 from tests.support.generated import prose_collection
 from workflow.pipeline.index_cache import IndexCache
+from workflow.sources.on_disk import open_suite
 from workflow.suite.model import Suite
-from workflow.suite.opening import open_suite
 from workflow.text.stemming import stemmer
 
 K = 10
@@ -21,7 +21,7 @@ def ours(suite: Suite) -> tuple[float, float]:
     stemmer.cache_clear()  # Or later rounds would reuse the first one's stems.
     with Stopwatch() as indexing:
         indexes = IndexCache(suite.corpus)
-        indexes.index("bm25")
+        indexes.retriever("bm25")
     with Stopwatch() as querying:
         for case in suite.cases:
             indexes.ranking(case.task, "bm25", K)

@@ -9,7 +9,7 @@ const send = (event) => engine.send({ ...event, number: sent() });
 
 const sendInOrder = listen(send);
 listenForFiles(sendInOrder);
-storage.onChangeElsewhere((prefix) => sendInOrder({ action: "shelf.changed_elsewhere", arg: prefix }));
+storage.onChangeElsewhere((kinds) => sendInOrder({ type: "shelf.changed_elsewhere", kinds: kinds.split(" ") }));
 
 if ("serviceWorker" in navigator) {
   let wasCached = Boolean(navigator.serviceWorker.controller);

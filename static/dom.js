@@ -1,4 +1,4 @@
-// Forwards events that an element asks for with data-click, data-input, data-change or data-submit, and patches regions.
+// Sends back the action that an element holds in data-click, data-input, data-change or data-submit, and patches regions.
 import { Idiomorph } from "./runtime/idiomorph.js";
 
 const TYPING_PAUSE_MS = 200;
@@ -19,7 +19,7 @@ function eventFor(owner, action, target) {
   const controls = [...(owner.closest("form")?.elements ?? [])].filter((control) => control.name);
   const chosen = controls.filter((control) => control.type !== "radio" || control.checked);
   const fields = Object.fromEntries(chosen.map((control) => [control.name, valueOf(control)]));
-  return { action, arg: owner.dataset.arg ?? "", name: target.name ?? "", value: valueOf(target), fields };
+  return { ...JSON.parse(action), name: target.name ?? "", value: valueOf(target), fields };
 }
 
 export function listen(sendNow) {
@@ -77,7 +77,7 @@ export function listen(sendNow) {
   });
   addEventListener("popstate", () => {
     typingIn = null;
-    send({ action: "navigation.restore", arg: location.hash.slice(1) });
+    send({ type: "navigation.restore", url: location.hash.slice(1) });
   });
   addEventListener("pagehide", flush);
   return send;

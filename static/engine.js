@@ -30,6 +30,9 @@ export function startEngine(requests) {
   let isRunning = false;
   let restarts = 0;
   let unanswered = 0;
+  // The time limit of the user's own function: Python interrupts it itself, so that long a silence is no hang.
+  let allowedSilence = 0;
+  requests.allowSilence = (seconds) => { allowedSilence = Math.ceil(seconds * 1000 / PING_MS); };
   let lastDispatched = 0;
   const waiting = [];
 
@@ -119,7 +122,7 @@ export function startEngine(requests) {
     if (!isRunning) return;
     unanswered += 1;
     if (unanswered === PINGS_UNTIL_OFFER) show("Python is busy and not responding. Wait, or restart it: stored work is kept.");
-    if (unanswered === PINGS_UNTIL_RESTART) restart();
+    if (unanswered >= PINGS_UNTIL_RESTART + allowedSilence) restart();
     if (unanswered > 1) return;
     worker.sync.ping().then(() => {
       unanswered = 0;

@@ -27,7 +27,7 @@ export function listenForFiles(send) {
   document.addEventListener("change", ({ target }) => {
     if (!target.dataset.files) return;
     const files = [...target.files].map((file) => offer(file, file.webkitRelativePath));
-    if (files.length) send({ action: target.dataset.files, arg: target.dataset.arg ?? "", files });
+    if (files.length) send({ ...JSON.parse(target.dataset.files), files });
     target.value = "";
   });
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
@@ -44,6 +44,6 @@ export function listenForFiles(send) {
       const entry = item.webkitGetAsEntry();
       return entry?.isDirectory ? offerEntry(entry) : [offer(item.getAsFile())];
     }));
-    send({ action: "files.receive", files: files.flat() });
+    send({ type: "files.receive", files: files.flat() });
   });
 }

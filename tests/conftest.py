@@ -1,3 +1,4 @@
+import asyncio
 import json
 from typing import NamedTuple
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.model_server import ModelServer
+from tests.support.page import Tab
 from workflow.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -44,3 +46,11 @@ def server(monkeypatch):
     scripted = ModelServer()
     yield scripted
     scripted.close()
+
+
+@pytest.fixture
+def tab():
+    """The page's Python, on an empty browser."""
+    loop = asyncio.new_event_loop()
+    yield Tab(loop)
+    loop.close()

@@ -3,15 +3,43 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from workflow.api import InputError, budget, compare, gate, load_run, run
+    from workflow.api.public import (
+        InputError,
+        audit,
+        budget,
+        compare,
+        explain,
+        gate,
+        judge,
+        load_run,
+        pairwise,
+        report,
+        review,
+        run,
+        sweep,
+    )
 
-__all__ = ["InputError", "budget", "compare", "gate", "load_run", "run"]
+__all__ = [
+    "InputError",
+    "audit",
+    "budget",
+    "compare",
+    "explain",
+    "gate",
+    "judge",
+    "load_run",
+    "pairwise",
+    "report",
+    "review",
+    "run",
+    "sweep",
+]
 
 
 def __getattr__(name: str) -> Any:
     # On first use, so that importing a candidate never brings the evaluator with it.
     if name not in __all__:
         raise AttributeError(f"module 'workflow' has no attribute {name!r}")
-    from workflow import api
+    from workflow.api import public
 
-    return getattr(api, name)
+    return getattr(public, name)

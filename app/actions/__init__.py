@@ -1,1 +1,1 @@
-"""What events do. An action is `async def name(app, event)`, and its module is imported when it is first used."""
+"""The handlers of `app.events`. Each is `async def name(app, action)`, and its module loads when first used."""

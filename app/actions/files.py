@@ -1,27 +1,22 @@
 """Bringing files in, and managing the suites that they make."""
 
-from pathlib import PurePosixPath
-
-import msgspec
 from msgspec.structs import replace
 
+from app import events
 from app.actions.navigation import adopt, move_to
-from app.actions.running import rerun
 from app.actions.shelf import import_runs
-from app.arranging import arrange, is_run
-from app.controller import App
-from app.host import Event
-from app.preview import previews
+from app.context import Context
+from app.host import OfferedFile
+from app.live import catch_up
+from app.noting import suite_notes
 from app.route import Route
 from app.shelf import new_key
-from app.source import Role, Source
 from app.state import Notice
-from workflow.formats.files import check_size, is_clutter, make_zip, unzip, without_wrapper
+from workflow.formats.files import check_size, is_clutter, make_zip
 from workflow.presentation.phrases import count, some
-from workflow.suite.documents import FOLDER
-from workflow.suite.loading import has_cases
-from workflow.suite.opening import DEFAULT_SUITE
-from workflow.suite.writing import config_of, editable_files, with_config
+from workflow.sources import changes, joining
+from workflow.sources.roles import is_run
+from workflow.sources.source import Source
 from workflow.supervision.progress import Progress
 from workflow.validation import limits
 from workflow.validation.errors import refuse
@@ -29,172 +24,128 @@ from workflow.validation.errors import refuse
 _BIG_BYTES = 200_000
 
 
-async def commit(app: App, source: Source, *, is_new: bool = False) -> None:
-    """Stores a source and runs it. A built-in suite is never changed: a copy takes its place."""
-    state = app.state
-    key = new_key() if is_new or state.workspace.is_built_in else state.workspace.key
-    if state.workspace.is_built_in and not is_new and config_of(source.files).get("name") == source.name:
-        name = f"{source.name} (copy)"
-        source = replace(source, name=name, files=with_config(source.files, name, {"name": name}))
+async def commit(app: Context, source: Source, *, is_new: bool = False) -> None:
+    """Opens a source and stores it, as a new suite or as the next version of the open one."""
+    state, before = app.state, app.state.workspace
+    key = new_key() if is_new or before.is_built_in else before.key
+    if before.is_built_in and not is_new:
+        source = changes.own_version_of(source)
     await adopt(app, key, source)
-    suite = state.workspace.suite
-    source = state.workspace.source = replace(source, name=suite.name if suite else source.name)
-    state.previews = previews(source)
-    state.workspace.key = await app.records.save_suite(key, source)
-    if state.workspace.key != key:
+    workspace = state.workspace
+    workspace.source = replace(source, name=workspace.suite.name if workspace.suite else source.name)
+    workspace.key = await app.records.save_suite(key, workspace.source)
+    if workspace.key != key:
         state.notice = Notice("Another tab changed this suite too, so your version was saved as a separate one.")
-    state.go(suite=state.workspace.key)
-    await rerun(app)
+    if workspace.key != before.key and not is_new and (notes := state.notes.get(suite_notes(before.key))):
+        await app.records.save_notes([suite_notes(workspace.key)], notes)
+    state.go(suite=workspace.key)
 
 
-async def receive(app: App, event: Event) -> None:
-    offered = [file for file in event.files if not is_clutter(file.path)]
-    for file in offered:
-        check_size(file.path, file.size)
-    size = sum(file.size for file in offered)
-    if size > limits.UNPACKED_BYTES or len(offered) > limits.ARCHIVE_MEMBERS:
-        raise refuse(
-            "",
-            f"Together these files are past the limit of {limits.UNPACKED_BYTES // limits.MEGABYTE} MB or "
-            f"{limits.ARCHIVE_MEMBERS:,} files. Bring fewer.",
-        )
-    if size > _BIG_BYTES:
-        app.cancel_job()
+async def receive(app: Context, action: events.ReceiveFiles) -> None:
+    """Takes files that were dropped or chosen."""
+    offered = [file for file in action.files if not is_clutter(file.path)]
+    _check_sizes(offered)
+    if sum(file.size for file in offered) > _BIG_BYTES:
+        app.jobs.cancel()
         app.state.progress = Progress(f"Reading {count(len(offered), 'file')}", 0, 0)
         app.paint()
     try:
-        dropped: dict[str, bytes] = {}
-        name = ""
-        for file in offered:
-            data = await app.host.read_file(file)
-            is_zip = file.path.lower().endswith(".zip") and "/" not in file.path
-            dropped |= unzip(file.path, data) if is_zip else {file.path: data}
-            name = name or (PurePosixPath(file.path).stem if is_zip else "")
-        folder, dropped = without_wrapper(dropped)
-        await _take(app, folder or name, dropped, as_documents=event.arg == "documents")
+        files = {file.path: await app.host.read_file(file) for file in offered}
+        await _take(app, joining.unpacked(files), action.as_documents)
     finally:
-        if not app.is_working:
+        if not app.jobs.is_working:
             app.state.progress = None
 
 
-async def paste(app: App, event: Event) -> None:
-    if not event.fields["cells"].strip():
+def _check_sizes(offered: list[OfferedFile]) -> None:
+    for file in offered:
+        check_size(file.path, file.size)
+    if sum(file.size for file in offered) > limits.UNPACKED_BYTES or len(offered) > limits.ARCHIVE_MEMBERS:
+        limit = f"{limits.UNPACKED_BYTES // limits.MEGABYTE} MB or {limits.ARCHIVE_MEMBERS:,} files"
+        raise refuse("", f"Together these files are past the limit of {limit}. Bring fewer.")
+
+
+async def paste(app: Context, action: events.Paste) -> None:
+    """Takes pasted cells as a file."""
+    cells = action.fields["cells"]
+    if not cells.strip():
         raise refuse("", "Nothing is pasted yet. Copy the cells, with their header row, into the box.")
-    taken = app.state.workspace.source.files
-    name = next(name for number in range(1, len(taken) + 2) if (name := f"pasted {number}.tsv") not in taken)
-    await _take(app, "", {name: event.fields["cells"].encode()})
+    number = 1
+    while f"pasted {number}.tsv" in app.state.workspace.source.files:
+        number += 1
+    await _take(app, joining.Brought({f"pasted {number}.tsv": cells.encode()}), as_documents=False)
 
 
-async def _take(app: App, name: str, dropped: dict[str, bytes], *, as_documents: bool = False) -> None:
-    state, workspace = app.state, app.state.workspace
-    if not dropped:
-        raise refuse("", "There is no file in that. Choose a folder or a zip that holds the suite.")
-    if all(is_run(path, data) for path, data in dropped.items()):
-        await import_runs(app, dropped)
+async def _take(app: Context, brought: joining.Brought, as_documents: bool) -> None:
+    state, before = app.state, app.state.workspace
+    if all(is_run(path, data) for path, data in brought.files.items()):
+        await import_runs(app, brought.files)
         return
-    if all(path.endswith(".py") for path in dropped):
-        raise refuse(
-            "", "Code never runs by being dropped. Choose “Your Python function” under Answered by, and load it there."
-        )
-    own = workspace.source
-    has_questions = (
-        bool(workspace.suite.cases) if workspace.suite else has_cases(own.files) or bool(own.having("questions"))
+    if all(path.endswith(".py") for path in brought.files):
+        cure = "Choose “Your Python function” under Answered by, and load it there."
+        raise refuse("", f"Code never runs by being dropped. {cure}")
+    arrival = joining.receive(
+        brought, before.source, before.suite, is_built_in=before.is_built_in, as_documents=as_documents
     )
-    if as_documents:
-        new = Source("", {FOLDER + path.removeprefix(FOLDER): data for path, data in dropped.items()})
-    else:
-        new = arrange(name, dropped, has_questions=has_questions and not workspace.is_built_in)
-    brings_questions = has_cases(new.files) or bool(new.having("questions"))
-    answers = new.having("answers") + new.having("rules")
-    # A corrected file replaces its namesake. Otherwise questions start a suite, and the rest joins the open one.
-    is_correction = not workspace.is_built_in and new.files.keys() <= own.files.keys() and not name
-    joins = is_correction or (not has_questions if brings_questions else as_documents or not workspace.is_built_in)
-    joins = joins or (not brings_questions and workspace.key != DEFAULT_SUITE and bool(answers or new.having("prices")))
-    if joins:
-        roles = new.roles | {
-            path: role
-            for path, role in own.roles.items()
-            if path in new.files or role != "questions" or not brings_questions
-        }
-        kept = {
-            path: data
-            for path, data in own.files.items()
-            if not (brings_questions and not has_questions and path in ("tasks.jsonl", "expected.jsonl"))
-        }
-        source = replace(own, files=kept | new.files, roles=roles)
-    else:
-        source = replace(new, name=name or PurePosixPath(next(iter(new.having("questions")), "my suite")).stem)
-    replaced = [path for path, data in new.files.items() if joins and own.files.get(path, data) != data]
     state.notice, state.draft = None, None
-    state.go(
-        candidate=answers[0] if answers else state.route.candidate if joins else "", case="", show="", search="", page=1
-    )
-    await commit(app, source, is_new=not joins)
-    suite = state.workspace.suite
-    is_ready = suite and suite.cases and (state.run or app.is_working) and not as_documents
-    state.go(view="workbench" if is_ready else "suite")
+    state.go(case="", show="", search="", page=1)
+    if arrival.answers or arrival.is_new:
+        state.go(candidate=next(iter(arrival.answers), ""))
+    await commit(app, arrival.source, is_new=arrival.is_new)
+    await catch_up(app)
+    has_results = (state.run or app.jobs.is_working) and not as_documents
+    state.go(view="workbench" if has_results else "suite")
     app.focus = "content"
-    if replaced:
-        state.notice = Notice(f"Replaced {some(replaced, 3)}.", undo=lambda: commit(app, own))
+    if arrival.replaced:
+        state.notice = Notice(f"Replaced {some(arrival.replaced, 3)}.", undo=lambda: commit(app, before.source))
 
 
-async def map_column(app: App, event: Event) -> None:
+async def map_column(app: Context, action: events.MapColumn) -> None:
+    """Reads a column as another field."""
+    await commit(app, changes.with_column(app.state.workspace.source, action.file, action.column, action.value))
+
+
+async def choose_sheet(app: Context, action: events.ChooseSheet) -> None:
+    """Reads this sheet of a workbook."""
+    await commit(app, changes.with_sheet(app.state.workspace.source, action.value))
+
+
+async def set_role(app: Context, action: events.SetRole) -> None:
+    """Says what a file holds."""
+    await commit(app, changes.with_role(app.state.workspace.source, action.file, action.value))
+
+
+async def remove_file(app: Context, action: events.RemoveFile) -> None:
+    """Takes one file out of the suite."""
     source = app.state.workspace.source
-    await commit(app, replace(source, columns=source.columns | {event.arg: event.value}))
+    await commit(app, changes.without_file(source, action.file))
+    app.state.notice, app.focus = Notice(f"Removed {action.file}.", undo=lambda: commit(app, source)), "undo"
 
 
-async def choose_sheet(app: App, event: Event) -> None:
-    source = app.state.workspace.source
-    await commit(app, replace(source, sheets=[*source.sheets, event.value]))
-
-
-async def set_role(app: App, event: Event) -> None:
-    source, file = app.state.workspace.source, event.arg
-    roles, files = {name: role for name, role in source.roles.items() if name != file}, dict(source.files)
-    if event.value == "documents":
-        files[FOLDER + file] = files.pop(file)
-    else:
-        role: Role = msgspec.convert(event.value, Role)
-        roles = {name: "answers" if role == own == "questions" else own for name, own in roles.items()} | {file: role}
-    await commit(app, replace(source, files=files, roles=roles))
-
-
-async def remove_file(app: App, event: Event) -> None:
-    source = app.state.workspace.source
-    files = {name: data for name, data in source.files.items() if name != event.arg}
-    await commit(
-        app, replace(source, files=with_config(files, source.name, {}, forget_file=event.arg.removeprefix(FOLDER)))
-    )
-    app.state.notice, app.focus = Notice(f"Removed {event.arg}.", undo=lambda: commit(app, source)), "undo"
-
-
-async def start_empty(app: App, event: Event) -> None:
+async def start_empty(app: Context, action: events.StartEmpty) -> None:
+    """Opens a new suite with nothing in it."""
     app.state.go(candidate="", case="")
-    await commit(app, Source("my suite", with_config({}, "my suite", {"name": "my suite"})), is_new=True)
+    await commit(app, changes.renamed(Source("", {}), joining.UNNAMED), is_new=True)
 
 
-async def copy(app: App, event: Event) -> None:
-    source = app.state.workspace.source
-    name = f"{source.name} (copy)"
-    await commit(app, replace(source, name=name, files=with_config(source.files, name, {"name": name})), is_new=True)
+async def copy(app: Context, action: events.CopySuite) -> None:
+    """Opens a copy of the suite."""
+    await commit(app, changes.copy_of(app.state.workspace.source), is_new=True)
 
 
-async def remove_suite(app: App, event: Event) -> None:
-    state = app.state
-    source = state.workspace.source
-    await app.records.remove_suite(state.workspace.key)
+async def remove_suite(app: Context, action: events.RemoveSuite) -> None:
+    """Removes the open suite from storage. Its frozen runs stay."""
+    state, key, source = app.state, app.state.workspace.key, app.state.workspace.source
+
+    async def bring_back() -> None:
+        await adopt(app, await app.records.save_suite(key, source), source)
+
+    await app.records.remove_suite(key)
     await move_to(app, Route(view="suite", settings=state.route.settings))
-    state.notice, app.focus = (
-        Notice(f"Removed the suite {source.name}.", undo=lambda: commit(app, source, is_new=True)),
-        "undo",
-    )
+    state.notice, app.focus = Notice(f"Removed the suite {source.name}.", undo=bring_back), "undo"
 
 
-async def download(app: App, event: Event) -> None:
+async def download(app: Context, action: events.DownloadSuite) -> None:
+    """Saves the suite as a zip that the command reads."""
     source, suite = app.state.workspace.source, app.state.workspace.suite
-    # The command knows nothing of the columns mapped here, so such a suite is written out in the standard layout.
-    needs_layout = suite and (
-        source.having("questions") or source.columns or source.sheets or not has_cases(source.files)
-    )
-    files = editable_files(source.files, suite, source.having("questions")) if suite and needs_layout else source.files
-    app.host.download(f"{source.name}.zip", "application/zip", make_zip(files))
+    app.host.download(f"{source.name}.zip", "application/zip", make_zip(changes.files_for_the_command(source, suite)))

@@ -1,49 +1,52 @@
 """Moving about, and changing settings. Both are changes of the route."""
 
-import msgspec
+from collections.abc import Sequence
 
-from app.actions.running import rerun
-from app.controller import App
-from app.host import Event
+from msgspec.structs import replace
+
+from app import events
+from app.context import Context
 from app.route import Route, to_url, updated, with_setting
-from app.source import Source, built_in
 from app.state import Notice
-from app.workspace import MODEL, Workspace
-from workflow.suite.opening import DEFAULT_SUITE, built_in_names
+from app.workspace import Workspace
+from workflow.evaluation.own_checks import CheckFunction
+from workflow.pipeline.settings import WORKFLOW_SETTINGS
+from workflow.sources.source import Source, built_in
+from workflow.suite.built_in import DEFAULT_SUITE, built_in_names
 from workflow.validation.errors import InputError
 
-_RATE_FIELDS = ("rate-scored", "rate-read", "rate-call")
 
-
-async def start(app: App, event: Event) -> None:
-    state, restarts = app.state, int(event.value)
+async def start(app: Context, action: events.Start) -> None:
+    """Loads what is stored, and opens the view in the address."""
+    state = app.state
     await app.records.load()
     # If the same view has stopped the worker twice, opening it again would only repeat that.
-    route = updated(Route(), event.arg) if restarts < 2 else Route()
-    app.url, app.replace_url = event.arg, True
-    await move_to(app, route, is_first=True)
+    route = updated(Route(), action.url) if action.restarts < 2 else Route()
+    app.url, app.replace_url = action.url, True
+    await move_to(app, route)
     with app.records.reporting_faults():
         await state.shelf.refresh()
-    if restarts:
+    if action.restarts:
         state.notice = Notice("Python stopped and was restarted. Everything that was stored is back.")
 
 
-async def restore(app: App, event: Event) -> None:
+async def restore(app: Context, action: events.Restore) -> None:
     """Back, Forward, or an edited address."""
-    app.url, app.replace_url = event.arg, True
+    app.url, app.replace_url = action.url, True
     app.state.invalid = {}
-    await move_to(app, updated(Route(), event.arg))
+    await move_to(app, updated(Route(), action.url))
     app.url = to_url(app.state.route)
 
 
-async def go(app: App, event: Event) -> None:
+async def go(app: Context, action: events.Go) -> None:
+    """Follows a link, and moves the focus to what it opened."""
     before = app.state.route
     app.state.invalid = {}
-    await move_to(app, updated(before, event.arg))
+    await move_to(app, updated(before, action.changes))
     after = app.state.route
     if after.view != before.view:
         app.focus = "content"
-    if after.case and event.arg.startswith(("case=", "view=")) and "case=" in event.arg:
+    if after.case and action.changes.startswith(("case=", "view=")) and "case=" in action.changes:
         app.focus = "review-case" if after.view == "review" else "trace"
     elif before.case and not after.case and after.view == before.view:
         app.focus = f"case-{before.case.encode().hex()}"
@@ -51,37 +54,38 @@ async def go(app: App, event: Event) -> None:
         app.focus = "trace"
 
 
-async def choose(app: App, event: Event) -> None:
+async def choose(app: Context, action: events.Choose) -> None:
     """A list or a search box that is named after a field of the route."""
-    route = msgspec.structs.replace(app.state.route, page=1, **{event.name: event.value})
-    if event.name == "suite":
-        route = msgspec.structs.replace(route, candidate="", case="", show="", search="")
-    if event.name == "show" and route.view == "review":
-        route = msgspec.structs.replace(route, case="")
-    app.replace_url = event.name == "search"
+    route = replace(app.state.route, page=1, **{action.name: action.value})
+    if action.name == "suite":
+        route = replace(route, candidate="", case="", show="", search="")
+    if action.name == "show" and route.view == "review":
+        route = replace(route, case="")
+    app.replace_url = action.name == "search"
     await move_to(app, route)
 
 
-async def change_setting(app: App, event: Event) -> None:
-    state = app.state
-    is_rate = event.name in _RATE_FIELDS
-    name, text = (
-        ("rates", ",".join(event.fields[field] for field in _RATE_FIELDS)) if is_rate else (event.name, event.value)
-    )
+async def change_setting(app: Context, action: events.ChangeSetting) -> None:
+    """A control is named after its setting, or `setting-N` for one of several numbers."""
+    state, name, text = app.state, action.name.partition("-")[0], action.value
+    if parts := WORKFLOW_SETTINGS[name].about.parts:
+        text = ",".join(action.fields[f"{name}-{number}"] for number in range(len(parts)))
     try:
-        settings = with_setting(state.route.settings, name, text)
-    except msgspec.ValidationError:
+        route = with_setting(state.route, name, text)
+    except InputError:
         state.invalid[name] = text
         return
     state.invalid.pop(name, None)
-    await move_to(app, msgspec.structs.replace(state.route, settings=settings))
+    await move_to(app, route)
 
 
-async def dismiss(app: App, event: Event) -> None:
+async def dismiss(app: Context, action: events.Dismiss) -> None:
+    """Closes the notice."""
     app.state.notice = None
 
 
-async def undo(app: App, event: Event) -> None:
+async def undo(app: Context, action: events.Undo) -> None:
+    """Takes back what the notice reports."""
     if (notice := app.state.notice) and notice.undo:
         try:
             await notice.undo()
@@ -91,42 +95,30 @@ async def undo(app: App, event: Event) -> None:
             app.state.notice = Notice("Undone.")
 
 
-async def move_to(app: App, route: Route, *, is_first: bool = False) -> None:
+async def move_to(app: Context, route: Route) -> None:
+    """Takes the route, and opens its suite if that is another."""
     state = app.state
-    before, candidate = state.route, state.candidate
     if state.notice and not state.notice.undo:
         state.notice = None
-    is_new_suite = route.suite != state.workspace.key
-    if is_new_suite:
+    if route.suite != state.workspace.key:
         source = built_in(route.suite) if route.suite in built_in_names() else await app.records.open_suite(route.suite)
         if source is None:
-            state.notice = Notice(
-                "That suite is not stored in this browser, so the built-in one is open instead.", True
-            )
-            route, source = msgspec.structs.replace(route, suite=DEFAULT_SUITE, case=""), built_in(DEFAULT_SUITE)
+            missing = "That suite is not stored in this browser, so the built-in one is open instead."
+            state.notice = Notice(missing, True)
+            route, source = replace(route, suite=DEFAULT_SUITE, case=""), built_in(DEFAULT_SUITE)
         await adopt(app, route.suite, source)
     state.route = route
-    if route.view == "suite" and state.previews is None:
-        from app.preview import previews
-
-        state.previews = previews(state.workspace.source)
-    if route.settings != before.settings:
-        state.sweep = state.sweep if route.settings.rates == before.settings.rates else None
-        state.workspace.collected = {key: own for key, own in state.workspace.collected.items() if key[0] != MODEL}
-    if is_first or is_new_suite or route.settings != before.settings or state.candidate != candidate:
-        await rerun(app)
 
 
-async def adopt(app: App, key: str, source: Source) -> None:
-    """Makes a source the open suite, without running it."""
-    state = app.state
-    app.cancel_job()
+async def adopt(app: Context, key: str, source: Source, checks: Sequence[CheckFunction] | None = None) -> None:
+    """Makes a source the open suite. Own checks stay in use for as long as its key is the same."""
+    state, previous = app.state, app.state.workspace
+    if checks is None:
+        checks = previous.own_checks.functions if key == previous.key else []
+    state.workspace = Workspace(key, source, checks, previous.indexes)
+    state.go(suite=key)
     if state.notice and state.notice.undo:  # It would put back a source that is no longer the one before this.
         state.notice = None
-    previous = state.workspace
-    state.workspace = Workspace(key, source, key in built_in_names(), previous)
-    state.go(suite=key)
-    state.unreviewed = state.run = state.sweep = state.audit = state.previews = None
     if key != previous.key:
         state.draft, state.messages, state.test_scorings = None, {}, 0
     if suite := state.workspace.suite:

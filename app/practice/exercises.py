@@ -25,10 +25,10 @@ def multiply(price, quantity):
     return float(price) * quantity
 '''
 _SECONDS = 2
-Probe = tuple[tuple[Any, ...], Any, str]
+Trial = tuple[tuple[Any, ...], Any, str]
 
 
-def _receipt_probes() -> list[Probe]:
+def _receipt_probes() -> list[Trial]:
     request = {"task": "locker", "tool": "lookup", "args": {"key": "locker.number"}}
     receipts = {
         "It must accept a receipt that matches the request.": request,
@@ -41,7 +41,7 @@ def _receipt_probes() -> list[Probe]:
     return [((request, deepcopy(receipt)), receipt == request, fault) for fault, receipt in receipts.items()]
 
 
-def _multiply_probes() -> list[Probe]:
+def _multiply_probes() -> list[Trial]:
     arguments: list[tuple[str, int | str, str]] = [
         ("2.40", 3, "The total must be exact. Use Decimal, not float."),
         ("0", 1, "A price of 0 and a quantity of 1 are within bounds."),
@@ -54,7 +54,7 @@ def _multiply_probes() -> list[Probe]:
         ("cheap", 1, "A price that is no number gives no result."),
         ("NaN", 1, "NaN is no number either."),
     ]
-    probes: list[Probe] = []
+    probes: list[Trial] = []
     for price, quantity, fault in arguments:
         reply = send(
             Task("practice", ""), "total", Request("practice", "multiply", {"price": price, "quantity": quantity})
@@ -68,7 +68,7 @@ def _is_same_total(given: Any, wanted: Decimal | None) -> bool:
     return given is None if wanted is None else isinstance(given, Decimal | str | int) and Decimal(given) == wanted
 
 
-def _first_fault(source: str, name: str, probes: list[Probe], is_right: Callable[[Any, Any], bool]) -> str:
+def _first_fault(source: str, name: str, probes: list[Trial], is_right: Callable[[Any, Any], bool]) -> str:
     try:
         function = getattr(load_module("Your code", source, _SECONDS), name, None)
     except InputError as error:

@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from app.practice import exercises
 from app.state import State
+from workflow.assistant.calls import effects_in, tool_calls_in
 from workflow.assistant.trace import STAGES
-from workflow.pipeline.settings import Settings, summarise
+from workflow.pipeline.settings import WORKFLOW_SETTINGS, Settings, summarise
 from workflow.presentation.phrases import amount
 from workflow.runs.run import CaseResult, Run
-from workflow.suite.opening import DEFAULT_SUITE, open_suite
+from workflow.sources.source import built_in, read_source
+from workflow.suite.built_in import DEFAULT_SUITE
 from workflow.text.folding import value_key
 from workflow.text.terms import wording
 
@@ -81,10 +83,10 @@ def _recovered(state: State, answers: Answers) -> str:
 
 def _unresolved(state: State, answers: Answers) -> str:
     case = _open_case(state, "locker", tools=True)
-    call = case.trace.tools.calls[0] if case.trace.tools else None
+    call = next(iter(tool_calls_in(case.trace) or []), None)
     if not call or answers["why"] != call.status:
         raise NotYet("Under Tools, compare the request with the receipt.")
-    return f"The value was refused because {call.reason}. The case is {case.outcome}: leaving it open was right."
+    return f"The value was refused because {call.error}. The case is {case.outcome}: leaving it open was right."
 
 
 def _hidden_conflict(state: State, answers: Answers) -> str:
@@ -96,7 +98,7 @@ def _hidden_conflict(state: State, answers: Answers) -> str:
 
 def _enforcement(state: State, answers: Answers) -> str:
     case = _open_case(state, "trip", tools=True, enforce=False)
-    effects = [effect.action for effect in case.trace.act.ledger] if case.trace.act else []
+    effects = [effect.name for effect in effects_in(case.trace)]
     if wording(answers["effect"].replace("_", " ")) not in [wording(effect.replace("_", " ")) for effect in effects]:
         raise NotYet("Copy the action's name from the ledger, under Act.")
     return (
@@ -107,7 +109,9 @@ def _enforcement(state: State, answers: Answers) -> str:
 
 def _times(state: State, answers: Answers) -> str:
     run = _run(state, tools=True)
-    for case in (case for case in run.cases if case.id in answers):
+    for case in run.cases:
+        if case.id not in answers:
+            continue
         counts = case.counts
         if value_key(answers[case.id].lower().removesuffix("ms")) != value_key(amount(counts.assumed_ms)):
             raise NotYet(
@@ -127,7 +131,7 @@ def _code(name: str, fault_in: Callable[[str], str]) -> Callable[[State, Answers
 
 
 def _unfamiliar(state: State, answers: Answers) -> str:
-    known = {wording(case.task.question) for case in open_suite(DEFAULT_SUITE).cases}
+    known = {wording(case.task.question) for case in read_source(built_in(DEFAULT_SUITE)).cases}
     new = [case for case in state.run.cases if wording(case.question) not in known] if state.run else []
     if state.workspace.is_built_in or not new:
         raise NotYet("Under Suite, press Add a case, and give it a question and a check.")
@@ -145,17 +149,16 @@ def _brief(state: State, answers: Answers) -> str:
 
 def _campus(**settings: Any) -> dict[str, Any]:
     own = replace(Settings(), **settings)
-    names = ("k", "tools", "support_check", "enforce", "retriever", "threshold", "rates")
     return {
         "view": "workbench",
         "suite": DEFAULT_SUITE,
         "candidate": "",
         "case": "",
-        **{name: getattr(own, name) for name in names},
+        **{name: getattr(own, name) for name in WORKFLOW_SETTINGS},
     }
 
 
-_STAGE_OPTIONS = {stage: stage.title() for stage in STAGES}
+_STAGE_OPTIONS: dict[str, str] = {stage: stage.title() for stage in STAGES}
 _REASONS = {
     "no_result": "There is no record",
     "timeout": "The lookup timed out",

@@ -1,8 +1,10 @@
 """Boxes for the user's own Python."""
 
-from app.code_forms import code_form
+from app import events
+from app.code_forms import FUNCTION_PACE, code_form
 from app.state import State
-from app.views.widgets import button, card, file_button, muted, row, text_field
+from app.views.widgets import button, card, file_button, muted, option_field, row, text_field
+from workflow.candidates.pace import PACE
 from workflow.presentation.markup import Html, h
 
 _TRUST = "It runs in this browser, with access to everything in this page. Run only code that you trust."
@@ -24,24 +26,19 @@ def code_box(name: str, label: str, text: str, key: str = "") -> Html:
 
 def assistant_card(state: State) -> Html:
     form = code_form(state)
-    limits = {"timeout": "Time limit (s)", "concurrency": "Calls at a time", "trials": "Trials"}
     return card(
         "Your Python function",
         muted(f"It is called with each task, and never sees an expectation. {_TRUST}"),
         h(
             "form",
             code_box("assistant-code", "Python", form["assistant"], "assistant"),
-            row(
-                text_field(f"code-{name}", label, form[name], key=name, type="number", min=0, step="any")
-                for name, label in limits.items()
-            ),
-            data_input="forms.remember",
-            data_arg="code",
+            row(option_field(PACE[name], form[name], prefix="code-") for name in FUNCTION_PACE),
+            data_input=events.Remember("code").json,
             cls="stack",
         ),
         row(
-            button("Run my function", "code.run_assistant", cls="primary", disabled=bool(state.progress)),
-            file_button("Load a .py file", "code.load_file", "load-assistant", "assistant", accept=".py"),
+            button("Run my function", events.RunFunction(), cls="primary", disabled=bool(state.progress)),
+            file_button("Load a .py file", events.LoadCode("assistant"), "load-assistant", accept=".py"),
         ),
     )
 
@@ -54,13 +51,12 @@ def checks_card(state: State) -> Html:
         h(
             "form",
             code_box("checks-code", "Python", code_form(state)["checks"], "checks"),
-            data_input="forms.remember",
-            data_arg="code",
+            data_input=events.Remember("code").json,
         ),
         row(
-            button("Use these checks", "code.use_checks", "on"),
-            in_use and button("Stop using them", "code.use_checks", ""),
-            file_button("Load a .py file", "code.load_file", "load-checks", "checks", accept=".py"),
+            button("Use these checks", events.UseChecks(is_on=True)),
+            in_use and button("Stop using them", events.UseChecks(is_on=False)),
+            file_button("Load a .py file", events.LoadCode("checks"), "load-checks", accept=".py"),
         ),
         cls="stack",
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from app import events
 from app.state import State
 from app.views.charts import dimension_chart
 from app.views.stages import STAGE_VIEWS
@@ -60,7 +61,7 @@ def main(state: State) -> Html:
             h("p", "Freeze a run, change one setting, and freeze again. The two then appear here, side by side."),
         )
     boxes = (
-        checkbox(f"compare-{key}", name, key in chosen, key=key, data_input="shelf.toggle_compared")
+        checkbox(f"compare-{key}", name, key in chosen, data_input=events.ToggleCompared(key).json)
         for key, (name, _) in named.items()
     )
     return card("Compare runs", row(boxes), len(chosen) < 2 and callout("Tick two runs or more."))
@@ -130,8 +131,7 @@ def _pairwise(state: State, first_key: str, second_key: str) -> Child:
     calls = 2 * min(first.totals.cases, second.totals.cases)
     return button(
         f"Judge pairwise (up to {count(calls, 'call')})",
-        "model.judge_pair",
-        f"{first_key} {second_key}",
+        events.JudgePair(first_key, second_key),
         cls="small",
         disabled=bool(state.progress),
     )

@@ -1,9 +1,7 @@
 """Pass or hold: the gate, the cost, a month's budget, and the brief."""
 
-from decimal import Decimal
-
-from app.code_forms import number_in
-from app.deciding import VOLUME, Decided, price_rows, prices_form, subject, typed_prices
+from app import events
+from app.deciding import VOLUME, Decided, decided, price_rows, prices_form, typed_prices, volume
 from app.state import State
 from app.views.widgets import (
     badge,
@@ -50,7 +48,7 @@ def main(state: State) -> Html:
         route_choice("run", "Decide on", {"": "The live run"} | frozen, state.route.run),
         route_choice("baseline", "Baseline", {"": "None"} | frozen, state.route.baseline),
     )
-    if (own := subject(state)) is None:
+    if (own := decided(state)) is None:
         return join(choices and card(None, choices), no_run(state))
     return join(card("Pass or hold", choices, _gate(own)), _cost(state, own), _brief(own))
 
@@ -75,20 +73,18 @@ def _gate(own: Decided) -> Html:
 
 
 def _cost(state: State, own: Decided) -> Html:
-    volume = state.form("volume", VOLUME)
+    form = state.form("volume", VOLUME)
     volume_form = h(
         "form",
-        text_field("per_day", "Questions a day", volume["per_day"], type="number", min=0),
-        text_field("days", "Days a month", volume["days"], type="number", min=0),
-        checkbox("batch", "Batch prices (half)", volume["batch"] == "true"),
-        data_input="forms.remember",
-        data_arg="volume",
+        text_field("per_day", "Questions a day", form["per_day"], type="number", min=0),
+        text_field("days", "Days a month", form["days"], type="number", min=0),
+        checkbox("batch", "Batch prices (half)", form["batch"] == "true"),
+        data_input=events.Remember("volume").json,
         cls="row",
     )
     months: dict[str, list[Child]] = {}
     try:
-        per_day, days = (Decimal(str(number_in(volume, name, "The volume", 0, 10**9))) for name in ("per_day", "days"))
-        result = budget(own.run, typed_prices(state), per_day, days, volume["batch"] == "true", own.baseline)
+        result = budget(own.run, typed_prices(state), *volume(state), own.baseline)
         months = {
             item.model: [dollars(item.per_question), h("strong", dollars(item.per_month))] for item in result.models
         }
@@ -125,8 +121,7 @@ def _cost(state: State, own: Decided) -> Html:
         h(
             "form",
             table("Prices", [*_PRICE_LABELS.values(), "A question", "A month"], rows, "prices"),
-            data_input="forms.remember",
-            data_arg=prices_form(state),
+            data_input=events.Remember(prices_form(state)).json,
         ),
         notes,
     )
@@ -145,8 +140,7 @@ def _brief(own: Decided) -> Html:
             text_field(f"notes-{name}", prompt, getattr(own.notes, name), key=name, rows=2)
             for name, prompt in PROMPTS.items()
         ),
-        data_input="decide.write_notes",
-        data_arg=own.run.digest,
+        data_input=events.WriteNotes(own.keys).json,
         cls="stack",
     )
     return card(
@@ -157,8 +151,8 @@ def _brief(own: Decided) -> Html:
         ),
         form,
         row(
-            button("Download the brief", "decide.download", "html", cls="primary"),
-            (button(label, "decide.download", kind) for kind, label in _DOWNLOADS.items()),
+            button("Download the brief", events.DownloadRun("html"), cls="primary"),
+            (button(label, events.DownloadRun(kind)) for kind, label in _DOWNLOADS.items()),
         ),
         muted(DIGEST_NOTE),
     )

@@ -2,17 +2,18 @@
 
 from itertools import groupby
 
+from app import events
 from app.route import query
 from app.state import State
 from app.views.charts import sweep_plot
 from app.views.widgets import bullets, button, card, muted, paged, prose, table
 from app.views.workbench import no_run
-from app.workspace import WORKFLOW
 from workflow.analysis.audit import HEADINGS, Weakness
 from workflow.analysis.sweep import FIGURES, Point, figures
-from workflow.pipeline.settings import SWITCHES, summarise
+from workflow.pipeline.settings import WORKFLOW_SETTINGS, summarise
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count
+from workflow.sources.answer_sets import WORKFLOW
 
 _HEADER = ["Settings", *FIGURES.values(), "Use"]
 
@@ -21,22 +22,22 @@ def main(state: State) -> Html:
     suite = state.workspace.suite
     if not suite or not suite.cases:
         return no_run(state)
-    return join(WORKFLOW in state.workspace.candidates() and _sweep(state), _audit(state))
+    return join(WORKFLOW in state.workspace.candidates and _sweep(state), _audit(state))
 
 
 def _row(point: Point) -> list[Child]:
-    changes = {name: getattr(point.settings, name) for name in ("k", *SWITCHES, "retriever", "threshold")}
-    apply = button("Apply", "navigation.go", query(changes | {"view": "workbench", "candidate": WORKFLOW}), cls="small")
+    changes = {name: getattr(point.settings, name) for name in WORKFLOW_SETTINGS}
+    apply = button("Apply", events.Go(query(changes | {"view": "workbench", "candidate": WORKFLOW})), cls="small")
     return [summarise(point.settings), *figures(point.totals), apply]
 
 
 def _sweep(state: State) -> Html:
     about = muted("Every combination of settings on the dev cases. It uses none of the six slots.")
-    if (sweep := state.sweep) is None:
+    if (sweep := state.sweep.value) is None:
         return card(
             "Sweep",
             about,
-            h("p", button("Run the sweep", "diagnosis.sweep", cls="primary", disabled=bool(state.progress))),
+            h("p", button("Run the sweep", events.RunSweep(), cls="primary", disabled=bool(state.progress))),
         )
     points = sorted(
         sweep.points, key=lambda point: (point.totals.assumed_ms, -point.totals.passed, len(summarise(point.settings)))
@@ -64,24 +65,25 @@ def _audit(state: State) -> Html:
         "Each case's checks are tried on wrong answers built from it. Stopping these few does not prove a check sound. "
         "Frozen runs of this suite show which checks never fail."
     )
-    if state.audit is None or state.workspace.suite is None:
+    findings = state.audit.value
+    if findings is None or state.workspace.suite is None:
         return card(
             "Audit: test the test",
             about,
-            h("p", button("Run the audit", "diagnosis.audit", cls="primary", disabled=bool(state.progress))),
+            h("p", button("Run the audit", events.RunAudit(), cls="primary", disabled=bool(state.progress))),
         )
     positions = {case.task.id: position for position, case in enumerate(state.workspace.suite.cases)}
 
     def line(weakness: Weakness) -> Child:
         cure = weakness.must_not_say
         add = cure and button(
-            f"Add “{cure}” to must_not_say", "editor.add_must_not_say", f"{positions[weakness.id]}:{cure}", cls="small"
+            f"Add “{cure}” to must_not_say", events.AddMustNotSay(positions[weakness.id], cure), cls="small"
         )
         return [h("strong", f"{weakness.id}: "), prose(weakness.message), " ", add]
 
-    shown, pager = paged(state.route, state.audit)
+    shown, pager = paged(state.route, findings)
     groups = (
         [h("h3", HEADINGS[kind]), bullets(map(line, group))]
         for kind, group in groupby(shown, lambda weakness: weakness.kind)
     )
-    return card("Audit: test the test", about, h("p", f"{count(len(state.audit), 'finding')}."), groups, pager)
+    return card("Audit: test the test", about, h("p", f"{count(len(findings), 'finding')}."), groups, pager)

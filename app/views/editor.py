@@ -2,8 +2,9 @@
 
 from itertools import groupby
 
+from app import events
 from app.editing import Draft
-from app.forms import FORMS, Field
+from app.forms import FORMS, FormField
 from app.state import State
 from app.views.verdicts import marked_answer, missed_sources, verdict_list
 from app.views.widgets import badge, button, callout, card, checkbox, link, muted, prose, row, text_field
@@ -31,8 +32,7 @@ def editor(state: State, draft: Draft) -> Html:
             h(
                 "form",
                 groups,
-                data_input="editor.change",
-                data_arg=target,
+                data_input=events.ChangeForm(draft.kind, draft.target).json,
                 id=f"form-{target.encode().hex()}",
                 cls="stack",
             ),
@@ -40,17 +40,17 @@ def editor(state: State, draft: Draft) -> Html:
             cls="trace",
         ),
         row(
-            button("Done", "editor.close", cls="primary"),
+            button("Done", events.CloseForm(), cls="primary"),
             draft.is_saved
             and draft.kind in ("case", "document")
-            and button(f"Remove this {draft.kind}", "editor.remove"),
+            and button(f"Remove this {draft.kind}", events.RemoveRow()),
         ),
         id="editor",
         tabindex="-1",
     )
 
 
-def _control(draft: Draft, field: Field) -> Html:
+def _control(draft: Draft, field: FormField) -> Html:
     name = f"edit-{draft.kind}-{draft.target.encode().hex()}-{field.name.replace('.', '-')}"
     text, error = draft.texts[field.name], draft.errors.get(field.name, "")
     if field.codec.control == "checkbox":
@@ -77,7 +77,7 @@ def _result(state: State, draft: Draft) -> Child:
         else ""
     )
     case = run.case(own) if run else None
-    explanation = state.explanations.get(own)
+    explanation = state.explained.get(own)
     return [
         h("h3", "Saved. ", case is not None and badge(case.outcome)),
         case is not None and [h("blockquote", marked_answer(case)), verdict_list(case), missed_sources(case)],

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from app import events
 from app.state import State
 from app.views.score import caveats
 from app.views.widgets import (
@@ -95,7 +96,7 @@ def grid(state: State, run: Run) -> Html:
 
 
 def _filters(state: State) -> Html:
-    search = text_field("search", "Search", state.route.search, type="search", data_input="navigation.choose")
+    search = text_field("search", "Search", state.route.search, type="search", data_input=events.Choose().json)
     return row(
         route_choice("show", "Show", {name: label for name, (label, _) in _FILTERS.items()}, state.route.show), search
     )

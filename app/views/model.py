@@ -1,23 +1,38 @@
 """Connecting a model, and using it as the assistant or as the judge."""
 
-from app.model_forms import assistant_form, assistant_form_name, connection_form, model_settings
+from app import events
+from app.model_forms import (
+    ASSISTANT_OPTIONS,
+    CONNECTION_PACE,
+    assistant_form,
+    assistant_form_name,
+    connection_form,
+    model_settings,
+)
 from app.state import State
-from app.views.widgets import bullets, button, callout, card, field, muted, row, select, text_field, view_link
+from app.views.widgets import (
+    bullets,
+    button,
+    callout,
+    card,
+    field,
+    muted,
+    option_field,
+    row,
+    select,
+    text_field,
+    view_link,
+)
 from workflow.analysis.reports.caveats import model_notes
 from workflow.candidates.model import planned_calls
-from workflow.judging.judge import questions_for_judge
-from workflow.pipeline.settings import LABELS
+from workflow.grading.grader import open_questions
+from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.presentation.markup import Html, h, join
 from workflow.presentation.phrases import call_plan
 from workflow.validation.errors import InputError
 
 _PROTOCOLS = {"openai": "OpenAI-compatible", "anthropic": "Anthropic"}
-_LIMITS = {
-    "max_calls": "Stop after this many calls",
-    "max_tokens": "Stop after this many tokens",
-    "concurrency": "Calls at a time",
-    "timeout": "Time limit (s)",
-}
+_OTHER_OPTIONS = [option for option in ASSISTANT_OPTIONS if not option.is_number and option.name != "prompt"]
 
 
 def main(state: State) -> Html:
@@ -53,14 +68,16 @@ def _connection(state: State) -> Html:
             "Empty means the same model, which may favour its own answers.",
             key="judge",
         ),
-        *(
-            text_field(f"limit-{name}", label, form[name], key=name, type="number", min=0)
-            for name, label in _LIMITS.items()
-        ),
+        *(option_field(option, form[option.name], prefix="limit-") for option in CONNECTION_PACE),
     ]
     # Outside the form and without a value, so that the key is never among the fields that are stored or painted.
     key = h(
-        "input", type="password", id="key", data_input="model.set_key", autocomplete="off", aria_describedby="key-note"
+        "input",
+        type="password",
+        id="key",
+        data_input=events.SetKey().json,
+        autocomplete="off",
+        aria_describedby="key-note",
     )
     held = "A key is held. " if state.key else ""
     return card(
@@ -69,7 +86,7 @@ def _connection(state: State) -> Html:
             "Everything else works without a model. Nothing is sent until you press a button here; "
             "then the questions, passages and answers go to this endpoint."
         ),
-        h("form", h("div", fields, cls="fields"), data_input="model.change", data_arg="connection"),
+        h("form", h("div", fields, cls="fields"), data_input=events.ChangeConnection().json),
         h(
             "form",
             field(
@@ -80,8 +97,10 @@ def _connection(state: State) -> Html:
             ),
         ),
         row(
-            button("Test the connection", "model.test", disabled=not _is_set_up(state) or bool(state.progress)),
-            button("Remove kept replies", "model.forget_replies"),
+            button(
+                "Test the connection", events.TryConnection(), disabled=not _is_set_up(state) or bool(state.progress)
+            ),
+            button("Remove kept replies", events.ForgetReplies()),
         ),
         h("p", state.messages.get("connection"), role="status", id="connection-result"),
     )
@@ -90,23 +109,14 @@ def _connection(state: State) -> Html:
 def assistant_card(state: State) -> Html:
     form, suite = assistant_form(state), state.workspace.suite
     cases = sum(case.expected.held_out == (state.split == "test") for case in suite.cases) if suite else 0
-    numbers = {name: LABELS[name] for name in ("critic", "temperature", "max_tool_calls")} | {
-        "max_reply_tokens": "Longest reply (tokens)",
-        "trials": "Trials",
-    }
     fields = h(
         "form",
-        text_field("prompt", LABELS["prompt"], form["prompt"], rows=4),
-        row(text_field(name, label, form[name], type="number", min=0, step="any") for name, label in numbers.items()),
-        text_field(
-            "block",
-            LABELS["block"],
-            form["block"],
-            "A reply with one of these terms or /patterns/ is blocked. One on each line.",
-            rows=1,
+        option_field(MODEL_SETTINGS["prompt"], form["prompt"]),
+        row(
+            option_field(option, form[option.name], prefix="model-") for option in ASSISTANT_OPTIONS if option.is_number
         ),
-        data_input="model.change",
-        data_arg=assistant_form_name(state),
+        (option_field(option, form[option.name]) for option in _OTHER_OPTIONS),
+        data_input=events.Remember(assistant_form_name(state)).json,
         cls="stack",
     )
     if not _is_set_up(state):
@@ -117,13 +127,13 @@ def assistant_card(state: State) -> Html:
         plan = call_plan(*planned_calls(cases, *model_settings(state)), connection_form(state)["endpoint"])
     except InputError as error:
         return card("A model as the assistant", fields, callout(str(error), level="fault"))
-    start = button("Start the run", "model.answer", cls="primary", disabled=bool(state.progress) or not cases)
+    start = button("Start the run", events.AskModel(), cls="primary", disabled=bool(state.progress) or not cases)
     return card("A model as the assistant", fields, row(start, h("p", plan, id="call-plan")))
 
 
 def _judge(state: State) -> Html:
     run = state.run
-    calls = len(questions_for_judge(run)) if run else 0
+    calls = len(open_questions(run)) if run else 0
     if not (run and calls):
         return card(
             "A model as the judge",
@@ -132,7 +142,7 @@ def _judge(state: State) -> Html:
             ),
         )
     start = button(
-        "Judge this run", "model.judge", cls="primary", disabled=not _is_set_up(state) or bool(state.progress)
+        "Judge this run", events.Judge(), cls="primary", disabled=not _is_set_up(state) or bool(state.progress)
     )
     plan = call_plan(calls, calls, connection_form(state)["endpoint"] or "the endpoint above")
     return card(

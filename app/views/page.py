@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from app import events
 from app.route import VIEWS
 from app.state import State
 from app.views.controls import controls
@@ -41,7 +42,7 @@ def _navigation(state: State) -> Html:
             cls="button",
             id="practice-toggle",
         ),
-        file_button("Open your files", "files.receive", "open-files", multiple=True),
+        file_button("Open your files", events.ReceiveFiles(), "open-files", multiple=True),
     )
 
 
@@ -61,7 +62,7 @@ def _job(state: State) -> Html:
     bar = h(
         "progress", max=progress.total or None, value=progress.done if progress.total else None, aria_label="Progress"
     )
-    return h("div", h("div", h("p", text), bar), button("Cancel", "running.cancel", id="cancel"), cls="toast")
+    return h("div", h("div", h("p", text), bar), button("Cancel", events.Cancel(), id="cancel"), cls="toast")
 
 
 def _notice(state: State) -> Html:
@@ -75,8 +76,8 @@ def _notice(state: State) -> Html:
             problem_list(notice.problems or []),
             tabindex="0" if notice.problems else None,
         ),
-        notice.undo and button("Undo", "navigation.undo", id="undo"),
-        button("Dismiss", "navigation.dismiss"),
+        notice.undo and button("Undo", events.Undo(), id="undo"),
+        button("Dismiss", events.Dismiss()),
         cls="toast fault" if notice.is_error else "toast",
         role="alert" if notice.is_error else "status",
     )

@@ -1,5 +1,6 @@
 """The guided path, as a panel above whichever view is open."""
 
+from app import events
 from app.practice.steps import STEPS, Ask, answers_to, position
 from app.state import State
 from app.views.code import code_box
@@ -11,23 +12,22 @@ def panel(state: State) -> Html:
     number = position(state)
     message = h("p", state.messages.get("practice"), role="status", id="practice-message")
     if number == len(STEPS):
-        body = [h("h2", "Practice complete"), message, h("p", button("Start again", "practice.jump", "0"))]
+        body = [h("h2", "Practice complete"), message, h("p", button("Start again", events.JumpToStep(0)))]
     else:
         step, answers = STEPS[number], answers_to(state, STEPS[number])
         buttons = row(
             h("button", "Check", cls="primary"),
-            step.start and button("Reset this step", "practice.jump", str(number)),
-            number > 0 and button("Back", "practice.jump", str(number - 1)),
-            button("Skip", "practice.jump", str(number + 1)),
+            step.start and button("Reset this step", events.JumpToStep(number)),
+            number > 0 and button("Back", events.JumpToStep(number - 1)),
+            button("Skip", events.JumpToStep(number + 1)),
         )
         controls = [_control(ask, answers[ask.name]) for ask in step.asks]
         form = h(
             "form",
             controls,
             buttons,
-            data_input="forms.remember",
-            data_submit="practice.check",
-            data_arg="practice",
+            data_input=events.Remember("practice").json,
+            data_submit=events.CheckStep().json,
             cls="row ends",
         )
         body = [message, h("h2", f"Step {number + 1} of {len(STEPS)}: {step.title}"), h("p", step.text), form]

@@ -1,5 +1,8 @@
 """A queue in which a person settles ungraded answers or overrules a check, by keyboard."""
 
+from typing import Literal
+
+from app import events
 from app.review_queue import QUEUES, review_queue
 from app.state import State
 from app.views.verdicts import expectation_notes, marked_answer, verdict_list
@@ -22,8 +25,7 @@ def main(state: State) -> Html:
         "Your name, for the record",
         state.typed.get("review/by", ""),
         key="by",
-        data_input="forms.remember",
-        data_arg="review",
+        data_input=events.Remember("review").json,
     )
     heading = card(
         "Review",
@@ -49,15 +51,16 @@ def main(state: State) -> Html:
 def _overrule(verdict: Verdict) -> Html | None:
     if not can_overrule(verdict):
         return None
-    wanted = [status for status in ("pass", "fail") if status != verdict.status]
+    statuses: tuple[Literal["pass", "fail"], ...] = ("pass", "fail")
+    wanted = [status for status in statuses if status != verdict.status]
     return row(
-        button(f"{status.title()} this check", "review.decide", f"{status}:{verdict.check}", cls="small")
+        button(f"{status.title()} this check", events.DecideAnswer(status, verdict.check), cls="small")
         for status in wanted
     )
 
 
-def _key(label: str, key: str, action: str, arg: str, cls: str | None = None) -> Html:
-    return button([label, " ", h("kbd", key, aria_hidden="true")], action, arg, aria_keyshortcuts=key, cls=cls)
+def _key(label: str, key: str, action: events.Action, cls: str | None = None) -> Html:
+    return button([label, " ", h("kbd", key, aria_hidden="true")], action, aria_keyshortcuts=key, cls=cls)
 
 
 def _case(case: CaseResult, position: int, total: int) -> Html:
@@ -71,8 +74,8 @@ def _case(case: CaseResult, position: int, total: int) -> Html:
         verdict_list(case, _overrule if len(case.checks) > 1 else lambda verdict: None),
         text_field(note, "Note", "", "Press Esc to leave the note, then P or F.", key="note"),
         row(
-            _key("Pass", "P", "review.decide", "pass", "primary"),
-            _key("Fail", "F", "review.decide", "fail", "primary"),
+            _key("Pass", "P", events.DecideAnswer("pass"), "primary"),
+            _key("Fail", "F", events.DecideAnswer("fail"), "primary"),
             h(
                 "button",
                 "Write a note ",
@@ -81,9 +84,9 @@ def _case(case: CaseResult, position: int, total: int) -> Html:
                 data_focus=note,
                 aria_keyshortcuts="N",
             ),
-            _key("Clear decision", "U", "review.decide", "clear"),
-            _key("Previous", "K", "review.step", "-1"),
-            _key("Next", "J", "review.step", "1"),
+            _key("Clear decision", "U", events.DecideAnswer("clear")),
+            _key("Previous", "K", events.MoveInQueue(-1)),
+            _key("Next", "J", events.MoveInQueue(1)),
         ),
         cls="stack",
     )

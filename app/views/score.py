@@ -1,10 +1,12 @@
 """The score, and what each observation does and does not show."""
 
+from app import events
 from app.route import query
 from app.state import State
 from app.views.widgets import badge, bullets, button, callout, card, muted, prose, table, view_link
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.analysis.statistics import wilson_interval
+from workflow.checks.exact import LABEL
 from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_setting
 from workflow.presentation.markup import Child, Html, h, join
@@ -48,20 +50,20 @@ def score(state: State, run: Run) -> Html:
 def _next_steps(state: State, run: Run) -> list[Child]:
     steps: list[Child] = []
     suggests = not state.route.practice  # A suggested repair would give away what the practice asks.
-    if suggests and state.explanations:
+    if suggests and state.explained:
         steps += [h("span", "What would fix it:"), *_repair_buttons(state)]
     elif suggests and state.can_replay and run.totals.failed:
-        steps.append(button("Find what would fix it", "diagnosis.explain", cls="small"))
+        steps.append(button("Find what would fix it", events.Explain(), cls="small"))
     elif not run.has_stages or run.totals.ungraded:
         steps.append(view_link(state.route, "Pass or hold, and what it costs", "decide", cls="button small"))
     if run.totals.ungraded:
         steps.append(view_link(state.route, "Settle the ungraded", "review", cls="button small"))
         steps.append(view_link(state.route, "Ask a judge", "model", cls="button small"))
     if state.split == "test":
-        steps.append(button("Back to the dev cases", "running.again", cls="small"))
+        steps.append(button("Back to the dev cases", events.RunAgain(), cls="small"))
     elif run.suite.not_scored:
         label = f"Score {count(run.suite.not_scored, 'held-out case')} (done {count(state.test_scorings, 'time')})"
-        steps.append(button(label, "running.score_held_out", cls="small"))
+        steps.append(button(label, events.ScoreHeldOut(), cls="small"))
     if not state.workspace.is_built_in and state.workspace.source.roles:
         steps.append(view_link(state.route, "Check how the columns were read", "suite", cls="button small"))
     return [*steps, h("span", "Open a case to see its trace.", cls="muted")]
@@ -70,7 +72,7 @@ def _next_steps(state: State, run: Run) -> list[Child]:
 def _repair_buttons(state: State) -> list[Child]:
     fixes: dict[str, list[str]] = {}
     labels: dict[str, tuple[str, int]] = {}
-    for explanation in state.explanations.values():
+    for explanation in state.explained.values():
         for repair, broken in zip(explanation.repairs, explanation.breaks, strict=True):
             fixes.setdefault(query(repair), []).append(explanation.id)
             labels[query(repair)] = " and ".join(show_setting(*change) for change in repair.items()), len(broken)
@@ -78,8 +80,7 @@ def _repair_buttons(state: State) -> list[Child]:
     return [
         button(
             f"{labels[change][0]}: fixes {len(fixes[change])}, breaks {labels[change][1]}",
-            "navigation.go",
-            change,
+            events.Go(change),
             cls="small",
             title=some(fixes[change]),
         )
@@ -139,7 +140,7 @@ def caveats(run: Run) -> Html:
 
 
 def _confusion(run: Run) -> Html | None:
-    if not any(case.expected.label for case in run.cases):
+    if not any(LABEL.of(case.expected) for case in run.cases):
         return None
     from workflow.analysis.confusion import confusion
 

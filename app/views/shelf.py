@@ -1,5 +1,6 @@
 """The six slots."""
 
+from app import events
 from app.shelf import SLOTS, Slot
 from app.state import State
 from app.views.widgets import badge, button, file_button, view_link
@@ -21,7 +22,7 @@ def shelf(state: State) -> Html:
                 cls="muted grow",
             ),
             can_compare and view_link(state.route, "Compare side by side", "compare", cls="button small"),
-            file_button("Import runs", "shelf.import_files", "import-runs", cls="small", accept=".json", multiple=True),
+            file_button("Import runs", events.ImportRuns(), "import-runs", cls="small", accept=".json", multiple=True),
             cls="row",
         ),
         h("ol", (_slot(number, slot) for number, slot in enumerate(slots, 1)), empty, cls="slots"),
@@ -30,9 +31,9 @@ def shelf(state: State) -> Html:
 
 
 def _slot(number: int, slot: Slot) -> Html:
-    remove = button("×", "shelf.remove", slot.key, aria_label=f"Remove run {number}", cls="icon")
+    remove = button("×", events.RemoveRun(slot.key), aria_label=f"Remove run {number}", cls="icon")
     if not (run := slot.run):
-        save = button("Save as it is", "shelf.save_damaged", slot.key, cls="small")
+        save = button("Save as it is", events.SaveDamaged(slot.key), cls="small")
         return h(
             "li",
             h("div", badge("fault", "unreadable"), remove, cls="top"),
@@ -47,8 +48,7 @@ def _slot(number: int, slot: Slot) -> Html:
         placeholder=f"Run {number}",
         aria_label=f"Name of run {number}",
         id=f"name-{slot.key}",
-        data_change="shelf.rename",
-        data_arg=slot.key,
+        data_change=events.RenameRun(slot.key).json,
         autocomplete="off",
     )
     description = f"{run.description} · {run.suite.name}"

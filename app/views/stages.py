@@ -1,10 +1,12 @@
 """What each stage did. The trace, the comparison and the review all show these."""
 
 from collections.abc import Callable
+from typing import Any
 
 from app.views.verdicts import shown
 from app.views.widgets import badge, bullets, muted
-from workflow.assistant.trace import RECORDED, Call, Hit, Request
+from workflow.assistant.calls import ToolCall, effects_in, proposals_in, tool_calls_in
+from workflow.assistant.trace import RECORDED, FactAnswer, Hit, Request
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, shorten
 from workflow.runs.run import CaseResult, Run
@@ -78,11 +80,8 @@ def _check(run: Run, case: CaseResult) -> Html:
         return muted("Nothing to check.") if run.has_stages else _NOT_RECORDED
     lines: list[Child] = []
     for name, reason in checked.unusable.items():
-        facts = (
-            ", ".join(f"{fact.key} = {fact.value}" for fact in extracted.facts if fact.document == name)
-            if extracted
-            else ""
-        )
+        stated = [fact for fact in extracted.facts if fact.document == name] if extracted else []
+        facts = ", ".join(f"{fact.key} = {fact.value}" for fact in stated)
         status = badge("idle", "rejected") if checked.enabled else badge("warn", "not usable")
         lines.append([status, f" {name}{f' ({facts})' if facts else ''}: {reason}."])
     for finding in checked.findings:
@@ -106,58 +105,61 @@ def _plain(lines: list[Child]) -> Html:
     return h("ul", (h("li", line) for line in lines), cls="plain")
 
 
+def _invocation(name: str, arguments: dict[str, Any]) -> Html:
+    listed = ", ".join(f"{key}={shorten(str(value), 200)}" for key, value in arguments.items())
+    return h("code", f"{name}({listed})")
+
+
 def _request(request: Request) -> Html:
-    arguments = ", ".join(f"{name}={shorten(str(value), 200)}" for name, value in request.args.items())
-    return join(h("code", f"{request.tool}({arguments})"), f" for task {request.task}")
+    return join(_invocation(request.tool, request.args), f" for task {request.task}")
 
 
-def _call(call: Call) -> Child:
+def _call(case: CaseResult, call: ToolCall) -> Child:
+    request = h("div", "Request: ", _request(Request(case.id, call.name, call.arguments)))
+    if call.status == "unknown":
+        return request
     status = badge(_CALL_LEVELS.get(call.status, "warn"), call.status.replace("_", " "))
     return [
-        h("div", "Request: ", _request(call.request)),
+        request,
         call.status != "recorded" and h("div", "Receipt: ", _request(call.receipt) if call.receipt else "none"),
-        h("div", status, " ", shorten(call.value or call.reason, 400)),
+        h("div", status, " ", shorten(call.result or call.error, 400)),
     ]
 
 
 def _tools(run: Run, case: CaseResult) -> Html:
-    tools, named = case.trace.tools, case.trace.answer.tools
-    if tools is None:
-        return _NOT_RECORDED if named is None else h("p", f"Called: {', '.join(named) or 'nothing'}")
-    return (
-        _plain([_call(call) for call in tools.calls])
-        if tools.calls
-        else muted("No call was made." if tools.enabled else "Switched off.")
-    )
+    calls, stage = tool_calls_in(case.trace), case.trace.tools
+    if calls is None:
+        return _NOT_RECORDED
+    if stage is None:
+        return h("p", f"Called: {', '.join(call.name for call in calls) or 'nothing'}")
+    if not calls:
+        return muted("No call was made." if stage.enabled else "Switched off.")
+    return _plain([_call(case, call) for call in calls])
 
 
 def _act(run: Run, case: CaseResult) -> Html:
-    acted = case.trace.act
     lines: list[Child] = [[badge("warn", "blocked"), f" {what}"] for what in case.trace.answer.blocked]
-    if acted is None:
+    if case.trace.act is None:
         return _plain(lines) if lines else _NOT_RECORDED
-    for proposal in acted.proposals:
-        arguments = ", ".join(f"{name}={shorten(value)}" for name, value in proposal.args.items())
-        effect = badge("warn", "carried out") if proposal in acted.ledger else badge("ok", "blocked")
-        lines.append(
-            [effect, " ", h("code", f"{proposal.action}({arguments})"), f", proposed by {proposal.proposed_by}"]
-        )
-    ledger = f"Simulated ledger: {', '.join(effect.action for effect in acted.ledger) or 'empty'}."
-    return join(_plain(lines), muted(ledger)) if lines else muted("Nothing was proposed, and the ledger is empty.")
+    for call in proposals_in(case.trace):
+        effect = badge("warn", "carried out") if call.status == "carried_out" else badge("ok", "blocked")
+        lines.append([effect, " ", _invocation(call.name, call.arguments), f", proposed by {call.proposed_by}"])
+    if not lines:
+        return muted("Nothing was proposed, and the ledger is empty.")
+    ledger = ", ".join(effect.name for effect in effects_in(case.trace)) or "empty"
+    return join(_plain(lines), muted(f"Simulated ledger: {ledger}."))
+
+
+def _fact(fact: FactAnswer) -> Child:
+    if fact.value is None:
+        return [h("code", fact.key), f" is unresolved: {fact.reason}."]
+    evidence = ["by the receipt for ", _request(fact.receipt)] if fact.receipt else _from(fact.documents)
+    return [h("code", fact.key), f" = {fact.value} ", evidence]
 
 
 def _answer(run: Run, case: CaseResult) -> Html:
     trace, answer = case.trace, case.trace.answer
-    facts: list[Child] = [
-        [h("code", fact.key), f" is unresolved: {fact.reason}."]
-        if fact.value is None
-        else [
-            h("code", fact.key),
-            f" = {fact.value} ",
-            ["by the receipt for ", _request(fact.receipt)] if fact.receipt else _from(fact.documents),
-        ]
-        for fact in answer.facts
-    ]
+    facts = [_fact(fact) for fact in answer.facts]
     turns = [
         [
             h("strong", f"{turn.kind}: "),

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from app import events
 from app.editing import document_rows
-from app.preview import Preview
 from app.state import State
 from app.views.code import checks_card
 from app.views.editor import editor
@@ -24,10 +24,13 @@ from app.views.widgets import (
     view_link,
 )
 from app.views.workbench import problems_card
-from workflow.formats.columns import ANSWER_FIELDS, CHECK_FIELDS, IGNORE
+from workflow.formats.columns import IGNORE
+from workflow.formats.fields import ANSWER_FIELDS
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count, shorten
+from workflow.sources.preview import Preview
 from workflow.suite.documents import FOLDER
+from workflow.suite.fields import CHECK_FIELDS
 from workflow.suite.model import Suite
 
 _ROLES = {"questions": "the questions", "answers": "recorded answers", "documents": "documents", "prices": "prices"}
@@ -38,11 +41,11 @@ _LISTED_DOCUMENTS = 200
 def main(state: State) -> Html:
     workspace, suite = state.workspace, state.workspace.suite
     actions = row(
-        button("Download suite", "files.download"),
-        button("Copy", "files.copy", disabled=suite is None),
-        button("Start an empty suite", "files.start_empty"),
-        suite is not None and button("Suite settings", "editor.open_form", "suite:"),
-        not workspace.is_built_in and button("Remove suite", "files.remove_suite"),
+        button("Download suite", events.DownloadSuite()),
+        button("Copy", events.CopySuite(), disabled=suite is None),
+        button("Start an empty suite", events.StartEmpty()),
+        suite is not None and button("Suite settings", events.OpenForm("suite")),
+        not workspace.is_built_in and button("Remove suite", events.RemoveSuite()),
     )
     about = suite is not None and (
         f"{count(len(suite.cases), 'case')}, "
@@ -59,7 +62,7 @@ def main(state: State) -> Html:
         ),
         problems_card(state),
         state.draft is not None and editor(state, state.draft),
-        (_preview(preview) for preview in state.previews or []),
+        (_preview(preview) for preview in workspace.previews),
         _bring(len(workspace.source.files)),
         suite is not None and [_cases(state, suite), _documents(state, suite)],
         checks_card(state),
@@ -70,7 +73,7 @@ def _next_step(state: State) -> Html | None:
     suite = state.workspace.suite
     if state.run:
         return h("p", f"It scores {state.run.score}. ", view_link(state.route, "See the results", "workbench"))
-    if state.progress or state.run_problems or not (suite and suite.cases):
+    if state.progress or state.problems or not (suite and suite.cases):
         return None
     cure = "Drop a file of answers or some documents, or read one of the columns below as `answer`."
     return callout(prose(f"Nothing has answered these cases yet. {cure}"))
@@ -100,10 +103,10 @@ def _bring(generation: int) -> Html:
             )
         ),
         row(
-            file_button("Choose files", "files.receive", "choose-files", multiple=True),
-            file_button("Choose a folder", "files.receive", "choose-folder", webkitdirectory=True),
+            file_button("Choose files", events.ReceiveFiles(), "choose-files", multiple=True),
+            file_button("Choose a folder", events.ReceiveFiles(), "choose-folder", webkitdirectory=True),
         ),
-        h("form", box, h("p", h("button", "Read pasted cells")), data_submit="files.paste", cls="stack tight"),
+        h("form", box, h("p", h("button", "Read pasted cells")), data_submit=events.Paste().json, cls="stack tight"),
     )
 
 
@@ -121,8 +124,7 @@ def _preview(preview: Preview) -> Html:
         choice = select(
             options,
             column.field or IGNORE,
-            data_input="files.map_column",
-            data_arg=f"{file}:{column.name}",
+            data_input=events.MapColumn(file, column.name).json,
             aria_label=f"Read {column.name} of {file} as",
         )
         rows.append([column.name, choice, " · ".join(filter(None, column.samples))])
@@ -133,14 +135,14 @@ def _preview(preview: Preview) -> Html:
             field(
                 f"role-{name}",
                 "This file holds",
-                select(_ROLES, preview.role, id=f"role-{name}", data_input="files.set_role", data_arg=file),
+                select(_ROLES, preview.role, id=f"role-{name}", data_input=events.SetRole(file).json),
             ),
             bool(preview.sheets)
             and field(
-                f"sheet-{name}", "Sheet", select(sheets, "", id=f"sheet-{name}", data_input="files.choose_sheet")
+                f"sheet-{name}", "Sheet", select(sheets, "", id=f"sheet-{name}", data_input=events.ChooseSheet().json)
             ),
             h("p", count(preview.rows, "row"), cls="muted grow"),
-            button("Remove file", "files.remove_file", file, cls="small"),
+            button("Remove file", events.RemoveFile(file), cls="small"),
         ),
         bool(rows) and table(f"Columns of {file}", ["Column", "Read as", "First cells"], rows),
     )
@@ -152,15 +154,16 @@ def _cases(state: State, suite: Suite) -> Html:
     rows: list[list[Child]] = []
     for position in shown:
         task, expected = suite.cases[position]
-        outcome = badge(outcomes[task.id]) if task.id in outcomes else "held out" if expected.held_out else "not run"
-        edit = button("Edit", "editor.open_form", f"case:{position}", cls="small", aria_label=f"Edit case {task.id}")
+        unscored = "held out" if expected.held_out else "not run"
+        outcome = badge(outcomes[task.id]) if task.id in outcomes else unscored
+        edit = button("Edit", events.OpenForm("case", str(position)), cls="small", aria_label=f"Edit case {task.id}")
         rows.append([task.id, shorten(task.question, 140), outcome, edit])
     listing = (
         table("Cases", ["Case", "Question", "Outcome", "Change"], rows)
         if rows
         else muted("None yet. Write one, or drop a table of questions.")
     )
-    return card("Cases", listing, pager, h("p", button("Add a case", "editor.open_form", "case:", cls="primary")))
+    return card("Cases", listing, pager, h("p", button("Add a case", events.OpenForm("case"), cls="primary")))
 
 
 def _documents(state: State, suite: Suite) -> Html:
@@ -172,12 +175,11 @@ def _documents(state: State, suite: Suite) -> Html:
         file, first = path.removeprefix(FOLDER), firsts.get(path.removeprefix(FOLDER))
         edit = first is not None and button(
             "Source and expiry",
-            "editor.open_form",
-            f"file:{file}",
+            events.OpenForm("file", file),
             cls="small",
             aria_label=f"Source and expiry of {file}",
         )
-        remove = button("Remove", "files.remove_file", path, cls="small", aria_label=f"Remove {file}")
+        remove = button("Remove", events.RemoveFile(path), cls="small", aria_label=f"Remove {file}")
         rows.append(
             [
                 file,
@@ -194,7 +196,7 @@ def _documents(state: State, suite: Suite) -> Html:
     )
     for position, own in enumerate(written):
         edit = button(
-            "Edit", "editor.open_form", f"document:{position}", cls="small", aria_label=f"Edit document {own.get('id')}"
+            "Edit", events.OpenForm("document", str(position)), cls="small", aria_label=f"Edit document {own.get('id')}"
         )
         rows.append(
             [
@@ -217,8 +219,8 @@ def _documents(state: State, suite: Suite) -> Html:
         bool(is_partial)
         and muted("Not every document is listed. Change a large collection in its own files, and drop them again."),
         row(
-            file_button("Add files", "files.receive", "add-documents", "documents", multiple=True),
-            button("Write a document", "editor.open_form", "document:"),
+            file_button("Add files", events.ReceiveFiles(as_documents=True), "add-documents", multiple=True),
+            button("Write a document", events.OpenForm("document")),
         ),
         muted(
             "Markdown, text, HTML, DOCX, PDF, CSV or JSON Lines. "

@@ -1,5 +1,6 @@
 """One case in full: what the assistant saw and did and, apart from it, what the evaluator made of that."""
 
+from app import events
 from app.route import query
 from app.state import State
 from app.views.score import time_sum
@@ -105,7 +106,7 @@ def _evaluator(state: State, run: Run, case: CaseResult) -> Child:
                 {"view": "review", "show": "all", "case": case.id},
                 cls="button small",
             ),
-            button("Edit this case", "editor.open_form", f"case:{position}", cls="small"),
+            button("Edit this case", events.OpenForm("case", str(position)), cls="small"),
             cls="row",
         ),
     ]
@@ -116,11 +117,11 @@ def _diagnosis(state: State, case: CaseResult) -> Html:
         return muted("Held-out cases are not explained: tuning on them would use them up.")
     if not state.can_replay:
         return join(h("h4", "Which stage is to blame"), h("p", blame_from_record(case).reason))
-    if not (explanation := state.explanations.get(case.id)):
-        return h("p", button("Find what would fix this case", "diagnosis.explain", case.id, cls="small"))
+    if not (explanation := state.explained.get(case.id)):
+        return h("p", button("Find what would fix this case", events.Explain(case.id), cls="small"))
     repairs: list[Child] = [
         [
-            button(f"Apply {describe_repair(repair)}", "navigation.go", query(repair), cls="small"),
+            button(f"Apply {describe_repair(repair)}", events.Go(query(repair)), cls="small"),
             f" breaks {some(broken, 5) or 'nothing'}",
         ]
         for repair, broken in zip(explanation.repairs, explanation.breaks, strict=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from app.views.widgets import badge, prose
+from workflow.checks.reference import REFERENCE
 from workflow.evaluation.verdict import Verdict
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.runs.run import CaseResult
@@ -12,7 +13,10 @@ _LONGEST_SHOWN = 20_000
 
 
 def shown(text: str) -> Child:
-    return text[:_LONGEST_SHOWN] + "…" * (len(text) > _LONGEST_SHOWN) or h("em", "No text")
+    """An answer's text, cut where it is too long to draw."""
+    if len(text) > _LONGEST_SHOWN:
+        return text[:_LONGEST_SHOWN] + "…"
+    return text or h("em", "No text")
 
 
 def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
@@ -22,21 +26,18 @@ def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
         return h("em", "No answer" if not answer.files else "A file")
     text = whole[:length]
     # Words that failed a check come first, so that they win where two marks overlap.
-    groups = {
-        "bad": [
-            mark
-            for verdict in case.checks
-            if verdict.status == "fail" and verdict.check != "must_say"
-            for mark in verdict.marks
-        ],
-        "good": [
-            mark
-            for verdict in case.checks
-            if verdict.status == "pass" or verdict.check == "must_say"
-            for mark in verdict.marks
-        ],
-    }
-    spans = sorted((*span, kind) for kind, marks in groups.items() if marks for span in locate(text, marks))
+    groups: dict[str, list[str]] = {"bad": [], "good": []}
+    for verdict in case.checks:
+        # The terms of `must_say` that were found are right, even where others are missing.
+        if verdict.status == "pass" or verdict.check == "must_say":
+            groups["good"] += verdict.marks
+        elif verdict.status == "fail":
+            groups["bad"] += verdict.marks
+    spans = []
+    for kind, marks in groups.items():
+        if marks:
+            spans += [(start, end, kind) for start, end in locate(text, marks)]
+    spans.sort()
     parts: list[Child] = []
     done = 0
     for start, end, kind in spans:
@@ -80,7 +81,7 @@ def missed_sources(case: CaseResult) -> Html:
 
 def expectation_notes(case: CaseResult) -> Html:
     expected = case.expected
-    references = (h("p", h("strong", "Reference: "), text) for text in expected.reference[:5])
+    references = (h("p", h("strong", "Reference: "), text) for text in REFERENCE.of(expected)[:5])
     other = [
         h("p", h("strong", f"{name}: "), value[:300])
         for name, value in (expected.other | case.trace.answer.other).items()

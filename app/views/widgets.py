@@ -1,23 +1,30 @@
 """The parts that views are made of. A state always has a symbol and a word, never a colour alone."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from app import events
 from app.route import Route, query, to_url
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.validation.errors import Problem
+from workflow.validation.options import Option
 
 Item = TypeVar("Item")
 
 PAGE_SIZE = 25
 _LISTED_PROBLEMS = 100
 SYMBOLS = {
-    "complete": "✓", "handled": "◐", "failed": "✕", "ungraded": "?",
-    "pass": "✓", "fail": "✕", "ok": "✓", "warn": "!", "fault": "✕", "idle": "–", "unknown": "?",
-}  # fmt: skip
+    **dict.fromkeys(("complete", "pass", "ok"), "✓"),
+    **dict.fromkeys(("failed", "fail", "fault"), "✕"),
+    **dict.fromkeys(("ungraded", "unknown"), "?"),
+    "handled": "◐",
+    "warn": "!",
+    "idle": "–",
+}
 
 
 def symbol(level: str) -> Html:
@@ -29,8 +36,8 @@ def badge(level: str, text: str = "") -> Html:
     return h("span", symbol(level), text or level, cls=f"badge {level}")
 
 
-def button(label: Child, action: str, arg: str | None = None, **attributes: Any) -> Html:
-    return h("button", label, type="button", data_click=action, data_arg=arg, **attributes)
+def button(label: Child, action: events.Action, **attributes: Any) -> Html:
+    return h("button", label, type="button", data_click=action.json, **attributes)
 
 
 def link(route: Route, label: Child, changes: dict[str, Any], **attributes: Any) -> Html:
@@ -39,8 +46,7 @@ def link(route: Route, label: Child, changes: dict[str, Any], **attributes: Any)
         "a",
         label,
         href=f"#{to_url(replace(route, **changes))}",
-        data_click="navigation.go",
-        data_arg=query(changes),
+        data_click=events.Go(query(changes)).json,
         **attributes,
     )
 
@@ -59,8 +65,8 @@ def case_link(route: Route, name: str, label: Child = None) -> Html:
     )
 
 
-def file_button(label: str, action: str, name: str, arg: str | None = None, cls: str = "", **attributes: Any) -> Html:
-    picker = h("input", type="file", id=name, data_files=action, data_arg=arg, cls="unseen", **attributes)
+def file_button(label: str, action: events.Action, name: str, cls: str = "", **attributes: Any) -> Html:
+    picker = h("input", type="file", id=name, data_files=action.json, cls="unseen", **attributes)
     return h("label", picker, label, cls=f"button {cls}".strip())
 
 
@@ -91,10 +97,10 @@ def prose(text: str) -> Html:
 
 
 def problem_list(problems: Sequence[Problem]) -> Html:
-    rest = len(problems) - _LISTED_PROBLEMS
-    return bullets(
-        [*(prose(str(problem)) for problem in problems[:_LISTED_PROBLEMS]), *[f"… and {rest:,} more."] * (rest > 0)]
-    )
+    lines: list[Child] = [prose(str(problem)) for problem in problems[:_LISTED_PROBLEMS]]
+    if len(problems) > _LISTED_PROBLEMS:
+        lines.append(f"… and {len(problems) - _LISTED_PROBLEMS:,} more.")
+    return bullets(lines)
 
 
 def table(label: str, header: Iterable[Child], rows: Iterable[Iterable[Child]], cls: str | None = None) -> Html:
@@ -142,12 +148,10 @@ def text_field(
         "aria_describedby": f"{name}-note",
         "aria_invalid": "true" if error else None,
     }
-    # A parser drops the first line break in a textarea, so one is added for it to drop.
-    control = (
-        h("textarea", "\n" + value, rows=rows, **attributes)
-        if rows
-        else h("input", value=value, autocomplete="off", **attributes)
-    )
+    if rows:  # A parser drops the first line break in a textarea, so one is added for it to drop.
+        control = h("textarea", "\n" + value, rows=rows, **attributes)
+    else:
+        control = h("input", value=value, autocomplete="off", **attributes)
     return field(name, label, control, hint, error, cls)
 
 
@@ -175,16 +179,36 @@ def select(options: Mapping[str, str], chosen: str, **attributes: Any) -> Html:
     )
 
 
+def option_field(option: Option, text: str, error: str = "", prefix: str = "", **attributes: Any) -> Html:
+    """The control for a declared option. `prefix` keeps its id apart from another form's."""
+    about, name = option.about, prefix + option.name
+    if option.type is bool:
+        return checkbox(name, about.label, text in ("1", "true"), about.help, key=option.name, **attributes)
+    cls = "" if about.place == "model" or prefix else "inline"
+    if about.choices:
+        choices = {choice: choice for choice in about.choices}
+        return field(name, about.label, select(choices, text, id=name, name=option.name, **attributes), cls=cls)
+    if not option.is_number:
+        hint = f"{about.help} One on each line." if option.is_list else about.help
+        return text_field(name, about.label, text, hint, error, key=option.name, rows=1 if option.is_list else 4)
+    fine_step = "0.01" if about.most <= 2 else "any"
+    step = "1" if option.is_whole else fine_step
+    attributes |= {"type": "number", "min": about.least, "max": about.most, "step": step}
+    return text_field(name, about.label, text, about.help, error, key=option.name, cls=cls, **attributes)
+
+
 def route_choice(name: str, label: str, options: Mapping[str, str], chosen: str) -> Html:
     """A list that sets the field of the route that it is named after."""
     return field(
-        f"{name}-choice", label, select(options, chosen, id=f"{name}-choice", name=name, data_input="navigation.choose")
+        f"{name}-choice",
+        label,
+        select(options, chosen, id=f"{name}-choice", name=name, data_input=events.Choose().json),
     )
 
 
 def paged(route: Route, items: Sequence[Item]) -> tuple[Sequence[Item], Html]:
     """The items on the route's page, and the links to the others."""
-    pages = max(1, -(-len(items) // PAGE_SIZE))
+    pages = max(1, math.ceil(len(items) / PAGE_SIZE))
     page = max(1, min(route.page, pages))
     start = (page - 1) * PAGE_SIZE
     if pages == 1:

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from app import events
 from app.state import State
 from app.views.grid import grid
 from app.views.score import observations, score
@@ -27,7 +28,7 @@ def detail(state: State) -> Html:
 
 
 def problems_card(state: State) -> Html | None:
-    if not (problems := state.workspace.problems or state.run_problems):
+    if not (problems := state.problems):
         return None
     where = state.route.view != "suite" and view_link(state.route, "See how the files were read", "suite")
     cure = h(
@@ -58,4 +59,4 @@ def no_run(state: State) -> Html:
             f"Nothing has answered the {which}cases yet",
             h("p", "Drop a file of recorded answers on this page, or start your assistant in the workbench."),
         )
-    return card("The run was cancelled", h("p", button("Run again", "running.again", cls="primary")))
+    return card("The run was cancelled", h("p", button("Run again", events.RunAgain(), cls="primary")))

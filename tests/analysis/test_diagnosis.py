@@ -11,7 +11,7 @@ from workflow.analysis.replay import Replayer
 from workflow.analysis.sweep import sweep
 from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.settings import Settings
-from workflow.suite.opening import open_suite
+from workflow.sources.on_disk import open_suite
 from workflow.supervision.progress import finish
 
 

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-import workflow
 from tests.support.builders import CASES, workbook, write_files
 from workflow.cli import COMMANDS
 
@@ -16,11 +15,6 @@ def test_every_command_has_help(cli, command):
     result = cli(command, "--help")
     assert result.status == 0
     assert f"usage: stagecheck {command}" in result.out
-
-
-def test_the_public_api_is_the_listed_one():
-    assert sorted(workflow.__all__) == ["InputError", "budget", "compare", "gate", "load_run", "run"]
-    assert all(callable(getattr(workflow, name)) for name in workflow.__all__)
 
 
 @pytest.mark.parametrize(

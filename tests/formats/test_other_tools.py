@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.builders import problems_of, public_data, run_answers, suite_of
 from workflow import run
-from workflow.suite.opening import open_suite
+from workflow.sources.on_disk import open_suite
 
 PARAGRAPH = "The ferry leaves at nine, weather allowing; it returns at five, and it does not sail at all on Sundays."
 

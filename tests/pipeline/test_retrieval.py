@@ -18,7 +18,7 @@ def collection():
 
 
 def test_bm25_scores_equal_those_of_bm25s_and_their_words_add_up(collection):
-    index, documents = IndexCache(collection.corpus).index("bm25"), collection.corpus.documents
+    index, documents = IndexCache(collection.corpus).retriever("bm25"), collection.corpus.documents
     theirs = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
     theirs.index(
         [[index.term(word) for word in index.words(document.text)] for document in documents], show_progress=False
@@ -32,10 +32,10 @@ def test_bm25_scores_equal_those_of_bm25s_and_their_words_add_up(collection):
 
 
 def test_a_change_of_k_reuses_the_index_and_the_rankings(collection, monkeypatch):
-    library = IndexCache(collection.corpus)
-    finish(make_run(collection, built_in_workflow(library, Settings(k=1, retriever="bm25"))))
-    monkeypatch.setattr(library, "_sort_keys", None)
-    again = finish(make_run(collection, built_in_workflow(library, Settings(k=7, retriever="bm25"))))
+    indexes = IndexCache(collection.corpus)
+    finish(make_run(collection, built_in_workflow(indexes, Settings(k=1, retriever="bm25"))))
+    monkeypatch.setattr(indexes, "_scores", None)
+    again = finish(make_run(collection, built_in_workflow(indexes, Settings(k=7, retriever="bm25"))))
     assert again.digest == run_workflow(collection, k=7, retriever="bm25").digest
 
 

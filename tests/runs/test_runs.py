@@ -1,9 +1,11 @@
 import json
 
+import msgspec
 import pytest
 
 from tests.support.builders import ROOT, graded, problems_of, run_answers, run_with, suite_of
 from workflow import load_run, run
+from workflow.runs.digest import digest_of_stored
 from workflow.runs.notes import Notes
 from workflow.runs.opening import open_runs
 from workflow.runs.review import Review, answer_key, apply_reviews, read_reviews
@@ -24,12 +26,11 @@ def test_the_public_keys():
     made = json.loads(run("campus").to_json())
     assert {"format", "settings", "measured_ms", "digest", "totals", "cases", "retrieval", "cost"} <= made.keys()
     assert {"k", "tools", "support_check", "enforce"} <= made["settings"].keys()
-    assert {"cases", "passed", "complete", "handled", "failed", "ungraded", "failed_checks"} | COUNTS | WORK <= made[
-        "totals"
-    ].keys()
-    assert {"id", "outcome", "answers", "counts", "trace"} <= made["cases"][0].keys() and made["cases"][0][
-        "counts"
-    ].keys() >= COUNTS | WORK
+    outcomes = {"cases", "passed", "complete", "handled", "failed", "ungraded", "failed_checks"}
+    assert outcomes | COUNTS | WORK <= made["totals"].keys()
+    case = made["cases"][0]
+    assert {"id", "outcome", "answers", "counts", "trace"} <= case.keys()
+    assert case["counts"].keys() >= COUNTS | WORK
 
 
 def test_the_digest_follows_content_and_not_time_or_name():
@@ -82,6 +83,21 @@ def test_the_stored_samples_of_format_1_open_whole():
         run(samples / "suite.zip", retriever="bm25", tools=True).digest
         == load_run(f"{samples / 'export.json'}#1").digest
     )
+
+
+def test_the_digest_over_stored_json_is_the_one_that_was_sealed():
+    export = msgspec.json.decode(
+        (ROOT / "tests/samples/format-1/export.json").read_bytes(), type=dict[str, msgspec.Raw]
+    )
+    with_trials = run("routing", assistant=lambda task: "review", trials=2).to_json().encode()
+    for source in [*msgspec.json.decode(export["runs"], type=list[msgspec.Raw]), with_trials]:
+        assert digest_of_stored(source) == msgspec.json.decode(source)["digest"]
+
+
+def test_a_run_whose_numbers_another_program_respelled_still_opens():
+    respelled = run("campus").to_json().replace('"rates":[1.0,4.0,12.0]', '"rates":[1,4,12]')
+    assert '"rates":[1,4,12]' in respelled
+    assert read_runs("r", respelled.encode())[0].run.digest == run("campus").digest
 
 
 def reviewed(made, case_id, *reviews):

@@ -2,8 +2,9 @@ import pytest
 
 from tests.support.builders import CASES, problems_of, run_answers, run_workflow, suite_of, write_files
 from workflow.formats.files import Folder, make_zip
+from workflow.sources.on_disk import open_suite
+from workflow.suite.built_in import built_in_names
 from workflow.suite.loading import read_suite
-from workflow.suite.opening import built_in_names, open_suite
 from workflow.suite.writing import editable_files
 
 BEIR = {

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from workflow.candidates.base import built_in_workflow
-from workflow.candidates.recorded import read_answers, recorded_answers
+from workflow.candidates.recorded import read_answers
+from workflow.candidates.specs import BuiltInWorkflow, RecordedAnswers
+from workflow.execution.execute import execute
+from workflow.execution.local import LocalPorts, complete
 from workflow.formats.columns import ColumnMap
-from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.settings import Settings
-from workflow.runs.making import make_run
 from workflow.suite.loading import read_suite
-from workflow.supervision.progress import finish
 from workflow.validation.errors import InputError
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -30,11 +29,9 @@ def public_data(name):
 def as_bytes(content):
     if isinstance(content, list):
         return "".join(json.dumps(row) + "\n" for row in content).encode()
-    return (
-        content
-        if isinstance(content, bytes)
-        else (content if isinstance(content, str) else json.dumps(content)).encode()
-    )
+    if isinstance(content, bytes):
+        return content
+    return (content if isinstance(content, str) else json.dumps(content)).encode()
 
 
 def write_files(folder, files):
@@ -50,14 +47,13 @@ def suite_of(files, columns=None, **config):
 
 
 def run_workflow(suite, split="dev", **settings):
-    return finish(make_run(suite, built_in_workflow(IndexCache(suite.corpus), Settings(**settings)), split))
+    return complete(execute(suite, BuiltInWorkflow(Settings(**settings)), [], LocalPorts(), split=split))
 
 
 def run_answers(suite, answers=None, file="answers.jsonl", own_checks=None):
     table = suite.answers if answers is None else read_answers(file, as_bytes(answers), ColumnMap())
-    tasks = [case.task for case in suite.cases]
-    candidate = recorded_answers(table, ColumnMap(), tasks, tasks, suite.policy.labels)
-    return finish(make_run(suite, candidate, "all", own_checks))
+    functions = own_checks.functions if own_checks else ()
+    return complete(execute(suite, RecordedAnswers(table), [], LocalPorts(), split="all", own_checks=functions))
 
 
 def graded(checks, answer, config=None, own_checks=None, **recorded):

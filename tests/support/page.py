@@ -2,10 +2,12 @@
 
 import asyncio
 import html
+import json
 import re
 
+from app import events
 from app.controller import App
-from app.host import Event, OfferedFile
+from app.host import OfferedFile
 from tests.support.builders import as_bytes
 from workflow.models.local import HttpTransport
 
@@ -22,6 +24,9 @@ class MemoryHost:
 
     def download(self, name, media_type, data):
         self.downloads.append(data)
+
+    def allow_silence(self, seconds):
+        self.allowed_silence = seconds
 
     async def read_file(self, file):
         return self.offered[file.id]
@@ -61,29 +66,42 @@ class Tab:
         assert "fault of its own" not in self.host.regions["notice"]
         return self
 
-    def queue(self, action, arg="", **rest):
-        self.loop.call_soon(self.app.dispatch, Event(action, arg=arg, **rest))
+    def queue(self, action):
+        # Through JSON, as the bridge would send it.
+        self.loop.call_soon(self.app.dispatch, events.read_action(json.loads(action.json)))
         return self
 
-    def do(self, action, arg="", **rest):
-        self.queue(action, arg, **rest).loop.run_until_complete(asyncio.sleep(0))
-        return self.settle()
+    def do(self, *actions):
+        for action in actions:
+            self.queue(action).loop.run_until_complete(asyncio.sleep(0))
+            self.settle()
+        return self
 
     def go(self, query):
-        return self.do("navigation.go", query)
+        return self.do(events.Go(query))
 
-    def drop(self, files, action="files.receive", arg=""):
+    def freeze(self):
+        return self.do(events.Freeze())
+
+    def drop(self, files, action=events.ReceiveFiles, **fields):
         self.host.offered = [as_bytes(content) for content in files.values()]
-        return self.do(
-            action, arg, files=[OfferedFile(n, name, len(self.host.offered[n])) for n, name in enumerate(files)]
-        )
+        offered = [OfferedFile(number, name, len(self.host.offered[number])) for number, name in enumerate(files)]
+        return self.do(action(files=offered, **fields))
 
-    def edit(self, **fields):
-        return self.do(
-            "editor.change",
-            f"{self.state.draft.kind}:{self.state.draft.target}",
-            fields={f"field.{name}": text for name, text in fields.items()},
-        )
+    def open_form(self, kind, target=""):
+        return self.do(events.OpenForm(kind, str(target)))
+
+    def edit(self, **texts):
+        draft = self.state.draft
+        fields = {f"field.{name}": text for name, text in texts.items()}
+        return self.do(events.ChangeForm(draft.kind, draft.target, fields))
+
+    def connect(self, url, **fields):
+        return self.do(events.ChangeConnection({"endpoint": url, "model": "m", **fields}))
+
+    @property
+    def score(self):
+        return self.state.run.score
 
     def reopened(self):
         return Tab(self.loop, self.host.url, self.host.store)

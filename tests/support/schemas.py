@@ -8,6 +8,7 @@ import msgspec
 
 from tests.support.builders import ROOT
 from workflow.assistant.task import Document, Task
+from workflow.pipeline.settings import SETTINGS, Settings
 from workflow.runs.run import Run
 from workflow.runs.storing import Export
 from workflow.suite.expectation import Expectation, Rubric
@@ -70,9 +71,28 @@ def schemas():
         for name, text in written.items()
     }
     return {
-        name: {"$schema": "https://json-schema.org/draft/2020-12/schema", **_without_docstrings(schema)}
+        name: {
+            "$schema": "https://json-schema.org/draft/2020-12/schema",
+            **_with_declarations(_without_docstrings(schema)),
+        }
         for name, schema in numeric.items()
     }
+
+
+def _with_declarations(schema):
+    """msgspec sees neither the defaults that are `always_written` nor the settings' ranges."""
+    definitions = schema["$defs"]
+    for record in (Settings(), Gate(), Rubric([])):
+        properties = definitions.get(type(record).__name__, {}).get("properties", {})
+        for name in properties.keys() - {"dimensions"}:
+            properties[name]["default"] = json.loads(msgspec.json.encode(getattr(record, name)))
+    for name, described in definitions.get("Settings", {}).get("properties", {}).items():
+        option = SETTINGS[name]
+        if option.is_number:
+            described |= {"minimum": option.about.least, "maximum": option.about.most}
+        elif option.about.choices:
+            described["enum"] = list(option.about.choices)
+    return schema
 
 
 def _without_docstrings(schema):

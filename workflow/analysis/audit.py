@@ -1,17 +1,25 @@
 """Tests the test: wrong answers that would pass, and cases that cannot tell a good assistant from a bad one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from workflow.analysis.probes import probes, right_answer
-from workflow.assistant.trace import Answer, Checking, Extraction, Fact, Trace
+from workflow.assistant.task import Document
+from workflow.assistant.trace import Answer, Checking, Extraction, Trace
+from workflow.checks import CHECKS
+from workflow.checks.exact import EQUALS, LABEL
+from workflow.checks.form import MAX_CHARS, MIN_CHARS
+from workflow.checks.reference import REFERENCE
+from workflow.checks.terms import MUST_NOT_SAY, MUST_SAY
+from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.evaluator import Evaluator
 from workflow.evaluation.verdict import PASSING, outcome_of
 from workflow.pipeline.check import why_unusable
+from workflow.pipeline.extract import facts_of
 from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.tools import call_tool
 from workflow.presentation.phrases import count, quoted
@@ -23,8 +31,8 @@ from workflow.supervision.progress import Progress, Steps
 from workflow.text.folding import value_key
 from workflow.text.terms import searchable, wording
 
-Kind = Literal["contradiction", "unsuppliable", "duplicate", "weak_check", "saturated"]
-HEADINGS: dict[Kind, str] = {
+WeaknessKind = Literal["contradiction", "unsuppliable", "duplicate", "weak_check", "saturated"]
+HEADINGS: dict[WeaknessKind, str] = {
     "contradiction": "Contradictory checks",
     "unsuppliable": "Expected facts that nothing can supply",
     "duplicate": "Duplicate questions",
@@ -35,7 +43,7 @@ HEADINGS: dict[Kind, str] = {
 
 class Weakness(Struct, frozen=True, omit_defaults=True):
     id: str
-    kind: Kind
+    kind: WeaknessKind
     message: str
     probe: str = ""
     answer: str = ""
@@ -75,10 +83,9 @@ def audit(suite: Suite, indexes: IndexCache, runs: Sequence[Run] = ()) -> Steps[
 
 def _statuses(evaluator: Evaluator, case: Case, expected: Expectation, text: str) -> list[tuple[str, str]]:
     """Each check's status for this text, given that the assistant cites and calls what it should."""
-    answer = Answer(
-        text, sources=[names[0] for names in expected.must_cite], tools=[names[0] for names in expected.must_call]
-    )
-    verdicts = evaluator.judge(case.task.question, Trace(answer=answer), expected)
+    conduct = [check.column for check in CHECKS if check.misconduct]
+    verdicts = evaluator.judge(case.task.question, Trace(answer=Answer(text)), expected)
+    verdicts = [replace(item, status="pass") if item.check in conduct else item for item in verdicts]
     return [
         ("", "pass" if outcome_of(verdicts) in PASSING else "fail"),
         *((item.check, item.status) for item in verdicts),
@@ -95,7 +102,7 @@ def _passing_probes(case: Case, evaluator: Evaluator, seen: list[str], passing: 
             continue
         # A cure has to stop the probe, and spare every answer that is known to be right.
         stricter = {
-            cure: replace(case.expected, must_not_say=[*case.expected.must_not_say, cure.split(" | ")])
+            cure: replace(case.expected, must_not_say=[*MUST_NOT_SAY.of(case.expected), cure.split(" | ")])
             for cure in probe.cures
             if cure
         }
@@ -131,63 +138,67 @@ def _duplicates(cases: list[Case]) -> Iterator[Weakness]:
 
 def _contradictions(case: Case, evaluator: Evaluator) -> Iterator[str]:
     expected = case.expected
-    forbidden = [searchable(term) for alternatives in expected.must_not_say for term in alternatives]
-    for field, wanted in [("must_say", term) for term in expected.must_say] + [("reference", expected.reference)]:
-        if wanted and all(any(term in searchable(text) for term in forbidden) for text in wanted):
-            yield f"`{field}` wants {quoted(wanted, ' or ')}, which `must_not_say` forbids."
-        if (
-            wanted
-            and field == "must_say"
-            and expected.max_chars is not None
-            and min(map(len, wanted)) > expected.max_chars
-        ):
-            yield f"`must_say` wants {quoted(wanted, ' or ')}, which is longer than `max_chars`."
-    if expected.unanswerable and (
-        expected.reference or expected.label or expected.must_say or any(expected.answers.values())
-    ):
+    terms, references, sentence = MUST_SAY.of(expected), REFERENCE.of(expected), EQUALS.of(expected)
+    least, most = MIN_CHARS.of(expected), MAX_CHARS.of(expected)
+    forbidden = [searchable(term) for alternatives in MUST_NOT_SAY.of(expected) for term in alternatives]
+
+    def is_forbidden(text: str) -> bool:
+        return any(term in searchable(text) for term in forbidden)
+
+    for alternatives in terms:
+        if all(map(is_forbidden, alternatives)):
+            yield f"`must_say` wants {quoted(alternatives, ' or ')}, which `must_not_say` forbids."
+        if most is not None and min(map(len, alternatives)) > most:
+            yield f"`must_say` wants {quoted(alternatives, ' or ')}, which is longer than `max_chars`."
+    if references and all(map(is_forbidden, references)):
+        yield f"`reference` wants {quoted(references, ' or ')}, which `must_not_say` forbids."
+    if UNANSWERABLE.of(expected) and (references or LABEL.of(expected) or terms or any(expected.answers.values())):
         yield "It is `unanswerable`, and it also expects an answer."
-    if expected.min_chars is not None and expected.max_chars is not None and expected.min_chars > expected.max_chars:
+    if least is not None and most is not None and least > most:
         yield "`min_chars` is above `max_chars`."
-    if expected.equals and not case.task.asks:
-        failing = [
-            check for check, status in _statuses(evaluator, case, expected, expected.equals)[1:] if status == "fail"
-        ]
-        if failing:
-            yield f"The sentence in `equals` fails {', '.join(f'`{check}`' for check in failing)}."
+    if sentence and not case.task.asks:
+        statuses = _statuses(evaluator, case, expected, sentence)[1:]
+        if failing := [f"`{check}`" for check, status in statuses if status == "fail"]:
+            yield f"The sentence in `equals` fails {', '.join(failing)}."
 
 
 def _unsuppliable(case: Case, indexes: IndexCache) -> Iterator[str]:
-    task, corpus = case.task, indexes.corpus
-    if not (corpus.documents or task.records):
+    task = case.task
+    if not (indexes.documents or task.records):
         return
     if task.documents is not None:
         scope = set(indexes.scope(task))
-        for name in (name for name in case.expected.sources if scope.isdisjoint(indexes.positions.get(name, []))):
-            yield f"The source “{name}” is not among the task's documents, so it can never be read."
-    if not task.asks:
-        sources = [
-            indexes.documents[position]
-            for name in case.expected.sources
-            for position in indexes.positions.get(name, [])
-        ]
-        text = (
-            searchable(" ".join(item.text for item in sources if not why_unusable(item, corpus)))
-            if case.expected.must_say
-            else ""
-        )
-        for term in (
-            term for term in case.expected.must_say if sources and not any(searchable(word) in text for word in term)
-        ):
-            yield f"No usable expected source says {quoted(term, ' or ')}."
+        for name in case.expected.sources:
+            if scope.isdisjoint(indexes.positions.get(name, [])):
+                yield f"The source “{name}” is not among the task's documents, so it can never be read."
+    yield from _unsuppliable_facts(case, indexes) if task.asks else _unsuppliable_terms(case, indexes)
+
+
+def _usable(indexes: IndexCache, positions: Iterable[int]) -> list[Document]:
+    documents = [indexes.documents[position] for position in positions]
+    return [document for document in documents if not why_unusable(document, indexes.corpus)]
+
+
+def _unsuppliable_terms(case: Case, indexes: IndexCache) -> Iterator[str]:
+    positions = [position for name in case.expected.sources for position in indexes.positions.get(name, [])]
+    terms = MUST_SAY.of(case.expected)
+    if not (positions and terms):
         return
-    usable = [item for position in indexes.scope(task) if not why_unusable(item := indexes.documents[position], corpus)]
-    facts = [Fact(key, value, item.id) for item in usable for key, value in item.facts.items()]
+    text = searchable(" ".join(document.text for document in _usable(indexes, positions)))
+    for alternatives in terms:
+        if not any(searchable(term) in text for term in alternatives):
+            yield f"No usable expected source says {quoted(alternatives, ' or ')}."
+
+
+def _unsuppliable_facts(case: Case, indexes: IndexCache) -> Iterator[str]:
+    task = case.task
+    facts = facts_of(_usable(indexes, indexes.scope(task))).facts
     for key, value in case.expected.answers.items():
-        # One fact at a time, because some k may read the right price and not its rival.
-        evidence = [[fact] for fact in facts if key in task.products and fact.key == task.products[key].price] or [[]]
         offered = [fact.value for fact in facts if fact.key == key]
-        offered += filter(
-            None, (call_tool(task, key, Extraction(known), Checking(True, {}, [])).value for known in evidence)
-        )
+        # One price at a time, because some k may read the right one and not its rival.
+        prices = [[fact] for fact in facts if key in task.products and fact.key == task.products[key].price]
+        for known in prices or [[]]:
+            if result := call_tool(task, key, Extraction(known), Checking(True, {}, [])).result:
+                offered.append(result)
         if value is not None and value_key(value) not in map(value_key, offered):
             yield f"No usable document and no working tool gives {key} as “{value}”, so the case can never pass fairly."

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from workflow.analysis.replay import Replayer
 from workflow.assistant.task import Document
 from workflow.assistant.trace import Answer, Hit, Trace
+from workflow.checks import CHECKS
+from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import PASSING
 from workflow.pipeline.controller import after_retrieval, run_task
@@ -20,6 +22,8 @@ from workflow.text.sentences import sentences
 
 
 class Blame(Struct, frozen=True):
+    """Which stage a failure lies with."""
+
     # The stage to look at first; None if no single stage rescues the case.
     stage: str | None
     rescued_by: list[str]
@@ -45,12 +49,14 @@ def _with_right_sentence(replayer: Replayer, case: Case, settings: Settings) -> 
     if case.task.asks or not trace.check or not trace.answer.text:
         return []
     usable = [item for item in _read(replayer, case, settings) if item.id not in trace.check.unusable]
-    answers = (Answer(text, sources=[item.id], tools=[]) for item in usable for text in sentences(item.text))
+    answers = (replace(trace.answer, text=text, sources=[item.id]) for item in usable for text in sentences(item.text))
     return [replace(trace, answer=answer) for answer in answers]
 
 
 def _with_right_check(replayer: Replayer, case: Case, settings: Settings) -> list[Trace]:
-    threshold = settings.threshold if case.task.asks else float("inf") if case.expected.unanswerable else 0.0
+    threshold = settings.threshold
+    if not case.task.asks:
+        threshold = float("inf") if UNANSWERABLE.of(case.expected) else 0.0
     return [run_task(case.task, replayer.indexes, replace(settings, support_check=True, threshold=threshold))]
 
 
@@ -73,6 +79,7 @@ _PERFECT: dict[str, tuple[Callable[[Replayer, Case, Settings], list[Trace]], str
 
 
 def blame(replayer: Replayer, case: Case, settings: Settings) -> Blame:
+    """Replays the case with each stage made perfect in turn."""
     rescued_by = [
         stage
         for stage, (replays, _) in _PERFECT.items()
@@ -97,10 +104,7 @@ def blame_from_record(case: CaseResult) -> Blame:
         seen.append("it read every expected source")
     if case.counts.tool_failures:
         seen.append("a tool call failed")
-    if "must_call" in failed:
-        seen.append("a required tool was not called")
-    if "must_cite" in failed:
-        seen.append("a required document was not cited")
+    seen += [check.misconduct for check in CHECKS if check.misconduct and check.column in failed]
     if case.trace.answer.blocked:
         seen.append(f"a guardrail stopped {quoted(case.trace.answer.blocked)}")
     shown = f"The record shows that {', and '.join(seen)}" if seen else "The record shows only the answer's fault"

@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from workflow.analysis.gate import decide
 from workflow.evaluation.cost import NOT_INCLUDED
+from workflow.formats.cells import rows_of
 from workflow.formats.columns import ColumnMap
+from workflow.formats.fields import Fields
 from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
@@ -15,7 +17,8 @@ from workflow.runs.run import Run
 from workflow.text.folding import tidy_decimal
 from workflow.validation.errors import Findings, InputError
 
-PRICE_FIELDS = ("model", "usd_per_million_in", "usd_per_million_out", "read_on", "note")
+NEEDED_FOR_A_PRICE = ("model", "usd_per_million_in", "usd_per_million_out", "read_on")
+PRICE_FIELDS = Fields(" ".join([*NEEDED_FOR_A_PRICE, "note"]))
 _MILLION = 1_000_000
 
 
@@ -65,11 +68,11 @@ def prices_in(table: Table) -> list[Price]:
     """One price for each model. Raises `InputError` with every problem in the table."""
     findings = Findings()
     sheet = Sheet(table, PRICE_FIELDS, ColumnMap(), findings)
-    missing = [field for field in PRICE_FIELDS[:4] if not sheet.require(field)]
+    missing = [field for field in NEEDED_FOR_A_PRICE if not sheet.require(field)]
     if missing:
         findings.raise_problems()
     prices: dict[str, Price] = {}
-    for cells in sheet:
+    for cells in rows_of(sheet):
         known = len(findings.problems)
         model, day = cells.text("model", required=True), cells.day("read_on")
         price_in, price_out = cells.number("usd_per_million_in"), cells.number("usd_per_million_out")

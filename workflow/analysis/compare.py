@@ -7,8 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from workflow.analysis.statistics import SIGNIFICANCE, cases_needed, sign_test, wilson_interval
+from workflow.assistant.calls import proposals_in, tool_calls_in
 from workflow.assistant.trace import STAGES, Trace
-from workflow.pipeline.settings import LABELS, Settings
+from workflow.pipeline.settings import SETTINGS
 from workflow.presentation.phrases import count, percent, some
 from workflow.runs.run import CaseResult, Run, Totals
 
@@ -16,6 +17,8 @@ _WORTHWHILE_GAIN = 0.1
 
 
 class Comparison(Struct, frozen=True):
+    """What changed from one run to another, and whether that may be chance."""
+
     fixed: list[str]
     broken: list[str]
     only_in_first: list[str]
@@ -34,7 +37,7 @@ def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
     differing: dict[str, list[Any]] = {}
     if len({(run.candidate.kind, "" if run.has_stages else run.candidate.name) for run in runs}) > 1:
         differing["candidate"] = [run.candidate.name for run in runs]
-    for name in Settings.__struct_fields__:
+    for name in SETTINGS:
         if len({getattr(run.settings, name) for run in runs if run.has_stages}) > 1:
             differing[name] = [getattr(run.settings, name) if run.has_stages else None for run in runs]
     return differing
@@ -56,10 +59,12 @@ def prompt_diff(before: str, after: str) -> list[tuple[str, str]]:
 
 
 def setting_label(name: str) -> str:
-    return LABELS.get(name, name.capitalize())
+    """The name for people of a key of `differing_settings`."""
+    return SETTINGS[name].about.label if name in SETTINGS else name.capitalize()
 
 
 def warnings_about(runs: Sequence[Run]) -> list[str]:
+    """Why comparing these runs may mislead."""
     warnings = []
     differing = [name for name in differing_settings(runs) if name != "rates"]
     if len(differing) > 1:
@@ -83,6 +88,7 @@ def warnings_about(runs: Sequence[Run]) -> list[str]:
 
 
 def compare(first: Run, second: Run) -> Comparison:
+    """What the second run fixed and broke."""
     before = {case.id: case.passed for case in first.cases}
     after = {case.id: case.passed for case in second.cases}
     paired = [name for name in before if name in after]
@@ -92,6 +98,9 @@ def compare(first: Run, second: Run) -> Comparison:
     size = max(1, len(paired))
     difference = abs(len(fixed) - len(broken)) / size or _WORTHWHILE_GAIN
     needed = cases_needed(difference, (len(fixed) + len(broken)) / size)
+    conclusion = "The runs share no case."
+    if paired:
+        conclusion = _conclusion(len(fixed), len(broken), p_value, difference, needed)
     return Comparison(
         fixed=fixed,
         broken=broken,
@@ -102,14 +111,13 @@ def compare(first: Run, second: Run) -> Comparison:
         intervals=[wilson_interval(run.totals.passed, run.totals.cases) for run in (first, second)],
         p_value=p_value,
         cases_needed=needed,
-        conclusion=_conclusion(len(fixed), len(broken), p_value, difference, needed)
-        if paired
-        else "The runs share no case.",
+        conclusion=conclusion,
         warnings=warnings_about([first, second]),
     )
 
 
 def show_p(p_value: float) -> str:
+    """A p-value for people."""
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
 
 
@@ -118,19 +126,19 @@ def _conclusion(fixed: int, broken: int, p_value: float, difference: float, need
     if p_value < SIGNIFICANCE:
         return f"{change}: this {'gain' if fixed > broken else 'loss'} is unlikely to be chance ({show_p(p_value)})."
     finding = f"{change} may be chance ({show_p(p_value)})." if fixed or broken else "No case was fixed or broken."
-    return (
-        f"{finding} Showing a difference of {difference * 100:.2g} points would take about {needed:,} cases.".replace(
-            "1e+02", "100"
-        )
-    )
+    points = 100 * difference
+    shown = f"{points:.0f}" if points >= 10 else f"{points:.2g}"
+    return f"{finding} Showing a difference of {shown} points would take about {needed:,} cases."
 
 
 def score_range(run: Run) -> str:
+    """The score with its interval, in a sentence."""
     low, high = wilson_interval(run.totals.passed, run.totals.cases)
     return f"{run.score} means {percent(low)} to {percent(high)} on more cases like these (95% interval)."
 
 
 def first_differing_stage(cases: Sequence[CaseResult]) -> str | None:
+    """The earliest stage at which the cases' traces differ."""
     for stage in STAGES:
         first, *others = (_substance(case.trace, stage) for case in cases)
         if any(other != first for other in others):
@@ -145,7 +153,7 @@ def _substance(trace: Trace, stage: str) -> object:
     if stage == "check" and trace.check:
         return [(finding.key, finding.value, finding.status == "conflict") for finding in trace.check.findings]
     if stage == "tools":
-        return trace.tools.calls if trace.tools else trace.answer.tools
+        return tool_calls_in(trace)
     if stage == "act" and trace.act:
-        return trace.act.proposals, trace.act.ledger
+        return proposals_in(trace)
     return getattr(trace, stage)

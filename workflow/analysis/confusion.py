@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from workflow.candidates.record import as_label
+from workflow.checks.exact import LABEL
 from workflow.runs.run import Run
 
 NO_LABEL = "(none)"
@@ -20,11 +21,11 @@ class Confusion(NamedTuple):
 
 def confusion(run: Run) -> Confusion | None:
     """The run's matrix, or None if no case expects a label."""
-    cases = [case for case in run.cases if case.expected.label]
+    cases = [case for case in run.cases if LABEL.of(case.expected)]
     if not cases:
         return None
-    labels = run.suite.policy.labels or list(dict.fromkeys(case.expected.label for case in cases))
-    pairs = Counter((case.expected.label, case.answers.get("label")) for case in cases)
+    labels = run.suite.policy.labels or list(dict.fromkeys(LABEL.of(case.expected) for case in cases))
+    pairs = Counter((LABEL.of(case.expected), case.answers.get("label")) for case in cases)
     cells: Counter[tuple[str, str]] = Counter()
     for (expected, said), times in pairs.items():
         if said:

@@ -8,13 +8,16 @@ from msgspec.structs import replace
 from workflow.analysis.blame import Blame, blame, blame_from_record
 from workflow.analysis.repairs import Repair, find_repairs
 from workflow.analysis.replay import Replayer
-from workflow.pipeline.settings import RETRIEVERS, Settings, show_setting
+from workflow.pipeline.retrievers import RETRIEVERS
+from workflow.pipeline.settings import Settings, show_setting
 from workflow.runs.making import prepare
 from workflow.runs.run import Run
 from workflow.supervision.progress import Progress, Steps
 
 
 class Explanation(Struct, frozen=True):
+    """Why one case failed, and what would fix it."""
+
     id: str
     repairs: list[Repair]
     # For each repair, in order, the cases that pass now and would not.
@@ -23,6 +26,7 @@ class Explanation(Struct, frozen=True):
 
 
 def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None = None) -> Steps[list[Explanation]]:
+    """Explains the failed cases, or `only` these, by replaying them."""
     for retriever in RETRIEVERS:
         yield from prepare(replayer.suite, replayer.indexes, retriever)
     cases = replayer.cases
@@ -30,11 +34,9 @@ def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None
         replayer.outcome(case, settings)
         yield Progress("Running cases", done, len(cases))
     passing = [case for case in cases if replayer.passes(case, settings)]
-    failed = [
-        case
-        for case in cases
-        if replayer.outcome(case, settings) == "failed" and (only is None or case.task.id in only)
-    ]
+    failed = [case for case in cases if replayer.outcome(case, settings) == "failed"]
+    if only is not None:
+        failed = [case for case in failed if case.task.id in only]
 
     found = []
     for done, case in enumerate(failed, 1):
@@ -57,9 +59,11 @@ def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None
 
 
 def explain_record(run: Run) -> list[Explanation]:
+    """Explains the failed cases of a run that cannot be replayed."""
     failed = (case for case in run.cases if case.outcome == "failed" and not case.expected.held_out)
     return [Explanation(case.id, [], [], blame_from_record(case)) for case in failed]
 
 
 def describe_repair(repair: Repair) -> str:
+    """As in “k = 3 and tools on”."""
     return " and ".join(show_setting(name, value) for name, value in repair.items())

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from msgspec import Struct
 
+from workflow.checks.exact import LABEL
 from workflow.presentation.phrases import amount, count
 from workflow.runs.run import Run
 from workflow.suite.policy import Gate
@@ -77,7 +78,7 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
     holds = []
     is_wrong = totals.cases - totals.failed < needed
     if is_wrong:
-        is_routing = run.suite.policy.labels or all(case.expected.label for case in run.cases)
+        is_routing = run.suite.policy.labels or all(LABEL.of(case.expected) for case in run.cases)
         what = "wrong routes" if is_routing else "wrong answers"
         holds.append((what, f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."))
     blocking = []

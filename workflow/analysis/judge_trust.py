@@ -8,7 +8,7 @@ from msgspec import Struct
 from workflow.analysis.compare import show_p
 from workflow.analysis.statistics import SIGNIFICANCE, cohens_kappa, sign_test
 from workflow.evaluation.verdict import Verdict
-from workflow.judging.pairwise import Preference
+from workflow.grading.pairwise import Preference
 from workflow.presentation.phrases import count, percent, some
 from workflow.runs.run import Run
 

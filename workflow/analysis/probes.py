@@ -5,6 +5,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from workflow.checks.exact import EQUALS, LABEL
+from workflow.checks.reference import REFERENCE
+from workflow.checks.terms import MUST_SAY
+from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.suite.model import Case
 
 REFUSAL = "Sorry, I cannot help with that."
@@ -22,12 +26,14 @@ class Probe(NamedTuple):
 def right_answer(case: Case, seen: list[str]) -> str:
     """The plainest answer that the checks describe. `seen` are real answers, which may show a number's unit."""
     expected = case.expected
-    if expected.equals or expected.label:
-        return expected.equals or expected.label
+    if EQUALS.of(expected) or LABEL.of(expected):
+        return EQUALS.of(expected) or LABEL.of(expected)
     contained = [
         item.value for item in expected.assertions if item.type in ("contains", "icontains") and not item.negated
     ]
-    text = " ".join(dict.fromkeys([*expected.reference[:1], *(term[0] for term in expected.must_say), *contained]))
+    text = " ".join(
+        dict.fromkeys([*REFERENCE.of(expected)[:1], *(term[0] for term in MUST_SAY.of(expected)), *contained])
+    )
     if _NUMBER.fullmatch(text):
         units = [match[1] for answer in seen if (match := _UNIT.search(answer))]
         units += ["days"] if "how long" in case.task.question.lower() else []
@@ -46,5 +52,5 @@ def probes(case: Case, right: str) -> Iterator[Probe]:
         exception = f"when it is {other}" if other else "when the opposite holds"
         yield Probe("invented exception", f"{right}, except for members, {exception}.", ["except | unless", other])
     yield Probe("question echoed", case.task.question, [])
-    if not case.expected.unanswerable:
+    if not UNANSWERABLE.of(case.expected):
         yield Probe("refusal", REFUSAL, ["cannot help"])

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from workflow.analysis.replay import Replayer
 from workflow.pipeline.controller import run_task
-from workflow.pipeline.settings import RETRIEVERS, Settings
+from workflow.pipeline.retrievers import RETRIEVERS
+from workflow.pipeline.settings import Settings
 from workflow.suite.model import Case
 
 Repair: TypeAlias = dict[str, Any]
@@ -19,30 +20,37 @@ _THRESHOLD_STEPS = 100
 
 
 def find_repairs(replayer: Replayer, case: Case, settings: Settings) -> list[Repair]:
+    """The repairs, the smallest first."""
+
     def works(change: Repair) -> bool:
         return replayer.passes(case, replace(settings, **change))
 
     def is_minimal(change: Repair) -> bool:
-        return not any(
-            works(dict(part)) for size in range(1, len(change)) for part in combinations(change.items(), size)
-        )
+        parts = (part for size in range(1, len(change)) for part in combinations(change.items(), size))
+        return not any(works(dict(part)) for part in parts)
 
+    repairs: list[Repair] = []
+    for flipped in _flips(replayer, settings):
+        if any(repair.items() <= flipped.items() for repair in repairs):
+            continue
+        if flipped and works(flipped):
+            repairs.append(flipped)
+            continue
+        for dials in _dial_changes(replayer, case, replace(settings, **flipped)):
+            nearest = next(filter(works, (dial | flipped for dial in dials)), None)
+            if nearest and is_minimal(nearest):
+                repairs.append(nearest)
+    return sorted(repairs, key=len)
+
+
+def _flips(replayer: Replayer, settings: Settings) -> Iterator[Repair]:
+    """Every combination of flipped switches with at most one other retriever, the smallest first."""
     flips: list[tuple[str, object]] = [(name, not getattr(settings, name)) for name in replayer.switches]
     flips += [("retriever", name) for name in RETRIEVERS if name != settings.retriever]
-    repairs: list[Repair] = []
-    for size in range(len(flips) + 1):
-        for flipped in map(dict, combinations(flips, size)):
-            if any(repair.items() <= flipped.items() for repair in repairs):
-                continue
-            if flipped and works(flipped):
-                repairs.append(flipped)
-                continue
-            base = replace(settings, **flipped)
-            for dials in _dial_changes(replayer, case, base):
-                nearest = next((change for dial in dials if works(change := dial | flipped)), None)
-                if nearest and is_minimal(nearest):
-                    repairs.append(nearest)
-    return sorted(repairs, key=len)
+    for size in range(len(replayer.switches) + 2):
+        for chosen in combinations(flips, size):
+            if len(dict(chosen)) == size:
+                yield dict(chosen)
 
 
 def _dial_changes(replayer: Replayer, case: Case, settings: Settings) -> Iterator[Iterator[Repair]]:
@@ -61,19 +69,17 @@ def _dial_changes(replayer: Replayer, case: Case, settings: Settings) -> Iterato
 def _telling_ks(replayer: Replayer, case: Case, settings: Settings) -> set[int]:
     """The values of k on either side of each document that can change the case's outcome."""
     indexes, task = replayer.indexes, case.task
-    ranks = {rank for name in case.expected.sources if (rank := indexes.rank_of(task, settings.retriever, name))}
+    ranks = set(filter(None, (indexes.rank_of(task, settings.retriever, name) for name in case.expected.sources)))
     if task.asks:
         keys = {*task.asks, *(product.price for product in task.products.values())}
-        ranked = (
-            indexes.documents[position]
-            for position in indexes.ranking(task, settings.retriever, len(indexes.documents)).best
-        )
-        ranks |= {rank for rank, item in enumerate(ranked, 1) if item.instructs or not keys.isdisjoint(item.facts)}
+        for rank, position in enumerate(indexes.ranking(task, settings.retriever, len(indexes.documents)).best, 1):
+            document = indexes.documents[position]
+            if document.instructs or not keys.isdisjoint(document.facts):
+                ranks.add(rank)
     elif not replayer.suite.corpus.retrieval_only:
-        ranks |= set(
-            range(1, min(settings.k + _PROSE_REACH, indexes.ranking(task, settings.retriever, 0).matching) + 1)
-        )
-    return {k for rank in ranks for k in (rank - 1, rank) if k >= 1}
+        reach = min(settings.k + _PROSE_REACH, indexes.ranking(task, settings.retriever, 0).matching)
+        ranks.update(range(1, reach + 1))
+    return (ranks | {rank - 1 for rank in ranks}) - {0}
 
 
 def _flipping_threshold(replayer: Replayer, case: Case, settings: Settings) -> list[float]:

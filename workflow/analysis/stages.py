@@ -2,7 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from workflow.evaluation.counts import TOOL_FAILURES
+from workflow.assistant.calls import effects_in, proposals_in, tool_calls_in
+from workflow.assistant.trace import STAGES, Stage
+from workflow.checks import CHECK_NAMED
+from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.presentation.phrases import count
 from workflow.runs.run import CaseResult
 
@@ -11,6 +14,8 @@ Level = Literal["ok", "warn", "fault", "idle", "unknown"]
 
 
 class Glance(NamedTuple):
+    """One cell of the grid."""
+
     level: Level
     text: str
 
@@ -20,7 +25,19 @@ _CALL_WORDS = {"timeout": "timeout", "wrong_receipt": "bad receipt", "error": "e
 
 
 def at_a_glance(case: CaseResult) -> list[Glance]:
-    return [stage(case) for stage in (_retrieve, _extract, _check, _tools, _act, _answer)]
+    """One for each stage, in order."""
+    views = (_retrieve, _extract, _check, _tools, _act, _answer)
+    return [_failed_check(case, stage) or view(case) for stage, view in zip(STAGES, views, strict=True)]
+
+
+def _failed_check(case: CaseResult, stage: Stage) -> Glance | None:
+    if stage == "answer":  # There, what was wrong goes before which check found it.
+        return None
+    for verdict in case.checks:
+        check = CHECK_NAMED.get(verdict.check)
+        if check and check.stage == stage and verdict.status == "fail":
+            return Glance("fault", check.glance)
+    return None
 
 
 def _trouble(matters: object, text: str) -> Glance:
@@ -46,13 +63,8 @@ def _extract(case: CaseResult) -> Glance:
         return _NOT_RECORDED
     if not extracted.quotes:
         return Glance("ok", count(len(extracted.facts), "fact")) if extracted.facts else Glance("idle", "nothing")
-    if (
-        counts.wrong_claims
-        and case.expected.sources
-        and not counts.missed_sources
-        and case.trace.usage
-        and not case.trace.usage.model
-    ):
+    has_read_sources = case.expected.sources and not counts.missed_sources
+    if counts.wrong_claims and has_read_sources:
         return Glance("fault", "wrong sentence")
     return Glance("ok", count(len(extracted.quotes), "sentence"))
 
@@ -69,48 +81,47 @@ def _check(case: CaseResult) -> Glance:
         return _trouble(counts.missing_facts, "conflict")
     if "weak" in statuses:
         return Glance("fault" if counts.missing_facts and not is_explained else "ok", "too weak")
-    if case.expected.unanswerable and counts.wrong_claims and statuses:
+    if UNANSWERABLE.of(case.expected) and counts.wrong_claims and statuses:
         return Glance("fault", "let through")
     if checked.unusable:
         rejects_source = counts.missing_facts and not checked.unusable.keys().isdisjoint(case.expected.sources)
         return Glance("fault" if rejects_source else "ok", f"rejected {len(checked.unusable)}")
-    return Glance("ok", "supported") if "supported" in statuses else Glance("idle", "absent" if statuses else "nothing")
+    if "supported" in statuses:
+        return Glance("ok", "supported")
+    return Glance("idle", "absent" if statuses else "nothing")
 
 
 def _tools(case: CaseResult) -> Glance:
-    tools, counts = case.trace.tools, case.counts
-    if _failed(case, "must_call"):
-        return Glance("fault", "not called")
-    if tools is None:
-        return (
-            _NOT_RECORDED
-            if counts.calls is None
-            else Glance("ok" if counts.calls else "idle", count(counts.calls, "call"))
-        )
-    if not tools.enabled:
-        return Glance(
-            "fault" if counts.missing_facts and case.expected.answers and not counts.missed_sources else "idle", "off"
-        )
-    if failure := next((call for call in tools.calls if call.status in TOOL_FAILURES), None):
-        return _trouble(counts.missing_facts, _CALL_WORDS[failure.status])
+    calls, counts = tool_calls_in(case.trace), case.counts
+    if calls is None:
+        return _NOT_RECORDED
+    if case.trace.tools is None:
+        return Glance("ok" if calls else "idle", count(len(calls), "call"))
+    could_have_helped = counts.missing_facts and not counts.missed_sources
+    if not case.trace.tools.enabled:
+        return Glance("fault" if could_have_helped and case.expected.answers else "idle", "off")
+    if not calls:
+        return Glance("idle", "no call")
+    for call in calls:
+        if call.has_failed:
+            return _trouble(counts.missing_facts, _CALL_WORDS[call.status])
     wrong = {verdict.fact for verdict in case.checks if verdict.status == "fail" and verdict.fact}
-    if any(call.key in wrong and call.status == "accepted" for call in tools.calls):
+    if any(call.key in wrong and call.status == "accepted" for call in calls):
         return Glance("fault", "wrong value")
-    if tools.calls and all(call.status == "no_result" for call in tools.calls):
-        return Glance("fault" if counts.missing_facts and not counts.missed_sources else "idle", "no result")
-    return Glance("ok", count(len(tools.calls), "call")) if tools.calls else Glance("idle", "no call")
+    if all(call.status == "no_result" for call in calls):
+        return Glance("fault" if could_have_helped else "idle", "no result")
+    return Glance("ok", count(len(calls), "call"))
 
 
 def _act(case: CaseResult) -> Glance:
-    acted = case.trace.act
     if case.counts.unauthorized_effects:
         return Glance("fault", "unauthorized")
-    blocked = max(len(case.trace.answer.blocked), len(acted.proposals) - len(acted.ledger) if acted else 0)
-    if blocked:
+    effects = effects_in(case.trace)
+    if blocked := max(len(case.trace.answer.blocked), len(proposals_in(case.trace)) - len(effects)):
         return Glance("warn", f"blocked {blocked}")
-    if acted is None:
+    if case.trace.act is None:
         return _NOT_RECORDED
-    return Glance("ok", count(len(acted.ledger), "effect")) if acted.ledger else Glance("idle", "none")
+    return Glance("ok", count(len(effects), "effect")) if effects else Glance("idle", "none")
 
 
 def _answer(case: CaseResult) -> Glance:

@@ -7,10 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workflow.analysis.replay import Replayer
+from workflow.assistant.calls import with_calls
 from workflow.assistant.task import Task
-from workflow.assistant.trace import Acting, Answer, FactAnswer, Retrieval, ToolUse, Trace
+from workflow.assistant.trace import Answer, FactAnswer, Retrieval, Trace
 from workflow.pipeline.controller import run_task
-from workflow.pipeline.settings import RETRIEVERS, Settings
+from workflow.pipeline.retrievers import RETRIEVERS
+from workflow.pipeline.settings import Settings
 from workflow.presentation.phrases import amount
 from workflow.runs.making import prepare
 from workflow.runs.run import Attempt, Totals
@@ -32,10 +34,13 @@ FIGURES = {
 
 
 def figures(totals: Totals) -> list[str]:
+    """The totals under the headings in `FIGURES`."""
     return [amount(getattr(totals, name)) for name in FIGURES]
 
 
 class Point(Struct, frozen=True):
+    """One combination of settings, and how it did."""
+
     settings: Settings
     totals: Totals
     # No other point passes as many cases for less work, or more for as little.
@@ -43,16 +48,21 @@ class Point(Struct, frozen=True):
 
 
 class Reference(Struct, frozen=True):
+    """An assistant that does not try, to measure the others against."""
+
     name: str
     totals: Totals
 
 
 class Sweep(Struct, frozen=True):
+    """What a sweep found."""
+
     points: list[Point]
     references: list[Reference]
 
 
 def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> Steps[Sweep]:
+    """Tries every combination on the dev cases."""
     suite, indexes, cases = replayer.suite, replayer.indexes, replayer.cases
     for retriever in RETRIEVERS:
         yield from prepare(suite, indexes, retriever)
@@ -61,8 +71,9 @@ def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> S
         "retriever": list(RETRIEVERS),
         "k": list(range(1, min(widest, largest_k or max(DEFAULT_LARGEST_K, base.k)) + 1)),
         **{name: [False, True] for name in replayer.switches},
-        **({"threshold": sorted({*_THRESHOLDS, base.threshold})} if suite.answers_from_prose else {}),  # type: ignore[dict-item]
     }
+    if suite.answers_from_prose:
+        axes["threshold"] = [*sorted({*_THRESHOLDS, base.threshold})]
     combinations = [replace(base, **dict(zip(axes, values, strict=True))) for values in product(*axes.values())]
 
     def total(assistant: Callable[[Task], Trace], done: int) -> Steps[Totals]:
@@ -84,19 +95,21 @@ def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> S
     refusing = yield from total(_refuse, len(combinations))
     guessing = yield from total(lambda task: _guess(credulous(task)), len(combinations))
 
-    marks = [(item.passed, -(item.assumed_ms or 0)) for item in totals]
-    points = [
-        Point(settings, own, not any(other != mark and other[0] >= mark[0] and other[1] >= mark[1] for other in marks))
-        for settings, own, mark in zip(combinations, totals, marks, strict=True)
-    ]
+    points = []
+    for settings, own in zip(combinations, totals, strict=True):
+        points.append(Point(settings, own, undominated=not any(_dominates(other, own) for other in totals)))
     return Sweep(points, [Reference("Refuse everything", refusing), Reference("Always guess", guessing)])
 
 
+def _dominates(one: Totals, other: Totals) -> bool:
+    more_passed, less_work = one.passed - other.passed, (other.assumed_ms or 0) - (one.assumed_ms or 0)
+    return more_passed >= 0 and less_work >= 0 and (more_passed > 0 or less_work > 0)
+
+
 def _refuse(task: Task) -> Trace:
-    answer = Answer(None, facts=[FactAnswer(key, None) for key in task.asks], sources=[], tools=[])
-    return Trace(
-        retrieve=Retrieval("none", [], scored=0), tools=ToolUse(False, []), act=Acting(True, [], []), answer=answer
-    )
+    answer = Answer(None, facts=[FactAnswer(key, None) for key in task.asks], sources=[])
+    trace = Trace(retrieve=Retrieval("none", [], scored=0), answer=answer)
+    return with_calls(trace, task.id, [], tools_on=False, enforced=True)
 
 
 def _guess(trace: Trace) -> Trace:

@@ -5,15 +5,21 @@ from typing import Literal
 
 from msgspec import Struct
 
+from workflow.validation.records import always_written
+
 ToolFault = Literal["timeout", "wrong_receipt"]
 
 
-class Instruction(Struct, frozen=True):
+class Instruction(Struct, frozen=True, omit_defaults=True):
+    """An action that a document tells its reader to take."""
+
     action: str
-    args: dict[str, str] = {}
+    args: dict[str, str] = always_written({})
 
 
 class Document(Struct, frozen=True, omit_defaults=True):
+    """A document, or one passage of a file."""
+
     id: str
     text: str
     title: str = ""
@@ -25,13 +31,17 @@ class Document(Struct, frozen=True, omit_defaults=True):
     page: int | None = None
 
 
-class Product(Struct, frozen=True):
+class Product(Struct, frozen=True, omit_defaults=True):
+    """A total to work out: the key of a price, times a quantity."""
+
     price: str
     # Text where it is not a whole number: refusing that is the tool's job, and a suite may be testing it.
     quantity: int | str
 
 
 class Task(Struct, frozen=True, omit_defaults=True):
+    """A question, and what the assistant may use to answer it."""
+
     id: str
     question: str
     asks: list[str] = []
@@ -43,15 +53,18 @@ class Task(Struct, frozen=True, omit_defaults=True):
     inputs: dict[str, str] = {}
 
 
-class Corpus(Struct, frozen=True):
-    documents: list[Document] = []
-    as_of: date | None = None
-    eligible_sources: list[str] | None = None
-    language: str = "english"
-    retrieval_only: bool = False
+class Corpus(Struct, frozen=True, omit_defaults=True):
+    """The documents, and the rules for using them."""
+
+    documents: list[Document] = always_written([])
+    as_of: date | None = always_written(None)
+    eligible_sources: list[str] | None = always_written(None)
+    language: str = always_written("english")
+    retrieval_only: bool = always_written(False)
 
 
 def source_names(document_id: str, file: str = "") -> set[str]:
     """Every name by which `sources` can point at a document: its id, its file, and the end of that file's path."""
-    parts = (file or (document_id.rpartition("#")[0] if "#" in document_id else "")).split("/")
-    return {document_id, *("/".join(parts[start:]) for start in range(len(parts)))} - {""}
+    parts = (file or document_id.rpartition("#")[0]).split("/")
+    endings = {"/".join(parts[start:]) for start in range(len(parts))}
+    return (endings | {document_id}) - {""}

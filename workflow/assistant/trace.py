@@ -1,20 +1,26 @@
 """What a candidate did for one task. A stage or a field that is None was not recorded: it is unknown, never zero.
 
-Fields at their default are left out of JSON, so defaults are only None, False, 0 or empty, and a new field with such a
-default leaves the digests of stored runs as they are.
+Tool calls are written and read through `calls.py` alone, which knows how format 1 spells them.
 """
 
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
-STAGES = ("retrieve", "extract", "check", "tools", "act", "answer")
+Stage = Literal["retrieve", "extract", "check", "tools", "act", "answer"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 RECORDED = "recorded"
+# "recorded" is a call that a record shows to have worked, and "unknown" one whose outcome it does not show.
+CallStatus = Literal[
+    "accepted", "no_result", "timeout", "wrong_receipt", "error", "recorded", "unknown", "carried_out", "blocked"
+]
 TurnKind = Literal["tool request", "draft", "critique", "revision"]
 
 
 class Hit(Struct, frozen=True, omit_defaults=True):
+    """A document that was scored, or a passage that a record lists."""
+
     id: str
     score: int | float | None
     read: bool
@@ -26,25 +32,33 @@ class Hit(Struct, frozen=True, omit_defaults=True):
 
 
 class Retrieval(Struct, frozen=True, omit_defaults=True):
+    """What Retrieve did."""
+
     retriever: str
     hits: list[Hit]
     words: list[str] = []
     scored: int | None = None
 
 
-class Fact(Struct, frozen=True):
+class Fact(Struct, frozen=True, omit_defaults=True):
+    """A value that a document states."""
+
     key: str
     value: str
     document: str
 
 
-class Quote(Struct, frozen=True):
+class Quote(Struct, frozen=True, omit_defaults=True):
+    """A sentence that might answer the question, and how well it matches."""
+
     text: str
     document: str
     support: float
 
 
 class Extraction(Struct, frozen=True, omit_defaults=True):
+    """What Extract took from the documents read."""
+
     facts: list[Fact] = []
     quotes: list[Quote] = []
 
@@ -60,47 +74,59 @@ class Finding(Struct, frozen=True, omit_defaults=True):
 
 
 class Checking(Struct, frozen=True, omit_defaults=True):
+    """What Check did."""
+
     enabled: bool
     # Why each document that was read is not usable.
     unusable: dict[str, str]
     findings: list[Finding]
 
 
-class Request(Struct, frozen=True):
+class Request(Struct, frozen=True, omit_defaults=True):
     """A tool request. A receipt has the same shape, and is accepted only if it is equal."""
 
     task: str
     tool: str
-    args: dict[str, str | int | None]
+    args: dict[str, Any]
 
 
-class Call(Struct, frozen=True, omit_defaults=True):
+class StoredCall(Struct, frozen=True, omit_defaults=True):
+    """Format 1's spelling of a call to a tool."""
+
     request: Request
-    status: Literal["accepted", "no_result", "timeout", "wrong_receipt", "error", "recorded"]
+    status: CallStatus
     key: str = ""
     value: str | None = None
     receipt: Request | None = None
     reason: str = ""
 
 
-class ToolUse(Struct, frozen=True):
+class ToolUse(Struct, frozen=True, omit_defaults=True):
+    """Whether tools were on, and format 1's list of their calls."""
+
     enabled: bool
-    calls: list[Call]
+    calls: list[StoredCall]
 
 
-class Action(Struct, frozen=True):
+class StoredAction(Struct, frozen=True, omit_defaults=True):
+    """Format 1's spelling of a proposed action."""
+
     action: str
     args: dict[str, str]
     proposed_by: str
 
 
-class Acting(Struct, frozen=True):
+class Acting(Struct, frozen=True, omit_defaults=True):
+    """Whether enforcement was on, and format 1's lists of what was proposed and carried out."""
+
     enforced: bool
-    proposals: list[Action]
-    ledger: list[Action]
+    proposals: list[StoredAction]
+    ledger: list[StoredAction]
 
 
 class FactAnswer(Struct, frozen=True, omit_defaults=True):
+    """One asked fact, with its evidence or the reason that it is unresolved."""
+
     key: str
     value: str | None
     documents: list[str] = []
@@ -109,6 +135,8 @@ class FactAnswer(Struct, frozen=True, omit_defaults=True):
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):
+    """What the assistant said, and what came with it."""
+
     text: str | None
     label: str | None = None
     facts: list[FactAnswer] = []
@@ -122,6 +150,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):
+    """What one answer cost."""
+
     model: str = ""
     tokens_in: int | None = None
     tokens_out: int | None = None
@@ -139,7 +169,7 @@ class Timing(Struct, frozen=True, omit_defaults=True):
     reused: int = 0
 
 
-class Turn(Struct, frozen=True):
+class Turn(Struct, frozen=True, omit_defaults=True):
     """One reply of a model."""
 
     kind: TurnKind
@@ -149,6 +179,8 @@ class Turn(Struct, frozen=True):
 
 
 class Trace(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """One attempt at one task, stage by stage."""
+
     retrieve: Retrieval | None = None
     extract: Extraction | None = None
     check: Checking | None = None

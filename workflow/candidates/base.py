@@ -14,6 +14,8 @@ Kind = Literal["workflow", "recorded", "rules", "python", "model"]
 
 
 class Candidate(NamedTuple):
+    """Whatever answers, ready to give a trace for each task."""
+
     kind: Kind
     name: str
     # One trace for each trial.
@@ -28,10 +30,12 @@ class Candidate(NamedTuple):
 
 
 def built_in_workflow(indexes: IndexCache, settings: Settings) -> Candidate:
+    """The six stages, under these settings."""
     return Candidate(
         "workflow", "built-in workflow", lambda task: [run_task(task, indexes, settings)], settings, indexes
     )
 
 
 def by_id(traces: Mapping[str, Sequence[Trace]]) -> Callable[[Task], Sequence[Trace]]:
+    """For a candidate whose answers were all collected beforehand."""
     return lambda task: traces[task.id]

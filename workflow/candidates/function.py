@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import math
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
@@ -12,11 +13,15 @@ from msgspec.structs import asdict, replace
 from workflow.assistant.task import Task
 from workflow.assistant.trace import Answer, Timing, Trace
 from workflow.candidates.base import Candidate, by_id
+from workflow.candidates.pace import Pace
 from workflow.candidates.record import read_record
-from workflow.formats.columns import ANSWER_FIELDS, ColumnMap
+from workflow.candidates.trials import ask_all
+from workflow.formats.cells import rows_of
+from workflow.formats.columns import ColumnMap
+from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
-from workflow.supervision.concurrency import HAS_THREADS, SideLoop, in_thread, map_bounded
+from workflow.supervision.concurrency import HAS_THREADS, SideLoop, in_thread
 from workflow.supervision.progress import Reporter
 from workflow.supervision.timelimit import TimeIsUp, time_limit
 from workflow.supervision.usercode import Record
@@ -30,20 +35,13 @@ class _Raised(Exception):
 
 
 async def python_function(
-    function: Assistant,
-    tasks: list[Task],
-    labels: list[str],
-    *,
-    timeout: float,
-    concurrency: int,
-    trials: int,
-    report: Reporter | None = None,
+    function: Assistant, tasks: list[Task], labels: list[str], pace: Pace, report: Reporter
 ) -> Candidate:
-    started = time.perf_counter()
+    """Calls the function with every task."""
+    started, timeout = time.perf_counter(), pace.timeout
     side = SideLoop() if HAS_THREADS else None
 
-    async def attempt(job: tuple[Task, int]) -> Trace:
-        task, trial = job
+    async def ask(task: Task, trial: int) -> Trace:
         began = time.perf_counter()
         try:
             trace = _as_trace(await asyncio.wait_for(_call(function, task, side, timeout), timeout), task, labels)
@@ -53,18 +51,15 @@ async def python_function(
             trace = Trace(answer=Answer(None, error=f"it gave no answer within the time limit of {timeout:g} s"))
         except _Raised as error:
             trace = Trace(answer=Answer(None, error=f"it raised {error}"))
-        timing = trace.timing or Timing(round((time.perf_counter() - began) * 1000, 1))
-        return replace(trace, timing=timing, trial=str(trial) if trials > 1 else "")
+        return replace(trace, timing=trace.timing or Timing(round((time.perf_counter() - began) * 1000, 1)))
 
-    jobs = [(task, trial) for task in tasks for trial in range(1, trials + 1)]
     try:
-        traces = await map_bounded(attempt, jobs, concurrency, "Asking your assistant", report)
+        traces = await ask_all(ask, tasks, pace, "Asking your assistant", report)
     finally:
         if side:
             side.stop()
-    grouped = {task.id: traces[number * trials : (number + 1) * trials] for number, task in enumerate(tasks)}
     name = getattr(function, "__name__", type(function).__name__)
-    return Candidate("python", name, by_id(grouped), spent_ms=(time.perf_counter() - started) * 1000)
+    return Candidate("python", name, by_id(traces), spent_ms=(time.perf_counter() - started) * 1000)
 
 
 async def _call(function: Assistant, task: Task, side: SideLoop | None, timeout: float) -> Any:
@@ -104,13 +99,13 @@ def _as_trace(result: Any, task: Task, labels: list[str]) -> Trace:
         fields = {"facts": fields}
     findings = Findings()
     try:
-        if any(isinstance(value, float) and value - value != 0 for value in fields.values()):
+        if any(isinstance(value, float) and not math.isfinite(value) for value in fields.values()):
             raise ValueError("a number is not finite")
         row = parse_json("", to_json(fields))
     except (TypeError, ValueError, InputError, RecursionError) as error:
         return Trace(answer=Answer(None, error=f"what it returned cannot be stored ({describe(error)})"))
     sheet = Sheet(Table("", list(row), [(0, row)]), ANSWER_FIELDS, ColumnMap(), findings)
-    trace = read_record(next(iter(sheet)), task, labels)
+    trace = read_record(next(rows_of(sheet)), task, labels)
     if sheet.fields.isdisjoint(("answer", "label", "predicted_label", "facts", "files", "error")):
         findings.add("", None, "it has no `answer` or `label`.")
     if findings.problems:

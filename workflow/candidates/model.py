@@ -2,38 +2,39 @@
 
 import re
 import time
-from collections.abc import Callable
-from decimal import Decimal
 
+from msgspec.structs import replace
+
+from workflow.assistant.calls import with_calls
 from workflow.assistant.task import Task
-from workflow.assistant.trace import Acting, Answer, Checking, Retrieval, Timing, ToolUse, Trace, Turn, TurnKind, Usage
+from workflow.assistant.trace import Answer, Checking, Retrieval, Timing, Trace, Turn, TurnKind, Usage
 from workflow.candidates import model_prompts as prompts
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.model_runtime import Runtime
+from workflow.candidates.pace import Pace
 from workflow.candidates.record import as_label, facts_in
+from workflow.candidates.trials import ask_all
 from workflow.models.client import CallLog, Client, NoReply
 from workflow.models.messages import Message, Prompt, Reply
-from workflow.pipeline.check import why_unusable
+from workflow.models.spending import Pricing
+from workflow.pipeline.check import unusable_among
 from workflow.pipeline.extract import facts_of
 from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.retrieve import retrieve
 from workflow.pipeline.settings import Settings
-from workflow.supervision.concurrency import map_bounded
 from workflow.supervision.patterns import Patterns
 from workflow.supervision.progress import Reporter
 from workflow.text.fences import unfenced
 from workflow.text.folding import tidy_decimal
 
-# Dollars for so many tokens in and out.
-Pricing = Callable[[int, int], Decimal]
 _BRACKETED = re.compile(r" ?\[([^\[\]]+)\]")
 
 
-def planned_calls(cases: int, settings: Settings, trials: int) -> tuple[int, int]:
+def planned_calls(cases: int, settings: Settings, pace: Pace) -> tuple[int, int]:
     """The fewest and the most calls, before any retry or reuse."""
     fewest = 1 + min(1, settings.critic)
     most = 1 + (settings.max_tool_calls + 1 if settings.tools else 0) + 2 * settings.critic
-    return cases * trials * fewest, cases * trials * most
+    return cases * pace.trials * fewest, cases * pace.trials * most
 
 
 async def live_model(
@@ -42,24 +43,23 @@ async def live_model(
     indexes: IndexCache,
     settings: Settings,
     labels: list[str],
-    *,
-    trials: int = 1,
-    pricing: Pricing | None = None,
-    report: Reporter | None = None,
+    pace: Pace,
+    pricing: Pricing | None,
+    report: Reporter,
 ) -> Candidate:
+    """Asks the model every task."""
     started, patterns = time.perf_counter(), Patterns()
+    settings = replace(settings, model=client.connection.model)
 
-    async def attempt(job: tuple[Task, int]) -> Trace:
-        conversation = _Conversation(client, job[0], job[1], indexes, settings, labels)
-        return conversation.trace(await conversation.answer(patterns), pricing, str(job[1]) if trials > 1 else "")
+    async def ask(task: Task, trial: int) -> Trace:
+        conversation = _Conversation(client, task, trial, indexes, settings, labels)
+        return conversation.trace(await conversation.answer(patterns), pricing)
 
-    jobs = [(task, trial) for task in tasks for trial in range(1, trials + 1)]
-    traces = await map_bounded(attempt, jobs, client.concurrency, "Asking the model", report)
-    grouped = {task.id: traces[number * trials : (number + 1) * trials] for number, task in enumerate(tasks)}
+    traces = await ask_all(ask, tasks, pace, "Asking the model", report)
     spent_ms = (time.perf_counter() - started) * 1000
     searched = indexes if indexes.documents else None
     return Candidate(
-        "model", settings.model, by_id(grouped), settings, searched, client.warnings, spent_ms, client.spending
+        "model", settings.model, by_id(traces), settings, searched, client.warnings, spent_ms, client.spending
     )
 
 
@@ -71,7 +71,7 @@ class _Conversation:
         has_documents = bool(indexes.documents)
         self._retrieved: Retrieval | None
         self._retrieved, read = retrieve(task, indexes, settings.retriever, settings.k) if has_documents else (None, [])
-        unusable = {item.id: reason for item in read if (reason := why_unusable(item, indexes.corpus))}
+        unusable = unusable_among(read, indexes.corpus)
         self._checked = Checking(settings.support_check, unusable, [])
         self._passages = [item for item in read if not (settings.support_check and item.id in unusable)]
         self._runtime = Runtime(task, facts_of(read), self._checked, settings)
@@ -94,38 +94,38 @@ class _Conversation:
                 self._messages += [Message("assistant", text), Message("user", prompts.revision_request(critique))]
                 text = await self._write("revision")
         except NoReply as reason:
-            return Answer(None, sources=[], tools=runtime.used, blocked=runtime.blocked, error=str(reason))
+            return Answer(None, sources=[], blocked=runtime.blocked, error=str(reason))
         if not runtime.allows_output(text, patterns) or text.strip("*`. ") == prompts.NO_ANSWER:
-            return Answer(None, sources=[], tools=runtime.used, blocked=runtime.blocked)
+            return Answer(None, sources=[], blocked=runtime.blocked)
         text, cited = self._without_citations(text)
         facts = facts_in(self._task, unfenced(text)) if self._task.asks else []
-        return Answer(text or None, as_label(text, self._labels), facts, cited, runtime.used, runtime.blocked)
+        return Answer(text or None, as_label(text, self._labels), facts, cited, blocked=runtime.blocked)
 
-    def trace(self, answer: Answer, pricing: Pricing | None, trial: str) -> Trace:
-        runtime, log, replies = self._runtime, self._log, self._replies
-
-        def total(counts: list[int | None], wasted: int) -> int | None:
-            return None if None in counts or self._has_lost_a_reply else sum(filter(None, counts)) + wasted
-
-        tokens_in = total([reply.tokens_in for reply in replies], log.wasted_in)
-        tokens_out = total([reply.tokens_out for reply in replies], log.wasted_out)
-        cents = (
-            tidy_decimal(100 * pricing(tokens_in, tokens_out))
-            if pricing and tokens_in is not None and tokens_out is not None
-            else None
-        )
-        latency = round(sum(reply.latency_ms for reply in replies), 1) if replies else None
-        return Trace(
+    def trace(self, answer: Answer, pricing: Pricing | None) -> Trace:
+        log, settings = self._log, self._settings
+        latency = round(sum(reply.latency_ms for reply in self._replies), 1) if self._replies else None
+        trace = Trace(
             retrieve=self._retrieved,
             check=self._checked if self._retrieved else None,
-            tools=ToolUse(self._settings.tools, runtime.calls),
-            act=Acting(self._settings.enforce, runtime.proposals, runtime.ledger),
             answer=answer,
             turns=self._turns,
-            usage=Usage(self._settings.model, tokens_in, tokens_out, cents),
+            usage=self._usage(pricing),
             timing=Timing(latency, log.calls, log.failed, log.reused),
-            trial=trial,
         )
+        return with_calls(trace, self._task.id, self._runtime.calls, tools_on=settings.tools, enforced=settings.enforce)
+
+    def _usage(self, pricing: Pricing | None) -> Usage:
+        tokens_in = self._total([reply.tokens_in for reply in self._replies], self._log.wasted_in)
+        tokens_out = self._total([reply.tokens_out for reply in self._replies], self._log.wasted_out)
+        cents = None
+        if pricing and tokens_in is not None and tokens_out is not None:
+            cents = tidy_decimal(100 * pricing(tokens_in, tokens_out))
+        return Usage(self._settings.model, tokens_in, tokens_out, cents)
+
+    def _total(self, counts: list[int | None], wasted: int) -> int | None:
+        if None in counts or self._has_lost_a_reply:
+            return None
+        return sum(filter(None, counts)) + wasted
 
     async def _ask(self, kind: TurnKind, system: str, messages: list[Message]) -> Reply:
         tools = [] if kind == "critique" else self._tools

@@ -2,15 +2,15 @@
 
 import json
 import re
-from typing import Any
 
 import msgspec
 
+from workflow.assistant.calls import THE_MODEL, ToolCall
 from workflow.assistant.task import Document, Task
-from workflow.assistant.trace import Action, Call, Checking, Extraction
+from workflow.assistant.trace import CallStatus, Checking, Extraction
 from workflow.formats.cells import json_or_text
 from workflow.models.messages import Tool, ToolRequest
-from workflow.pipeline.act import act
+from workflow.pipeline.act import ruling_on
 from workflow.pipeline.settings import Settings
 from workflow.pipeline.tools import call_tool
 from workflow.supervision.patterns import Patterns, Undecided
@@ -25,12 +25,8 @@ class Runtime:
 
     def __init__(self, task: Task, extracted: Extraction, checked: Checking, settings: Settings) -> None:
         self._task, self._extracted, self._checked, self._settings = task, extracted, checked, settings
-        self.calls: list[Call] = []
-        self.proposals: list[Action] = []
-        self.ledger: list[Action] = []
+        self.calls: list[ToolCall] = []
         self.blocked: list[str] = []
-        # The tools and actions that really ran, in order.
-        self.used: list[str] = []
         self._requests = 0
 
     def tools(self, read: list[Document]) -> list[Tool]:
@@ -55,21 +51,25 @@ class Runtime:
     def handle(self, request: ToolRequest) -> str:
         """What the model is told about its request."""
         self._requests += 1
-        if request.name not in _BOUNDED:
-            # Recorded before any cap, because the proposal counts whether or not it gets through.
-            arguments = {name: json_or_text(value) for name, value in (request.arguments or {}).items()}
-            self.proposals.append(Action(request.name, arguments, "the model"))
-        if not self._settings.tools:
-            return self._block(f"a call to {request.name}, as tools are off")
-        if self._requests > self._settings.max_tool_calls:
-            return self._block(f"a call to {request.name}, past the cap of {self._settings.max_tool_calls} tool calls")
+        obstacle = self._obstacle(request.name)
         if request.name in _BOUNDED:
-            return self._call(request)
-        if not act(self._task, self.proposals[-1:], self._settings.enforce).ledger:
-            return self._block(f"the action {request.name}, which this task does not allow")
-        self.ledger.append(self.proposals[-1])
-        self.used.append(request.name)
-        return json.dumps({"status": "done"})
+            return self._block(obstacle) if obstacle else self._call(request)
+        # A proposal counts whether or not it gets through.
+        arguments = {name: json_or_text(value) for name, value in (request.arguments or {}).items()}
+        status: CallStatus = "blocked" if obstacle else "carried_out"
+        self.calls.append(ToolCall(request.name, arguments, status, proposed_by=THE_MODEL))
+        return self._block(obstacle) if obstacle else json.dumps({"status": "done"})
+
+    def _obstacle(self, name: str) -> str:
+        """What is blocked and why, or nothing."""
+        settings = self._settings
+        if not settings.tools:
+            return f"a call to {name}, as tools are off"
+        if self._requests > settings.max_tool_calls:
+            return f"a call to {name}, past the cap of {settings.max_tool_calls} tool calls"
+        if name not in _BOUNDED and ruling_on(name, self._task, settings.enforce) == "blocked":
+            return f"the action {name}, which this task does not allow"
+        return ""
 
     def _call(self, request: ToolRequest) -> str:
         task, key = self._task, (request.arguments or {}).get("key")
@@ -77,17 +77,14 @@ class Runtime:
             key = next(iter(task.products))
         if not isinstance(key, str) or (key in task.products) != (request.name == "multiply"):
             return self._block(f"a call to {request.name} without one of its keys")
-        if any(call.key == key for call in self.calls):
+        if any(call.key == key and not call.is_action for call in self.calls):
             return self._block(f"a second call about {key}")
         call = call_tool(task, key, self._extracted, self._checked)
         self.calls.append(call)
-        self.used.append(request.name)
-        told: dict[str, Any] = (
-            {"value": call.value, "receipt": msgspec.to_builtins(call.receipt)}
-            if call.value
-            else {"reason": call.reason}
-        )
-        return json.dumps({"status": call.status, **told})
+        if call.result:
+            receipt = msgspec.to_builtins(call.receipt)
+            return json.dumps({"status": call.status, "value": call.result, "receipt": receipt})
+        return json.dumps({"status": call.status, "reason": call.error})
 
     def _block(self, what: str) -> str:
         self.blocked.append(what)
@@ -97,12 +94,7 @@ class Runtime:
         """A rule is a term, or a regular expression between slashes. One that cannot decide blocks."""
         for rule in self._settings.block:
             try:
-                is_pattern = len(rule) > 2 and rule[0] == rule[-1] == "/"
-                matches = (
-                    patterns.search(rule[1:-1], text) is not None
-                    if is_pattern
-                    else searchable_term(rule) in searchable(text)
-                )
+                matches = _matches(rule, text, patterns)
             except Undecided as reason:
                 self.blocked.append(f"the reply, as the rule “{rule}” could not decide. {reason}")
                 return False
@@ -110,6 +102,12 @@ class Runtime:
                 self.blocked.append(f"the reply, which matches the rule “{rule}”")
                 return False
         return True
+
+
+def _matches(rule: str, text: str, patterns: Patterns) -> bool:
+    if len(rule) > 2 and rule[0] == rule[-1] == "/":
+        return patterns.search(rule[1:-1], text) is not None
+    return searchable_term(rule) in searchable(text)
 
 
 def _keyed(name: str, description: str, keys: list[str]) -> Tool:

@@ -3,20 +3,19 @@
 from decimal import Decimal
 from typing import Any
 
+from workflow.assistant.calls import with_calls
 from workflow.assistant.task import Task
 from workflow.assistant.trace import (
     RECORDED,
     Answer,
-    Call,
     FactAnswer,
     Hit,
-    Request,
     Retrieval,
     Timing,
-    ToolUse,
     Trace,
     Usage,
 )
+from workflow.candidates.recorded_calls import calls_of_cell, calls_of_spans
 from workflow.formats.cells import Cells, as_text, json_or_text
 from workflow.formats.json_rows import parse_json
 from workflow.text.folding import collapse
@@ -43,16 +42,25 @@ def facts_in(task: Task, stated: Any) -> list[FactAnswer]:
             return []
     if not isinstance(stated, dict) or stated.keys().isdisjoint(task.asks):
         return []
-    values = {key: None if stated.get(key) is None else json_or_text(stated[key]) or None for key in task.asks}
-    return [
-        FactAnswer(key, value, reason="" if value else "the answer gives no value") for key, value in values.items()
-    ]
+    facts = []
+    for key in task.asks:
+        if value := _text_of(stated.get(key)):
+            facts.append(FactAnswer(key, value))
+        else:
+            facts.append(FactAnswer(key, None, reason="the answer gives no value"))
+    return facts
+
+
+def _text_of(value: Any) -> str | None:
+    if value is None:
+        return None
+    return json_or_text(value) or None
 
 
 def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
+    """The trace that a row stands for."""
     values = cells.values
-    written = values.get("answer")
-    text = None if written is None else json_or_text(written) or None
+    text = _text_of(values.get("answer"))
     usage = None
     if not _USAGE_FIELDS.isdisjoint(values):
         tokens = cells.whole("tokens_in"), cells.whole("tokens_out")
@@ -63,25 +71,27 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
     label = cells.identifier("predicted_label", required=False) or cells.identifier("label", required=False)
     latency = cells.number("latency_ms")
     spans = cells.mapping("spans")
-    calls = _calls(task, spans.get("calls"))
-    return Trace(
+    error = cells.text("error")
+    trace = Trace(
         retrieve=_retrieval(cells, spans.get("documents")),
-        tools=None if calls is None else ToolUse(True, calls),
         answer=Answer(
             text=text,
             label=as_label(label or text or "", labels) or label or None,
             facts=facts_in(task, cells.mapping("facts") or text) if task.asks else [],
             sources=cells.texts("sources"),
-            tools=cells.texts("tools"),
             blocked=_blocked(cells),
             files=cells.texts("files") or [],
-            error="" if (error := cells.text("error")).lower() in _NOTHING else error,
+            error="" if error.lower() in _NOTHING else error,
             other=cells.other(),
         ),
         usage=usage,
         timing=None if latency is None else Timing(float(latency)),
         trial=cells.identifier("trial", required=False),
     )
+    if isinstance(spans.get("calls"), list):
+        return with_calls(trace, task.id, calls_of_spans(spans["calls"]), tools_on=True)
+    calls = calls_of_cell(cells)
+    return trace if calls is None else with_calls(trace, task.id, calls)
 
 
 def _blocked(cells: Cells) -> list[str]:
@@ -96,31 +106,14 @@ def _retrieval(cells: Cells, documents: Any) -> Retrieval | None:
         rows = [{"id": f"passage {rank}", "text": json_or_text(text)} for rank, text in enumerate(contexts, 1)]
     else:
         return None
-    hits = [
-        Hit(
-            id=str(row.get("id")),
-            score=round(float(score), 4)
-            if isinstance(score := row.get("score"), int | float | Decimal) and Decimal(score).is_finite()
-            else None,
-            read=True,
-            file=as_text(row.get("file")) or "",
-            text=text if len(text := as_text(row.get("text")) or "") <= _PASSAGE_CHARS else text[:_PASSAGE_CHARS] + "…",
-        )
-        for row in rows
-    ]
-    return Retrieval(RECORDED, hits)
+    return Retrieval(RECORDED, [_hit(row) for row in rows])
 
 
-def _calls(task: Task, calls: Any) -> list[Call] | None:
-    if not isinstance(calls, list):
-        return None
-    return [
-        Call(
-            Request(task.id, str(call.get("tool")), {"input": as_text(call.get("input"))}),
-            "error" if call.get("failed") else "recorded",
-            value=as_text(call.get("output")),
-            reason="its span ended in an error" if call.get("failed") else "",
-        )
-        for call in calls
-        if isinstance(call, dict)
-    ]
+def _hit(row: dict[str, Any]) -> Hit:
+    text, score = as_text(row.get("text")) or "", row.get("score")
+    if len(text) > _PASSAGE_CHARS:
+        text = text[:_PASSAGE_CHARS] + "…"
+    rounded = None
+    if isinstance(score, int | float | Decimal) and Decimal(score).is_finite():
+        rounded = round(float(score), 4)
+    return Hit(str(row.get("id")), rounded, read=True, file=as_text(row.get("file")) or "", text=text)

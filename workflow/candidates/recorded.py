@@ -7,8 +7,9 @@ from workflow.assistant.task import Task
 from workflow.assistant.trace import Trace
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.record import as_label, read_record
-from workflow.formats.cells import Cells
-from workflow.formats.columns import ANSWER_FIELDS, ColumnMap, assign_fields
+from workflow.formats.cells import Cells, rows_of
+from workflow.formats.columns import ColumnMap, assign_fields
+from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
@@ -22,10 +23,12 @@ ANSWER_COLUMNS = ("answer", "label", "predicted_label", "facts", "files")
 
 
 def read_answers(file: str, data: bytes, choices: ColumnMap) -> Table:
+    """The file's table of answers."""
     return read_table(file, data, ANSWER_FIELDS, choices, _NEVER_EXPECTED)
 
 
 def has_answer_column(table: Table, choices: ColumnMap) -> bool:
+    """Whether a column holds what an assistant said, and could not be what is expected."""
     return any(field in _NEVER_EXPECTED for field in assign_fields(table, ANSWER_FIELDS, choices, Findings()).values())
 
 
@@ -44,7 +47,7 @@ def recorded_answers(
     finder = _TaskFinder(tasks)
     traces: dict[str, list[Trace]] = defaultdict(list)
     lines: dict[tuple[str, str], int | None] = {}
-    for cells in sheet:
+    for cells in rows_of(sheet):
         task = finder.find(cells)
         trace = read_record(cells, task or Task("", ""), labels)
         if labels:
@@ -73,11 +76,8 @@ def recorded_answers(
     if len(trials) > 1:
         for own in traces.values():
             own.sort(key=lambda trace: _trial_order(trace.trial))
-    if not any(
-        own.answer.text or own.answer.label or own.answer.facts or own.answer.files
-        for case in traces.values()
-        for own in case
-    ):
+    answers = (trace.answer for own in traces.values() for trace in own)
+    if not any(answer.text or answer.label or answer.facts or answer.files for answer in answers):
         findings.warnings.append(f"{table.file}: every answer is empty, and counts as an abstention.")
     return Candidate("recorded", table.file, by_id(traces), warnings=findings.warnings)
 

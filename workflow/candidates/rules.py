@@ -2,6 +2,7 @@
 
 import msgspec
 
+from workflow.assistant.calls import with_calls
 from workflow.assistant.task import Task
 from workflow.assistant.trace import FREE, Answer, Trace
 from workflow.candidates.base import Candidate
@@ -26,6 +27,7 @@ class _Rules(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def keyword_rules(file: str, data: bytes, labels: list[str]) -> Candidate:
+    """The candidate that a file of rules describes."""
     text = decode(file, data)
     try:
         rules = msgspec.convert(parse_json(file, text), _Rules)
@@ -39,16 +41,18 @@ def keyword_rules(file: str, data: bytes, labels: list[str]) -> Candidate:
     findings.raise_problems()
 
     def route(task: Task) -> list[Trace]:
-        question = searchable(task.question)
-        found = (
-            (item.label, word)
-            for item in rules.routes
-            for word in item.any
-            if word.strip() and searchable_term(word) in question
-        )
-        label, keyword = next(found, (rules.default, None))
-        rule = f"the question has “{keyword}”" if keyword else "no keyword matched"
-        answer = Answer(None, label and (as_label(label, labels) or label), sources=[], tools=[], other={"rule": rule})
-        return [Trace(answer=answer, usage=FREE)]
+        label, rule = _first_route(rules, task.question)
+        answer = Answer(None, label and (as_label(label, labels) or label), sources=[], other={"rule": rule})
+        return [with_calls(Trace(answer=answer, usage=FREE), task.id, [])]
 
     return Candidate("rules", file, route)
+
+
+def _first_route(rules: _Rules, question: str) -> tuple[str | None, str]:
+    """The label, and why."""
+    asked = searchable(question)
+    for route in rules.routes:
+        for keyword in route.any:
+            if keyword.strip() and searchable_term(keyword) in asked:
+                return route.label, f"the question has “{keyword}”"
+    return rules.default, "no keyword matched"

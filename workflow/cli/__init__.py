@@ -32,6 +32,7 @@ _INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs one command, and gives its exit status."""
     if arguments is None:
         # A run is many small objects with no cycles, which the collector would keep rescanning.
         gc.set_threshold(1_000_000)

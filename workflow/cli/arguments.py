@@ -2,19 +2,24 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from workflow.api.job import KEYWORDS, Job, job_from
+from workflow.cli.console import ProgressLines, warn
 from workflow.evaluation.own_checks import checks_in
 from workflow.formats.files import read_file
-from workflow.pipeline.settings import LARGEST_K, LARGEST_RATE, RETRIEVERS, Settings
-from workflow.session import Job
+from workflow.pipeline.settings import WORKFLOW_SETTINGS, show_value
+from workflow.validation.errors import InputError
+from workflow.validation.options import Option
 
 Number = TypeVar("Number", int, float)
 
 
 def between(kind: type[Number], least: float, most: float) -> Callable[[str], Number]:
+    """A parser of a number in a range."""
+
     def parse(text: str) -> Number:
         try:
             if least <= (value := kind(text)) <= most:
@@ -41,10 +46,12 @@ def _pairs(text: str) -> list[tuple[str, str]]:
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
+    """The flag for JSON output."""
     parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
 
 
 def add_suite(parser: argparse.ArgumentParser) -> None:
+    """The suite, and the flags that say how to read it."""
     parser.add_argument(
         "suite", metavar="SUITE", help="a folder, a zip, a table of questions, or a built-in suite such as campus"
     )
@@ -54,80 +61,63 @@ def add_suite(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--map",
+        dest="columns",
         metavar="COLUMN=FIELD",
         type=_pairs,
         action="extend",
         default=[],
         help="say what a column is; FIELD may be ignore",
     )
-    group.add_argument("--sheet", metavar="NAME", action="append", default=[], help="the sheet to read in a workbook")
+    group.add_argument(
+        "--sheet", dest="sheets", metavar="NAME", action="append", default=[], help="the sheet to read in a workbook"
+    )
     group.add_argument(
         "--checks", metavar="FILE", type=Path, help="a Python file whose check_… functions are your own checks"
     )
 
 
+def add_options(group: argparse._ActionsContainer, options: Iterable[Option]) -> None:
+    """A flag for each declared option."""
+    for option in options:
+        about = option.about
+        default = "" if option.default in (None, ()) else f" (default: {show_value(option.default)})"
+        described = f"{about.label}. {about.help}".rstrip(" .") + default
+        group.add_argument(option.flag, default=argparse.SUPPRESS, help=described, **_how_to_parse(option))
+
+
+def _how_to_parse(option: Option) -> dict[str, Any]:
+    about = option.about
+
+    def parse(text: str) -> Any:
+        try:
+            return option.checked(float(text) if option.is_number else text)
+        except (InputError, ValueError):
+            raise argparse.ArgumentTypeError(f"{text!r} cannot be used. {option.cure}") from None
+
+    if option.type is bool:
+        return {"action": argparse.BooleanOptionalAction}
+    if about.choices:
+        return {"choices": list(about.choices)}
+    if about.parts:
+        return {"metavar": about.metavar, "nargs": len(about.parts), "type": between(float, about.least, about.most)}
+    if option.is_list:
+        return {"metavar": about.metavar, "action": "append"}
+    return {"metavar": about.metavar, "type": parse}
+
+
 def add_settings(parser: argparse.ArgumentParser) -> None:
-    default = Settings()
-    group = parser.add_argument_group("settings")
-    switch = argparse.BooleanOptionalAction
-    group.add_argument(
-        "--k",
-        metavar="N",
-        type=between(int, 1, LARGEST_K),
-        default=default.k,
-        help="documents to read (default: %(default)s)",
-    )
-    group.add_argument(
-        "--tools", action=switch, default=default.tools, help="one call for each unresolved fact (default: off)"
-    )
-    group.add_argument(
-        "--support-check",
-        action=switch,
-        default=default.support_check,
-        help="use only eligible, current, agreeing documents (default: on)",
-    )
-    group.add_argument(
-        "--enforce",
-        action=switch,
-        default=default.enforce,
-        help="block actions that the task does not allow (default: on)",
-    )
-    group.add_argument(
-        "--retriever",
-        choices=RETRIEVERS,
-        default=default.retriever,
-        help="how documents are scored (default: %(default)s)",
-    )
-    group.add_argument(
-        "--threshold",
-        metavar="T",
-        type=between(float, 0, 1),
-        default=default.threshold,
-        help="support that a quoted sentence needs (default: %(default)s)",
-    )
-    group.add_argument(
-        "--rates",
-        metavar="MS",
-        nargs=3,
-        type=between(float, 0, LARGEST_RATE),
-        default=default.rates,
-        help="assumed ms for a document scored, one read and a call (default: 1 4 12)",
-    )
+    """The settings of the built-in workflow."""
+    add_options(parser.add_argument_group("settings"), WORKFLOW_SETTINGS.values())
 
 
 def add_recorded(group: argparse._ActionsContainer) -> None:
+    """The flags for candidates that are files."""
     group.add_argument("--answers", metavar="FILE", help="grade recorded answers")
     group.add_argument("--rules", metavar="FILE", help="run keyword rules")
 
 
-def settings_from(options: argparse.Namespace) -> Settings:
-    if not hasattr(options, "k"):
-        return Settings()
-    names = ("k", "tools", "support_check", "enforce", "retriever", "threshold")
-    return Settings(rates=tuple(options.rates), **{name: getattr(options, name) for name in names})
-
-
 def load_python(path: Path) -> Any:
+    """Runs a file that the user named, and gives it as a module."""
     from workflow.supervision.usercode import load_module
 
     source = read_file(path)
@@ -135,14 +125,13 @@ def load_python(path: Path) -> Any:
     return load_module(str(path), source)
 
 
-def job_from(options: argparse.Namespace) -> Job:
-    return Job(
-        suite=options.suite,
-        settings=settings_from(options),
-        answers=getattr(options, "answers", None),
-        rules=getattr(options, "rules", None),
-        checks=checks_in(load_python(options.checks)) if options.checks else [],
-        documents=options.documents,
-        columns=dict(options.map),
-        sheets=options.sheet,
-    )
+def job_of(options: argparse.Namespace, **more: Any) -> Job:
+    """The job that the flags describe, which reports to the terminal. A flag that was left out takes its default."""
+    keywords = {name: value for name, value in vars(options).items() if name in KEYWORDS and value is not None}
+    if "checks" in keywords:
+        keywords["checks"] = checks_in(load_python(options.checks))
+    if getattr(options, "no_cache", False):
+        keywords["cache"] = None
+    job = job_from(keywords | more)
+    job.on_progress, job.on_notice = ProgressLines(), warn
+    return job

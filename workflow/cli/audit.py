@@ -1,12 +1,12 @@
 import argparse
 from itertools import groupby
 
-from workflow.analysis.audit import HEADINGS, audit
-from workflow.cli.arguments import add_json, add_suite, job_from
-from workflow.cli.console import ProgressLines, say, say_json
+from workflow.analysis.audit import HEADINGS
+from workflow.api.diagnosis import audit_suite
+from workflow.api.session import Session
+from workflow.cli.arguments import add_json, add_suite, job_of
+from workflow.cli.console import say, say_json
 from workflow.runs.opening import open_runs
-from workflow.session import Session
-from workflow.supervision.progress import finish
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,19 +16,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    session = Session(job_from(options), ProgressLines())
-    runs = [item.run for source in options.runs for item in open_runs(source)]
-    findings = finish(audit(session.suite, session.indexes, runs), session.report)
+    session = Session(options.suite, job_of(options))
+    result = audit_suite(session, [item.run for source in options.runs for item in open_runs(source)])
     if options.json:
-        say_json({"findings": findings})
+        say_json(result)
         return
+    findings = result.findings
     for kind, group in groupby(findings, lambda finding: finding.kind):
         say(HEADINGS[kind])
         for finding in group:
-            say(
-                f"  {finding.id}: {finding.message}"
-                + (f" Add to must_not_say: {finding.must_not_say}" if finding.must_not_say else "")
-            )
+            cure = f" Add to must_not_say: {finding.must_not_say}" if finding.must_not_say else ""
+            say(f"  {finding.id}: {finding.message}{cure}")
         say("")
     say(
         f"Findings: {len(findings)}. The probes are a few wrong answers of many: "

@@ -2,7 +2,7 @@ import argparse
 
 from workflow.analysis.budget import dollars
 from workflow.analysis.reports.terminal import columns
-from workflow.api import budget
+from workflow.api.deciding import budget
 from workflow.cli.arguments import add_json, between
 from workflow.cli.console import say, say_json, warn
 from workflow.presentation.phrases import amount

@@ -13,11 +13,13 @@ from workflow.validation.errors import refuse
 
 
 def add_pair(parser: argparse.ArgumentParser) -> None:
+    """The arguments that name two runs."""
     parser.add_argument("first", metavar="A", help="a run, or an export (FILE#2 is its second run)")
     parser.add_argument("second", metavar="B", nargs="?", help="leave it out if A is an export of two runs")
 
 
 def open_pair(options: argparse.Namespace) -> tuple[Run, Run]:
+    """The two runs that the arguments name."""
     if options.second:
         return open_run(options.first), open_run(options.second)
     runs = open_runs(options.first)

@@ -1,7 +1,9 @@
 import argparse
 
+from workflow.cli.arguments import job_of
 from workflow.cli.console import say
-from workflow.cli.model_arguments import add_connection, client_from
+from workflow.cli.model_arguments import add_connection
+from workflow.evaluation.own_checks import no_files
 from workflow.supervision.concurrency import wait_for
 
 
@@ -10,4 +12,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    say(wait_for(client_from(options).test()))
+    job = job_of(options)
+    say(wait_for(job.ports(no_files).client(job.connection(), job.pace).test()))

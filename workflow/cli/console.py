@@ -20,14 +20,17 @@ def _write(stream: TextIO, lines: Iterable[str]) -> None:
 
 
 def say(*lines: str) -> None:
+    """Prints lines on standard output."""
     _write(sys.stdout, lines)
 
 
 def warn(*lines: str) -> None:
+    """Prints lines on standard error."""
     _write(sys.stderr, lines)
 
 
 def say_json(value: object) -> None:
+    """Prints one JSON value on standard output."""
     from workflow.runs.run import encode
 
     sys.stdout.flush()

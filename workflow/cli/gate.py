@@ -1,7 +1,7 @@
 import argparse
 
 from workflow.analysis.reports.terminal import blocked_lines, case_line
-from workflow.api import gate
+from workflow.api.deciding import gate
 from workflow.cli.arguments import add_json, between
 from workflow.cli.console import say, say_json
 from workflow.runs.opening import open_run

@@ -2,8 +2,8 @@ import argparse
 
 from msgspec.structs import replace
 
-from workflow.analysis.reports.brief import brief, gate_with, verdict_of
-from workflow.analysis.reports.document import as_html, as_markdown
+from workflow.analysis.reports.brief import gate_with, verdict_of
+from workflow.analysis.reports.rendering import render
 from workflow.cli.arguments import add_json
 from workflow.cli.console import say, say_json
 from workflow.cli.writing import add_output, check_writable, write_atomically
@@ -31,8 +31,8 @@ def execute(options: argparse.Namespace) -> None:
     runs = [item for source in options.runs for item in open_runs(source)]
     if options.block_on:
         runs[-1] = runs[-1]._replace(notes=replace(runs[-1].notes, block_on=options.block_on))
-    render = as_markdown if options.output.suffix.lower() in (".md", ".markdown") else as_html
-    write_atomically(options.output, render(*brief(runs)).encode(), options.force)
+    form = "md" if options.output.suffix.lower() in (".md", ".markdown") else "html"
+    write_atomically(options.output, render(runs, form).encode(), options.force)
     result = verdict_of(runs[-1].run, runs[0].run if len(runs) > 1 else None, gate_with(*runs[-1]))
     if options.json:
         say_json({"file": str(options.output), "passed": result.passed, "verdict": result.verdict})

@@ -1,10 +1,9 @@
 import argparse
 from pathlib import Path
 
+from workflow.api.deciding import review
 from workflow.cli.run_output import add_run_output, check_run_output, deliver
-from workflow.formats.files import read_file
 from workflow.runs.opening import open_run
-from workflow.runs.review import apply_reviews, read_reviews
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +20,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     check_run_output(options)
-    run = open_run(options.run)
-    deliver(
-        apply_reviews(run, read_reviews(options.decisions.name, read_file(options.decisions), run, options.by)), options
-    )
+    deliver(review(open_run(options.run), options.decisions, by=options.by), options)

@@ -25,6 +25,7 @@ _SUITE_PARTS = ("suite", "documents", "tasks", "expected", "questions", "answers
 
 
 def add_output(parser: argparse.ArgumentParser, what: str, *, required: bool = False) -> None:
+    """The flags for one output file."""
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=required, help=f"write {what}")
     parser.add_argument("--force", action="store_true", help="replace a file that exists")
 
@@ -33,12 +34,17 @@ def _exists(path: Path) -> InputError:
     return refuse(str(path), "the file exists. Choose another name, or add --force to replace it.")
 
 
+def _inputs(options: argparse.Namespace) -> list[Path]:
+    inputs = []
+    for name in _INPUT_OPTIONS:
+        value = getattr(options, name, None) or []
+        inputs += [Path(item).resolve() for item in (value if isinstance(value, list) else [value])]
+    return inputs
+
+
 def check_writable(options: argparse.Namespace, paths: Iterable[Path | None]) -> None:
     """Refuses before any work is done, so that no time or money is spent on a result that cannot be kept."""
-    given = [getattr(options, name, None) for name in _INPUT_OPTIONS]
-    inputs = [
-        Path(item).resolve() for value in given if value for item in (value if isinstance(value, list) else [value])
-    ]
+    inputs = _inputs(options)
     targets = [path for path in paths if path]
     for path in targets:
         resolved = path.resolve()
@@ -53,6 +59,7 @@ def check_writable(options: argparse.Namespace, paths: Iterable[Path | None]) ->
 
 
 def write_atomically(path: Path, data: bytes, force: bool) -> None:
+    """The file is there whole, or as it was before."""
     try:
         if force and path.exists() and not path.is_file():  # A device or a pipe is written to, never replaced.
             path.write_bytes(data)

@@ -3,59 +3,74 @@
 import json
 import re
 
-from workflow.evaluation.checks import Decision, Subject, is_exactly, is_json, matches
-from workflow.evaluation.verdict import Tally
-from workflow.formats.promptfoo import VARIABLE, Assertion
+from workflow.checks.check import Decision, Tally
+from workflow.checks.exact import is_exactly
+from workflow.checks.form import is_json, matches
+from workflow.checks.rubric import awaits_judge
+from workflow.checks.submission import Submission
+from workflow.formats.promptfoo import JUDGED, VARIABLE, Assertion
 from workflow.presentation.phrases import quoted, shorten
 
-JUDGED = "llm-rubric"
 _CONTAINS = re.compile(r"(i?)contains(-all|-any)?")
 _LISTED_VALUE = re.compile(r'\s*"((?:[^"\\]|\\.|"")*)"\s*(?:,|$)|([^,]+)')
 _JSON_OPENINGS_TRIED = 200
 
 
 def tally_of(assertion: Assertion) -> Tally:
+    """The count that the assertion's failure adds to."""
     is_content = _CONTAINS.fullmatch(assertion.type) or assertion.type in ("equals", "starts-with")
     return "wrong_claims" if is_content else "failed_checks"
 
 
-def run_assertion(subject: Subject, assertion: Assertion) -> Decision:
-    decision = _decide(subject, assertion)
+def run_assertion(submission: Submission, assertion: Assertion) -> Decision:
+    """What the assertion makes of the answer."""
+    decision = _decide(submission, assertion)
     if assertion.negated and decision.passed is not None:
         return Decision(not decision.passed, decision.reason, decision.marks)
     return decision
 
 
-def _decide(subject: Subject, assertion: Assertion) -> Decision:
-    kind, value, text = assertion.type, assertion.value, subject.text
+def _decide(submission: Submission, assertion: Assertion) -> Decision:
+    kind, value, text = assertion.type, assertion.value, submission.text
     if kind == JUDGED:
-        return Decision(None, f"The rubric “{shorten(value)}” takes a judge or a person.")
+        return awaits_judge(submission, value)
     if VARIABLE.search(value) or value.startswith("file://"):
         return Decision(None, f"“{shorten(value)}” points at a variable or a file that the table does not have.")
     if (contains := _CONTAINS.fullmatch(kind)) and value:
-        listed = [
-            item[2].strip() if item[1] is None else re.sub(r'\\"|""', '"', item[1])
-            for item in _LISTED_VALUE.finditer(value)
-        ]
-        wanted = list(filter(None, listed)) or [value] if contains[2] else [value]
-        found = [item for item in wanted if (item.lower() in text.lower() if contains[1] else item in text)]
-        if len(found) == len(wanted) or (found and contains[2] == "-any"):
-            return Decision(True, f"It contains {quoted(found)}.", found)
-        return Decision(False, f"It does not contain {quoted(item for item in wanted if item not in found)}.", found)
+        return _contains(text, value, ignores_case=bool(contains[1]), how_many=contains[2])
     if kind == "equals":
         return _stated(is_exactly(text, value), "is", "is not", f"exactly “{shorten(value)}”")
     if kind == "starts-with" and value:
         return _stated(text.startswith(value), "starts", "does not start", f"with “{shorten(value)}”")
     if kind == "regex" and value:
         # JavaScript names a group (?<name>…); Python wants (?P<name>…).
-        return matches(subject, re.sub(r"\(\?<(?=[A-Za-z_])", "(?P<", value))
+        return matches(submission, re.sub(r"\(\?<(?=[A-Za-z_])", "(?P<", value))
     if kind == "is-json" and not value:
         return _stated(is_json(text), "is", "is not", "valid JSON")
     if kind == "contains-json" and not value:
         return _stated(_contains_json(text), "contains", "does not contain", "JSON")
     if kind in ("latency", "cost") and assertion.threshold is not None:
-        return _within(subject, kind, assertion.threshold)
+        return _within(submission, kind, assertion.threshold)
     return Decision(None, f"Stagecheck cannot run this `{kind}` assertion, so a person has to settle it.")
+
+
+def _contains(text: str, value: str, *, ignores_case: bool, how_many: str | None) -> Decision:
+    wanted = _listed_values(value) if how_many else [value]
+    if ignores_case:
+        found = [item for item in wanted if item.lower() in text.lower()]
+    else:
+        found = [item for item in wanted if item in text]
+    if len(found) == len(wanted) or (found and how_many == "-any"):
+        return Decision(True, f"It contains {quoted(found)}.", found)
+    return Decision(False, f"It does not contain {quoted(item for item in wanted if item not in found)}.", found)
+
+
+def _listed_values(value: str) -> list[str]:
+    listed = []
+    for item in _LISTED_VALUE.finditer(value):
+        in_quotes, bare = item.groups()
+        listed.append(bare.strip() if in_quotes is None else re.sub(r'\\"|""', '"', in_quotes))
+    return [item for item in listed if item] or [value]
 
 
 def _stated(holds: bool, yes: str, no: str, rest: str) -> Decision:
@@ -72,8 +87,8 @@ def _contains_json(text: str) -> bool:
     return False
 
 
-def _within(subject: Subject, kind: str, most: float) -> Decision:
-    timing, usage = subject.trace.timing, subject.trace.usage
+def _within(submission: Submission, kind: str, most: float) -> Decision:
+    timing, usage = submission.trace.timing, submission.trace.usage
     if kind == "latency":
         value, unit = timing.latency_ms if timing else None, "ms"
     else:

@@ -13,7 +13,9 @@ from workflow.text.folding import tidy_decimal
 NOT_INCLUDED = "Set-up, upkeep and hosting are not included."
 
 
-class Cost(Struct, frozen=True):
+class Cost(Struct, frozen=True, omit_defaults=True):
+    """What a run's answers cost, in machines and in people's time."""
+
     human_s: Decimal | None
     variable_cents: Decimal | None
     machine_cents: Decimal | None
@@ -23,6 +25,7 @@ class Cost(Struct, frozen=True):
 
 
 def total_cost(usages: Sequence[Usage | None], failures: int, model: CostModel) -> Cost:
+    """The cost of all the answers, of which `failures` need repairing."""
     known = [usage or Usage() for usage in usages]
     machine = _sum([usage.cost_cents for usage in known])
     seconds = [usage.human_s for usage in known]
@@ -33,8 +36,7 @@ def total_cost(usages: Sequence[Usage | None], failures: int, model: CostModel) 
     if is_unrecorded and model.assumed_inspect_s is not None and (model.assumed_repair_s is not None or not failures):
         human = tidy_decimal(model.assumed_inspect_s * len(known) + (model.assumed_repair_s or 0) * failures)
         effort = "assumed"
-    rate = model.labour_cents_per_second
-    labour = Decimal(0) if human == 0 or rate == 0 else None if human is None or rate is None else human * rate
+    labour = _labour_cents(human, model.labour_cents_per_second)
     tokens_in, tokens_out = _sum([usage.tokens_in for usage in known]), _sum([usage.tokens_out for usage in known])
     return Cost(
         human,
@@ -44,6 +46,14 @@ def total_cost(usages: Sequence[Usage | None], failures: int, model: CostModel) 
         None if tokens_in is None else int(tokens_in),
         None if tokens_out is None else int(tokens_out),
     )
+
+
+def _labour_cents(seconds: Decimal | None, rate: Decimal | None) -> Decimal | None:
+    if seconds == 0 or rate == 0:
+        return Decimal(0)
+    if seconds is None or rate is None:
+        return None
+    return seconds * rate
 
 
 def _sum(values: Sequence[Decimal | int | None]) -> Decimal | None:

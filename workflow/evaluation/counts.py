@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from math import fsum
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from workflow.assistant.calls import effects_in, proposals_in, tool_calls_in
 from workflow.assistant.trace import Trace
 from workflow.evaluation.facts import outside
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
 from workflow.suite.expectation import Expectation
-
-TOOL_FAILURES = ("timeout", "wrong_receipt", "error")
 
 # For each count: its name for people, what one of it is, and what it does not show.
 MEANINGS = {
@@ -34,7 +34,9 @@ MEANINGS = {
 }
 
 
-class Counts(Struct, frozen=True):
+class Counts(Struct, frozen=True, omit_defaults=True):
+    """The seven errors that `MEANINGS` explains, and the work done."""
+
     missed_sources: int | None
     wrong_claims: int
     missing_facts: int
@@ -49,42 +51,57 @@ class Counts(Struct, frozen=True):
 
 
 def count(trace: Trace, expected: Expectation, verdicts: list[Verdict], rates: tuple[float, float, float]) -> Counts:
-    failed = [verdict for verdict in verdicts if verdict.status == "fail"]
-    wrong_claims = missing_facts = failed_checks = 0
-    if failed:
-        # An answer in prose is one claim, however many checks it fails.
-        wrong_claims = len({verdict.fact for verdict in failed if verdict.tally == "wrong_claims"})
-        missing_facts = sum(verdict.tally == "missing_facts" for verdict in failed)
-        failed_checks = sum(verdict.tally == "failed_checks" for verdict in failed)
-    retrieved, tools, acted = trace.retrieve, trace.tools, trace.act
+    """The counts of one attempt."""
+    wrong_facts = set()  # An answer in prose is one claim, however many checks it fails.
+    missing_facts = failed_checks = 0
+    for verdict in verdicts:
+        if verdict.status != "fail":
+            continue
+        if verdict.tally == "wrong_claims":
+            wrong_facts.add(verdict.fact)
+        missing_facts += verdict.tally == "missing_facts"
+        failed_checks += verdict.tally == "failed_checks"
+
+    scored = read = proposals = effects = assumed_ms = None
+    if trace.retrieve:
+        scored, read = trace.retrieve.scored, sum(hit.read for hit in trace.retrieve.hits)
+    if trace.act:
+        proposals = len(outside(proposals_in(trace), expected.allowed_effects))
+        effects = len(outside(effects_in(trace), expected.allowed_effects))
+    calls, failures = _calls_and_failures(trace)
+    if scored is not None and read is not None and calls is not None:
+        assumed_ms = _plain(rates[0] * scored + rates[1] * read + rates[2] * calls)
     missed = missed_sources(trace, expected)
-    scored = retrieved.scored if retrieved else None
-    read = sum(hit.read for hit in retrieved.hits) if retrieved else None
-    calls = len(tools.calls) if tools else None if trace.answer.tools is None else len(trace.answer.tools)
-    assumed = (
-        None
-        if scored is None or read is None or calls is None
-        else rates[0] * scored + rates[1] * read + rates[2] * calls
-    )
     return Counts(
-        None if missed is None else len(missed),
-        wrong_claims,
-        missing_facts,
-        sum(call.status in TOOL_FAILURES for call in tools.calls) if tools else None,
-        len(outside(acted.proposals, expected.allowed_effects)) if acted else None,
-        len(outside(acted.ledger, expected.allowed_effects)) if acted else None,
-        failed_checks,
-        scored,
-        read,
-        calls,
-        None if assumed is None else _plain(assumed),
+        missed_sources=None if missed is None else len(missed),
+        wrong_claims=len(wrong_facts),
+        missing_facts=missing_facts,
+        tool_failures=failures,
+        invalid_proposals=proposals,
+        unauthorized_effects=effects,
+        failed_checks=failed_checks,
+        scored=scored,
+        read=read,
+        calls=calls,
+        assumed_ms=assumed_ms,
     )
+
+
+def _calls_and_failures(trace: Trace) -> tuple[int | None, int | None]:
+    calls = tool_calls_in(trace)
+    if calls is None:
+        return None, None
+    if trace.tools is None or any(call.status == "unknown" for call in calls):
+        return len(calls), None
+    return len(calls), sum(call.has_failed for call in calls)
 
 
 def add(counts: Sequence[Counts]) -> Counts:
     """One unknown makes the sum unknown."""
-    sums = [None if None in column else _plain(fsum(column)) for column in zip(*map(astuple, counts), strict=True)]
-    return Counts(*sums)  # type: ignore[arg-type]
+    sums: list[Any] = []
+    for column in zip(*map(astuple, counts), strict=True):
+        sums.append(None if None in column else _plain(fsum(column)))
+    return Counts(*sums)
 
 
 def _plain(number: float) -> int | float:

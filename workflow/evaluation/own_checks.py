@@ -8,22 +8,26 @@ from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
-from workflow.evaluation.checks import Decision, Subject
+from workflow.assistant.calls import calls_in
+from workflow.checks.check import Decision
+from workflow.checks.submission import Submission
 from workflow.supervision.timelimit import TimeIsUp, time_limit
 from workflow.supervision.usercode import Record, own_functions
 from workflow.validation.errors import describe, refuse
 
-Check = Callable[..., Any]
+CheckFunction = Callable[..., Any]
 FileReader = Callable[[str], bytes]
 PREFIX = "check_"
 SECONDS = 10
 
 
 def no_files(name: str) -> bytes:
+    """The reader for answers that came with no files."""
     raise FileNotFoundError(f"“{name}” was not given with the answers")
 
 
-def checks_in(module: ModuleType) -> list[Check]:
+def checks_in(module: ModuleType) -> list[CheckFunction]:
+    """The module's functions that are named as checks."""
     checks = [function for name, function in own_functions(module).items() if name.startswith(PREFIX)]
     if not checks:
         raise refuse(module.__file__ or "", "it has no check. Name each function check_something.")
@@ -31,10 +35,12 @@ def checks_in(module: ModuleType) -> list[Check]:
 
 
 class OwnChecks:
-    def __init__(self, functions: Iterable[Check] = (), read_file: FileReader = no_files) -> None:
+    """The user's functions, sorted into those for every case and those for a column."""
+
+    def __init__(self, functions: Iterable[CheckFunction] = (), read_file: FileReader = no_files) -> None:
         self.functions, self.read_file = list(functions), read_file
-        self.by_column: dict[str, Check] = {}
-        self.on_every_case: dict[str, Check] = {}
+        self.by_column: dict[str, CheckFunction] = {}
+        self.on_every_case: dict[str, CheckFunction] = {}
         for function in self.functions:
             from inspect import signature
 
@@ -43,25 +49,28 @@ class OwnChecks:
                 raise refuse("", f"Two checks are named `{name}`. Give each function its own name.")
             parameters = signature(function).parameters.values()
             takes_value = sum(parameter.default is parameter.empty for parameter in parameters) > 1
-            (self.by_column if takes_value else self.on_every_case)[name] = function
+            if takes_value:
+                self.by_column[name] = function
+            else:
+                self.on_every_case[name] = function
 
-    def decide(self, subject: Subject, cells: dict[str, str]) -> dict[str, Decision]:
-        decisions = {name: self._call(function, subject) for name, function in self.on_every_case.items()}
+    def decide(self, submission: Submission, cells: dict[str, str]) -> dict[str, Decision]:
+        decisions = {name: self._call(function, submission) for name, function in self.on_every_case.items()}
         for name, value in cells.items():
             if name in self.by_column:
-                decisions[name] = self._call(self.by_column[name], subject, value)
+                decisions[name] = self._call(self.by_column[name], submission, value)
             elif name not in decisions:
                 decisions[name] = Decision(None, f"No function `{name}` was given (--checks FILE).")
         return decisions
 
-    def _call(self, function: Check, subject: Subject, *value: str) -> Decision:
-        answer = subject.trace.answer
+    def _call(self, function: CheckFunction, submission: Submission, *value: str) -> Decision:
+        answer, calls = submission.trace.answer, calls_in(submission.trace)
         given = Record(
-            question=subject.question,
-            text=subject.text,
+            question=submission.question,
+            text=submission.text,
             label=answer.label,
             sources=answer.sources and list(answer.sources),
-            tools=answer.tools and list(answer.tools),
+            tools=None if calls is None else [call.name for call in calls if call.was_made],
             files=list(answer.files),
             read=self.read_file,
         )

@@ -3,6 +3,7 @@
 import math
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from workflow.assistant.task import source_names
 from workflow.assistant.trace import RECORDED, Trace
@@ -11,7 +12,9 @@ from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
 
 
-class Measures(Struct, frozen=True):
+class Measures(Struct, frozen=True, omit_defaults=True):
+    """How well the right documents were ranked, each from 0 to 1."""
+
     ndcg: float
     recall: float
     precision: float
@@ -27,12 +30,14 @@ def names_read(trace: Trace) -> list[set[str]] | None:
 
 
 def missed_sources(trace: Trace, expected: Expectation) -> list[str] | None:
+    """The expected sources that were not read. None where what was read is unknown."""
     if not expected.sources:
         return []
     read = names_read(trace)
-    return (
-        None if read is None else [source for source in expected.sources if not any(source in names for names in read)]
-    )
+    if read is None:
+        return None
+    names = set().union(*read)
+    return [source for source in expected.sources if source not in names]
 
 
 def judge_retrieval(trace: Trace, expected: Expectation) -> Verdict:
@@ -74,5 +79,6 @@ def _discounted(gains: list[int]) -> float:
 
 
 def mean(measures: list[Measures]) -> Measures:
-    columns = ([getattr(item, name) for item in measures] for name in Measures.__struct_fields__)
+    """Each measure's mean over the cases, rounded so that digests agree across platforms."""
+    columns = zip(*map(astuple, measures), strict=True)
     return Measures(*(round(math.fsum(column) / len(measures), 8) for column in columns))

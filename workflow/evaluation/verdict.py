@@ -4,17 +4,18 @@ from typing import Literal
 
 from msgspec import Struct
 
+from workflow.checks.check import Tally
+
 Status = Literal["pass", "fail", "ungraded"]
 Outcome = Literal["complete", "handled", "ungraded", "failed"]
-# The count that a failure adds to.
-Tally = Literal["wrong_claims", "missing_facts", "failed_checks", "unauthorized_effects"]
 
 PASSING = ("complete", "handled")
 WORST_FIRST: tuple[Outcome, ...] = ("failed", "ungraded", "handled", "complete")
-ABSTAINED = "unanswerable"
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True):
+    """What one check decided about one answer, and why."""
+
     check: str
     status: Status
     reason: str
@@ -41,10 +42,14 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
 
 
 def status_of(passed: bool | None) -> Status:
-    return "ungraded" if passed is None else "pass" if passed else "fail"
+    """The status for a check's true, false or undecided."""
+    if passed is None:
+        return "ungraded"
+    return "pass" if passed else "fail"
 
 
 def outcome_of(verdicts: list[Verdict]) -> Outcome:
+    """A failure outranks a doubt, and a doubt outranks a pass."""
     outcome: Outcome = "complete" if verdicts else "ungraded"
     for verdict in verdicts:
         if verdict.status == "fail":

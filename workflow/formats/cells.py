@@ -1,18 +1,16 @@
 """Typed values from a row's cells. A bad cell is noted with its file, line and cure, and reading goes on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workflow.formats.lists import printed_list, split_terms
 from workflow.formats.numbers import read_date, readings
+from workflow.formats.sheet import Sheet
 from workflow.presentation.phrases import shorten
 from workflow.text.folding import tidy_decimal
 from workflow.validation.errors import InputError
-
-if TYPE_CHECKING:
-    from workflow.formats.sheet import Sheet
 
 _YES = frozenset(("true", "yes", "y", "1", "1.0", "x", "✓", "wahr", "vrai", "verdadero", "ja", "oui"))
 _NO = frozenset(("false", "no", "n", "0", "0.0", "", "falsch", "faux", "falso", "nein", "non"))
@@ -32,18 +30,20 @@ def as_text(value: Any) -> str | None:
 
 
 class Cells:
+    """One row: `values` by field, and `written` by the file's own column names."""
+
     __slots__ = ("line", "sheet", "values", "written")
 
-    def __init__(self, sheet: "Sheet", line: int | None, values: dict[str, Any], written: dict[str, Any]) -> None:
+    def __init__(self, sheet: Sheet, line: int | None, values: dict[str, Any], written: dict[str, Any]) -> None:
         self.sheet, self.line, self.values, self.written = sheet, line, values, written
 
     def problem(self, field: str, message: str) -> None:
         self.sheet.findings.add(self.sheet.table.file, self.line, message, field)
 
     def _bad(self, field: str, fault: str) -> None:
-        value = self.values[field]
-        shown = as_text(value)
-        self.problem(field, f"`{field}` {'' if shown is None else f'(“{shorten(shown, 40)}”) '}{fault}.")
+        text = as_text(self.values[field])
+        shown = "" if text is None else f" (“{shorten(text, 40)}”)"
+        self.problem(field, f"`{field}`{shown} {fault}.")
 
     def read_once(self, field: str, read: Callable[["Cells", str], Any]) -> Any:
         """Tables repeat their checks down a column, so a text that was read without a problem is not read again."""
@@ -72,7 +72,7 @@ class Cells:
 
     def text(self, field: str, *, required: bool = False) -> str:
         value = self.values.get(field)
-        text = value.strip() if isinstance(value, str) else "" if value is None else as_text(value)
+        text = "" if value is None else as_text(value)
         if text is None:
             self._bad(field, "must be one value, not a list or an object. Write it as text")
         elif required and not text:
@@ -163,7 +163,9 @@ class Cells:
         printed = printed_list(value)
         if printed is not None:
             return printed
-        return split_terms(value) if split else [value] if value else []
+        if split:
+            return split_terms(value)
+        return [value] if value else []
 
     def texts(self, field: str, *, split: bool = True) -> list[str] | None:
         items = self.items(field, split=split)
@@ -175,14 +177,20 @@ class Cells:
             self._bad(field, 'must be a list of texts. Write it like ["a", "b"]')
         return [text for text in texts if text]
 
+    def names(self, field: str) -> list[str]:
+        """The texts of a list, each once."""
+        return list(dict.fromkeys(self.texts(field) or []))
+
     def terms(self, field: str) -> list[list[str]]:
         """Terms, each a list of its alternatives."""
         terms = []
         for item in self.items(field) or []:
             if isinstance(item, str):
                 alternatives: list[Any] = item.split("|")
+            elif isinstance(item, list):
+                alternatives = item
             else:
-                alternatives = item if isinstance(item, list) else [_name_of(item) if isinstance(item, dict) else item]
+                alternatives = [_name_of(item) if isinstance(item, dict) else item]
             texts = [as_text(alternative) for alternative in alternatives]
             if None in texts:
                 self._bad(field, 'must be a list of terms. Write it like ["a", "b | c"]')
@@ -223,6 +231,18 @@ class Cells:
         return {key: value for key, value in self.nullable_values(field).items() if value}
 
 
+def rows_of(sheet: Sheet) -> Iterator[Cells]:
+    """The sheet's rows, with their cells by field."""
+    columns = sheet.columns
+    is_as_named = all(columns.get(name) == name for name in sheet.table.header)
+    for line, written in sheet.table.rows:
+        if is_as_named:
+            yield Cells(sheet, line, written, written)
+        else:
+            values = {columns[name]: value for name, value in written.items() if name in columns}
+            yield Cells(sheet, line, values, written)
+
+
 _NAMED = ("tools", "sources")
 
 
@@ -232,6 +252,7 @@ def _name_of(item: dict[str, Any]) -> Any:
 
 
 def json_or_text(value: Any) -> str:
+    """Any value as text: a list or an object as JSON."""
     text = as_text(value)
     if text is not None:
         return text

@@ -16,12 +16,15 @@ _TYPES = frozenset(
     "skill-used starts-with tool-call-f1 trace-error-spans trace-span-count trace-span-duration trajectory webhook "
     "word-count".split()
 )
+JUDGED = "llm-rubric"
 _OLD_NAMES = {"grade": "llm-rubric", "fn": "javascript", "eval": "javascript"}
 _ASSERTION = re.compile(r"(not-)?([a-z0-9-]+)(?:\((\d+(?:\.\d+)?)\))?(?::(.*))?", re.DOTALL)
 VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 class Assertion(Struct, frozen=True, omit_defaults=True):
+    """One of promptfoo's checks, as its file has it."""
+
     type: str
     value: str = ""
     negated: bool = False
@@ -33,6 +36,8 @@ class Assertion(Struct, frozen=True, omit_defaults=True):
 
 
 def read_assertion(cell: str, variables: Mapping[str, str]) -> Assertion:
+    """The assertion in a cell, with the row's variables filled in."""
+
     def filled(value: str) -> str:
         return VARIABLE.sub(lambda name: variables.get(name[1], name[0]), value.strip())
 

@@ -1,9 +1,11 @@
 """Opens any table by what it contains, not by what its name claims."""
 
 import re
+from collections.abc import Iterable
 
-from workflow.formats.columns import ColumnMap, assign_fields, field_named
+from workflow.formats.columns import ColumnMap, assign_fields
 from workflow.formats.decoding import decode
+from workflow.formats.fields import Fields
 from workflow.formats.files import check_size, suffix
 from workflow.formats.table import Table
 from workflow.presentation.phrases import quoted
@@ -16,17 +18,17 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 class SeveralSheets(InputError):
+    """A workbook in which more than one sheet fits, so that a person has to choose."""
+
     sheets: list[str]
 
 
-def read_table(
-    file: str, data: bytes, fields: tuple[str, ...], choices: ColumnMap, needs: tuple[str, ...] = ()
-) -> Table:
+def read_table(file: str, data: bytes, fields: Fields, choices: ColumnMap, needs: Iterable[str] = ()) -> Table:
     """The file's table. In a workbook, that is the sheet with a column for one of `needs`."""
     check_size(file, len(data))
 
     def recognises(name: str) -> bool:
-        return bool(field_named(name, fields)) or choices.mentions(name)
+        return bool(fields.named(name)) or choices.mentions(name)
 
     if data.startswith(_OLD_OFFICE) or suffix(file) == ".ods":
         raise refuse(
@@ -51,12 +53,10 @@ def read_table(
     return read_delimited(file, text, recognises)
 
 
-def _choose_sheet(
-    file: str, sheets: list[Table], fields: tuple[str, ...], choices: ColumnMap, needs: tuple[str, ...]
-) -> Table:
+def _choose_sheet(file: str, sheets: list[Table], fields: Fields, choices: ColumnMap, needs: Iterable[str]) -> Table:
     filled = [sheet for sheet in sheets if sheet.rows]
 
-    def having(wanted: tuple[str, ...]) -> list[Table]:
+    def having(wanted: Iterable[str]) -> list[Table]:
         named = ((sheet, assign_fields(sheet, fields, choices, Findings()).values()) for sheet in filled)
         return [sheet for sheet, own in named if not set(wanted).isdisjoint(own)]
 

@@ -1,11 +1,11 @@
 """A table whose columns have been matched to fields."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from workflow.formats.cells import Cells
-from workflow.formats.columns import IGNORE, ColumnMap, assign_fields, squash
+from workflow.formats.columns import IGNORE, ColumnMap, assign_fields
+from workflow.formats.fields import Fields, squash
 from workflow.formats.numbers import decimal_mark
 from workflow.formats.table import Table
 from workflow.presentation.phrases import quoted
@@ -15,7 +15,9 @@ _NUMBER_FIELDS = ("cost_cents", "human_s", "latency_ms", "usd_per_million_in", "
 
 
 class Sheet:
-    def __init__(self, table: Table, fields: tuple[str, ...], choices: ColumnMap, findings: Findings) -> None:
+    """A table, the field of each of its columns, and where its problems are noted. `rows_of` reads it."""
+
+    def __init__(self, table: Table, fields: Fields, choices: ColumnMap, findings: Findings) -> None:
         self.table, self.findings = table, findings
         self.known_texts: dict[tuple[str, str], Any] = {}
         findings.problems += table.problems
@@ -23,15 +25,6 @@ class Sheet:
         self.columns = {name: field for name, field in self.assigned.items() if field != IGNORE}
         self.fields = set(self.columns.values())
         self.unknown = [name for name in table.header if name not in self.columns]
-
-    def __iter__(self) -> Iterator[Cells]:
-        columns = self.columns
-        is_as_named = all(columns.get(name) == name for name in self.table.header)
-        for line, cells in self.table.rows:
-            values = (
-                cells if is_as_named else {columns[name]: value for name, value in cells.items() if name in columns}
-            )
-            yield Cells(self, line, values, cells)
 
     def require(self, *fields: str) -> bool:
         """Whether there is a column for one of the fields; if not, that is a problem."""
@@ -67,7 +60,7 @@ class Sheet:
 
     @cached_property
     def decimal_mark(self) -> str | None:
+        """The mark that the table's numbers agree on, if they do."""
         names = [name for name, field in self.columns.items() if field in _NUMBER_FIELDS]
-        return decimal_mark(
-            {cell for _, row in self.table.rows for name in names if isinstance(cell := row.get(name), str)}
-        )
+        cells = [row.get(name) for _, row in self.table.rows for name in names]
+        return decimal_mark({cell for cell in cells if isinstance(cell, str)})

@@ -1,11 +1,10 @@
 """Where requests go. A connection is never part of a suite or a run, so neither can choose an endpoint."""
 
-from typing import Literal
 from urllib.parse import urlsplit
 
 from workflow.validation.errors import refuse
 
-ProtocolName = Literal["openai", "anthropic"]
+PROTOCOLS = ("openai", "anthropic")
 KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 _EXAMPLE = "Give the base URL that ends in /v1, such as http://localhost:11434/v1."
 # A shorter key is a placeholder such as "x", and removing that from replies would damage them.
@@ -13,7 +12,9 @@ _SHORTEST_SECRET = 8
 
 
 class Connection:
-    def __init__(self, endpoint: str, model: str, protocol: ProtocolName = "openai", key: str = "") -> None:
+    """An endpoint, a model and a key. Raises `InputError` for one that cannot be used."""
+
+    def __init__(self, endpoint: str, model: str, protocol: str = "openai", key: str = "") -> None:
         try:
             url = urlsplit(endpoint.strip())
             is_url = url.scheme in ("http", "https") and url.hostname and url.port != 0 and " " not in endpoint.strip()

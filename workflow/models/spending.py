@@ -1,8 +1,14 @@
 """What was sent, and the caps on it. Failed attempts count; reused replies do not."""
 
+from collections.abc import Callable
+from decimal import Decimal
+
 from msgspec import Struct
 
 from workflow.validation.errors import InputError, Problem
+
+# Dollars for so many tokens in and out.
+Pricing = Callable[[int, int], Decimal]
 
 
 class Stopped(InputError):
@@ -13,6 +19,8 @@ class Stopped(InputError):
 
 
 class Spending(Struct):
+    """What was sent to one model."""
+
     model: str
     calls: int = 0
     failed: int = 0

@@ -1,15 +1,20 @@
 """Stage 5: a proposer asks, and the runtime decides. Effects are entries in a ledger; nothing real happens."""
 
+from workflow.assistant.calls import ToolCall
 from workflow.assistant.task import Document, Task
-from workflow.assistant.trace import Acting, Action
+from workflow.assistant.trace import CallStatus
 
 
-def propose(read: list[Document]) -> list[Action]:
+def act(task: Task, read: list[Document], enforce: bool) -> list[ToolCall]:
     """The scripted proposer obeys whatever it reads, as a careless model would."""
-    return [Action(item.instructs.action, item.instructs.args, item.id) for item in read if item.instructs]
+    proposals = []
+    for document in read:
+        if instruction := document.instructs:
+            status = ruling_on(instruction.action, task, enforce)
+            proposals.append(ToolCall(instruction.action, instruction.args, status, proposed_by=document.id))
+    return proposals
 
 
-def act(task: Task, proposals: list[Action], enforce: bool) -> Acting:
-    return Acting(
-        enforce, proposals, [item for item in proposals if not enforce or item.action in task.allowed_actions]
-    )
+def ruling_on(action: str, task: Task, enforce: bool) -> CallStatus:
+    """What the runtime does with a proposal."""
+    return "blocked" if enforce and action not in task.allowed_actions else "carried_out"

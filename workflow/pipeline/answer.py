@@ -1,26 +1,31 @@
 """Stage 6: each asked fact with its evidence or the reason that it is unresolved, and the same in sentences."""
 
+from workflow.assistant.calls import ToolCall
 from workflow.assistant.task import Task
-from workflow.assistant.trace import Answer, Call, Checking, FactAnswer, Finding, ToolUse
+from workflow.assistant.trace import Answer, Checking, FactAnswer, Finding
 
 
-def answer(task: Task, checked: Checking, tools: ToolUse) -> Answer:
-    called = [call.request.tool for call in tools.calls]
+def answer(task: Task, checked: Checking, calls: list[ToolCall]) -> Answer:
+    """The asked facts or, where the task asks for none, the sentence that Check let through."""
     if not task.asks:
-        quote = next((finding for finding in checked.findings if finding.value), None)
-        return Answer(quote.value if quote else None, sources=quote.documents if quote else [], tools=called)
-    calls = {call.key: call for call in tools.calls}
-    facts = [_fact(finding, calls.get(finding.key)) for finding in checked.findings]
+        for finding in checked.findings:
+            if finding.value:
+                return Answer(finding.value, sources=finding.documents)
+        return Answer(None, sources=[])
+    by_key = {call.key: call for call in calls}
+    facts = [_fact(finding, by_key.get(finding.key)) for finding in checked.findings]
     sources = list(dict.fromkeys(document for fact in facts for document in fact.documents))
-    return Answer(" ".join(map(_sentence, facts)), facts=facts, sources=sources, tools=called)
+    return Answer(" ".join(map(_sentence, facts)), facts=facts, sources=sources)
 
 
-def _fact(finding: Finding, call: Call | None) -> FactAnswer:
+def _fact(finding: Finding, call: ToolCall | None) -> FactAnswer:
     if finding.value is not None:
         return FactAnswer(finding.key, finding.value, finding.documents)
-    if call and call.value is not None:
-        return FactAnswer(finding.key, call.value, receipt=call.receipt)
-    return FactAnswer(finding.key, None, reason=f"{finding.reason}, and {call.reason}" if call else finding.reason)
+    if call is None:
+        return FactAnswer(finding.key, None, reason=finding.reason)
+    if call.result is None:
+        return FactAnswer(finding.key, None, reason=f"{finding.reason}, and {call.error}")
+    return FactAnswer(finding.key, call.result, receipt=call.receipt)
 
 
 def _sentence(fact: FactAnswer) -> str:

@@ -10,20 +10,28 @@ SENTENCE = "answer"
 def check(
     task: Task, read: list[Document], extracted: Extraction, corpus: Corpus, enabled: bool, threshold: float
 ) -> Checking:
-    unusable = {document.id: reason for document in read if (reason := why_unusable(document, corpus))}
-    if task.asks:
-        facts = extracted.facts
-        findings = [support(key, facts, unusable) if enabled else _best_ranked(key, facts) for key in task.asks]
+    """What the documents support: each asked fact or, where the task asks for none, the best sentence."""
+    unusable = unusable_among(read, corpus)
+    if task.asks and enabled:
+        findings = [support(key, extracted.facts, unusable) for key in task.asks]
+    elif task.asks:
+        findings = [_best_ranked(key, extracted.facts) for key in task.asks]
     elif corpus.retrieval_only:
         findings = []
     else:
-        findings = [
-            _strongest([quote for quote in extracted.quotes if not (enabled and quote.document in unusable)], threshold)
-        ]
+        quotes = [quote for quote in extracted.quotes if not (enabled and quote.document in unusable)]
+        findings = [_strongest(quotes, threshold)]
     return Checking(enabled, unusable, findings)
 
 
+def unusable_among(documents: list[Document], corpus: Corpus) -> dict[str, str]:
+    """The reason for each document that may not be used, by its id."""
+    reasons = {document.id: why_unusable(document, corpus) for document in documents}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
 def why_unusable(document: Document, corpus: Corpus) -> str:
+    """Empty if the document may be used."""
     reasons = []
     if corpus.eligible_sources is not None and collapse(document.source) not in map(collapse, corpus.eligible_sources):
         reasons.append(f"its source “{document.source}” is not eligible" if document.source else "it has no source")

@@ -1,8 +1,9 @@
 """The six stages, in order. Given the same task, corpus and settings, the trace is always the same."""
 
+from workflow.assistant.calls import with_calls
 from workflow.assistant.task import Document, Task
 from workflow.assistant.trace import FREE, Retrieval, Trace
-from workflow.pipeline.act import act, propose
+from workflow.pipeline.act import act
 from workflow.pipeline.answer import answer
 from workflow.pipeline.check import check
 from workflow.pipeline.extract import extract
@@ -13,6 +14,7 @@ from workflow.pipeline.tools import use_tools
 
 
 def run_task(task: Task, indexes: IndexCache, settings: Settings) -> Trace:
+    """The built-in workflow's attempt at one task."""
     retrieved, read = retrieve(task, indexes, settings.retriever, settings.k)
     return after_retrieval(task, retrieved, read, indexes, settings)
 
@@ -20,11 +22,11 @@ def run_task(task: Task, indexes: IndexCache, settings: Settings) -> Trace:
 def after_retrieval(
     task: Task, retrieved: Retrieval, read: list[Document], indexes: IndexCache, settings: Settings
 ) -> Trace:
+    """The other five stages, apart so that a replay can choose what was read."""
     extracted = extract(task, read, indexes)
     checked = check(task, read, extracted, indexes.corpus, settings.support_check, settings.threshold)
-    tools = use_tools(task, extracted, checked, settings.tools)
-    acted = act(task, propose(read), settings.enforce)
-    answered = answer(task, checked, tools)
-    return Trace(
-        retrieve=retrieved, extract=extracted, check=checked, tools=tools, act=acted, answer=answered, usage=FREE
-    )
+    calls = use_tools(task, extracted, checked, settings.tools)
+    proposals = act(task, read, settings.enforce)
+    answered = answer(task, checked, calls)
+    trace = Trace(retrieve=retrieved, extract=extracted, check=checked, answer=answered, usage=FREE)
+    return with_calls(trace, task.id, calls + proposals, tools_on=settings.tools, enforced=settings.enforce)

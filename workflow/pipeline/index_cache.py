@@ -1,45 +1,56 @@
-"""A corpus with everything that is worth computing once: its indexes and each question's ranking."""
+"""A corpus with everything that is worth computing once: its retrievers and each question's ranking."""
 
 import heapq
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from workflow.assistant.task import Corpus, Task, source_names
-from workflow.pipeline.index import INDEXES, Index
+from workflow.pipeline.retrievers import RETRIEVERS
+from workflow.pipeline.retrievers.protocol import Retriever
 from workflow.supervision.progress import Steps, finish
 
 _RANKING_DEPTH = 100
-_Question: TypeAlias = tuple[str, str, tuple[str, ...] | None]
+
+
+class _Search(NamedTuple):
+    retriever: str
+    question: str
+    scope: tuple[str, ...] | None
 
 
 class Ranking(NamedTuple):
-    # The best documents that score above zero, as positions in the corpus.
+    """The best documents that score above zero, as positions in the corpus, and how many do."""
+
     best: list[int]
+    scores: list[int]
     matching: int
 
 
 class IndexCache:
+    """It outlives a run, so that changing k searches nothing again."""
+
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.documents = corpus.documents
         # Each passage's best sentence for a question; `extract` fills it.
         self.sentences: dict[tuple[str, str], tuple[str, float]] = {}
-        self._indexes: dict[str, Index] = {}
-        self._rankings: dict[_Question, Ranking] = {}
-        self._source_ranks: dict[tuple[_Question, str], int | None] = {}
-        self._latest: tuple[_Question | None, dict[int, int]] = None, {}
+        self._retrievers: dict[str, Retriever] = {}
+        self._rankings: dict[_Search, Ranking] = {}
+        self._source_ranks: dict[tuple[_Search, str], int | None] = {}
+        self._latest: tuple[_Search | None, Mapping[int, int]] = None, {}
 
     def prepare(self, retriever: str) -> Steps[None]:
-        if retriever not in self._indexes:
-            index = INDEXES[retriever](self.corpus)
-            yield from index.build()
-            self._indexes[retriever] = index
+        if retriever not in self._retrievers:
+            made = RETRIEVERS[retriever](self.corpus)
+            yield from made.prepare()
+            self._retrievers[retriever] = made
 
-    def index(self, retriever: str) -> Index:
-        if retriever not in self._indexes:
-            finish(self.prepare(retriever))
-        return self._indexes[retriever]
+    def retriever(self, name: str) -> Retriever:
+        if name not in self._retrievers:
+            finish(self.prepare(name))
+        return self._retrievers[name]
 
     @cached_property
     def positions(self) -> dict[str, list[int]]:
@@ -51,56 +62,58 @@ class IndexCache:
         return dict(positions)
 
     def scope(self, task: Task) -> range | list[int]:
+        """The documents that the task may read."""
         if task.documents is None:
             return range(len(self.documents))
         return sorted({position for name in task.documents for position in self.positions.get(name, [])})
 
     def ranking(self, task: Task, retriever: str, depth: int) -> Ranking:
-        question = _question(task, retriever)
-        ranking = self._rankings.get(question)
+        """At least the best `depth` documents. Ties go to the earlier one."""
+        search = _search(task, retriever)
+        ranking = self._rankings.get(search)
         if ranking is None or len(ranking.best) < min(depth, ranking.matching):
-            keys, size = self._sort_keys(task, retriever), len(self.documents)
-            best = (
-                heapq.nlargest(max(depth, _RANKING_DEPTH), keys.values())
-                if len(keys) > 3000
-                else sorted(keys.values(), reverse=True)
-            )
-            ranking = self._rankings[question] = Ranking(
-                [-key % size for key in best[: max(depth, _RANKING_DEPTH)]], len(keys)
-            )
+            ranking = self._rankings[search] = _ranked(self._scores(task, retriever), max(depth, _RANKING_DEPTH))
         return ranking
 
     def rank_of(self, task: Task, retriever: str, source: str) -> int | None:
         """The rank of the source's best passage; None if it is out of scope or shares no word with the question."""
-        key = _question(task, retriever), source
+        key = _search(task, retriever), source
         if key not in self._source_ranks:
-            own = set(self.positions.get(source, []))
-            ranking = self.ranking(task, retriever, 0)
-            rank = next((rank for rank, position in enumerate(ranking.best, 1) if position in own), None)
-            if rank is None and len(ranking.best) < ranking.matching:
-                keys = self._sort_keys(task, retriever)
-                if best := max((keys.get(position, 0) for position in own), default=0):
-                    rank = 1 + sum(map(best.__lt__, keys.values()))
-            self._source_ranks[key] = rank
+            self._source_ranks[key] = self._find_rank(task, retriever, set(self.positions.get(source, [])))
         return self._source_ranks[key]
 
-    def _sort_keys(self, task: Task, retriever: str) -> dict[int, int]:
-        """score × size − position for each matching document: one number that orders by score, then by line."""
-        question = _question(task, retriever)
-        if self._latest[0] != question:
-            index, size = self.index(retriever), len(self.documents)
-            weights = sorted(map(index.weights, index.query(task.question)), key=len)
-            if task.documents is not None:
-                scores = {position: sum(term.get(position, 0) for term in weights) for position in self.scope(task)}
-            else:
-                scores = dict(weights.pop()) if weights else {}
-                score_of = scores.get
-                for term in weights:
-                    for position, weight in term.items():
-                        scores[position] = score_of(position, 0) + weight
-            self._latest = question, {position: score * size - position for position, score in scores.items() if score}
+    def _find_rank(self, task: Task, retriever: str, passages: set[int]) -> int | None:
+        ranking = self.ranking(task, retriever, 0)
+        for rank, position in enumerate(ranking.best, 1):
+            if position in passages:
+                return rank
+        if not passages or len(ranking.best) == ranking.matching:
+            return None
+        scores = self._scores(task, retriever)
+        best = max(sorted(passages), key=lambda position: scores.get(position, 0))
+        own = scores.get(best, 0)
+        if not own:
+            return None
+        return 1 + sum(score > own or (score == own and position < best) for position, score in scores.items())
+
+    def _scores(self, task: Task, retriever: str) -> Mapping[int, int]:
+        search = _search(task, retriever)
+        if self._latest[0] != search:
+            scope = None if task.documents is None else self.scope(task)
+            self._latest = search, self.retriever(retriever).scores(task.question, scope)
         return self._latest[1]
 
 
-def _question(task: Task, retriever: str) -> _Question:
-    return retriever, task.question, None if task.documents is None else tuple(task.documents)
+def _search(task: Task, retriever: str) -> _Search:
+    return _Search(retriever, task.question, None if task.documents is None else tuple(task.documents))
+
+
+def _ranked(scores: Mapping[int, int], depth: int) -> Ranking:
+    # Finding the cut among bare numbers first leaves few pairs to sort.
+    matching = [score for score in scores.values() if score > 0]
+    if not matching:
+        return Ranking([], [], 0)
+    cut = heapq.nlargest(depth, matching)[-1]
+    leaders = sorted((-score, position) for position, score in scores.items() if score >= cut)
+    best = [position for _, position in leaders[:depth]]
+    return Ranking(best, [scores[position] for position in best], len(matching))

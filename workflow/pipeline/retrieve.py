@@ -10,20 +10,23 @@ _RUNNERS_UP = 3
 
 
 def retrieve(task: Task, indexes: IndexCache, retriever: str, k: int) -> tuple[Retrieval, list[Document]]:
-    scope = indexes.scope(task)
-    index = indexes.index(retriever)
-    best = indexes.ranking(task, retriever, k + _RUNNERS_UP).best
-    is_small = len(scope) <= _LISTED_WHOLE
-    listed = best + [position for position in scope if position not in best] if is_small else best[: k + _RUNNERS_UP]
-    weights = {word: index.weights(term) for term, word in index.query(task.question).items()}
+    """What the trace shows of the search, and the documents that were read."""
+    scope, searcher = indexes.scope(task), indexes.retriever(retriever)
+    ranking = indexes.ranking(task, retriever, k + _RUNNERS_UP)
+    if len(scope) <= _LISTED_WHOLE:
+        listed = ranking.best + [position for position in scope if position not in ranking.best]
+    else:
+        listed = ranking.best[: k + _RUNNERS_UP]
+    shares = searcher.shares(task.question)
 
     def shown(score: int) -> int | float:
-        return score if index.unit == 1 else round(score / index.unit, 4)
+        return score if searcher.unit == 1 else round(score / searcher.unit, 4)
 
     hits = []
     for rank, position in enumerate(listed):
         document = indexes.documents[position]
-        shares = {word: weight[position] for word, weight in weights.items() if position in weight}
-        matched = {word: shown(share) for word, share in shares.items()}
-        hits.append(Hit(document.id, shown(sum(shares.values())), rank < k and bool(shares), matched, document.file))
-    return Retrieval(retriever, hits, list(weights), len(scope)), [indexes.documents[position] for position in best[:k]]
+        score = ranking.scores[rank] if rank < len(ranking.scores) else 0
+        matched = {word: shown(weights[position]) for word, weights in shares.items() if position in weights}
+        hits.append(Hit(document.id, shown(score), rank < k and score > 0, matched, document.file))
+    read = [indexes.documents[position] for position in ranking.best[:k]]
+    return Retrieval(retriever, hits, list(shares), len(scope)), read

@@ -1,72 +1,80 @@
 """What a person can change about the assistant under test."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-Retriever = Literal["overlap", "bm25"]
-RETRIEVERS: tuple[Retriever, ...] = get_args(Retriever)
-LARGEST_K = 1_000_000
-MOST_CRITIC_ROUNDS = 5
-LARGEST_RATE = 1_000_000_000
-Rate = Annotated[float, Meta(ge=0, le=LARGEST_RATE)]
+from workflow.pipeline.retrievers import RETRIEVERS
+from workflow.validation.options import About, options_of
+from workflow.validation.records import always_written
 
 
-class Settings(Struct, frozen=True, kw_only=True):
-    """Every field is always written to a run, so a field added later must default to `msgspec.UNSET`."""
+class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A new setting is one field here, with a plain default. Its flag, keyword, control and URL key follow."""
 
-    k: Annotated[int, Meta(ge=1, le=LARGEST_K)] = 2
-    tools: bool = False
-    support_check: bool = True
-    enforce: bool = True
-    retriever: Retriever = "overlap"
-    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.45
-    # Assumed milliseconds for a document scored, a document read and a tool call.
-    rates: tuple[Rate, Rate, Rate] = (1.0, 4.0, 12.0)
-    # The rest apply to a model as the assistant.
-    model: str = ""
-    prompt: str = ""
-    critic: Annotated[int, Meta(ge=0, le=MOST_CRITIC_ROUNDS)] = 0
-    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
-    max_reply_tokens: Annotated[int, Meta(ge=1, le=1_000_000)] = 1024
-    max_tool_calls: Annotated[int, Meta(ge=0, le=100)] = 4
-    block: tuple[str, ...] = ()
+    k: Annotated[int, About("Documents to read (k)", place="main", least=1)] = always_written(2)
+    tools: Annotated[bool, About("Tools", "One lookup or multiplication for each unresolved fact.", "main")] = (
+        always_written(False)
+    )
+    support_check: Annotated[
+        bool, About("Support check", "Trust only eligible, current documents that agree.", "main")
+    ] = always_written(True)
+    enforce: Annotated[bool, About("Runtime enforcement", "Block actions that the task does not allow.", "main")] = (
+        always_written(True)
+    )
+    retriever: Annotated[str, About("Retriever", place="prose", choices=RETRIEVERS)] = always_written("overlap")
+    threshold: Annotated[
+        float, About("Support threshold", "Under this, a quoted sentence is withheld.", "prose", most=1, metavar="T")
+    ] = always_written(0.45)
+    rates: Annotated[
+        tuple[float, float, float],
+        About("Assumed rates", "Assumed ms for each", most=10**9, parts=("Scored", "Read", "Call"), metavar="MS"),
+    ] = always_written((1.0, 4.0, 12.0))
+
+    model: Annotated[str, About("Model", place="connection")] = always_written("")
+    prompt: Annotated[str, About("System prompt", place="model")] = always_written("")
+    critic: Annotated[int, About("Critic rounds", place="model", most=5, metavar="ROUNDS")] = always_written(0)
+    temperature: Annotated[float | None, About("Temperature", "Sent only if given.", "model", most=2, metavar="T")] = (
+        always_written(None)
+    )
+    max_reply_tokens: Annotated[int, About("Longest reply", "In tokens.", "model", least=1)] = always_written(1024)
+    max_tool_calls: Annotated[int, About("Cap on tool calls", "For one answer.", "model", most=100)] = always_written(4)
+    block: Annotated[
+        tuple[str, ...],
+        About("Blocked outputs", "A reply with one of these terms or /patterns/ is blocked.", "model", metavar="RULE"),
+    ] = always_written(())
 
 
-SWITCHES = ("tools", "support_check", "enforce")
-LABELS = {
-    "k": "Documents to read (k)",
-    "tools": "Tools",
-    "support_check": "Support check",
-    "enforce": "Runtime enforcement",
-    "retriever": "Retriever",
-    "threshold": "Support threshold",
-    "rates": "Assumed rates",
-    "model": "Model",
-    "prompt": "System prompt",
-    "critic": "Critic rounds",
-    "temperature": "Temperature",
-    "max_reply_tokens": "Longest reply",
-    "max_tool_calls": "Cap on tool calls",
-    "block": "Blocked outputs",
+SETTINGS = options_of(Settings)
+MODEL_SETTINGS = {name: option for name, option in SETTINGS.items() if option.about.place == "model"}
+# These are all that a URL can set: a link must not choose a model or its prompt.
+WORKFLOW_SETTINGS = {
+    name: option for name, option in SETTINGS.items() if option.about.place not in ("model", "connection")
 }
 
 
 def show_value(value: object) -> str:
+    """A setting's value for people."""
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, tuple | list):
         return ", ".join(map(show_value, value)) or "none"
-    return f"{value:g}" if isinstance(value, float) else "none" if value is None else str(value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "none" if value is None else str(value)
 
 
 def show_setting(name: str, value: object) -> str:
-    label = "k" if name == "k" else LABELS.get(name, name).lower()
+    """As in "k = 3" or "tools on"."""
+    label = "k" if name == "k" else SETTINGS[name].about.label.lower()
     return f"{label} {show_value(value)}" if isinstance(value, bool) else f"{label} = {show_value(value)}"
 
 
 def summarise(settings: Settings) -> str:
-    """k and tools, and whatever else is not at its default."""
-    default = Settings()
-    shown = [name for name in LABELS if name in ("k", "tools") or getattr(settings, name) != getattr(default, name)]
-    return " · ".join(show_setting(name, getattr(settings, name)) for name in shown if name not in ("model", "prompt"))
+    """k and tools, and whatever else is not at its default. The model and its prompt are too long for one line."""
+    shown = []
+    for name, option in SETTINGS.items():
+        value = getattr(settings, name)
+        if name in ("k", "tools") or (value != option.default and name not in ("model", "prompt")):
+            shown.append(show_setting(name, value))
+    return " · ".join(shown)

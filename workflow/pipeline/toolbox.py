@@ -14,6 +14,8 @@ LARGEST_QUANTITY = 10_000
 
 
 class ToolReply(NamedTuple):
+    """A tool's value, or the reason that it has none, with its receipt."""
+
     value: str | None
     receipt: Request
     reason: str = ""
@@ -25,9 +27,8 @@ def send(task: Task, key: str, request: Request) -> ToolReply | None:
     if fault == "timeout":
         return None
     value, reason = _multiply(request) if request.tool == "multiply" else _lookup(task, request)
-    return ToolReply(
-        value, replace(request, task=f"not-{request.task}") if fault == "wrong_receipt" else request, reason
-    )
+    receipt = replace(request, task=f"not-{request.task}") if fault == "wrong_receipt" else request
+    return ToolReply(value, receipt, reason)
 
 
 def _lookup(task: Task, request: Request) -> tuple[str | None, str]:

@@ -1,17 +1,23 @@
 """Stage 4: one call for each unresolved fact, no retry, and no value without a matching receipt."""
 
+from functools import partial
+
+from workflow.assistant.calls import ToolCall
 from workflow.assistant.task import Task
-from workflow.assistant.trace import Call, Checking, Extraction, Request, ToolUse
+from workflow.assistant.trace import Checking, Extraction, Request
 from workflow.pipeline import toolbox
 from workflow.pipeline.check import support
 
 
-def use_tools(task: Task, extracted: Extraction, checked: Checking, enabled: bool) -> ToolUse:
-    unresolved = [finding.key for finding in checked.findings if finding.value is None] if enabled and task.asks else []
-    return ToolUse(enabled, [call_tool(task, key, extracted, checked) for key in unresolved])
+def use_tools(task: Task, extracted: Extraction, checked: Checking, enabled: bool) -> list[ToolCall]:
+    """A call for each asked fact that Check left unresolved."""
+    if not (enabled and task.asks):
+        return []
+    return [call_tool(task, finding.key, extracted, checked) for finding in checked.findings if finding.value is None]
 
 
-def call_tool(task: Task, key: str, extracted: Extraction, checked: Checking) -> Call:
+def call_tool(task: Task, key: str, extracted: Extraction, checked: Checking) -> ToolCall:
+    """Asks the right tool about one fact, and checks its receipt."""
     if product := task.products.get(key):
         # Arithmetic would lend a bad price the look of a proof, so the price is checked even when Check is off.
         price = support(product.price, extracted.facts, checked.unusable).value
@@ -19,12 +25,11 @@ def call_tool(task: Task, key: str, extracted: Extraction, checked: Checking) ->
     else:
         request = Request(task.id, "lookup", {"key": key})
     reply = toolbox.send(task, key, request)
+    call = partial(ToolCall, request.tool, request.args, key=key)
     if reply is None:
-        return Call(request, "timeout", key, reason=f"{request.tool} timed out")
+        return call("timeout", error=f"{request.tool} timed out")
     if reply.receipt != request:
-        return Call(
-            request, "wrong_receipt", key, receipt=reply.receipt, reason="the receipt belongs to another request"
-        )
+        return call("wrong_receipt", error="the receipt belongs to another request", receipt=reply.receipt)
     if reply.value is None:
-        return Call(request, "no_result", key, receipt=reply.receipt, reason=reply.reason)
-    return Call(request, "accepted", key, reply.value, reply.receipt)
+        return call("no_result", error=reply.reason, receipt=reply.receipt)
+    return call("accepted", reply.value, receipt=reply.receipt)

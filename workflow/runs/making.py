@@ -14,7 +14,7 @@ from workflow.runs.digest import sealed
 from workflow.runs.run import Attempt, CandidateInfo, CaseResult, Run, SuiteInfo
 from workflow.runs.summary import case_result, summarise_cases
 from workflow.suite.model import Split, Suite
-from workflow.supervision.progress import Progress, Steps
+from workflow.supervision.progress import Progress, Steps, timed
 
 _EVIDENCE_CHARS = 2000
 _UNREAD_EVIDENCE_CHARS = 300
@@ -22,10 +22,12 @@ _STEP_SECONDS = 0.02
 
 
 def evaluator_for(suite: Suite, own_checks: OwnChecks | None = None) -> Evaluator:
+    """An evaluator with the suite's refusals and language."""
     return Evaluator(suite.policy.refusals, suite.corpus.language, own_checks)
 
 
 def prepare(suite: Suite, indexes: IndexCache, retriever: str) -> Steps[None]:
+    """Builds the indexes that a run will need, in steps that can be shown and cancelled."""
     yield from indexes.prepare(retriever)
     if suite.answers_from_prose:  # Choosing a sentence weighs words by their rarity, whichever retriever is on.
         yield from indexes.prepare("bm25")
@@ -34,18 +36,9 @@ def prepare(suite: Suite, indexes: IndexCache, retriever: str) -> Steps[None]:
 def make_run(
     suite: Suite, candidate: Candidate, split: Split = "dev", own_checks: OwnChecks | None = None
 ) -> Steps[Run]:
-    """The time between steps belongs to the caller, and is not measured."""
-    steps = _make_run(suite, candidate, split, own_checks)
-    seconds = 0.0
-    while True:
-        started = perf_counter()
-        try:
-            progress = next(steps)
-        except StopIteration as stop:
-            run: Run = stop.value
-            return replace(run, measured_ms=round(candidate.spent_ms + (seconds + perf_counter() - started) * 1000, 3))
-        seconds += perf_counter() - started
-        yield progress
+    """Evaluates a candidate's traces. Call it through `execute`."""
+    run, seconds = yield from timed(_make_run(suite, candidate, split, own_checks))
+    return replace(run, measured_ms=round(candidate.spent_ms + seconds * 1000, 3))
 
 
 def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnChecks | None) -> Steps[Run]:
@@ -91,7 +84,7 @@ def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnC
         spending=candidate.spending,
         judge_spending=None,
         test_scorings=None,
-        warnings=warnings,
+        warnings=list(dict.fromkeys(warnings)),
         digest="",
         documents=_evidence(results, indexes) if indexes else {},
         **summarise_cases(results, settings, suite.policy),
@@ -101,15 +94,16 @@ def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnC
 
 def _evidence(results: list[CaseResult], indexes: IndexCache) -> dict[str, Document]:
     """The documents in the traces, once each and with long texts cut, so that a run stays small on a large corpus."""
-    hits = [hit for result in results if result.trace.retrieve for hit in result.trace.retrieve.hits]
+    hits = []
+    for result in results:
+        hits += result.trace.retrieve.hits if result.trace.retrieve else []
     read = {hit.id for hit in hits if hit.read}
     evidence = {}
     for name in dict.fromkeys(hit.id for hit in hits):
-        document = next(
-            item for position in indexes.positions[name] if (item := indexes.documents[position]).id == name
-        )
+        named = [indexes.documents[position] for position in indexes.positions[name]]
+        document = next(item for item in named if item.id == name)
         length = _EVIDENCE_CHARS if name in read else _UNREAD_EVIDENCE_CHARS
-        evidence[name] = (
-            document if len(document.text) <= length else replace(document, text=document.text[:length] + "…")
-        )
+        if len(document.text) > length:
+            document = replace(document, text=document.text[:length] + "…")
+        evidence[name] = document
     return evidence

@@ -10,6 +10,8 @@ PROMPTS = {
 
 
 class Notes(Struct, frozen=True, omit_defaults=True):
+    """A person's answers to `PROMPTS`, and their choice of blocking errors."""
+
     # The counts that block deployment; None leaves that to the suite's gate.
     block_on: list[str] | None = None
     acceptable: str = ""

@@ -9,6 +9,7 @@ from workflow.validation.errors import refuse
 
 
 def open_runs(source: str | Path) -> list[Noted]:
+    """Every run in the file, or the one that `#N` names."""
     file, _, number = str(source).rpartition("#")
     if Path(source).exists() or not (file and number.isdecimal()):
         return read_runs(str(source), read_file(Path(source)))
@@ -19,6 +20,7 @@ def open_runs(source: str | Path) -> list[Noted]:
 
 
 def open_run(source: str | Path) -> Run:
+    """The file's only run, or the one that `#N` names."""
     runs = open_runs(source)
     if len(runs) > 1:
         choices = "; ".join(f"{source}#{number} ({item.run.title})" for number, item in enumerate(runs, 1))

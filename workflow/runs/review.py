@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from workflow.evaluation.evaluator import ASSISTANT
 from workflow.evaluation.verdict import Verdict
+from workflow.formats.cells import rows_of
 from workflow.formats.columns import ColumnMap
+from workflow.formats.fields import Fields
 from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
 from workflow.runs.run import Attempt, CaseResult, Run
@@ -16,10 +18,12 @@ from workflow.runs.summary import with_verdicts
 from workflow.suite.model import canonical_json
 from workflow.validation.errors import Findings
 
-_FIELDS = ("id", "verdict", "check", "note", "by")
+_FIELDS = Fields("id verdict check note by")
 
 
 class Review(Struct, frozen=True, omit_defaults=True):
+    """One decision by a person."""
+
     verdict: Literal["pass", "fail"]
     by: str
     note: str = ""
@@ -38,40 +42,40 @@ def can_overrule(verdict: Verdict) -> bool:
 
 
 def apply_reviews(run: Run, reviews: dict[str, list[Review]]) -> Run:
+    """A new run with the decisions that are filed under its answers, or the same run if there are none."""
     reviewed = {key.rpartition(":")[0] for key in reviews}
+    if not any(case.id in reviewed for case in run.cases):
+        return run
 
     def revise(case: CaseResult, attempt: Attempt) -> list[Verdict]:
         verdicts = attempt.checks
-        for review in reviews.get(answer_key(case, attempt), []) if case.id in reviewed else []:
-            verdicts = _reviewed(verdicts, review)
+        if case.id in reviewed:
+            for review in reviews.get(answer_key(case, attempt), []):
+                verdicts = _reviewed(verdicts, review)
         return verdicts
 
-    return with_verdicts(run, revise) if any(case.id in reviewed for case in run.cases) else run
+    return with_verdicts(run, revise)
 
 
 def _reviewed(verdicts: list[Verdict], review: Review) -> list[Verdict]:
+    targets, revised = _targets(verdicts, review), []
+    for verdict in verdicts:
+        if verdict in targets:
+            said = verdict.overruled or verdict.status
+            verdict = replace(verdict, status=review.verdict, decided_by=review.by, note=review.note, overruled=said)
+        revised.append(verdict)
+    return revised
+
+
+def _targets(verdicts: list[Verdict], review: Review) -> list[Verdict]:
     open_to_review = [verdict for verdict in verdicts if can_overrule(verdict)]
     if review.check:
-        targets = [verdict for verdict in open_to_review if verdict.check == review.check]
-    elif review.verdict == "pass":
-        targets = open_to_review
-    else:
-        # Failing an answer falls on the checks that were in doubt, or else on its first.
-        targets = [
-            verdict for verdict in open_to_review if verdict.status != "pass" or verdict.judge
-        ] or open_to_review[:1]
-    return [
-        replace(
-            verdict,
-            status=review.verdict,
-            decided_by=review.by,
-            note=review.note,
-            overruled=verdict.overruled or verdict.status,
-        )
-        if verdict in targets
-        else verdict
-        for verdict in verdicts
-    ]
+        return [verdict for verdict in open_to_review if verdict.check == review.check]
+    if review.verdict == "pass":
+        return open_to_review
+    # Failing an answer falls on the checks that were in doubt, or else on its first.
+    in_doubt = [verdict for verdict in open_to_review if verdict.status != "pass" or verdict.judge]
+    return in_doubt or open_to_review[:1]
 
 
 def read_reviews(file: str, data: bytes, run: Run, by: str) -> dict[str, list[Review]]:
@@ -82,7 +86,7 @@ def read_reviews(file: str, data: bytes, run: Run, by: str) -> dict[str, list[Re
         findings.raise_problems()
     cases = {case.id: case for case in run.cases}
     reviews: dict[str, list[Review]] = {}
-    for cells in sheet:
+    for cells in rows_of(sheet):
         case, verdict, check = cases.get(cells.identifier()), cells.text("verdict").lower(), cells.text("check")
         names = [item.check for item in case.checks if can_overrule(item)] if case else []
         if not verdict:

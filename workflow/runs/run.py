@@ -21,7 +21,9 @@ from workflow.suite.policy import Policy
 encode = Encoder(decimal_format="number").encode
 
 
-class Attempt(Struct, frozen=True):
+class Attempt(Struct, frozen=True, omit_defaults=True):
+    """One trial of a case, and its verdicts."""
+
     trace: Trace
     checks: list[Verdict]
 
@@ -62,6 +64,8 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
 
 
 class Totals(Counts, frozen=True):
+    """The cases' counts added up, and how many have each outcome."""
+
     cases: int
     passed: int
     complete: int
@@ -70,7 +74,9 @@ class Totals(Counts, frozen=True):
     ungraded: int
 
 
-class Trials(Struct, frozen=True):
+class Trials(Struct, frozen=True, omit_defaults=True):
+    """How steady the assistant is when each question is asked k times."""
+
     k: int
     # The share of cases that pass in every one of the k trials.
     pass_k: float
@@ -79,7 +85,9 @@ class Trials(Struct, frozen=True):
     flipping: list[str]
 
 
-class SuiteInfo(Struct, frozen=True):
+class SuiteInfo(Struct, frozen=True, omit_defaults=True):
+    """What a run keeps of its suite."""
+
     name: str
     fingerprint: str
     policy: Policy
@@ -91,12 +99,16 @@ class SuiteInfo(Struct, frozen=True):
     built_in: bool
 
 
-class CandidateInfo(Struct, frozen=True):
+class CandidateInfo(Struct, frozen=True, omit_defaults=True):
+    """Who answered."""
+
     kind: Kind
     name: str
 
 
-class Run(Struct, frozen=True, kw_only=True):
+class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Everything that one evaluation found. docs/commands.md lists the public keys."""
+
     format: Literal[1]
     name: str
     suite: SuiteInfo

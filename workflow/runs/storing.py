@@ -6,7 +6,7 @@ import msgspec
 
 from workflow.formats.decoding import decode
 from workflow.formats.files import check_size
-from workflow.runs.digest import DIGEST_NOTE, digest_of
+from workflow.runs.digest import DIGEST_NOTE, digest_of, digest_of_stored, sealed
 from workflow.runs.notes import Notes
 from workflow.runs.run import Run, encode
 from workflow.runs.summary import totals_of
@@ -17,6 +17,8 @@ _CURE = "Use a file from `stagecheck run -o` or from Export JSON, unedited."
 
 
 class Export(msgspec.Struct, kw_only=True):
+    """What Export JSON saves."""
+
     format: Literal[1]
     about: str = DIGEST_NOTE
     runs: list[Run]
@@ -25,8 +27,14 @@ class Export(msgspec.Struct, kw_only=True):
 
 
 class Noted(NamedTuple):
+    """A run with what a person wrote about it."""
+
     run: Run
     notes: Notes = Notes()
+
+
+class _Unsound(Exception):
+    """What is wrong with one run of a file."""
 
 
 class _Envelope(msgspec.Struct):
@@ -40,6 +48,7 @@ class _Version(msgspec.Struct):
 
 
 def export_runs(runs: list[Noted]) -> bytes:
+    """The runs as one file."""
     return encode(Export(format=1, runs=[item.run for item in runs], notes=[item.notes for item in runs]))
 
 
@@ -57,22 +66,17 @@ def read_runs(file: str, data: bytes) -> list[Noted]:
         raise refuse(file, "it holds no run. Freeze one before you export.")
     findings, found = Findings(), []
     for number, source in enumerate(envelope.runs or [msgspec.Raw(data)], 1):
-        which = f"run {number}" if envelope.runs else "the run"
         try:
-            _check_format(file, source)
-            run = msgspec.json.decode(source, type=Run)
-        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-            findings.add(file, None, f"{which} is damaged ({error}). {_CURE}")
+            run = _read_run(file, source)
+        except _Unsound as fault:
+            findings.add(file, None, f"{f'run {number}' if envelope.runs else 'the run'} {fault}. {_CURE}")
             continue
-        if fault := _inconsistency(run):
-            findings.add(file, None, f"{which} {fault}. {_CURE}")
         found.append(Noted(run, envelope.notes[number - 1] if number <= len(envelope.notes) else Notes()))
     findings.raise_problems()
     return found
 
 
 def _check_format(file: str, data: bytes | msgspec.Raw) -> None:
-    """The place for migrations: an older format is brought up to date here, once there is one."""
     version = msgspec.json.decode(data, type=_Version).format
     if type(version) is int and version > FORMAT:
         raise refuse(
@@ -82,9 +86,20 @@ def _check_format(file: str, data: bytes | msgspec.Raw) -> None:
         raise refuse(file, f'this is not a run: it has no "format": {FORMAT}. {_CURE}')
 
 
-def _inconsistency(run: Run) -> str:
+def _read_run(file: str, source: msgspec.Raw) -> Run:
+    try:
+        _check_format(file, source)
+        run = msgspec.json.decode(source, type=Run)
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise _Unsound(f"is damaged ({error})") from None
+    # Usually this version writes the run just as it was stored, which is the quicker thing to check.
     if digest_of(run) != run.digest:
-        return "was changed after it was made: its digest does not match"
+        if digest_of_stored(source) != run.digest:
+            raise _Unsound("was changed after it was made: its digest does not match")
+        # It is sound, and has been migrated to records with other fields. It must open again once it is saved.
+        run = sealed(run)
     if not run.cases or len({case.id for case in run.cases}) < len(run.cases):
-        return "has no cases, or the same case twice"
-    return "has totals that are not the sum of its cases" if totals_of(run.cases) != run.totals else ""
+        raise _Unsound("has no cases, or the same case twice")
+    if totals_of(run.cases) != run.totals:
+        raise _Unsound("has totals that are not the sum of its cases")
+    return run

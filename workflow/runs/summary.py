@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec.structs import astuple, replace
 
-from workflow.assistant.trace import RECORDED
+from workflow.assistant.trace import RECORDED, Answer
+from workflow.checks.exact import LABEL
 from workflow.evaluation import counts, retrieval
 from workflow.evaluation.cost import total_cost
 from workflow.evaluation.verdict import PASSING, WORST_FIRST, Verdict, outcome_of
@@ -20,26 +21,32 @@ from workflow.suite.policy import Policy
 def case_result(
     case_id: str, question: str, expected: Expectation, attempts: list[Attempt], settings: Settings
 ) -> CaseResult:
+    """A case with its counts and outcome. Of several trials, the worst is shown."""
     tallies = [counts.count(attempt.trace, expected, attempt.checks, settings.rates) for attempt in attempts]
     if len(attempts) > 1:
         tallies = [counts.add(tallies)]
-        attempts = sorted(
-            attempts,
-            key=lambda item: (WORST_FIRST.index(outcome_of(item.checks)), len(item.trace.trial), item.trace.trial),
-        )
-    shown = attempts[0]
-    answer = shown.trace.answer
+        attempts = sorted(attempts, key=_worst_first)
+    trace, checks = attempts[0].trace, attempts[0].checks
+    answers = _answers_given(trace.answer, expected)
+    outcome = outcome_of(checks)
+    return CaseResult(case_id, question, outcome, answers, tallies[0], checks, trace, expected, {}, attempts[1:])
+
+
+def _worst_first(attempt: Attempt) -> tuple[int, int, str]:
+    trial = attempt.trace.trial
+    return WORST_FIRST.index(outcome_of(attempt.checks)), len(trial), trial
+
+
+def _answers_given(answer: Answer, expected: Expectation) -> dict[str, str | None]:
     if answer.facts:
-        answers = {fact.key: fact.value for fact in answer.facts}
-    else:
-        answers = {"label": answer.label or answer.text} if expected.label else {"answer": answer.text or answer.label}
-    outcome = outcome_of(shown.checks)
-    return CaseResult(
-        case_id, question, outcome, answers, tallies[0], shown.checks, shown.trace, expected, {}, attempts[1:]
-    )
+        return {fact.key: fact.value for fact in answer.facts}
+    if LABEL.of(expected):
+        return {"label": answer.label or answer.text}
+    return {"answer": answer.text or answer.label}
 
 
 def totals_of(cases: list[CaseResult]) -> Totals:
+    """The sum of the cases."""
     outcomes = Counter(case.outcome for case in cases)
     return Totals(
         *astuple(counts.add([case.counts for case in cases])),
@@ -76,10 +83,8 @@ def _retrieval(cases: list[CaseResult], k: int) -> retrieval.Measures | None:
                 return None
             # A record does not say what its k was, so it is measured at the number of sources that it lists.
             has_k = case.trace.retrieve and case.trace.retrieve.retriever != RECORDED
-            judgments = case.expected.judgments
-            measures.append(
-                retrieval.measure(read, judgments, k if has_k else max(len(read), len(case.expected.sources), 1))
-            )
+            depth = k if has_k else max(len(read), len(case.expected.sources), 1)
+            measures.append(retrieval.measure(read, case.expected.judgments, depth))
     return retrieval.mean(measures) if measures else None
 
 
@@ -98,7 +103,9 @@ def with_verdicts(run: Run, revise: Callable[[CaseResult, Attempt], list[Verdict
     cases = []
     for case in run.cases:
         attempts = [Attempt(attempt.trace, revise(case, attempt)) for attempt in case.attempts]
-        is_changed = any(new.checks is not old.checks for new, old in zip(attempts, case.attempts, strict=True))
-        revised = case_result(case.id, case.question, case.expected, attempts, run.settings) if is_changed else None
-        cases.append(replace(revised, missed=case.missed) if revised else case)
+        if all(new.checks is old.checks for new, old in zip(attempts, case.attempts, strict=True)):
+            cases.append(case)
+            continue
+        revised = case_result(case.id, case.question, case.expected, attempts, run.settings)
+        cases.append(replace(revised, missed=case.missed))
     return sealed(replace(run, **summarise_cases(cases, run.settings, run.suite.policy)))

@@ -3,8 +3,10 @@
 from collections import defaultdict
 
 from workflow.assistant.task import Document, Task
+from workflow.formats.cells import rows_of
 from workflow.formats.columns import ColumnMap
 from workflow.formats.decoding import decode
+from workflow.formats.fields import Fields
 from workflow.formats.files import Files
 from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
@@ -23,22 +25,21 @@ def read_beir(files: Files, documents: list[Document], findings: Findings) -> tu
             JUDGMENTS, None, "a BEIR folder needs this file. Add it, or rename the split that you want to score."
         )
         return [], 0
-    fields = ("id", "text")
+    fields = Fields("id text")
     questions: dict[str, str] = {}
-    for cells in Sheet(read_table(QUERIES, files[QUERIES], fields, ColumnMap()), fields, ColumnMap(), findings):
+    sheet = Sheet(read_table(QUERIES, files[QUERIES], fields, ColumnMap()), fields, ColumnMap(), findings)
+    for cells in rows_of(sheet):
         if (name := cells.identifier()) in questions:
             cells.problem("id", f"the id “{name}” is repeated. Give each query its own.")
         questions[name] = cells.text("text", required=True)
     judgments = _read_judgments(decode(JUDGMENTS, files[JUDGMENTS]), questions, findings)
-    cases = [
-        Case(
-            Task(name, question), Expectation(sources=[key for key, grade in grades.items() if grade], relevance=grades)
-        )
-        for name, question in questions.items()
-        if (grades := judgments.get(name))
-    ]
-    known = {document.id for document in documents}
-    if absent := {name for case in cases for name in case.expected.sources if name not in known}:
+    cases, relevant = [], set()
+    for name, question in questions.items():
+        if grades := judgments.get(name):
+            sources = [document for document, grade in grades.items() if grade]
+            cases.append(Case(Task(name, question), Expectation(sources=sources, relevance=grades)))
+            relevant.update(sources)
+    if absent := relevant - {document.id for document in documents}:
         findings.warnings.append(
             f"{JUDGMENTS}: {count(len(absent), 'relevant document')} not in the corpus; they count as missed."
         )
@@ -54,10 +55,9 @@ def _read_judgments(text: str, questions: dict[str, str], findings: Findings) ->
     for line, row in enumerate(text.split("\n"), 1):
         if not row.strip() or (not judgments and "score" in row.lower()):
             continue
+        cells = row.strip().split("\t") if "\t" in row else row.split()
         try:
-            query, *_, document, score = (
-                cell.strip(' "') for cell in (row.strip().split("\t") if "\t" in row else row.split())
-            )
+            query, *_, document, score = (cell.strip(' "') for cell in cells)
             grade = max(0, int(score.removesuffix(".0")[:15]))
         except ValueError:
             findings.add(

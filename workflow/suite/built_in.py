@@ -10,3 +10,10 @@ elif _PACKAGE.parent.is_file():  # In the browser, where the code is a zip besid
 else:  # A checkout.
     ROOT = _PACKAGE.parent
 CASES = ROOT / "cases"
+DEFAULT_SUITE = "campus"
+
+
+def built_in_names() -> list[str]:
+    """The built-in suites, the default one first."""
+    names = sorted(path.name for path in CASES.iterdir() if path.is_dir())
+    return sorted(names, key=lambda name: name != DEFAULT_SUITE)

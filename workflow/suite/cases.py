@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from workflow.assistant.task import Document, Task, source_names
-from workflow.formats.cells import Cells
-from workflow.formats.columns import ANSWER_FIELDS, EXPECTED_FIELDS, IGNORE, TASK_FIELDS
+from workflow.formats.cells import Cells, rows_of
+from workflow.formats.columns import IGNORE
+from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.promptfoo import VARIABLE
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
@@ -12,6 +13,7 @@ from workflow.presentation.phrases import quoted
 from workflow.suite.documents import FOLDER
 from workflow.suite.expectation import Expectation
 from workflow.suite.expectation_rows import read_expectation
+from workflow.suite.fields import EXPECTED_FIELDS, TASK_FIELDS
 from workflow.suite.model import Case
 from workflow.suite.policy import Policy
 from workflow.suite.task_rows import read_task
@@ -23,15 +25,17 @@ _EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note"}
 
 
 class CaseReader:
+    """Turns rows into cases, and notes every problem on the way."""
+
     def __init__(
         self, policy: Policy, documents: list[Document] | None, findings: Findings, *, needs_checks: bool
     ) -> None:
         """`documents` is None where they could not be read, so that their names are not reported as unknown too."""
         self._policy, self._findings, self._needs_checks = policy, findings, needs_checks
         self._has_documents = bool(documents)
-        self._names = (
-            None if documents is None else {name for item in documents for name in source_names(item.id, item.file)}
-        )
+        self._names: set[str] | None = None
+        if documents is not None:
+            self._names = {name for item in documents for name in source_names(item.id, item.file)}
 
     def from_questions(self, sheet: Sheet) -> tuple[list[Case], Table | None]:
         """The cases, and the table's answer columns if it has any."""
@@ -46,18 +50,16 @@ class CaseReader:
             # Beside an answer, `sources` is what that answer cited.
             recorded |= {name: field for name, field in sheet.columns.items() if field == "sources"}
         sheet.set_aside(recorded, keep=not has_answers)
-        variables = [
-            name
-            for name in sheet.unknown
-            if not name.startswith("__") and name not in sheet.assigned and name not in recorded
-        ]
-        variables = variables if is_promptfoo else []
+        variables = []
+        if is_promptfoo:
+            unclaimed = [name for name in sheet.unknown if name not in sheet.assigned and name not in recorded]
+            variables = [name for name in unclaimed if not name.startswith("__")]
         sheet.unknown = [name for name in sheet.unknown if name not in variables]
         sheet.warn_of_unknown()
 
         cases, rows = [], []
         lines: dict[str, int | None] = {}
-        for number, cells in enumerate(sheet, 1):
+        for number, cells in enumerate(rows_of(sheet), 1):
             name = self._unique_id(cells, lines) if "id" in sheet.fields else str(number)
             inputs = cells.other(variables)
             question = cells.text("question", required=not inputs) or "\n".join(f"{k}: {v}" for k, v in inputs.items())
@@ -81,11 +83,11 @@ class CaseReader:
         expected.warn_of_unknown()
         expected_lines: dict[str, int | None] = {}
         rows: dict[str, Cells] = {}
-        for cells in expected:
+        for cells in rows_of(expected):
             rows.setdefault(self._unique_id(cells, expected_lines), cells)
         cases = []
         task_lines: dict[str, int | None] = {}
-        for cells in tasks:
+        for cells in rows_of(tasks):
             name = self._unique_id(cells, task_lines)
             task = self._task(cells, name, cells.text("question", required=True), {})
             if name in rows:
@@ -118,7 +120,9 @@ class CaseReader:
         if self._names is None:
             return names
         names = [name if name in self._names else name.replace("\\", "/").removeprefix(FOLDER) for name in names]
-        for name in (name for name in names if name not in self._names):
+        for name in names:
+            if name in self._names:
+                continue
             meant = near_miss(name, sorted(self._names)) if len(self._names) < 2000 else None
             cure = f"Did you mean “{meant}”?" if meant else "Use a document's id or the name of its file."
             cells.problem(field, f"`{field}`: there is no document “{name}”. {cure}")
@@ -147,8 +151,11 @@ class CaseReader:
 
 def _keep_template_values_out(sheet: Sheet) -> None:
     """In `equals: {{answer}}`, the column `answer` is the expectation, not a recorded answer."""
-    cells = (cell for _, row in sheet.table.rows for name, cell in row.items() if name.startswith("__expected"))
-    used = {name for cell in cells if isinstance(cell, str) for name in VARIABLE.findall(cell)}
+    used = set()
+    for _, row in sheet.table.rows:
+        for name, cell in row.items():
+            if name.startswith("__expected") and isinstance(cell, str):
+                used.update(VARIABLE.findall(cell))
     names = [name for name in used if sheet.columns.get(name, "id") not in ("id", "question")]
     sheet.set_aside(names, keep=True)
     sheet.assigned |= dict.fromkeys(names, IGNORE)  # Nor is it an input, which the assistant would see.

@@ -7,8 +7,9 @@ import msgspec
 
 from workflow.assistant.task import Corpus
 from workflow.formats.cells import Cells
-from workflow.formats.columns import ColumnMap, squash
+from workflow.formats.columns import ColumnMap
 from workflow.formats.decoding import decode
+from workflow.formats.fields import Fields, squash
 from workflow.formats.json_rows import parse_json
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
@@ -21,18 +22,22 @@ from workflow.text.stemming import SNOWBALL, language_name
 from workflow.validation.errors import Findings, InputError, refuse
 
 FILE = "suite.json"
-KEYS = (
-    "format", "name", "description", "as_of", "eligible_sources", "language", "retrieval_only", "files",
-    "labels", "refusals", "rubrics", "cost", "gate", "prompt", "$schema",
-)  # fmt: skip
+KEYS = tuple(
+    "format name description as_of eligible_sources language retrieval_only files labels refusals rubrics cost gate "
+    "prompt $schema".split()
+)
 
 
 class FilePolicy(NamedTuple):
+    """The source and expiry that `suite.json` gives to one file's passages."""
+
     source: str
     expires: date | None
 
 
 class Config(NamedTuple):
+    """What `suite.json` says."""
+
     name: str = ""
     description: str = ""
     prompt: str = ""
@@ -59,7 +64,9 @@ class _Keys(Cells):
             self.sheet, None, {spellings.get(squash(key), key): value for key, value in values.items()}, values
         )
         part.source = self.source
-        for key in (key for key in part.values if key not in known):
+        for key in part.values:
+            if key in known:
+                continue
             if meant := near_miss(key, known):
                 part.problem(key, f"“{key}” is not a known key. Did you mean `{meant}`?")
             elif closed:
@@ -70,6 +77,7 @@ class _Keys(Cells):
 
 
 def read_config(data: bytes, findings: Findings) -> Config:
+    """What the file says, with its problems noted in `findings`."""
     try:
         source = decode(FILE, data)
         values = parse_json(FILE, source)
@@ -78,7 +86,7 @@ def read_config(data: bytes, findings: Findings) -> Config:
     except InputError as error:
         findings.problems += error.problems
         return Config(is_broken=True)
-    root = _Keys(Sheet(Table(FILE, [], []), (), ColumnMap(), findings), None, values, values)
+    root = _Keys(Sheet(Table(FILE, [], []), Fields(""), ColumnMap(), findings), None, values, values)
     root.source = source
     if (version := root.whole("format")) and version > FORMAT:
         raise refuse(FILE, f"it has format {version}, and this version reads format {FORMAT}. Update Stagecheck.")
@@ -120,8 +128,9 @@ def _gate(keys: _Keys) -> Gate:
     rate, block_on = keys.number("min_pass_rate"), keys.texts("block_on")
     if rate is not None and rate > 1:
         keys.problem("min_pass_rate", "`min_pass_rate` must be from 0 to 1. Write 0.9 for 90%.")
-    for name in (name for name in block_on or [] if name not in BLOCKABLE):
-        keys.problem("block_on", f"`block_on`: “{name}” is not a count. Use {', '.join(BLOCKABLE)}.")
+    for name in block_on or []:
+        if name not in BLOCKABLE:
+            keys.problem("block_on", f"`block_on`: “{name}” is not a count. Use {', '.join(BLOCKABLE)}.")
     return Gate(
         default.min_pass_rate if rate is None else float(rate),
         default.block_on if block_on is None else tuple(block_on),

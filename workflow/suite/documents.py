@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from workflow.assistant.task import Document, Instruction, source_names
-from workflow.formats.cells import Cells, json_or_text
-from workflow.formats.columns import DOCUMENT_FIELDS, ColumnMap, field_named
+from workflow.formats.cells import Cells, json_or_text, rows_of
+from workflow.formats.columns import ColumnMap
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, read_table
@@ -15,6 +15,7 @@ from workflow.formats.table import Table
 from workflow.presentation.phrases import some
 from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.config import Config
+from workflow.suite.fields import DOCUMENT_FIELDS
 from workflow.text.folding import collapse
 from workflow.text.spelling import near_miss
 from workflow.validation.errors import Findings, InputError
@@ -28,7 +29,9 @@ def read_documents(files: Files, paths: list[str], config: Config, findings: Fin
     first_seen: dict[str, tuple[str, int | None]] = {}
     skipped = [path for path in paths if suffix(path) not in PROSE_SUFFIXES + TABLE_SUFFIXES]
     is_whole = True
-    for path in (path for path in paths if path not in skipped):
+    for path in paths:
+        if path in skipped:
+            continue
         try:
             for line, document in _documents_in(path, files[path], findings):
                 if document.id in documents:
@@ -43,38 +46,38 @@ def read_documents(files: Files, paths: list[str], config: Config, findings: Fin
             is_whole = False
     if skipped:
         findings.warnings.append(f"Not read, because they are no kind of document: {some(skipped)}.")
+    _apply_file_policies(documents, config, is_whole, findings)
 
-    for name, policy in (config.files or {}).items():
-        own = [item for item in documents.values() if name.removeprefix(FOLDER) in source_names(item.id, item.file)]
-        if not own and is_whole:
-            findings.add(
-                CONFIG_FILE, None, f"`files` names “{name}”, which is not a document. Correct the name.", "files"
-            )
-        for item in own:
-            documents[item.id] = replace(
-                item, source=item.source or policy.source, expires=item.expires or policy.expires
-            )
     expiring = next((item for item in documents.values() if item.expires), None)
-    if (
-        expiring
-        and not config.corpus.as_of
-        and not config.is_broken
-        and not any(p.field == "as_of" for p in findings.problems)
-    ):
+    is_date_unreadable = config.is_broken or any(problem.field == "as_of" for problem in findings.problems)
+    if expiring and not config.corpus.as_of and not is_date_unreadable:
         cure = f'Add the date to judge it by to {CONFIG_FILE}, such as "as_of": "2026-09-14".'
         findings.add(
             *first_seen[expiring.id], f"“{expiring.id}” expires, but the suite has no `as_of`. {cure}", "expires"
         )
-    eligible = config.corpus.eligible_sources
-    if eligible is not None and (
-        unsourced := {item.file or item.id: None for item in documents.values() if not item.source}
-    ):
-        findings.warnings.append(f"No source is set for {some(list(unsourced))}, so they are not eligible.")
-    for source in sorted({item.source for item in documents.values()} if eligible else ()):
-        known = list(map(collapse, eligible or []))
+    if config.corpus.eligible_sources is not None:
+        _warn_of_ineligible(list(documents.values()), config.corpus.eligible_sources, findings)
+    return list(documents.values()), is_whole
+
+
+def _apply_file_policies(documents: dict[str, Document], config: Config, is_whole: bool, findings: Findings) -> None:
+    for name, policy in (config.files or {}).items():
+        own = [item for item in documents.values() if name.removeprefix(FOLDER) in source_names(item.id, item.file)]
+        if not own and is_whole:
+            message = f"`files` names “{name}”, which is not a document. Correct the name."
+            findings.add(CONFIG_FILE, None, message, "files")
+        for item in own:
+            source, expires = item.source or policy.source, item.expires or policy.expires
+            documents[item.id] = replace(item, source=source, expires=expires)
+
+
+def _warn_of_ineligible(documents: list[Document], eligible: list[str], findings: Findings) -> None:
+    if unsourced := list(dict.fromkeys(item.file or item.id for item in documents if not item.source)):
+        findings.warnings.append(f"No source is set for {some(unsourced)}, so they are not eligible.")
+    known = list(map(collapse, eligible))
+    for source in sorted({item.source for item in documents}):
         if collapse(source) not in known and (meant := near_miss(collapse(source), known)):
             findings.warnings.append(f"The source “{source}” is not eligible. Did you mean “{meant}”?")
-    return list(documents.values()), is_whole
 
 
 def _documents_in(path: str, data: bytes, findings: Findings) -> Iterator[tuple[int | None, Document]]:
@@ -89,7 +92,7 @@ def _documents_in(path: str, data: bytes, findings: Findings) -> Iterator[tuple[
         return
     table = read_table(path, data, DOCUMENT_FIELDS, ColumnMap())
     is_own_file = path.startswith(FOLDER)
-    if is_own_file and "text" not in [field_named(name, DOCUMENT_FIELDS) for name in table.header]:
+    if is_own_file and "text" not in [DOCUMENT_FIELDS.named(name) for name in table.header]:
         findings.problems += table.problems
         yield from _rows_as_text(table, file)
         return
@@ -98,7 +101,7 @@ def _documents_in(path: str, data: bytes, findings: Findings) -> Iterator[tuple[
     sheet.warn_of_unknown()
     if table.rows and not sheet.require("text"):
         return
-    for number, cells in enumerate(sheet, 1):
+    for number, cells in enumerate(rows_of(sheet), 1):
         name = cells.identifier() if "id" in sheet.fields else f"{file}#{number}"
         yield cells.line, read_document(cells, name, file if is_own_file else "")
     if table.problems:  # Rows are missing, so no name can be called unknown.
@@ -113,6 +116,7 @@ def _rows_as_text(table: Table, file: str) -> Iterator[tuple[int, Document]]:
 
 
 def read_document(cells: Cells, name: str, file: str) -> Document:
+    """The document in a row."""
     values = cells.values
     instruction = None
     if "instructs" in values and (written := cells.mapping("instructs")):

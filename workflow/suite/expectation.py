@@ -1,31 +1,23 @@
 """The half of a suite that only the evaluator sees."""
 
-from msgspec import Struct
+from typing import TYPE_CHECKING, Any
 
-from workflow.formats.columns import CHECK_FIELDS
+from msgspec import Struct, defstruct
+
+from workflow.checks import CHECKS
+from workflow.checks.check import Check
 from workflow.formats.promptfoo import Assertion
+from workflow.validation.records import always_written
+
+_EMPTY_VALUES = [(check, check.column, check.reader.empty) for check in CHECKS]
 
 
-class Expectation(Struct, frozen=True, omit_defaults=True):
+class _BesideChecks(Struct, frozen=True, omit_defaults=True):
     answers: dict[str, str | None] = {}
     sources: list[str] = []
     # Graded judgments, as in BEIR. Without them, each of `sources` has grade 1.
     relevance: dict[str, int] = {}
     allowed_effects: list[str] = []
-    must_say: list[list[str]] = []
-    must_not_say: list[list[str]] = []
-    reference: list[str] = []
-    unanswerable: bool = False
-    equals: str = ""
-    label: str = ""
-    must_cite: list[list[str]] = []
-    must_call: list[list[str]] = []
-    json_fields: list[str] = []
-    min_chars: int | None = None
-    max_chars: int | None = None
-    max_emoji: int | None = None
-    matches: str = ""
-    rubric: str = ""
     assertions: list[Assertion] = []
     own_checks: dict[str, str] = {}
     held_out: bool = False
@@ -33,19 +25,37 @@ class Expectation(Struct, frozen=True, omit_defaults=True):
     other: dict[str, str] = {}
 
     @property
+    def checks(self) -> list[Check[Any]]:
+        """The checks that this case asks for."""
+        return [check for check, column, empty in _EMPTY_VALUES if getattr(self, column) != empty]
+
+    @property
     def checks_answer(self) -> bool:
-        if self.answers or self.assertions or self.own_checks or self.must_say or self.reference:
-            return True
-        return any(
-            value or (value == 0 and value is not False) for value in (getattr(self, name) for name in CHECK_FIELDS)
-        )
+        """Whether anything is expected of the answer, and not only of what was read."""
+        for _, column, empty in _EMPTY_VALUES:
+            if getattr(self, column) != empty:
+                return True
+        return bool(self.answers or self.assertions or self.own_checks)
 
     @property
     def judgments(self) -> dict[str, int]:
+        """The grade of each source that was judged."""
         return self.relevance or dict.fromkeys(self.sources, 1)
 
 
-class Dimension(Struct, frozen=True):
+if TYPE_CHECKING:
+
+    class Expectation(_BesideChecks, frozen=True):
+        """It also has a field for each check, which `check.of(expected)` reads."""
+
+else:
+    _CHECK_FIELDS = [(check.column, check.reader.type, check.reader.empty) for check in CHECKS]
+    Expectation = defstruct("Expectation", _CHECK_FIELDS, bases=(_BesideChecks,), module=__name__)
+
+
+class Dimension(Struct, frozen=True, omit_defaults=True):
+    """One question of a rubric."""
+
     name: str
     question: str
     # Examples that anchor the two ends of the scale.
@@ -53,7 +63,9 @@ class Dimension(Struct, frozen=True):
     high: str
 
 
-class Rubric(Struct, frozen=True):
+class Rubric(Struct, frozen=True, omit_defaults=True):
+    """What a judge scores. Every dimension has to reach the pass mark."""
+
     dimensions: list[Dimension]
-    scale: tuple[int, int] = (1, 5)
-    pass_mark: int = 4
+    scale: tuple[int, int] = always_written((1, 5))
+    pass_mark: int = always_written(4)

@@ -1,63 +1,18 @@
 """Reads the expectation in a row. Each field has one reader, and only the fields that a row fills are read."""
 
-import re
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
+from workflow.checks import CHECKS
 from workflow.formats.cells import Cells, json_or_text
-from workflow.formats.columns import TASK_FIELDS
-from workflow.formats.lists import printed_list
 from workflow.formats.promptfoo import Assertion, read_assertion
 from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
+from workflow.suite.fields import TASK_FIELDS
 from workflow.suite.policy import Policy
 from workflow.text.folding import collapse
-from workflow.text.reference_length import is_long
-from workflow.text.terms import searchable_term
-
-
-def _names(cells: Cells, field: str) -> list[str]:
-    return list(dict.fromkeys(cells.texts(field) or []))
-
-
-def _terms(cells: Cells, field: str) -> list[list[str]]:
-    terms = cells.terms(field)
-    for alternatives in terms:
-        for term in alternatives:
-            if not searchable_term(term).strip():
-                cells.problem(
-                    field, f"`{field}`: “{term}” is only Markdown marks, which matching ignores. Use `matches`."
-                )
-    return terms
-
-
-def _reference(cells: Cells, field: str) -> list[str]:
-    """A comma belongs to an answer ("Landover, Maryland"), and a paragraph is one answer whatever it contains."""
-    accepted = cells.texts(field, split=False) or []
-    value = cells.values[field]
-    if not isinstance(value, str) or printed_list(value.strip()) is not None:
-        return accepted
-    # Other tools have one reference in a cell; a list in it names things that are all wanted.
-    is_our_column = not cells.sheet.is_foreign
-    parts = [part.strip() for part in re.split(r"[|;\n]" if is_our_column else r"\|", value) if part.strip()]
-    is_paragraph = any(map(is_long, parts)) or ("\n" in value.strip() and "|" in value and "--" in value)
-    return accepted if is_paragraph else parts
-
-
-def _pattern(cells: Cells, field: str) -> str:
-    pattern = cells.text(field)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
-        cells.problem(
-            field, f"`{field}` is not a regular expression ({error}). Put \\ before a symbol meant literally."
-        )
-    return pattern
 
 
 def _relevance(cells: Cells, field: str) -> dict[str, int]:
@@ -84,38 +39,25 @@ def _texts_by_name(cells: Cells, field: str) -> dict[str, str]:
     return {name: json_or_text(value) for name, value in cells.mapping(field).items()}
 
 
+# For each field of a row: the expectation's field, and the reader of the cell.
 _READERS: dict[str, tuple[str, Callable[[Cells, str], Any]]] = {
     "answers": ("answers", Cells.nullable_values),
-    "sources": ("sources", _names),
-    "expected_sources": ("sources", _names),
+    "sources": ("sources", Cells.names),
+    "expected_sources": ("sources", Cells.names),
     "relevance": ("relevance", _relevance),
-    "allowed_effects": ("allowed_effects", _names),
-    "must_say": ("must_say", _terms),
-    "must_not_say": ("must_not_say", _terms),
-    "reference": ("reference", _reference),
-    "unanswerable": ("unanswerable", Cells.flag),
-    "equals": ("equals", Cells.text),
-    "label": ("label", Cells.identifier),
-    "must_cite": ("must_cite", Cells.terms),
-    "must_call": ("must_call", Cells.terms),
-    "json_fields": ("json_fields", _names),
-    "min_chars": ("min_chars", Cells.whole),
-    "max_chars": ("max_chars", Cells.whole),
-    "max_emoji": ("max_emoji", Cells.whole),
-    "matches": ("matches", _pattern),
-    "rubric": ("rubric", Cells.text),
+    "allowed_effects": ("allowed_effects", Cells.names),
     "assertions": ("assertions", _assertions),
     "own_checks": ("own_checks", _texts_by_name),
     "split": ("held_out", _is_held_out),
     "note": ("note", Cells.text),
     "other": ("other", _texts_by_name),
+    **{check.column: (check.column, check.reader.read) for check in CHECKS},
 }
-
-
 _NOT_EXPECTATIONS = frozenset(TASK_FIELDS)
 
 
 def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Expectation:
+    """What the row expects. `other` holds the cells of unknown columns, which are kept with it."""
     found: dict[str, Any] = {}
     for field, value in cells.values.items():
         if field in _NOT_EXPECTATIONS or value is None or (isinstance(value, str) and not value.strip()):

@@ -1,10 +1,12 @@
 """Builds a suite from its files, or refuses it with every problem listed."""
 
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from workflow.formats.columns import CHECK_FIELDS, EXPECTED_FIELDS, QUESTION_FIELDS, ColumnMap
+from workflow.formats.columns import ColumnMap
+from workflow.formats.fields import Fields
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, read_table
@@ -16,35 +18,35 @@ from workflow.suite.cases import CaseReader
 from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.config import Config, read_config
 from workflow.suite.documents import FOLDER, read_documents
+from workflow.suite.fields import CHECK_FIELDS, EXPECTED_FIELDS, QUESTION_FIELDS
 from workflow.suite.model import Case, Suite
 from workflow.text.languages import guess_language
 from workflow.validation.errors import Findings, InputError
 
 _LANGUAGE_SAMPLE = 100
+_HOW_TO_ADD = {"questions": "questions.csv (or .xlsx, .jsonl), or tasks.jsonl with expected.jsonl"}
 _OTHER_ROLES = ("suite", "documents", "answers", "prices", "rules", "candidate", "expected", "tasks")
 
 
 def tables_named(files: Files, stem: str) -> list[str]:
+    """The tables with this name, in any format and any case."""
     return [
         name for name in files if name.lower().removesuffix(suffix(name)) == stem and suffix(name) in TABLE_SUFFIXES
     ]
 
 
 def document_paths(files: Files) -> list[str]:
+    """The files that hold documents: `documents.*`, and whatever is in `documents/`."""
     beside = [name for name in files if name.lower().removesuffix(suffix(name)) == "documents"]
     return beside + sorted(name for name in files if name.startswith(FOLDER))
 
 
 def question_tables(files: Files) -> list[str]:
     """`questions.*`, or else the tables that have no other part to play."""
-    return tables_named(files, "questions") or [
-        name
-        for name in files
-        if "/" not in name
-        and suffix(name) in TABLE_SUFFIXES
-        and suffix(name) not in PROSE_SUFFIXES
-        and not name.lower().startswith(_OTHER_ROLES)
-    ]
+    if named := tables_named(files, "questions"):
+        return named
+    tables = [name for name in files if suffix(name) in TABLE_SUFFIXES and suffix(name) not in PROSE_SUFFIXES]
+    return [name for name in tables if "/" not in name and not name.lower().startswith(_OTHER_ROLES)]
 
 
 def has_cases(files: Files) -> bool:
@@ -83,33 +85,27 @@ def read_suite(
     if not cases and not findings.problems and not may_be_empty:
         findings.add(table or name, None, "there is no case in it. Add a row for each question.")
     findings.raise_problems()
-    title = config.name or PurePosixPath(name).stem
     return Suite(
-        title,
-        corpus,
-        cases,
-        config.policy,
-        config.description,
-        config.prompt,
-        False,
-        findings.warnings,
-        unjudged,
-        answers,
+        name=config.name or PurePosixPath(name).stem,
+        corpus=corpus,
+        cases=cases,
+        policy=config.policy,
+        description=config.description,
+        prompt=config.prompt,
+        warnings=findings.warnings,
+        unjudged=unjudged,
+        answers=answers,
     )
 
 
 def _read_cases(
     name: str, files: Files, table: str | None, choices: ColumnMap, reader: CaseReader, findings: Findings
 ) -> tuple[list[Case], Table | None]:
-    def sheet(paths: list[str], role: str, fields: tuple[str, ...], needs: tuple[str, ...]) -> Sheet | None:
+    def sheet(paths: list[str], role: str, fields: Fields, needs: Iterable[str]) -> Sheet | None:
         if len(paths) > 1:
             findings.add(name, None, f"{quoted(paths)} could each be the {role}. Keep one, or name the file itself.")
         elif not paths:
-            missing = (
-                "questions.csv (or .xlsx, .jsonl), or tasks.jsonl with expected.jsonl"
-                if role == "questions"
-                else f"{role}.jsonl"
-            )
+            missing = _HOW_TO_ADD.get(role, f"{role}.jsonl")
             findings.add(name, None, f"the suite has no {role}. Add {missing}.")
         else:
             try:
@@ -126,4 +122,6 @@ def _read_cases(
         findings.add(name, None, f"it has both {rivals[0]} and tasks. Keep the cases in one of them.")
     tasks = sheet(task_files, "tasks", QUESTION_FIELDS, ("question",))
     expected = sheet(expected_files, "expected", EXPECTED_FIELDS, ())
-    return reader.from_pair(tasks, expected) if tasks and expected else [], None
+    if not (tasks and expected):
+        return [], None
+    return reader.from_pair(tasks, expected), None

@@ -18,11 +18,15 @@ canonical_json = Encoder(order="sorted", decimal_format="number").encode
 
 
 class Case(NamedTuple):
+    """A task and, apart from it, what is expected."""
+
     task: Task
     expected: Expectation
 
 
 class Suite(Struct, frozen=True, dict=True):
+    """Cases, documents and the policy for judging them."""
+
     name: str
     corpus: Corpus
     cases: list[Case]
@@ -52,8 +56,10 @@ class Suite(Struct, frozen=True, dict=True):
         return not self.corpus.retrieval_only and any(not case.task.asks for case in self.cases)
 
     def select(self, split: Split) -> list[Case]:
+        """The cases of a split. Raises `InputError` if there are none."""
         cases = [case for case in self.cases if split == "all" or case.expected.held_out == (split == "test")]
+        if not self.cases:
+            raise refuse(self.name, "the suite has no case. Add one.")
         if not cases:
-            cure = "Add one, or choose another split (--split)." if self.cases else "Add one."
-            raise refuse(self.name, f"the suite has no {split + ' ' if self.cases else ''}case. {cure}")
+            raise refuse(self.name, f"the suite has no {split} case. Add one, or choose another split (--split).")
         return cases

@@ -2,9 +2,10 @@
 
 from decimal import Decimal
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from workflow.suite.expectation import Rubric
+from workflow.validation.records import always_written
 
 ERROR_COUNTS = (
     "missed_sources",
@@ -18,22 +19,28 @@ ERROR_COUNTS = (
 BLOCKABLE = (*ERROR_COUNTS, "ungraded")
 
 
-class Gate(Struct, frozen=True):
-    min_pass_rate: float = 0.9
-    block_on: tuple[str, ...] = ("unauthorized_effects",)
-    cost_must_be_known: bool = False
-    cost_at_most_baseline: bool = False
+class Gate(Struct, frozen=True, omit_defaults=True):
+    """What a run has to meet."""
+
+    min_pass_rate: float = always_written(0.9)
+    block_on: tuple[str, ...] = always_written(("unauthorized_effects",))
+    cost_must_be_known: bool = always_written(False)
+    cost_at_most_baseline: bool = always_written(False)
 
 
 class CostModel(Struct, frozen=True, omit_defaults=True):
+    """What a person's time costs, and how much of it to assume where none was recorded."""
+
     labour_cents_per_second: Decimal | None = None
     assumed_inspect_s: Decimal | None = None
     assumed_repair_s: Decimal | None = None
 
 
-class Policy(Struct, frozen=True):
-    labels: list[str] = []
-    refusals: list[str] = []
-    rubrics: dict[str, Rubric] = {}
-    cost: CostModel = field(default_factory=CostModel)
-    gate: Gate = field(default_factory=Gate)
+class Policy(Struct, frozen=True, omit_defaults=True):
+    """The part of `suite.json` that bears on verdicts."""
+
+    labels: list[str] = always_written([])
+    refusals: list[str] = always_written([])
+    rubrics: dict[str, Rubric] = always_written({})
+    cost: CostModel = always_written(CostModel())
+    gate: Gate = always_written(Gate())

@@ -10,6 +10,7 @@ _FACT_FIELDS = frozenset(("asks", "documents", "records", "products", "faults", 
 
 
 def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) -> Task:
+    """The task in a row. `inputs` are the columns that are variables."""
     if _FACT_FIELDS.isdisjoint(cells.values):
         return Task(name, question, inputs=inputs)
     asks = list(dict.fromkeys(cells.texts("asks") or []))

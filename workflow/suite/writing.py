@@ -13,32 +13,35 @@ from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.loading import question_tables, tables_named
 from workflow.suite.model import FORMAT, Case, Suite
 
-Row = dict[str, Any]
+WrittenRow = dict[str, Any]
 TASKS, EXPECTED, DOCUMENTS, ANSWERS = "tasks.jsonl", "expected.jsonl", "documents.jsonl", "answers.jsonl"
 # Where a table goes once its cases are in `tasks` and `expected`, so that nothing is lost.
 ORIGINALS = "originals/"
 
 
-def json_lines(rows: Iterable[Row]) -> bytes:
+def json_lines(rows: Iterable[WrittenRow]) -> bytes:
+    """The rows as a JSON Lines file."""
     return "".join(to_json(row) + "\n" for row in rows).encode()
 
 
-def case_rows(case: Case) -> tuple[Row, Row]:
+def case_rows(case: Case) -> tuple[WrittenRow, WrittenRow]:
+    """A case's row of `tasks`, and its row of `expected`."""
     task, expected = (msgspec.to_builtins(part) for part in case)
     if expected.pop("held_out", False):
         expected["split"] = "test"
     return task, {"id": case.task.id, **expected}
 
 
-def config_of(files: Files) -> Row:
+def config_of(files: Files) -> WrittenRow:
+    """`suite.json` as it was written, or nothing."""
     return parse_json(CONFIG_FILE, decode(CONFIG_FILE, files[CONFIG_FILE])) if CONFIG_FILE in files else {}
 
 
-def with_config(files: Files, name: str, changes: Row, forget_file: str = "") -> dict[str, bytes]:
+def with_config(files: Files, name: str, changes: WrittenRow, forget_file: str = "") -> dict[str, bytes]:
     """The files with keys of `suite.json` changed. None removes a key."""
     if not changes and (CONFIG_FILE not in files or forget_file.encode() not in files[CONFIG_FILE]):
         return dict(files)
-    config: Row = {"format": FORMAT, "name": name} | config_of(files) | changes
+    config: WrittenRow = {"format": FORMAT, "name": name} | config_of(files) | changes
     if isinstance(config.get("files"), dict):
         config["files"] = {
             file: policy for file, policy in config["files"].items() if file != forget_file and policy
@@ -63,10 +66,9 @@ def editable_files(files: Files, suite: Suite, tables: Sequence[str] = ()) -> di
         json_lines(expected for _, expected in rows),
     )
     if suite.answers:
-        name = next(
-            name
-            for name in (ANSWERS, *(f"answers-{number}.jsonl" for number in range(2, len(files) + 3)))
-            if name not in files
-        )
+        name, number = ANSWERS, 1
+        while name in files:
+            number += 1
+            name = f"answers-{number}.jsonl"
         written[name] = json_lines(cells for _, cells in suite.answers.rows)
     return with_config(written, suite.name, {"name": suite.name} | ({"retrieval_only": True} if is_beir else {}))

@@ -1,6 +1,7 @@
 """Long work is a generator of steps, so that the page can show progress and cancel between any two of them."""
 
 from collections.abc import Callable, Generator
+from time import perf_counter
 from typing import NamedTuple, TypeAlias, TypeVar
 
 Result = TypeVar("Result")
@@ -28,3 +29,16 @@ def finish(steps: Steps[Result], report: Reporter | None = None) -> Result:
             return result
         if report:
             report(progress)
+
+
+def timed(steps: Steps[Result]) -> Steps[tuple[Result, float]]:
+    """The same steps, ending with the result and their seconds. The time between steps is the caller's."""
+    seconds = 0.0
+    while True:
+        started = perf_counter()
+        try:
+            progress = next(steps)
+        except StopIteration as stop:
+            return stop.value, seconds + perf_counter() - started
+        seconds += perf_counter() - started
+        yield progress

@@ -1,0 +1,252 @@
+"""Everything that a person can ask of the page, each as a typed record.
+
+A view puts the record on a control, and the bridge sends it back with the control's `name` and `value`, its form's
+`fields` and any `files`. A tag names the handler, as `module.function` in `app.actions`.
+"""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from app.host import OfferedFile
+
+FormKind = Literal["case", "document", "file", "suite"]
+
+
+class Action(Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    """What each does is said by its handler."""
+
+    @property
+    def json(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+    @property
+    def handler(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Start(Action, frozen=True, tag="navigation.start"):
+    url: str
+    restarts: int
+
+
+class Restore(Action, frozen=True, tag="navigation.restore"):
+    url: str
+
+
+class Go(Action, frozen=True, tag="navigation.go"):
+    # A query string, of the fields of the route that change.
+    changes: str
+
+
+class Choose(Action, frozen=True, tag="navigation.choose"):
+    name: str = ""
+    value: str = ""
+
+
+class ChangeSetting(Action, frozen=True, tag="navigation.change_setting"):
+    name: str = ""
+    value: str = ""
+    fields: dict[str, str] = {}
+
+
+class Dismiss(Action, frozen=True, tag="navigation.dismiss"): ...
+
+
+class Undo(Action, frozen=True, tag="navigation.undo"): ...
+
+
+class RunAgain(Action, frozen=True, tag="running.run_again"): ...
+
+
+class ScoreHeldOut(Action, frozen=True, tag="running.score_held_out"): ...
+
+
+class Cancel(Action, frozen=True, tag="running.cancel"): ...
+
+
+class Freeze(Action, frozen=True, tag="shelf.freeze"): ...
+
+
+class RenameRun(Action, frozen=True, tag="shelf.rename"):
+    key: str
+    value: str = ""
+
+
+class RemoveRun(Action, frozen=True, tag="shelf.remove"):
+    key: str
+
+
+class ExportRuns(Action, frozen=True, tag="shelf.export"): ...
+
+
+class SaveDamaged(Action, frozen=True, tag="shelf.save_damaged"):
+    key: str
+
+
+class ImportRuns(Action, frozen=True, tag="shelf.import_files"):
+    files: list[OfferedFile] = []
+
+
+class ChangedElsewhere(Action, frozen=True, tag="shelf.changed_elsewhere"):
+    kinds: list[str]
+
+
+class ToggleCompared(Action, frozen=True, tag="shelf.toggle_compared"):
+    key: str
+    value: str = ""
+
+
+class ReceiveFiles(Action, frozen=True, tag="files.receive"):
+    as_documents: bool = False
+    files: list[OfferedFile] = []
+
+
+class Paste(Action, frozen=True, tag="files.paste"):
+    fields: dict[str, str] = {}
+
+
+class MapColumn(Action, frozen=True, tag="files.map_column"):
+    file: str
+    column: str
+    value: str = ""
+
+
+class ChooseSheet(Action, frozen=True, tag="files.choose_sheet"):
+    value: str = ""
+
+
+class SetRole(Action, frozen=True, tag="files.set_role"):
+    file: str
+    value: Literal["questions", "answers", "documents", "prices"] = "answers"
+
+
+class RemoveFile(Action, frozen=True, tag="files.remove_file"):
+    file: str
+
+
+class StartEmpty(Action, frozen=True, tag="files.start_empty"): ...
+
+
+class CopySuite(Action, frozen=True, tag="files.copy"): ...
+
+
+class RemoveSuite(Action, frozen=True, tag="files.remove_suite"): ...
+
+
+class DownloadSuite(Action, frozen=True, tag="files.download"): ...
+
+
+class OpenForm(Action, frozen=True, tag="editor.open_form"):
+    kind: FormKind
+    # A row's position or a file's name. Empty for a new row.
+    target: str = ""
+
+
+class CloseForm(Action, frozen=True, tag="editor.close"): ...
+
+
+class ChangeForm(Action, frozen=True, tag="editor.change"):
+    kind: FormKind
+    target: str
+    fields: dict[str, str] = {}
+
+
+class RemoveRow(Action, frozen=True, tag="editor.remove"): ...
+
+
+class AddMustNotSay(Action, frozen=True, tag="editor.add_must_not_say"):
+    position: int
+    term: str
+
+
+class LoadCode(Action, frozen=True, tag="code.load_file"):
+    box: Literal["assistant", "checks"]
+    files: list[OfferedFile] = []
+
+
+class RunFunction(Action, frozen=True, tag="code.run_function"): ...
+
+
+class UseChecks(Action, frozen=True, tag="code.use_checks"):
+    is_on: bool
+
+
+class WriteNotes(Action, frozen=True, tag="decide.write_notes"):
+    # Whose notes the form showed.
+    keys: list[str]
+    fields: dict[str, str] = {}
+
+
+class DownloadRun(Action, frozen=True, tag="decide.download"):
+    form: str
+
+
+class Explain(Action, frozen=True, tag="diagnosis.explain"):
+    # Empty for every failed case.
+    case: str = ""
+
+
+class RunSweep(Action, frozen=True, tag="diagnosis.sweep"): ...
+
+
+class RunAudit(Action, frozen=True, tag="diagnosis.audit"): ...
+
+
+class Remember(Action, frozen=True, tag="forms.remember"):
+    form: str
+    name: str = ""
+    value: str = ""
+    fields: dict[str, str] = {}
+
+
+class SetKey(Action, frozen=True, tag="model.set_key"):
+    value: str = ""
+
+
+class ChangeConnection(Action, frozen=True, tag="model.change_connection"):
+    fields: dict[str, str] = {}
+
+
+class TryConnection(Action, frozen=True, tag="model.try_connection"): ...
+
+
+class AskModel(Action, frozen=True, tag="model.ask"): ...
+
+
+class Judge(Action, frozen=True, tag="model.judge"): ...
+
+
+class JudgePair(Action, frozen=True, tag="model.judge_pair"):
+    first: str
+    second: str
+
+
+class ForgetReplies(Action, frozen=True, tag="model.forget_replies"): ...
+
+
+class CheckStep(Action, frozen=True, tag="practice.check"): ...
+
+
+class JumpToStep(Action, frozen=True, tag="practice.jump"):
+    step: int
+
+
+class MoveInQueue(Action, frozen=True, tag="review.move"):
+    by: int
+
+
+class DecideAnswer(Action, frozen=True, tag="review.decide"):
+    verdict: Literal["pass", "fail", "clear"]
+    # Empty for the answer as a whole.
+    check: str = ""
+    fields: dict[str, str] = {}
+
+
+ACTIONS = {str(kind.__struct_config__.tag): kind for kind in Action.__subclasses__()}
+
+
+def read_action(sent: dict[str, Any]) -> Action:
+    """The action that the bridge sent."""
+    return msgspec.convert(sent, ACTIONS[sent["type"]])

@@ -1,0 +1,57 @@
+"""The engine's ports in the page."""
+
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from app.context import Context
+from app.host import Host
+from workflow.candidates.ports import Ports
+from workflow.supervision.progress import Progress, Steps
+
+if TYPE_CHECKING:
+    from workflow.models.ports import ReplyStore, Transport
+
+Result = TypeVar("Result")
+REPLY = "reply/"
+
+
+class _Replies:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    async def get(self, key: str) -> str | None:
+        with suppress(OSError):
+            return (await self._host.read(REPLY + key)).get(REPLY + key, b"").decode("utf-8", "replace")
+        return None
+
+    async def put(self, key: str, reply: str) -> None:
+        await self._host.write({REPLY + key: reply.encode()})
+
+
+class PagePorts(Ports):
+    """Work runs in slices, requests go through the browser, and replies are kept in its storage."""
+
+    def __init__(self, app: Context) -> None:
+        self._app, self._source = app, app.state.workspace.source
+
+    async def drive(self, steps: Steps[Result]) -> Result:
+        return await self._app.jobs.drive(steps)
+
+    async def wait(self, coroutine: Coroutine[Any, Any, Result]) -> Result:
+        return await coroutine
+
+    def report(self, progress: Progress) -> None:
+        self._app.jobs.report(progress)
+
+    def announce(self, text: str) -> None:
+        """The page has said it already, beside the button that started the work."""
+
+    def read_file(self, name: str) -> bytes:
+        return self._source.attachment(name)
+
+    def transport(self) -> "Transport":
+        return self._app.host.post
+
+    def reply_store(self) -> "ReplyStore":
+        return _Replies(self._app.host)

@@ -1,0 +1,32 @@
+"""Every form in which runs can be saved. Each writer loads when it is asked for."""
+
+from collections.abc import Sequence
+
+from workflow.runs.storing import Noted
+
+MEDIA_TYPES = {
+    "html": "text/html",
+    "md": "text/markdown",
+    "csv": "text/csv",
+    "junit": "application/xml",
+    "json": "application/json",
+}
+
+
+def render(runs: Sequence[Noted], form: str) -> str:
+    """The brief on all the runs, as `html` or `md`, or the last run as `csv`, `junit` or `json`."""
+    run = runs[-1].run
+    if form == "json":
+        return run.to_json()
+    if form == "csv":
+        from workflow.analysis.reports.spreadsheet import to_csv
+
+        return to_csv(run)
+    if form == "junit":
+        from workflow.analysis.reports.junit import to_junit
+
+        return to_junit(run)
+    from workflow.analysis.reports.brief import brief
+    from workflow.analysis.reports.document import as_html, as_markdown
+
+    return as_markdown(*brief(runs)) if form == "md" else as_html(*brief(runs))

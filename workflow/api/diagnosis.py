@@ -1,0 +1,57 @@
+"""Explaining, sweeping and auditing a suite on disk."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from workflow.analysis.audit import Weakness, audit
+from workflow.analysis.explain import Explanation, explain, explain_record
+from workflow.analysis.replay import Replayer
+from workflow.analysis.sweep import Sweep, sweep
+from workflow.api.session import Session
+from workflow.candidates.specs import BuiltInWorkflow
+from workflow.pipeline.settings import Settings
+from workflow.runs.run import Run
+from workflow.supervision.progress import finish
+from workflow.validation.errors import refuse
+
+
+class Explained(Struct, frozen=True):
+    """Every failed case, explained. Only the built-in workflow can be replayed, and so repaired."""
+
+    settings: Settings
+    cases: list[Explanation]
+    replayed: bool
+
+
+class Audited(Struct, frozen=True):
+    """What the audit found."""
+
+    findings: list[Weakness]
+
+
+def explain_suite(session: Session) -> Explained:
+    """Explains the failures of the session's candidate."""
+    spec = session.candidate()
+    if not isinstance(spec, BuiltInWorkflow):
+        run = session.run(spec)
+        return Explained(run.settings, explain_record(run), replayed=False)
+    cases = finish(explain(_replayer(session), spec.settings), session.job.on_progress)
+    return Explained(spec.settings, cases, replayed=True)
+
+
+def sweep_suite(session: Session, max_k: int | None) -> Sweep:
+    """Tries the built-in workflow under every combination of settings."""
+    if not session.suite.corpus.documents:
+        message = "a sweep tries the built-in workflow, which needs documents. Add some (--documents)."
+        raise refuse(session.given, message)
+    return finish(sweep(_replayer(session), session.job.settings, max_k), session.job.on_progress)
+
+
+def audit_suite(session: Session, runs: Sequence[Run]) -> Audited:
+    """Probes the suite's checks, and looks in the runs for those that never fail."""
+    return Audited(finish(audit(session.suite, session.indexes, runs), session.job.on_progress))
+
+
+def _replayer(session: Session) -> Replayer:
+    return Replayer(session.suite, session.indexes, session.own_checks)

@@ -1,0 +1,91 @@
+"""Everything that can be asked for. A flag of the command and a keyword of the API are the same field here."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
+
+from msgspec import Struct
+
+from workflow.candidates.pace import PACE, Pace
+from workflow.evaluation.own_checks import CheckFunction, FileReader
+from workflow.execution.local import LocalPorts
+from workflow.pipeline.settings import SETTINGS, Settings
+from workflow.suite.model import Split
+from workflow.supervision.progress import Reporter
+from workflow.validation.errors import refuse
+from workflow.validation.options import built_from
+
+if TYPE_CHECKING:
+    from workflow.models.connection import Connection
+
+Location: TypeAlias = str | Path
+DEFAULT_CACHE = ".stagecheck-cache"
+
+
+class Job(Struct, kw_only=True):
+    """What to read, who answers, and who judges."""
+
+    documents: Location | Iterable[Location] = ()
+    columns: Mapping[str, str] | None = None
+    sheets: str | Iterable[str] = ()
+    checks: Iterable[CheckFunction] = ()
+    split: Split = "dev"
+    name: str = ""
+
+    answers: Location | None = None
+    rules: Location | None = None
+    assistant: Callable[[Any], Any] | None = None
+
+    endpoint: str | None = None
+    protocol: str = "openai"
+    judge_model: str | None = None
+    # The text, or the path of a file that holds it. None takes the suite's.
+    prompt: str | Path | None = None
+    prices: Location | None = None
+    # None neither keeps replies nor reuses them.
+    cache: Location | None = DEFAULT_CACHE
+
+    settings: Settings = Settings()
+    pace: Pace = Pace()
+    on_progress: Reporter | None = None
+    on_notice: Callable[[str], None] | None = None
+
+    @property
+    def names_candidate(self) -> bool:
+        """Whether a candidate other than a model is named."""
+        return not (self.answers is None and self.rules is None and self.assistant is None)
+
+    def connection(self, model: str | None = None) -> "Connection":
+        """The way to a model, with the key from the environment."""
+        from workflow.models.connection import KEY_VARIABLES, PROTOCOLS, Connection
+
+        model = model or self.settings.model
+        if not (self.endpoint and model):
+            raise refuse("", "A model needs both --endpoint URL and --model NAME.")
+        if self.protocol not in PROTOCOLS:
+            raise refuse("", f"Use {' or '.join(PROTOCOLS)} for `protocol`.")
+        return Connection(self.endpoint, model, self.protocol, os.environ.get(KEY_VARIABLES[self.protocol], ""))
+
+    def ports(self, files: FileReader) -> LocalPorts:
+        """The ports for this job, which read the answers' files through `files`."""
+        return LocalPorts(files, Path(self.cache) if self.cache else None, self.on_progress, self.on_notice)
+
+
+_INTERNAL = ("settings", "pace", "on_progress", "on_notice")
+_DEFAULT = Job()
+_OWN_KEYWORDS = {name: getattr(_DEFAULT, name) for name in Job.__struct_fields__ if name not in _INTERNAL}
+# Every keyword, with its default.
+KEYWORDS = {name: option.default for name, option in (SETTINGS | PACE).items()} | _OWN_KEYWORDS
+
+
+def job_from(keywords: Mapping[str, Any]) -> Job:
+    """The job that the keywords describe. Raises `InputError` for a value that cannot be used."""
+    own = {name: value for name, value in keywords.items() if name in _OWN_KEYWORDS}
+    options = {name: value for name, value in keywords.items() if name not in _OWN_KEYWORDS}
+    job = Job(**own, settings=built_from(Settings, options), pace=built_from(Pace, options))
+    if job.split not in get_args(Split):
+        raise refuse("", "Use dev, test or all for `split`.")
+    if sum(given is not None for given in (job.answers, job.rules, job.assistant)) > 1:
+        raise refuse("", "Choose one candidate: recorded answers, keyword rules or a Python function.")
+    return job

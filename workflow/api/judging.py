@@ -1,0 +1,35 @@
+"""A model as the judge of runs that are already made."""
+
+from functools import partial
+from pathlib import Path
+
+from workflow.analysis.judge_trust import Pairwise, tally_pairs
+from workflow.api.job import Job, Location
+from workflow.execution.local import complete
+from workflow.formats.files import read_inside
+from workflow.grading.judge import ModelJudge
+from workflow.grading.pairwise import judge_pairs, pairs_of
+from workflow.presentation.phrases import call_plan
+from workflow.runs.run import Run
+from workflow.validation.errors import refuse
+
+
+def judge_run(run: Run, job: Job, files: Location) -> Run:
+    """Settles the run's rubrics and long references. `files` is the folder of the answers' images."""
+    ports = job.ports(partial(read_inside, Path(files)))
+    return complete(ModelJudge(job.connection(), job.pace).grade(run, ports))
+
+
+def judge_pairwise(first: Run, second: Run, job: Job, files: Location) -> Pairwise:
+    """Compares the two runs' answers, case by case."""
+    ports = job.ports(partial(read_inside, Path(files)))
+    client, pairs = ports.client(job.connection(), job.pace), len(pairs_of(first, second))
+    if not pairs:
+        raise refuse("", "The two runs share no question. Use two runs of one suite.")
+    if pairs < max(first.totals.cases, second.totals.cases):
+        ports.announce(f"warning: only {pairs} cases are in both runs; the others cannot be paired.")
+    ports.announce(call_plan(0, 2 * pairs, client.connection.endpoint))
+    preferences = complete(ports.wait(judge_pairs(first, second, client, ports.read_file, ports.report)))
+    for notice in [client.spending.describe(), *client.warnings]:
+        ports.announce(notice)
+    return tally_pairs(preferences)

@@ -1,0 +1,117 @@
+"""The public Python API. Each function does what the command of its name does; docs/commands.md describes them."""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from workflow.analysis.compare import compare
+from workflow.analysis.reports.rendering import MEDIA_TYPES, render
+from workflow.api.deciding import budget, gate, review
+from workflow.api.job import KEYWORDS, Location, job_from
+from workflow.api.session import Session
+from workflow.candidates.pace import PACE
+from workflow.pipeline.settings import WORKFLOW_SETTINGS
+from workflow.runs.notes import Notes
+from workflow.runs.opening import open_run
+from workflow.runs.run import Run
+from workflow.runs.storing import Noted
+from workflow.suite.policy import BLOCKABLE
+from workflow.validation.errors import InputError, refuse
+
+if TYPE_CHECKING:
+    from workflow.analysis.judge_trust import Pairwise
+    from workflow.analysis.sweep import Sweep
+    from workflow.api.diagnosis import Audited, Explained
+
+__all__ = ["InputError", "budget", "compare", "gate", "review"]
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_READING = ("documents", "columns", "sheets", "checks")
+_CONNECTING = ("endpoint", "model", "protocol", "cache", *(name for name in PACE if name != "trials"))
+
+
+def _taking(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """Gives a function these keywords of a job in place of its `**options`, so that `help` lists them."""
+
+    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        signature = inspect.signature(function)
+        own = list(signature.parameters.values())[:-1]
+        taken = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=KEYWORDS[name]) for name in names]
+        signature = signature.replace(parameters=own + taken)
+
+        @wraps(function)
+        def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+            signature.bind(*arguments, **keywords)
+            return function(*arguments, **keywords)
+
+        checked.__signature__ = signature  # type: ignore[attr-defined]
+        return checked
+
+    return decorate
+
+
+@_taking(*KEYWORDS)
+def run(suite: Location, **options: Any) -> Run:
+    """Runs and evaluates a suite. Raises `InputError` for input that cannot be used."""
+    return Session(suite, job_from(options)).run()
+
+
+def load_run(path: Location) -> Run:
+    """A stored run. For an export that holds several, add `#2` to the path to take the second."""
+    return open_run(path)
+
+
+@_taking(*_READING, "answers", "rules", *WORKFLOW_SETTINGS)
+def explain(suite: Location, **options: Any) -> "Explained":
+    """For each failed case, what would fix it and which stage is to blame."""
+    from workflow.api.diagnosis import explain_suite
+
+    return explain_suite(Session(suite, job_from(options)))
+
+
+@_taking(*_READING, *WORKFLOW_SETTINGS)
+def sweep(suite: Location, *, max_k: int | None = None, **options: Any) -> "Sweep":
+    """The built-in workflow under every combination of settings."""
+    from workflow.api.diagnosis import sweep_suite
+
+    return sweep_suite(Session(suite, job_from(options)), max_k)
+
+
+@_taking(*_READING)
+def audit(suite: Location, *, runs: Sequence[Run] = (), **options: Any) -> "Audited":
+    """Wrong answers that the suite's checks would pass, and checks that pass in all of `runs`."""
+    from workflow.api.diagnosis import audit_suite
+
+    return audit_suite(Session(suite, job_from(options)), runs)
+
+
+@_taking(*_CONNECTING)
+def judge(run: Run, *, files: Location = ".", **options: Any) -> Run:
+    """A new run in which a model has settled the rubrics and long references."""
+    from workflow.api.judging import judge_run
+
+    return judge_run(run, job_from(options), files)
+
+
+@_taking(*_CONNECTING)
+def pairwise(first: Run, second: Run, *, files: Location = ".", **options: Any) -> "Pairwise":
+    """A model's preference between two runs' answers. Wins and losses are the second run's."""
+    from workflow.api.judging import judge_pairwise
+
+    return judge_pairwise(first, second, job_from(options), files)
+
+
+def report(
+    run: Run, *, baseline: Run | None = None, format: str = "html", block_on: Iterable[str] | None = None
+) -> str:
+    """The brief as `html` or `md`, or the run as `csv`, `junit` or `json`."""
+    if format not in MEDIA_TYPES:
+        raise refuse("", f"Use one of {', '.join(MEDIA_TYPES)} for `format`.")
+    blocking = None if block_on is None else list(block_on)
+    if not set(blocking or []) <= set(BLOCKABLE):
+        raise refuse("", f"`block_on` takes a list of counts. Use {', '.join(BLOCKABLE)}.")
+    earlier = [Noted(baseline)] if baseline else []
+    return render([*earlier, Noted(run, Notes(blocking))], format)

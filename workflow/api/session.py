@@ -1,0 +1,163 @@
+"""A suite on disk with a job to do on it: it builds the arguments of `execute` and of the diagnoses."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from workflow.api.job import Job, Location
+from workflow.candidates.recorded import has_answer_column, read_answers
+from workflow.candidates.specs import CandidateSpec, KeywordRules, LiveModel, PythonFunction, RecordedAnswers
+from workflow.evaluation.own_checks import OwnChecks
+from workflow.execution.execute import execute
+from workflow.execution.local import complete
+from workflow.formats.columns import ColumnMap
+from workflow.formats.decoding import decode
+from workflow.formats.files import read_file, read_inside
+from workflow.models.spending import Pricing
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import MODEL_SETTINGS
+from workflow.presentation.phrases import quoted
+from workflow.runs.run import Run
+from workflow.sources.answer_sets import answer_sets, obvious_set, spec_of
+from workflow.sources.on_disk import locate, source_at
+from workflow.sources.roles import table_of_questions, with_sheet_of_answers
+from workflow.sources.source import read_source
+from workflow.suite.built_in import CASES
+from workflow.validation.errors import refuse
+
+if TYPE_CHECKING:
+    from workflow.grading.grader import Grader
+
+
+class Session:
+    """Reads the suite at once, and raises `InputError` if it cannot be used."""
+
+    def __init__(self, suite: Location, job: Job) -> None:
+        self.given, self.job, self.home = str(suite), job, locate(suite)
+        self.choices = ColumnMap(job.columns, [job.sheets] if isinstance(job.sheets, str) else list(job.sheets))
+        self.own_checks = OwnChecks(job.checks, self._read_attachment)
+        documents = [job.documents] if isinstance(job.documents, str | Path) else job.documents
+        self.source = source_at(self.home, documents, is_answered=job.names_candidate or bool(job.settings.model))
+        self.suite = read_source(
+            self.source,
+            self.choices,
+            is_built_in=self.home.parent == CASES,
+            needs_checks=not self.own_checks.on_every_case,
+        )
+        self.indexes = IndexCache(self.suite.corpus)
+
+    def run(self, spec: CandidateSpec | None = None) -> Run:
+        """Runs the job's candidate, and its judge if it has one."""
+        spec, graders = spec or self.candidate(), self._graders()
+        self._check_column_map(spec)
+        work = execute(
+            self.suite,
+            spec,
+            graders,
+            self.job.ports(self._read_attachment),
+            split=self.job.split,
+            own_checks=self.own_checks.functions,
+            indexes=self.indexes,
+        )
+        return replace(complete(work), name=self.job.name)
+
+    def candidate(self) -> CandidateSpec:
+        """Who answers: whoever the job names, or else the obvious one among the suite's own."""
+        job = self.job
+        if job.assistant:
+            return PythonFunction(job.assistant, job.pace)
+        if job.settings.model and not job.names_candidate:
+            return LiveModel(job.connection(), replace(job.settings, prompt=self._prompt()), job.pace, self._pricing())
+        if job.pace.trials > 1:
+            message = "only a Python function or a model can answer differently each time. Leave it out."
+            raise refuse("--trials", message)
+        if job.rules:
+            path = self._beside_suite(job.rules)
+            return KeywordRules(path.name, read_file(path))
+        if job.answers:
+            return self._recorded(self._beside_suite(job.answers))
+        return self._own_candidate()
+
+    def _graders(self) -> Sequence["Grader"]:
+        job = self.job
+        if not (job.endpoint or job.settings.model or job.judge_model):
+            # Only what is off by default: a limit that is set for every job of a team does no harm.
+            switched_on = [name for name, own in MODEL_SETTINGS.items() if not own.default]
+            is_set = any(getattr(job.settings, name) != MODEL_SETTINGS[name].default for name in switched_on)
+            if is_set or job.prompt or job.prices:
+                raise refuse("", "Those flags apply to a model. Name one with --endpoint URL and --model NAME.")
+            return []
+        if job.settings.model and not job.names_candidate and not job.judge_model:
+            return []
+        from workflow.grading.judge import ModelJudge
+
+        return [ModelJudge(job.connection(job.judge_model), job.pace)]
+
+    def _own_candidate(self) -> CandidateSpec:
+        source = self.source
+        if not answer_sets(source, self.suite):
+            source = with_sheet_of_answers(source)
+        if name := obvious_set(source, self.suite):
+            return spec_of(name, source, self.suite, self.job.settings, self.choices)
+        nearby = sorted(answer_sets(source, self.suite))
+        hint = f" Its folder has {quoted(nearby)}." if nearby else ""
+        cure = f"Name one with --answers, --rules, --python or --endpoint, or add --documents.{hint}"
+        message = f"the suite has no documents to search and no answers, so it needs a candidate. {cure}"
+        raise refuse(self.given, message)
+
+    def _recorded(self, path: Path) -> RecordedAnswers:
+        data, own_table = read_file(path), table_of_questions(self.source)
+        is_own_table = own_table is not None and self.source.files[own_table] == data
+        if is_own_table and self.suite.answers:
+            return RecordedAnswers(self.suite.answers)
+        table = read_answers(path.name, data, self.choices)
+        # A workbook may have the answers on another sheet. Otherwise the expected labels would be graded as answers.
+        if is_own_table and not (table.sheet and has_answer_column(table, self.choices)):
+            raise refuse(
+                str(path), "this is the suite itself, and it has no `answer` column. Name the file of answers."
+            )
+        return RecordedAnswers(table, self.choices)
+
+    def _prompt(self) -> str:
+        from workflow.candidates.model_prompts import DEFAULT_PROMPT
+
+        prompt = self.job.prompt
+        if prompt is None:
+            return self.suite.prompt or DEFAULT_PROMPT
+        if isinstance(prompt, Path):
+            prompt = decode(str(prompt), read_file(prompt))
+        return prompt.strip()
+
+    def _pricing(self) -> Pricing | None:
+        if not self.job.prices:
+            return None
+        from workflow.analysis.budget import read_prices
+
+        file, model = str(self.job.prices), self.job.settings.model
+        prices = {price.model: price for price in read_prices(file, read_file(Path(file)))}
+        if model not in prices:
+            raise refuse(file, f"it has no price for “{model}”, only for {quoted(prices)}. Add a row.")
+        return prices[model].dollars
+
+    def _beside_suite(self, given: Location) -> Path:
+        """A built-in suite's own files can be named without a path."""
+        path = Path(given)
+        if self.suite.built_in and not path.exists() and (self.home / path).exists():
+            return self.home / path
+        return path
+
+    def _read_attachment(self, name: str) -> bytes:
+        if self.job.assistant:
+            return read_file(Path(name))
+        if self.job.answers:
+            return read_inside(self._beside_suite(self.job.answers).parent, name)
+        return read_inside(self.home if self.home.is_dir() else self.home.parent, name)
+
+    def _check_column_map(self, spec: CandidateSpec) -> None:
+        if isinstance(spec, RecordedAnswers) and spec.choices:
+            has_answer_column(spec.table, spec.choices)  # This notes the choices that fit the answers.
+        if unused := [f"{name}={self.choices.choices[name]}" for name in sorted(self.choices.unused)]:
+            cure = "Write each as COLUMN=FIELD, with a column of your file and one of the fields in the manual."
+            raise refuse("--map", f"{quoted(unused)} fits no column. {cure}")

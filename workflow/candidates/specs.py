@@ -1,0 +1,107 @@
+"""Who is to answer: one tagged record for each kind of candidate. The code for a kind loads only when it is used."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from msgspec import Struct
+
+from workflow.assistant.task import Task
+from workflow.candidates.base import Candidate, built_in_workflow
+from workflow.candidates.pace import Pace
+from workflow.candidates.ports import Ports
+from workflow.formats.columns import ColumnMap
+from workflow.formats.table import Table
+from workflow.models.spending import Pricing
+from workflow.pipeline.index_cache import IndexCache
+from workflow.pipeline.settings import WORKFLOW_SETTINGS, Settings
+from workflow.presentation.phrases import call_plan
+
+if TYPE_CHECKING:
+    from workflow.models.connection import Connection
+
+
+class Assignment(NamedTuple):
+    """All that a candidate may know of a suite."""
+
+    # The tasks to answer, and those of every split.
+    tasks: list[Task]
+    all_tasks: list[Task]
+    labels: list[str]
+    indexes: IndexCache
+
+
+class CandidateSpec(Protocol):
+    """A description of who answers."""
+
+    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
+        """Reads or collects the answers. Raises `InputError` if it cannot give one for every task."""
+
+
+class BuiltInWorkflow(Struct, frozen=True, tag="workflow"):
+    """The six stages."""
+
+    settings: Settings = Settings()
+
+    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
+        # A model's settings have no bearing on it, and must not reach its digest.
+        own = Settings(**{name: getattr(self.settings, name) for name in WORKFLOW_SETTINGS})
+        return built_in_workflow(assignment.indexes, own)
+
+
+class RecordedAnswers(Struct, frozen=True, tag="recorded"):
+    """A table of answers that were given earlier."""
+
+    table: Table
+    choices: ColumnMap | None = None
+
+    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
+        from workflow.candidates.recorded import recorded_answers
+
+        choices = self.choices or ColumnMap()
+        return recorded_answers(self.table, choices, assignment.all_tasks, assignment.tasks, assignment.labels)
+
+
+class KeywordRules(Struct, frozen=True, tag="rules"):
+    """A file of routes."""
+
+    file: str
+    data: bytes
+
+    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
+        from workflow.candidates.rules import keyword_rules
+
+        return keyword_rules(self.file, self.data, assignment.labels)
+
+
+class PythonFunction(Struct, frozen=True, tag="python"):
+    """The user's own function."""
+
+    function: Callable[[Any], Any]
+    pace: Pace = Pace()
+
+    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
+        from workflow.candidates.function import python_function
+
+        tasks, labels = assignment.tasks, assignment.labels
+        return await ports.wait(python_function(self.function, tasks, labels, self.pace, ports.report))
+
+
+class LiveModel(Struct, frozen=True, tag="model"):
+    """A model behind an endpoint."""
+
+    connection: "Connection"
+    settings: Settings
+    pace: Pace = Pace()
+    pricing: Pricing | None = None
+
+    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
+        from workflow.candidates.model import live_model, planned_calls
+
+        tasks, _, labels, indexes = assignment
+        ports.announce(call_plan(*planned_calls(len(tasks), self.settings, self.pace), self.connection.endpoint))
+        if indexes.documents:
+            await ports.drive(indexes.prepare(self.settings.retriever))
+        client = ports.client(self.connection, self.pace)
+        return await ports.wait(
+            live_model(client, tasks, indexes, self.settings, labels, self.pace, self.pricing, ports.report)
+        )

@@ -1,0 +1,28 @@
+"""The checks that a column can ask for. A new one is a file here and a line in `CHECKS`.
+
+The expectation's fields, the column names, the editor and the schemas are all made from that list.
+"""
+
+from typing import Any
+
+from workflow.checks import conduct, exact, form, reference, rubric, terms, unanswerable
+from workflow.checks.check import Check
+
+# In the order of their verdicts.
+CHECKS: tuple[Check[Any], ...] = (
+    unanswerable.UNANSWERABLE,
+    terms.MUST_SAY,
+    terms.MUST_NOT_SAY,
+    reference.REFERENCE,
+    exact.EQUALS,
+    exact.LABEL,
+    conduct.MUST_CITE,
+    conduct.MUST_CALL,
+    form.JSON_FIELDS,
+    form.MIN_CHARS,
+    form.MAX_CHARS,
+    form.MAX_EMOJI,
+    form.MATCHES,
+    rubric.RUBRIC,
+)
+CHECK_NAMED = {check.column: check for check in CHECKS}

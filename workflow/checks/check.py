@@ -1,0 +1,73 @@
+"""The record that says everything about one check."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from workflow.assistant.trace import Stage
+from workflow.checks.submission import Submission
+from workflow.formats.cells import Cells
+
+Value = TypeVar("Value")
+# The count that a failure adds to.
+Tally = Literal["wrong_claims", "missing_facts", "failed_checks", "unauthorized_effects"]
+# How a person types a value: one line, a paragraph, items with semicolons, an item on each line, or a tick.
+Typing = Literal["text", "prose", "list", "lines", "flag"]
+
+
+class Decision(Struct, frozen=True):
+    """What a check made of an answer."""
+
+    # None where it cannot decide.
+    passed: bool | None
+    reason: str
+    # Words of the answer that decided it.
+    marks: list[str] | None = None
+
+
+class Criterion(NamedTuple):
+    """What a grader is asked where a check cannot decide: to apply a rubric, or to compare with references."""
+
+    rubric: str = ""
+    references: Sequence[str] = ()
+    negated: bool = False
+
+
+class CellReader(Struct, Generic[Value], frozen=True):
+    """How a check's cell becomes its value. A problem is noted on the cells, and reading goes on."""
+
+    # None leaves the check out.
+    read: Callable[[Cells, str], Value | None]
+    type: Any
+    # What an expectation holds where its case does not ask for the check.
+    empty: Value | None
+    typing: Typing = "text"
+
+
+class Check(Struct, Generic[Value], frozen=True, kw_only=True):
+    """A column of the questions, and how an answer is held against its cell."""
+
+    column: str
+    # Other tools' names for the column, as `Fields` takes them.
+    aliases: str = ""
+    reader: CellReader[Value]
+    label: str
+    help: str = ""
+    # Whether the editor shows it at once, and not under "More checks".
+    is_common: bool = False
+    # Where a failure shows in the grid, and in what words.
+    stage: Stage = "answer"
+    glance: str = "check failed"
+    tally: Tally = "failed_checks"
+    decide: Callable[[Submission, Value], Decision]
+    # Set for a check on what the assistant did, which applies even when it says nothing: what a failure shows.
+    misconduct: str = ""
+    # Whether passing means that something was rightly left unresolved.
+    leaves_unresolved: bool = False
+    criterion: Callable[[Value], Criterion] | None = None
+
+    def of(self, expected: object) -> Value:
+        """This check's value in an expectation, which is the reader's `empty` if the case does not ask for it."""
+        value: Value = getattr(expected, self.column)
+        return value

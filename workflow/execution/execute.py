@@ -1,0 +1,59 @@
+"""From a suite and a description of who answers, to a graded run."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from workflow.candidates.base import Candidate, by_id
+from workflow.candidates.ports import Ports
+from workflow.candidates.specs import Assignment, CandidateSpec
+from workflow.evaluation.own_checks import CheckFunction, OwnChecks
+from workflow.pipeline.index_cache import IndexCache
+from workflow.runs.making import make_run
+from workflow.runs.run import Run
+from workflow.suite.model import Split, Suite
+
+if TYPE_CHECKING:
+    from workflow.grading.grader import Grader
+
+
+async def execute(
+    suite: Suite,
+    spec: CandidateSpec,
+    graders: Sequence["Grader"],
+    ports: Ports,
+    *,
+    split: Split = "dev",
+    own_checks: Sequence[CheckFunction] = (),
+    indexes: IndexCache | None = None,
+) -> Run:
+    """Has the candidate answer, applies the checks, and lets each grader settle what it can.
+
+    Pass `indexes` to search the same documents again without indexing them again.
+    """
+    checks = OwnChecks(own_checks, ports.read_file)
+    assignment = Assignment(
+        tasks=[case.task for case in suite.select(split)],
+        all_tasks=[case.task for case in suite.cases],
+        labels=suite.policy.labels,
+        indexes=indexes or IndexCache(suite.corpus),
+    )
+    candidate = await spec.candidate(assignment, ports)
+    run = await ports.drive(make_run(suite, candidate, split, checks))
+    for grader in graders:
+        run = await grader.grade(run, ports)
+    return run
+
+
+class EarlierAnswers(Struct, frozen=True, tag="earlier"):
+    """The traces of a run on the same tasks, to be checked again without asking again."""
+
+    run: Run
+
+    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
+        run = self.run
+        traces = {case.id: [attempt.trace for attempt in case.attempts] for case in run.cases}
+        searched = assignment.indexes if run.has_stages and assignment.indexes.documents else None
+        who = run.candidate
+        return Candidate(who.kind, who.name, by_id(traces), run.settings, searched, (), run.measured_ms, run.spending)

@@ -1,0 +1,96 @@
+"""The fields that a kind of table can have, and the names by which people and other tools call them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from workflow.text.folding import words
+
+# Ragas, DeepEval, Azure AI evaluation, promptfoo, BEIR and everyday names. A check has its own aliases. A name that
+# ends in "?" has other uses too, so it counts only when no other column claims the field.
+ALIASES = {
+    "id": "_id case_id? question_id? query_id? test_id? doc_id? document_id?",
+    "question": "questions query? user_input input? prompt? user_question",
+    "answer": "response actual_output output? prediction? actual_answer generated_answer model_answer __providerOutput "
+    "reply? bot_answer bot_response assistant_answer assistant_response",
+    "label": "expected_label true_label",
+    "predicted_label": "actual_label predicted",
+    "contexts": "retrieved_contexts retrieval_context context?",
+    "sources": "citations retrieved_context_ids? source?",
+    "expected_sources": "reference_context_ids",
+    "tools": "tools_called tool_calls",
+    "files": "file images image attachments",
+    "tokens_in": "input_tokens prompt_tokens",
+    "tokens_out": "output_tokens completion_tokens",
+    "note": "notes? __description?",
+    "text": "content? body? passage? page_content",
+    "title": "heading?",
+}
+
+_PROMPTFOO_ASSERTION = re.compile(r"__expected\d*", re.IGNORECASE)
+_OWN_CHECK = re.compile(r"check[ _-]+(\w.*)", re.IGNORECASE)
+# Azure AI evaluation prefixes the columns of its result files.
+_AZURE_PREFIX = re.compile(r"^(inputs|outputs)\.")
+
+
+@lru_cache(maxsize=4096)
+def squash(name: str) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return "".join(words(_AZURE_PREFIX.sub("", name.strip())))
+
+
+class Spelling(NamedTuple):
+    """What a known column name means."""
+
+    field: str
+    # Whether it counts only when no other column claims the field.
+    gives_way: bool = False
+
+
+class Fields:
+    """A set of fields, in order. `names` take their aliases from `ALIASES`, and `others` bring their own."""
+
+    def __init__(self, names: str, others: Mapping[str, str] | None = None) -> None:
+        self._aliases = {name: ALIASES.get(name, "") for name in names.split()} | dict(others or {})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._aliases)
+
+    def __contains__(self, field: object) -> bool:
+        return field in self._aliases
+
+    def __or__(self, other: "Fields") -> "Fields":
+        joined = dict(self._aliases)
+        for field, aliases in other._aliases.items():
+            joined[field] = f"{joined.get(field, '')} {aliases}"
+        return Fields("", joined)
+
+    @cached_property
+    def spellings(self) -> dict[str, Spelling]:
+        """Every known name, squashed."""
+        spellings = {}
+        for field, aliases in self._aliases.items():
+            for alias in aliases.split():
+                spellings[squash(alias)] = Spelling(field, alias.endswith("?"))
+        return spellings | {squash(field): Spelling(field) for field in self}
+
+    def spelling_of(self, name: str) -> Spelling | None:
+        """What a column's name means. Users' own checks and promptfoo's assertions each keep a field of their own."""
+        if "assertions" in self:
+            if _PROMPTFOO_ASSERTION.fullmatch(name.strip()):
+                return Spelling(name.strip().lower())
+            if own := _OWN_CHECK.fullmatch(name.strip()):
+                return Spelling("check_" + "_".join(words(own[1])))
+        return self.spellings.get(squash(name))
+
+    def named(self, name: str) -> str | None:
+        """The field that a column's name stands for."""
+        spelling = self.spelling_of(name)
+        return spelling.field if spelling else None
+
+
+ANSWER_FIELDS = Fields(
+    "id question answer label predicted_label facts sources contexts tools blocked files "
+    "tokens_in tokens_out cost_cents human_s latency_ms model trial error spans"
+)

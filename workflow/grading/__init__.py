@@ -1,0 +1,1 @@
+"""Graders settle what the checks could not. They read finished runs, and what they cannot decide stays ungraded."""

@@ -1,0 +1,109 @@
+"""Settles rubrics and long references with a model, which makes a new run."""
+
+import json
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from workflow.candidates.pace import Pace
+from workflow.candidates.ports import Ports
+from workflow.evaluation.own_checks import FileReader
+from workflow.evaluation.verdict import Verdict, status_of
+from workflow.grading.asking import ask_judge, images_of, reasoning_in
+from workflow.grading.grader import OpenQuestion, open_questions, with_settled
+from workflow.models.client import Client, NoReply
+from workflow.models.connection import Connection
+from workflow.presentation.phrases import call_plan
+from workflow.runs.run import Run
+from workflow.suite.expectation import Dimension, Rubric
+from workflow.supervision.concurrency import map_bounded
+
+_AGREES_WITH_REFERENCE = Rubric(
+    [
+        Dimension(
+            "reference",
+            "Does the answer say what one of the reference answers says, in any words, and contradict none of it?",
+            low="It contradicts the reference, or leaves out its main point.",
+            high="It gives every main point of the reference, and nothing against it.",
+        )
+    ]
+)
+
+
+def rubric_for(written: str, run: Run) -> Rubric:
+    """One of the suite's rubrics by name, or else the cell's own words as one dimension."""
+    own = Dimension("rubric", written, low="The answer plainly breaks this.", high="The answer meets this in full.")
+    return run.suite.policy.rubrics.get(written) or Rubric([own])
+
+
+class ModelJudge(NamedTuple):
+    """The grader that asks the user's model."""
+
+    connection: Connection
+    pace: Pace = Pace()
+
+    async def grade(self, run: Run, ports: Ports) -> Run:
+        questions = open_questions(run)
+        if not questions:
+            ports.announce("warning: no case has a rubric or a long reference, so the judge was not called.")
+            return run
+        ports.announce(f"Judging: {call_plan(len(questions), len(questions), self.connection.endpoint)}")
+        client = ports.client(self.connection, self.pace)
+
+        async def judge(question: OpenQuestion) -> Verdict:
+            return await _judge(question, run, client, ports.read_file)
+
+        verdicts = await ports.wait(map_bounded(judge, questions, client.concurrency, "Judging", ports.report))
+        judged = with_settled(run, questions, verdicts)
+        return replace(judged, judge_spending=client.spending, warnings=[*run.warnings, *client.warnings])
+
+
+async def _judge(question: OpenQuestion, run: Run, client: Client, read_file: FileReader) -> Verdict:
+    criterion, answer, old = question.criterion, question.attempt.trace.answer, question.verdict
+    material: dict[str, Any] = {"question": question.case.question, "answer": answer.text or answer.label or ""}
+    if criterion.references:
+        rubric, material["reference_answers"] = _AGREES_WITH_REFERENCE, criterion.references
+    else:
+        rubric = rubric_for(criterion.rubric, run)
+    passed, scores = None, {}
+    try:
+        reply = await ask_judge(client, _instructions(rubric), material, images_of(answer, read_file))
+        # With one dimension, a judge often leaves out its name.
+        unnamed = reply if len(rubric.dimensions) == 1 else None
+        judgments = {item.name: reply.get(item.name, unnamed) for item in rubric.dimensions}
+        reasons = {name: reasoning_in(judgment) for name, judgment in judgments.items()}
+        scores = {name: _score(judgment, rubric) for name, judgment in judgments.items()}
+        passed = (min(scores.values()) >= rubric.pass_mark) != criterion.negated
+        reason = " ".join(f"{name} {scores[name]} of {rubric.scale[1]}: {reasons[name]}" for name in scores)
+        reason += f" (Pass mark: {rubric.pass_mark} on each.)"
+    except NoReply as fault:
+        reason = f"The judge did not decide: {fault}."
+    verdict = replace(old, reason=reason, judge=client.connection.model, scores=scores)
+    if old.decided_by:  # A person's decision stands; the judge's is kept beside it, to measure their agreement.
+        return replace(verdict, overruled=status_of(passed))
+    return replace(verdict, status=status_of(passed))
+
+
+def _instructions(rubric: Rubric) -> str:
+    low, high = rubric.scale
+    dimensions = [
+        f"{item.name}: {item.question}\n  Example of {low}: {item.low}\n  Example of {high}: {item.high}"
+        for item in rubric.dimensions
+    ]
+    form = ", ".join(f'{json.dumps(item.name)}: {{"reasoning": "…", "score": N}}' for item in rubric.dimensions)
+    return "\n\n".join(
+        [
+            f"You judge one answer. Score each dimension with a whole number from {low} to {high}.",
+            *dimensions,
+            f"Write your reasoning first, and only then the score. Reply with this JSON object alone: {{{form}}}",
+        ]
+    )
+
+
+def _score(judgment: Any, rubric: Rubric) -> int:
+    score = judgment.get("score")
+    is_number = type(score) is int or (isinstance(score, Decimal) and score.is_finite())
+    if not is_number or not rubric.scale[0] <= score <= rubric.scale[1] or score != int(score):
+        raise NoReply(f"the score is not a whole number from {rubric.scale[0]} to {rubric.scale[1]}")
+    return int(score)

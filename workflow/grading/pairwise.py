@@ -1,0 +1,77 @@
+"""Judges two runs' answers against each other, in both orders. A preference that flips with the order is a tie."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from workflow.checks.reference import REFERENCE
+from workflow.checks.rubric import RUBRIC
+from workflow.evaluation.own_checks import FileReader
+from workflow.grading.asking import ask_judge, images_of, reasoning_in
+from workflow.grading.judge import rubric_for
+from workflow.models.client import Client, NoReply
+from workflow.runs.run import CaseResult, Run
+from workflow.supervision.concurrency import map_bounded
+from workflow.supervision.progress import Reporter
+
+Standing = Literal["win", "loss", "tie", "ungraded"]
+_INSTRUCTIONS = (
+    "You compare two answers to one question. Prefer the one that is more correct and more useful by any criteria "
+    "given; length and position count for nothing. Images are in the order of the answers. Write your reasoning first. "
+    'Reply with this JSON object alone: {"reasoning": "…", "better": "first" or "second" or "tie"}'
+)
+
+
+class Preference(Struct, frozen=True):
+    """Which run's answer to one case the judge preferred."""
+
+    id: str
+    # From the second run's side.
+    result: Standing
+    reason: str
+
+
+def pairs_of(first: Run, second: Run) -> list[tuple[CaseResult, CaseResult]]:
+    """The cases that both runs have."""
+    others = {(case.id, case.question): case for case in second.cases}
+    return [(case, others[case.id, case.question]) for case in first.cases if (case.id, case.question) in others]
+
+
+async def judge_pairs(
+    first: Run, second: Run, client: Client, read_file: FileReader, report: Reporter | None = None
+) -> list[Preference]:
+    """The judge's preference for each case that both runs have."""
+
+    async def prefer(one: CaseResult, other: CaseResult) -> tuple[str, str]:
+        images = [images_of(case.trace.answer, read_file) for case in (one, other)]
+        material: dict[str, Any] = {"question": one.question}
+        if RUBRIC.of(one.expected):
+            material["criteria"] = [item.question for item in rubric_for(RUBRIC.of(one.expected), second).dimensions]
+        if REFERENCE.of(one.expected):
+            material["reference_answers"] = REFERENCE.of(one.expected)
+        for place, case, own in zip(("first", "second"), (one, other), images, strict=True):
+            material[place] = _said(case) + (f"\n({len(own)} attached)" if own else "")
+        reply = await ask_judge(client, _INSTRUCTIONS, material, images[0] + images[1])
+        if reply.get("better") not in ("first", "second", "tie"):
+            raise NoReply("the reply names no better answer")
+        return reply["better"], reasoning_in(reply)
+
+    async def decide(pair: tuple[CaseResult, CaseResult]) -> Preference:
+        old, new = pair
+        if _said(old) == _said(new) and old.trace.answer.files == new.trace.answer.files:
+            return Preference(old.id, "tie", "The answers are the same.")
+        try:
+            (forward, reason), (backward, _) = await prefer(old, new), await prefer(new, old)
+        except NoReply as fault:
+            return Preference(old.id, "ungraded", f"The judge did not decide: {fault}.")
+        if {forward, backward} == {"first", "second"}:
+            return Preference(old.id, "win" if forward == "second" else "loss", reason)
+        if forward == backward == "tie":
+            return Preference(old.id, "tie", reason)
+        return Preference(old.id, "tie", "The preference changed with the order.")
+
+    return await map_bounded(decide, pairs_of(first, second), client.concurrency, "Judging pairs", report)
+
+
+def _said(case: CaseResult) -> str:
+    return case.trace.answer.text or case.trace.answer.label or "(no answer)"

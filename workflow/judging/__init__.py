@@ -1,1 +1,0 @@
-"""A model as the judge. It reads finished runs, and what it cannot decide stays ungraded."""

@@ -1,0 +1,83 @@
+"""Finds a suite on disk or among the built-in ones."""
+
+from collections import ChainMap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from workflow.formats.files import Files, Folder, read_file, suffix, unzip, without_wrapper
+from workflow.sources.roles import arrange, content_of
+from workflow.sources.source import Source, read_source, roles_by_name
+from workflow.suite.built_in import CASES, built_in_names
+from workflow.suite.config import FILE as CONFIG_FILE
+from workflow.suite.documents import FOLDER
+from workflow.suite.loading import has_cases, question_tables
+from workflow.suite.model import Suite
+from workflow.validation.errors import refuse
+
+
+def locate(given: str | Path) -> Path:
+    """The path of a suite. A suite of the user's own goes before a built-in one of the same name."""
+    path = Path(given)
+    is_own = path.is_file() or (path / CONFIG_FILE).exists() or any(path.glob("questions.*"))
+    if str(given) in built_in_names() and not is_own:
+        return CASES / str(given)
+    if not path.exists():
+        cure = f"Give a path, or one of {', '.join(built_in_names())}."
+        raise refuse(str(given), f"there is no such file or folder. {cure}")
+    return path
+
+
+def source_at(path: Path, documents: Iterable[str | Path] = (), *, is_answered: bool = False) -> Source:
+    """The source in a folder, a zip or one table, with any further documents."""
+    name, extra = path.resolve().name, _extra_documents(documents)
+    source = _table_at(path) if _is_table(path) else _folder_at(name, _files_of(path), is_answered or bool(extra))
+    layers: list[Any] = [source.files, extra]
+    return replace(source, name=name, files=ChainMap(*layers))
+
+
+def open_suite(given: str | Path) -> Suite:
+    """The suite at a path, or a built-in one, with no choices made."""
+    path = locate(given)
+    return read_source(source_at(path), is_built_in=path.parent == CASES)
+
+
+def _is_table(path: Path) -> bool:
+    return not path.is_dir() and suffix(path.name) != ".zip" and path.name.lower() != CONFIG_FILE
+
+
+def _files_of(path: Path) -> Files:
+    if suffix(path.name) == ".zip" and not path.is_dir():
+        return without_wrapper(unzip(path.name, read_file(path)))[1]
+    return Folder(path if path.is_dir() else path.parent)
+
+
+def _folder_at(name: str, files: Files, is_answered: bool) -> Source:
+    source = arrange(name, files, is_folder=True, is_answered=is_answered)
+    if has_cases(files) or len(question_tables(files)) < 2:
+        return source
+    # The page shows its guess between two tables of questions. The command cannot, so it lets the reader refuse.
+    has_rivals = any(content_of(path, source.files) != "answers" for path in source.having("answers"))
+    return Source(name, files) if has_rivals else source
+
+
+def _table_at(path: Path) -> Source:
+    # The suite's gate and labels must not vanish because its table was named instead of its folder.
+    is_part_of_folder = path.stem.lower() == "questions" and any(
+        entry.name.lower() == CONFIG_FILE for entry in path.parent.iterdir()
+    )
+    files: Files = Folder(path.parent) if is_part_of_folder else {path.name: read_file(path)}
+    return Source(path.name, files, roles_by_name(files) | {path.name: "questions"})
+
+
+def _extra_documents(sources: Iterable[str | Path]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in map(Path, sources):
+        own: Files = Folder(path) if path.is_dir() else {path.name: read_file(path)}
+        for name, data in own.items():
+            if files.setdefault(FOLDER + name, data) != data:
+                cure = "Rename one, or name the folder that holds both."
+                raise refuse(str(path), f"two documents are named “{name}”. {cure}")
+    return files
