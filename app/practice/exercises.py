@@ -90,8 +90,10 @@ def _first_fault(source: str, name: str, probes: list[Trial], is_right: Callable
 
 
 def receipt_fault(source: str) -> str:
+    """The first thing that the user's `accept` gets wrong, if any."""
     return _first_fault(source, "accept", _receipt_probes(), lambda given, wanted: bool(given) == wanted)
 
 
 def multiply_fault(source: str) -> str:
+    """The first thing that the user's `multiply` gets wrong, if any."""
     return _first_fault(source, "multiply", _multiply_probes(), _is_same_total)

@@ -21,10 +21,12 @@ Answers = dict[str, str]
 
 
 class NotYet(Exception):
-    pass
+    """What is still to do in a step."""
 
 
 class Ask(NamedTuple):
+    """A question that a step asks: free text, a choice, or code."""
+
     name: str
     label: str
     options: dict[str, str] | None = None
@@ -32,6 +34,8 @@ class Ask(NamedTuple):
 
 
 class Step(NamedTuple):
+    """One step of the guided path."""
+
     title: str
     text: str
     asks: list[Ask]
@@ -243,9 +247,11 @@ STEPS = [
 
 
 def position(state: State) -> int:
+    """The number of the step that the user is on."""
     stored = state.typed.get("practice/step", "")
     return min(int(stored), len(STEPS)) if stored.isdecimal() else 0
 
 
 def answers_to(state: State, step: Step) -> Answers:
+    """What the user has typed for a step."""
     return state.form("practice", {ask.name: ask.code for ask in step.asks})

@@ -1,5 +1,6 @@
 """Small SVG charts. Series differ by shape and label as well as colour, and a table beside each has the figures."""
 
+import math
 from typing import TYPE_CHECKING
 
 from app.views.widgets import card, muted, table
@@ -33,7 +34,7 @@ class _Axes:
                 h("line", x1=_LEFT, x2=_WIDTH - _RIGHT, y1=self.y(value), y2=self.y(value), cls="rule"),
                 h("text", value, x=_LEFT - 10, y=self.y(value) + 4, text_anchor="end"),
             ]
-            for value in range(low, high + 1, max(1, -(-(high - low) // 10)))
+            for value in range(low, high + 1, max(1, math.ceil((high - low) / 10)))
         ]
         labels = [
             h("text", label, x=self.x(value), y=_HEIGHT - _BOTTOM + 18, text_anchor="middle")
@@ -57,6 +58,7 @@ class _Axes:
 
 
 def sweep_plot(sweep: "Sweep") -> Html:
+    """Cases passed against work, for every combination."""
     widest = max(item.totals.assumed_ms or 0 for item in sweep.points) or 1
     axes = _Axes((0, widest), (0, sweep.points[0].totals.cases))
 
@@ -69,11 +71,10 @@ def sweep_plot(sweep: "Sweep") -> Html:
     # Where points coincide, the one with the fewest wrong claims is drawn last, on top.
     for point in sorted(sweep.points, key=lambda point: -point.totals.wrong_claims):
         x, y = place(point.totals)
-        shape = (
-            h("path", d=f"M{x} {y - 6}l6 11h-12z", cls="wrong")
-            if point.totals.wrong_claims
-            else h("circle", cx=x, cy=y, r=5, cls="sound")
-        )
+        if point.totals.wrong_claims:
+            shape = h("path", d=f"M{x} {y - 6}l6 11h-12z", cls="wrong")
+        else:
+            shape = h("circle", cx=x, cy=y, r=5, cls="sound")
         marks.append([shape, point.undominated and h("circle", cx=x, cy=y, r=11, cls="ring")])
     for reference in sweep.references:
         x, y = place(reference.totals)
@@ -89,6 +90,7 @@ def sweep_plot(sweep: "Sweep") -> Html:
 
 
 def dimension_chart(names: list[str], runs: list[Run]) -> Html | None:
+    """Each rubric dimension's mean across the runs, if a judge scored any."""
     if not any(run.judge_spending for run in runs):
         return None
     from workflow.analysis.judge_trust import dimension_scores
@@ -98,10 +100,10 @@ def dimension_chart(names: list[str], runs: list[Run]) -> Html | None:
     if not dimensions:
         return None
     scales = [rubric.scale for run in runs for rubric in run.suite.policy.rubrics.values()] or [(1, 5)]
-    given = [score for own in scores for values in own.values() for score in values]
-    axes = _Axes(
-        (-0.3, len(runs) - 0.9), (min(*given, *(low for low, _ in scales)), max(*given, *(high for _, high in scales)))
-    )
+    levels = [end for scale in scales for end in scale]
+    for own in scores:
+        levels += [score for values in own.values() for score in values]
+    axes = _Axes((-0.3, len(runs) - 0.9), (min(levels), max(levels)))
     means = {name: [sum(own[name]) / len(own[name]) if name in own else None for own in scores] for name in dimensions}
     marks: list[Child] = []
     for number, (name, values) in enumerate(means.items()):

@@ -11,6 +11,7 @@ _TRUST = "It runs in this browser, with access to everything in this page. Run o
 
 
 def code_box(name: str, label: str, text: str, key: str = "") -> Html:
+    """A field for Python."""
     return text_field(
         name,
         label,
@@ -25,6 +26,7 @@ def code_box(name: str, label: str, text: str, key: str = "") -> Html:
 
 
 def assistant_card(state: State) -> Html:
+    """The form for the user's function."""
     form = code_form(state)
     return card(
         "Your Python function",
@@ -44,6 +46,7 @@ def assistant_card(state: State) -> Html:
 
 
 def checks_card(state: State) -> Html:
+    """The form for the user's checks."""
     in_use = bool(state.workspace.own_checks.functions)
     body = h(
         "div",

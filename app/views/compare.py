@@ -54,6 +54,7 @@ def _chosen(state: State) -> dict[str, tuple[str, Run]]:
 
 
 def main(state: State) -> Html:
+    """The choice of runs."""
     named, chosen = _named(state), _chosen(state)
     if len(named) < 2:
         return card(
@@ -68,6 +69,7 @@ def main(state: State) -> Html:
 
 
 def detail(state: State) -> Html:
+    """What differs between the chosen runs."""
     chosen = _chosen(state)
     if len(chosen) < 2:
         return join()
@@ -140,8 +142,10 @@ def _pairwise(state: State, first_key: str, second_key: str) -> Child:
 def _cases(state: State, names: list[str], by_id: list[dict[str, CaseResult]]) -> Html:
     def change(name: str) -> str:
         first = by_id[0].get(name)
-        later = {case.passed for cases in by_id[1:] if (case := cases.get(name))}
-        return "" if first is None or later <= {first.passed} else "broken" if first.passed else "fixed"
+        later = [cases[name] for cases in by_id[1:] if name in cases]
+        if first is None or all(case.passed == first.passed for case in later):
+            return ""
+        return "broken" if first.passed else "fixed"
 
     changes = {name: change(name) for name in dict.fromkeys(name for cases in by_id for name in cases)}
     shown, pager = paged(state.route, sorted(changes, key=lambda name: changes[name] or "unchanged"))

@@ -12,6 +12,7 @@ from workflow.presentation.markup import Child, Html, h
 
 
 def editor(state: State, draft: Draft) -> Html:
+    """The open form, and what it led to."""
     target = f"{draft.kind}:{draft.target}"
     groups: list[Child] = []
     for title, grouped in groupby(FORMS[draft.kind], lambda field: field.group):
@@ -55,7 +56,9 @@ def _control(draft: Draft, field: FormField) -> Html:
     text, error = draft.texts[field.name], draft.errors.get(field.name, "")
     if field.codec.control == "checkbox":
         return checkbox(name, field.label, text == "true", key=field.control_name, error=error)
-    rows = 2 + (field.name == "text") * 3 if field.codec.control == "textarea" else 0
+    rows = 0
+    if field.codec.control == "textarea":
+        rows = 5 if field.name == "text" else 2
     return text_field(
         name, field.label, text, field.hint, error, key=field.control_name, rows=rows, cls="wide" if rows else ""
     )
@@ -71,11 +74,9 @@ def _result(state: State, draft: Draft) -> Child:
     if not draft.is_saved:
         return [h("h3", "Result"), muted("Fill in the form. It is saved and rerun as you type.")]
     run, suite = state.run, state.workspace.suite
-    own = (
-        suite.cases[int(draft.target)].task.id
-        if suite and draft.kind == "case" and int(draft.target) < len(suite.cases)
-        else ""
-    )
+    own = ""
+    if suite and draft.kind == "case" and int(draft.target) < len(suite.cases):
+        own = suite.cases[int(draft.target)].task.id
     case = run.case(own) if run else None
     explanation = state.explained.get(own)
     return [
@@ -83,7 +84,6 @@ def _result(state: State, draft: Draft) -> Child:
         case is not None and [h("blockquote", marked_answer(case)), verdict_list(case), missed_sources(case)],
         explanation is not None and h("p", explanation.blame.reason),
         case is not None and h("p", link(state.route, "Open its trace", {"view": "workbench", "case": own})),
-        h("p", f"The suite scores {run.score}.")
-        if run
-        else muted("There is no result yet: it needs cases, and documents or answers."),
+        run is not None and h("p", f"The suite scores {run.score}."),
+        run is None and muted("There is no result yet: it needs cases, and documents or answers."),
     ]

@@ -107,6 +107,7 @@ def _connection(state: State) -> Html:
 
 
 def assistant_card(state: State) -> Html:
+    """The prompt, and the button that starts the run."""
     form, suite = assistant_form(state), state.workspace.suite
     cases = sum(case.expected.held_out == (state.split == "test") for case in suite.cases) if suite else 0
     fields = h(

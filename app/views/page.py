@@ -12,6 +12,7 @@ from workflow.presentation.markup import Html, h, join
 
 
 def regions(state: State) -> dict[str, Html]:
+    """The HTML of each. A view is a module with `main`, and perhaps `detail`."""
     route = state.route
     view = import_module(f"app.views.{route.view}")
     return {

@@ -23,6 +23,7 @@ _OUTCOMES = {
 
 
 def score(state: State, run: Run) -> Html:
+    """The headline, and what to do next."""
     totals = run.totals
     low, high = wilson_interval(totals.passed, totals.cases)
     outcomes = [
@@ -89,6 +90,7 @@ def _repair_buttons(state: State) -> list[Child]:
 
 
 def observations(run: Run) -> Html:
+    """The counts, each with what it does not show."""
     totals = run.totals
     rows = [[label, amount(getattr(totals, name)), shows, limit] for name, (label, shows, limit) in MEANINGS.items()]
     notes = model_notes(run)
@@ -128,11 +130,13 @@ def observations(run: Run) -> Html:
 def time_sum(
     rates: tuple[float, float, float], scored: int | None, read: int | None, calls: int | None, total: float
 ) -> str:
+    """The assumed time, written out as its sum."""
     terms = (f"{amount(number)} × {amount(rate)}" for number, rate in zip((scored, read, calls), rates, strict=True))
     return f"{' + '.join(terms)} = {amount(total, 'ms')}"
 
 
 def caveats(run: Run) -> Html:
+    """The run's warnings, and what it leaves out."""
     return join(
         bool(run.warnings) and callout(h("p", prose(warning)) for warning in run.warnings[:5]),
         muted(" ".join(scope_notes(run))),
@@ -147,14 +151,11 @@ def _confusion(run: Run) -> Html | None:
     matrix = confusion(run)
     if matrix is None:
         return None
-    rows = (
-        [
-            label,
-            *(
-                badge("ok" if given == label else "fault", str(times)) if times else "0"
-                for given, times in zip(matrix.given, counts, strict=True)
-            ),
-        ]
-        for label, counts in matrix.rows.items()
-    )
+    rows = []
+    for label, counts in matrix.rows.items():
+        cells: list[Child] = [label]
+        for given, times in zip(matrix.given, counts, strict=True):
+            level = "ok" if given == label else "fault"
+            cells.append(badge(level, str(times)) if times else "0")
+        rows.append(cells)
     return card("Confusion matrix", table("Confusion matrix", ["Expected ↓ Given →", *matrix.given], rows))

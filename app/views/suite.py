@@ -1,6 +1,6 @@
 """The open suite: bringing files, how they were read, and its cases and documents."""
 
-from collections import Counter
+from collections import defaultdict
 
 from app import events
 from app.editing import document_rows
@@ -24,11 +24,13 @@ from app.views.widgets import (
     view_link,
 )
 from app.views.workbench import problems_card
+from workflow.assistant.task import Document
 from workflow.formats.columns import IGNORE
 from workflow.formats.fields import ANSWER_FIELDS
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count, shorten
 from workflow.sources.preview import Preview
+from workflow.sources.source import Source
 from workflow.suite.documents import FOLDER
 from workflow.suite.fields import CHECK_FIELDS
 from workflow.suite.model import Suite
@@ -36,6 +38,7 @@ from workflow.suite.model import Suite
 _ROLES = {"questions": "the questions", "answers": "recorded answers", "documents": "documents", "prices": "prices"}
 _HIDDEN_FIELDS = ("spans", "facts", "error")
 _LISTED_DOCUMENTS = 200
+_EDITABLE_DOCUMENTS = 2000
 
 
 def main(state: State) -> Html:
@@ -158,65 +161,52 @@ def _cases(state: State, suite: Suite) -> Html:
         outcome = badge(outcomes[task.id]) if task.id in outcomes else unscored
         edit = button("Edit", events.OpenForm("case", str(position)), cls="small", aria_label=f"Edit case {task.id}")
         rows.append([task.id, shorten(task.question, 140), outcome, edit])
-    listing = (
-        table("Cases", ["Case", "Question", "Outcome", "Change"], rows)
-        if rows
-        else muted("None yet. Write one, or drop a table of questions.")
-    )
+    listing = muted("None yet. Write one, or drop a table of questions.")
+    if rows:
+        listing = table("Cases", ["Case", "Question", "Outcome", "Change"], rows)
     return card("Cases", listing, pager, h("p", button("Add a case", events.OpenForm("case"), cls="primary")))
+
+
+def _file_rows(source: Source, suite: Suite) -> list[list[Child]]:
+    passages: dict[str, list[Document]] = defaultdict(list)
+    for document in suite.corpus.documents:
+        passages[document.file].append(document)
+    rows: list[list[Child]] = []
+    for path in source.files:
+        if not path.startswith(FOLDER):
+            continue
+        file = path.removeprefix(FOLDER)
+        first = passages[file][0] if passages[file] else Document("", "")
+        label = f"Source and expiry of {file}"
+        edit = button("Source and expiry", events.OpenForm("file", file), cls="small", aria_label=label)
+        remove = button("Remove", events.RemoveFile(path), cls="small", aria_label=f"Remove {file}")
+        changes = row(bool(passages[file]) and edit, remove)
+        rows.append([file, count(len(passages[file]), "passage"), first.source, str(first.expires or ""), changes])
+    return rows
+
+
+def _written_rows(source: Source) -> list[list[Child]]:
+    rows: list[list[Child]] = []
+    for position, own in enumerate(document_rows(source)):
+        name = str(own.get("id", position + 1))
+        form = events.OpenForm("document", str(position))
+        edit = button("Edit", form, cls="small", aria_label=f"Edit document {name}")
+        text = shorten(str(own.get("text")), 100)
+        rows.append([name, text, str(own.get("source") or ""), str(own.get("expires") or ""), edit])
+    return rows
 
 
 def _documents(state: State, suite: Suite) -> Html:
     source = state.workspace.source
-    passages = Counter(document.file for document in suite.corpus.documents)
-    firsts = {document.file: document for document in reversed(suite.corpus.documents)}
-    rows: list[list[Child]] = []
-    for path in (path for path in source.files if path.startswith(FOLDER)):
-        file, first = path.removeprefix(FOLDER), firsts.get(path.removeprefix(FOLDER))
-        edit = first is not None and button(
-            "Source and expiry",
-            events.OpenForm("file", file),
-            cls="small",
-            aria_label=f"Source and expiry of {file}",
-        )
-        remove = button("Remove", events.RemoveFile(path), cls="small", aria_label=f"Remove {file}")
-        rows.append(
-            [
-                file,
-                count(passages[file], "passage"),
-                first.source if first else "",
-                str(first.expires or "") if first else "",
-                row(edit, remove),
-            ]
-        )
-    written = (
-        document_rows(source)
-        if len(suite.corpus.documents) - sum(passages[name] for name in passages if name) <= 2000
-        else []
-    )
-    for position, own in enumerate(written):
-        edit = button(
-            "Edit", events.OpenForm("document", str(position)), cls="small", aria_label=f"Edit document {own.get('id')}"
-        )
-        rows.append(
-            [
-                str(own.get("id", position + 1)),
-                shorten(str(own.get("text")), 100),
-                str(own.get("source") or ""),
-                str(own.get("expires") or ""),
-                edit,
-            ]
-        )
-    listing = (
-        table("Documents", ["Document", "Content", "Source", "Expires", "Change"], rows[:_LISTED_DOCUMENTS])
-        if rows
-        else None
-    )
-    is_partial = len(rows) > _LISTED_DOCUMENTS or (passages[""] and not written)
+    is_too_large = sum(not document.file for document in suite.corpus.documents) > _EDITABLE_DOCUMENTS
+    rows = _file_rows(source, suite) + ([] if is_too_large else _written_rows(source))
+    header = ["Document", "Content", "Source", "Expires", "Change"]
+    listing = bool(rows) and table("Documents", header, rows[:_LISTED_DOCUMENTS])
+    is_partial = is_too_large or len(rows) > _LISTED_DOCUMENTS
     return card(
         "Documents",
         listing,
-        bool(is_partial)
+        is_partial
         and muted("Not every document is listed. Change a large collection in its own files, and drop them again."),
         row(
             file_button("Add files", events.ReceiveFiles(as_documents=True), "add-documents", multiple=True),

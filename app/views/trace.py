@@ -17,6 +17,7 @@ from workflow.runs.run import CaseResult, Run
 
 
 def trace_card(state: State, run: Run, case: CaseResult) -> Html:
+    """The open case."""
     stages = (
         h("li", h("h4", name.title()), h("div", show(run, case), cls="stack tight"))
         for name, show in STAGE_VIEWS.items()
@@ -48,6 +49,7 @@ def trace_card(state: State, run: Run, case: CaseResult) -> Html:
 
 
 def work(run: Run, case: CaseResult) -> Html:
+    """The time, tokens and calls behind one answer."""
     counts, usage, timing = case.counts, case.trace.usage, case.trace.timing
     parts = []
     if usage and (usage.model or usage.tokens_in is not None):
@@ -73,11 +75,10 @@ def work(run: Run, case: CaseResult) -> Html:
 
 
 def _evaluator(state: State, run: Run, case: CaseResult) -> Child:
-    found = [
-        f"{label}: {times}. That does not show {limit}."
-        for name, (label, _, limit) in MEANINGS.items()
-        if (times := getattr(case.counts, name))
-    ]
+    found = []
+    for name, (label, _, limit) in MEANINGS.items():
+        if times := getattr(case.counts, name):
+            found.append(f"{label}: {times}. That does not show {limit}.")
     trials = [
         [badge(outcome_of(item.checks)), f" trial {item.trace.trial}: {shorten(item.trace.answer.text or '', 160)}"]
         for item in case.attempts

@@ -20,6 +20,7 @@ def shown(text: str) -> Child:
 
 
 def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
+    """The answer, with the words that decided its checks marked."""
     answer = case.trace.answer
     whole = answer.text or answer.label
     if not whole:
@@ -51,6 +52,7 @@ def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
 
 
 def verdict_list(case: CaseResult, extra: Callable[[Verdict], Child] = lambda verdict: None) -> Html:
+    """Each verdict with its reason, and whatever `extra` adds to it."""
     items = (
         h(
             "li",
@@ -70,6 +72,7 @@ def verdict_list(case: CaseResult, extra: Callable[[Verdict], Child] = lambda ve
 
 
 def missed_sources(case: CaseResult) -> Html:
+    """Where each missed source ranked."""
     lines = (
         f"The expected source {name} was not read: "
         + (f"it ranked {rank:,}." if rank else "it is out of scope or shares no word with the question.")
@@ -80,6 +83,7 @@ def missed_sources(case: CaseResult) -> Html:
 
 
 def expectation_notes(case: CaseResult) -> Html:
+    """The references, the note and the columns that were only kept."""
     expected = case.expected
     references = (h("p", h("strong", "Reference: "), text) for text in REFERENCE.of(expected)[:5])
     other = [

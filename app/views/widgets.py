@@ -28,6 +28,7 @@ SYMBOLS = {
 
 
 def symbol(level: str) -> Html:
+    """The sign for an outcome or a level, hidden from screen readers."""
     return h("span", SYMBOLS[level], cls="symbol", aria_hidden="true")
 
 
@@ -52,10 +53,12 @@ def link(route: Route, label: Child, changes: dict[str, Any], **attributes: Any)
 
 
 def view_link(route: Route, label: Child, view: str, **attributes: Any) -> Html:
+    """A link to another view, with its filters cleared."""
     return link(route, label, {"view": view, "page": 1, "show": "", "search": ""}, **attributes)
 
 
 def case_link(route: Route, name: str, label: Child = None) -> Html:
+    """A link that opens a case, and to which focus returns when it closes."""
     return link(
         route,
         label or name,
@@ -66,6 +69,7 @@ def case_link(route: Route, name: str, label: Child = None) -> Html:
 
 
 def file_button(label: str, action: events.Action, name: str, cls: str = "", **attributes: Any) -> Html:
+    """A button that opens the file picker."""
     picker = h("input", type="file", id=name, data_files=action.json, cls="unseen", **attributes)
     return h("label", picker, label, cls=f"button {cls}".strip())
 
@@ -83,6 +87,7 @@ def muted(*children: Child) -> Html:
 
 
 def callout(*children: Child, level: str = "warn") -> Html:
+    """A message that stands out."""
     return h("div", symbol(level), h("div", *children), cls=f"callout {level}")
 
 
@@ -104,6 +109,7 @@ def problem_list(problems: Sequence[Problem]) -> Html:
 
 
 def table(label: str, header: Iterable[Child], rows: Iterable[Iterable[Child]], cls: str | None = None) -> Html:
+    """A table whose first column heads its rows. `label` names it for screen readers."""
     body = []
     for first, *cells in rows:
         body.append(h("tr", h("th", first, scope="row"), (h("td", cell) for cell in cells)))
@@ -114,11 +120,13 @@ def table(label: str, header: Iterable[Child], rows: Iterable[Iterable[Child]], 
 
 
 def scrolling(label: str, content: Html) -> Html:
+    """A box that scrolls sideways."""
     # Focusable, so that a table wider than the screen can be scrolled by keyboard.
     return h("div", content, cls="scroll", tabindex="0", role="group", aria_label=label)
 
 
 def field(name: str, label: str, control: Html, hint: str = "", error: str = "", cls: str = "") -> Html:
+    """A control with its label, and its hint or its error."""
     note = error and h("p", symbol("fault"), prose(error), cls="error", role="alert")
     return h(
         "div",

@@ -12,6 +12,7 @@ from workflow.presentation.markup import Html, h, join
 
 
 def main(state: State) -> Html:
+    """The results, or why there are none."""
     own_form = {PYTHON: "code", MODEL: "model"}.get(state.candidate) if state.workspace.suite else None
     form = own_form and import_module(f"app.views.{own_form}").assistant_card(state)
     if state.run is None:
@@ -20,6 +21,7 @@ def main(state: State) -> Html:
 
 
 def detail(state: State) -> Html:
+    """The open case, and the counts."""
     if state.run is None:
         return join()
     case = state.run.case(state.route.case) if state.route.case else None
@@ -28,6 +30,7 @@ def detail(state: State) -> Html:
 
 
 def problems_card(state: State) -> Html | None:
+    """What is wrong with the files, if anything is."""
     if not (problems := state.problems):
         return None
     where = state.route.view != "suite" and view_link(state.route, "See how the files were read", "suite")

@@ -37,6 +37,8 @@ class CallLog(msgspec.Struct):
 
 
 class Client:
+    """One model, for one run."""
+
     def __init__(
         self,
         connection: Connection,

@@ -12,12 +12,15 @@ from workflow.presentation.phrases import shorten
 
 
 class ServiceFault(NamedTuple):
+    """A failed call, and what to do about it."""
+
     remedy: Literal["retry", "skip", "stop"]
     message: str
     wait: float | None = None
 
 
 def diagnose(response: Response, connection: Connection) -> ServiceFault:
+    """What a response that brought no reply means."""
     status, detail = response.status, connection.without_key(_detail(response.text))
     said = f"HTTP {status}: {shorten(detail, 200)}" if detail else f"HTTP {status}"
     if status in (401, 403):

@@ -8,17 +8,23 @@ Ending = Literal["finished", "cut_off", "refused"]
 
 
 class Image(Struct, frozen=True):
+    """A picture for a judge to see."""
+
     media_type: str
     base64: str
 
 
 class Tool(Struct, frozen=True):
+    """A tool as it is offered to a model."""
+
     name: str
     description: str
     parameters: dict[str, Any]
 
 
 class ToolRequest(Struct, frozen=True):
+    """A model's request to call a tool."""
+
     id: str
     name: str
     # None where the model's arguments are not a JSON object.
@@ -26,6 +32,8 @@ class ToolRequest(Struct, frozen=True):
 
 
 class Message(Struct, frozen=True):
+    """One turn, by either side."""
+
     role: Literal["user", "assistant"]
     text: str = ""
     images: list[Image] = []
@@ -35,6 +43,8 @@ class Message(Struct, frozen=True):
 
 
 class Prompt(Struct, frozen=True):
+    """Everything that one call sends."""
+
     system: str
     messages: list[Message]
     tools: list[Tool] = []
@@ -43,6 +53,8 @@ class Prompt(Struct, frozen=True):
 
 
 class Reply(Struct, frozen=True):
+    """What one call brought back."""
+
     text: str
     ending: Ending
     requests: list[ToolRequest]

@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 
 class Response(NamedTuple):
+    """An HTTP response."""
+
     status: int
     # Names in lower case.
     headers: Mapping[str, str]
@@ -16,11 +18,15 @@ class Unreachable(Exception):
 
 
 class Transport(Protocol):
+    """Sends one request."""
+
     async def __call__(self, url: str, headers: dict[str, str], body: str, timeout: float) -> Response:
         """Never follows a redirect, which would take the key to another address."""
 
 
 class ReplyStore(Protocol):
+    """Keeps replies by the hash of their request."""
+
     async def get(self, key: str) -> str | None: ...
 
     async def put(self, key: str, reply: str) -> None:

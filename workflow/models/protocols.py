@@ -8,9 +8,17 @@ from workflow.models.connection import Connection
 from workflow.models.messages import Ending, Message, Prompt, Reply, ToolRequest
 
 Json = dict[str, Any]
+# Both protocols' reasons for a reply that did not end by itself.
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("content_filter", "refusal"), "refused"),
+    **dict.fromkeys(("length", "error", "abort"), "cut_off"),
+    **dict.fromkeys(("max_tokens", "model_context_window_exceeded", "pause_turn"), "cut_off"),
+}
 
 
 class WireFormat(Protocol):
+    """How one kind of service spells requests and replies."""
+
     path: str
 
     def headers(self, key: str) -> dict[str, str]: ...
@@ -52,6 +60,8 @@ def _options(prompt: Prompt, tools: list[Json]) -> Json:
 
 
 class OpenAI:
+    """Chat completions, which most other servers speak too."""
+
     path = "/chat/completions"
 
     def headers(self, key: str) -> dict[str, str]:
@@ -99,10 +109,7 @@ class OpenAI:
     def reply(self, body: Json) -> Reply:
         choice = body["choices"][0]
         message, reason = choice["message"], choice.get("finish_reason")
-        is_refused = reason == "content_filter" or message.get("refusal")
-        ending: Ending = (
-            "refused" if is_refused else "cut_off" if reason in ("length", "error", "abort") else "finished"
-        )
+        ending: Ending = "refused" if message.get("refusal") else _ENDINGS.get(reason, "finished")
         requests = [
             ToolRequest(
                 _text(call.get("id")) or f"call_{number}",
@@ -115,6 +122,8 @@ class OpenAI:
 
 
 class Anthropic:
+    """The messages API."""
+
     path = "/messages"
 
     def headers(self, key: str) -> dict[str, str]:
@@ -160,8 +169,7 @@ class Anthropic:
 
     def reply(self, body: Json) -> Reply:
         reason = body.get("stop_reason")
-        is_cut_off = reason in ("max_tokens", "model_context_window_exceeded", "pause_turn")
-        ending: Ending = "refused" if reason == "refusal" else "cut_off" if is_cut_off else "finished"
+        ending = _ENDINGS.get(str(reason), "finished")
         uses = [block for block in body["content"] if block.get("type") == "tool_use"]
         requests = [ToolRequest(_text(use["id"]), _text(use["name"]), _arguments(use.get("input", {}))) for use in uses]
         return Reply(_text(body["content"]), ending, requests, *self.tokens(body.get("usage") or {}))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Problem(NamedTuple):
+    """One thing that is wrong with an input: where, what, and the cure."""
+
     file: str
     line: int | None
     message: str
@@ -24,6 +26,7 @@ class InputError(ValueError):
 
 
 def refuse(file: str, message: str, line: int | None = None) -> InputError:
+    """The error for a single problem."""
     return InputError([Problem(file, line, message)])
 
 
