@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from app.noting import keys_of_notes
+from app.noting import keys_to_write, notes_on
 from app.state import State
 from workflow.analysis.budget import NEEDED_FOR_A_PRICE, Price, prices_in, read_prices
 from workflow.formats.table import Table
@@ -39,8 +39,7 @@ def decided(state: State) -> Decided | None:
     run = frozen[slot] if slot else state.run
     if run is None:
         return None
-    keys = keys_of_notes(state, run, slot)
-    return Decided(run, state.notes.get(keys[0], Notes()), keys, frozen.get(state.route.baseline))
+    return Decided(run, notes_on(state, run, slot), keys_to_write(state, run, slot), frozen.get(state.route.baseline))
 
 
 def volume(state: State) -> tuple[Decimal, Decimal, bool]:

@@ -24,7 +24,3 @@ class Derived(Generic[Value]):
         """Work that took time passes the inputs that it started from."""
         self._kept = self.inputs() if inputs is None else inputs, value
         return value
-
-    def forget(self) -> None:
-        """For a value that can differ although its inputs do not, such as what a live assistant answers."""
-        self._kept = None

@@ -45,7 +45,6 @@ async def ask_assistant(app: Context, spec: CandidateSpec) -> None:
     state = app.state
     answers, workspace, split = state.answers, state.workspace, state.split
     state.notice = None
-    answers.forget()
 
     async def work() -> None:
         state.live.keep(Live(answers.keep(await _execute(app, workspace, spec, split))))

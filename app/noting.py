@@ -1,6 +1,10 @@
-"""Where notes are kept. They belong to a suite, so that a new score does not take them away."""
+"""Where notes are kept. The live run's belong to its suite, so that a new score does not take them away.
+
+A frozen run takes a copy, which later changes to the suite's notes leave alone.
+"""
 
 from app.state import State
+from workflow.runs.notes import Notes
 from workflow.runs.run import Run
 
 
@@ -9,14 +13,26 @@ def suite_notes(key: str) -> str:
     return f"suite:{key}"
 
 
-def imported_notes(slot: str) -> str:
-    """The key of the notes on a frozen run whose suite is not known."""
+def frozen_notes(slot: str) -> str:
+    """The key of a frozen run's notes."""
     return f"run:{slot}"
 
 
-def keys_of_notes(state: State, run: Run, slot: str = "") -> list[str]:
-    """Where the notes on a frozen run or, without a slot, the live one are written. They are read from the first."""
-    suite = state.suite_of_run.get(slot) if slot else state.workspace.key
-    own = suite_notes(suite) if suite else imported_notes(slot)
-    # Format 1 kept notes under a run's digest. Those still show on that run.
-    return [run.digest, own] if run.digest in state.notes and not (slot and own in state.notes) else [own]
+def notes_on(state: State, run: Run, slot: str = "") -> Notes:
+    """The notes on a frozen run or, without a slot, on the live one."""
+    # Version 1.0 kept notes under a run's digest. Those still show on that run.
+    keys = [frozen_notes(slot), run.digest] if slot else [run.digest, suite_notes(state.workspace.key)]
+    return next((state.notes[key] for key in keys if key in state.notes), Notes())
+
+
+def keys_to_write(state: State, run: Run, slot: str = "") -> list[str]:
+    """Where a change to those notes goes. While the live run is the very one that was frozen, they share it."""
+    if slot:
+        return [frozen_notes(slot)]
+    keys = [suite_notes(state.workspace.key)]
+    if run.digest in state.notes:
+        keys.append(run.digest)
+    for own_slot, frozen in state.shelf.runs.items():
+        if frozen.digest == run.digest and notes_on(state, frozen, own_slot) == notes_on(state, run):
+            keys.append(frozen_notes(own_slot))
+    return keys

@@ -40,7 +40,7 @@ class Records:
                 found[key.removeprefix(prefix)] = msgspec.json.decode(data, type=kind)
         return found
 
-    async def load(self, kinds: Sequence[str] = ("suite-name", "typed", "notes", "run-suite", "review")) -> None:
+    async def load(self, kinds: Sequence[str] = ("suite-name", "typed", "notes", "review")) -> None:
         state = self._state
         with self.reporting_faults():
             if "suite-name" in kinds:
@@ -50,8 +50,6 @@ class Records:
                 state.typed = state.typed | await self._decoded("typed/", str)
             if "notes" in kinds:
                 state.notes |= await self._decoded("notes/", Notes)
-            if "run-suite" in kinds:
-                state.suite_of_run |= await self._decoded("run-suite/", str)
             if "review" in kinds and (state.reviews or await self._host.keys("review/")):
                 from workflow.runs.review import Review
 

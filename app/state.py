@@ -61,8 +61,6 @@ class State:
         self.reviews: dict[str, list[Review]] = {}
         self.typed: dict[str, str] = {}
         self.notes: dict[str, Notes] = {}
-        # The key of the suite that each frozen run was made from.
-        self.suite_of_run: dict[str, str] = {}
 
         self.live: Derived[Live] = Derived(self._run_inputs)
         self._reviewed: Derived[Run] = Derived(lambda: (self.unreviewed, self.reviews))

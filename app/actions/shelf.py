@@ -2,7 +2,7 @@
 
 from app import events
 from app.context import Context
-from app.noting import imported_notes, keys_of_notes
+from app.noting import frozen_notes, notes_on
 from app.shelf import Slot
 from app.state import Notice
 from workflow.formats.files import Files, check_size
@@ -26,8 +26,8 @@ async def freeze(app: Context, action: events.Freeze) -> None:
         return
     [slot] = state.shelf.new_slots([run])
     await _add(app, [slot])
-    state.suite_of_run[slot.key] = state.workspace.key
-    await app.records.save("run-suite", {slot.key: state.workspace.key})
+    if (notes := notes_on(state, run)) != Notes():
+        await app.records.save_notes([frozen_notes(slot.key)], notes)
     state.notice = Notice(f"Frozen as run {len(state.shelf.slots)}: {run.description}.")
 
 
@@ -49,10 +49,7 @@ async def export(app: Context, action: events.ExportRuns) -> None:
     state = app.state
     with app.records.reporting_faults():
         await state.shelf.refresh()
-    runs = []
-    for slot, run in state.shelf.runs.items():
-        runs.append(Noted(run, state.notes.get(keys_of_notes(state, run, slot)[0], Notes())))
-    if runs:
+    if runs := [Noted(run, notes_on(state, run, slot)) for slot, run in state.shelf.runs.items()]:
         app.host.download("stagecheck-runs.json", "application/json", export_runs(runs))
 
 
@@ -77,7 +74,7 @@ async def import_runs(app: Context, files: Files) -> None:
     await _add(app, slots)
     for slot, (_, notes) in zip(slots, found, strict=True):
         if notes != Notes():
-            await app.records.save_notes([imported_notes(slot.key)], notes)
+            await app.records.save_notes([frozen_notes(slot.key)], notes)
     app.state.notice = Notice(f"Imported {count(len(found), 'run')}.")
 
 

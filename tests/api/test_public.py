@@ -25,7 +25,7 @@ def test_a_model_answers_and_another_judges(cli, server, tmp_path):
     write_files(tmp_path, {"p.txt": "Be brief."})
     flags = ("--endpoint", server.url, "--model", "m", "--judge-model", "j", "--prompt", "p.txt", "--json")
     from_command = cli("run", "tickets", *flags).json
-    for prompt in ("Be brief.", tmp_path / "p.txt"):
+    for prompt in ("Be brief.", "p.txt", tmp_path / "p.txt"):
         made = workflow.run("tickets", endpoint=server.url, model="m", judge_model="j", prompt=prompt, name="Mine")
         assert (made.digest, made.name, made.judge_spending.model) == (from_command["digest"], "Mine", "j")
 

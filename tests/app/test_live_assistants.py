@@ -1,5 +1,5 @@
 from app import events
-from tests.support.model_server import judgment
+from tests.support.model_server import Say, judgment
 from workflow import run
 
 ALWAYS_REVIEW = "def route(task):\n    return 'review'"
@@ -38,6 +38,14 @@ def test_a_model_s_answers_belong_to_the_prompt_that_made_them(tab, server):
     tab.go("suite=routing").connect(server.url).do(events.AskModel())
     assert tab.state.run is not None
     assert tab.do(events.Remember("assistant routing", fields={"prompt": "Be terse."})).state.run is None
+
+
+def test_a_request_that_fails_leaves_the_earlier_answers(tab, server):
+    score = tab.go("suite=routing").connect(server.url).do(events.AskModel()).score
+    server.script = Say(status=401)
+    tab.do(events.ForgetReplies(), events.AskModel())
+    assert "wants a key" in tab.text
+    assert tab.score == score
 
 
 def test_forgotten_replies_are_asked_for_again(tab, server):

@@ -154,6 +154,13 @@ def test_notes_and_blocking_errors_stay_with_the_suite_when_its_score_changes(ta
     assert "Mind the fees." not in tab.go("suite=routing&view=decide").text
 
 
+def test_a_frozen_run_keeps_its_own_notes_and_blocking_errors(tab):
+    write_notes(tab.go("enforce=0"), unauthorized_effects="true", remarks="Do not ship.").freeze()
+    write_notes(tab.go("enforce=1"), remarks="Ship.").freeze()
+    exported = json.loads(tab.do(events.ExportRuns()).host.downloads[0])
+    assert exported["notes"] == [{"remarks": "Do not ship."}, {"block_on": [], "remarks": "Ship."}]
+
+
 def test_held_out_cases_are_scored_on_purpose_and_counted_across_copies(tab):
     def scored():
         return [case.id for case in tab.state.run.cases], tab.state.run.test_scorings

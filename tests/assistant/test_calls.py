@@ -50,3 +50,8 @@ def test_bare_names_are_calls_whose_outcome_is_unknown():
     case = graded({"must_call": "a"}, "Done.", tools="a; b")
     assert calls_in(case.trace) == [ToolCall("a"), ToolCall("b")]
     assert (case.counts.calls, case.counts.tool_failures) == (2, None)
+
+
+def test_an_argument_that_is_no_finite_number_is_kept_as_text():
+    case = graded({"must_call": "a"}, "Done.", tools=[{"name": "a", "arguments": {"x": float("nan")}}])
+    assert calls_in(case.trace) == [ToolCall("a", {"x": "NaN"})]

@@ -20,6 +20,7 @@ from workflow.runs.summary import case_result, totals_of
 from workflow.supervision.progress import Progress, Steps
 
 DEFAULT_LARGEST_K = 5
+LARGEST_SWEPT_K = 100
 _THRESHOLDS = (0.25, 0.45, 0.65)
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from workflow.analysis.audit import Weakness, audit
 from workflow.analysis.explain import Explanation, explain, explain_record
 from workflow.analysis.replay import Replayer
-from workflow.analysis.sweep import Sweep, sweep
+from workflow.analysis.sweep import LARGEST_SWEPT_K, Sweep, sweep
 from workflow.api.session import Session
 from workflow.candidates.specs import BuiltInWorkflow
 from workflow.pipeline.settings import Settings
@@ -42,6 +42,8 @@ def explain_suite(session: Session) -> Explained:
 
 def sweep_suite(session: Session, max_k: int | None) -> Sweep:
     """Tries the built-in workflow under every combination of settings."""
+    if max_k is not None and not 1 <= max_k <= LARGEST_SWEPT_K:
+        raise refuse("", f"Use a whole number from 1 to {LARGEST_SWEPT_K} for `max_k`.")
     if not session.suite.corpus.documents:
         message = "a sweep tries the built-in workflow, which needs documents. Add some (--documents)."
         raise refuse(session.given, message)

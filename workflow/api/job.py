@@ -81,6 +81,8 @@ KEYWORDS = {name: option.default for name, option in (SETTINGS | PACE).items()} 
 
 def job_from(keywords: Mapping[str, Any]) -> Job:
     """The job that the keywords describe. Raises `InputError` for a value that cannot be used."""
+    # None stands for a flag that was left out, except for `cache`, where it means that nothing is kept.
+    keywords = {name: value for name, value in keywords.items() if value is not None or name == "cache"}
     own = {name: value for name, value in keywords.items() if name in _OWN_KEYWORDS}
     options = {name: value for name, value in keywords.items() if name not in _OWN_KEYWORDS}
     job = Job(**own, settings=built_from(Settings, options), pace=built_from(Pace, options))

@@ -1,5 +1,6 @@
 """A suite on disk with a job to do on it: it builds the arguments of `execute` and of the diagnoses."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +30,8 @@ from workflow.validation.errors import refuse
 
 if TYPE_CHECKING:
     from workflow.grading.grader import Grader
+
+_FILE_NAME = re.compile(r"\S+\.(txt|md)")
 
 
 class Session:
@@ -126,8 +129,8 @@ class Session:
         prompt = self.job.prompt
         if prompt is None:
             return self.suite.prompt or DEFAULT_PROMPT
-        if isinstance(prompt, Path):
-            prompt = decode(str(prompt), read_file(prompt))
+        if isinstance(prompt, Path) or _FILE_NAME.fullmatch(prompt):
+            prompt = decode(str(prompt), read_file(Path(prompt)))
         return prompt.strip()
 
     def _pricing(self) -> Pricing | None:

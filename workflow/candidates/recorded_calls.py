@@ -1,12 +1,12 @@
 """Tool calls as records hold them: bare names, objects in the forms of the usual services, or spans."""
 
-import json
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from workflow.assistant.calls import ToolCall
 from workflow.formats.cells import Cells, as_text
-from workflow.formats.json_rows import parse_json, to_json
+from workflow.formats.json_rows import parse_json
 from workflow.validation.errors import InputError
 
 _ARGUMENT_KEYS = ("arguments", "args", "input", "input_parameters", "inputParameters", "parameters")
@@ -50,6 +50,15 @@ def _arguments_of(item: Any) -> dict[str, Any]:
             given = parse_json("", given)
     if not isinstance(given, dict):
         given = {"input": given}
-    # As a stored run will read them back, so that its digest holds.
-    arguments: dict[str, Any] = json.loads(to_json(given), parse_constant=str)
-    return arguments
+    return {name: _storable(value) for name, value in given.items()}
+
+
+def _storable(value: Any) -> Any:
+    """The value as a stored run will read it back, so that its digest holds."""
+    if isinstance(value, dict):
+        return {name: _storable(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    if isinstance(value, Decimal):
+        return float(value) if value.is_finite() else str(value)
+    return value

@@ -3,7 +3,7 @@ import sys
 from contextlib import redirect_stdout
 
 from workflow.analysis.reports.terminal import columns
-from workflow.analysis.sweep import DEFAULT_LARGEST_K, FIGURES, figures
+from workflow.analysis.sweep import DEFAULT_LARGEST_K, FIGURES, LARGEST_SWEPT_K, figures
 from workflow.api.diagnosis import sweep_suite
 from workflow.api.session import Session
 from workflow.cli.arguments import add_json, add_settings, add_suite, between, job_of
@@ -14,7 +14,10 @@ from workflow.pipeline.settings import summarise
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_suite(parser)
     parser.add_argument(
-        "--max-k", metavar="N", type=between(int, 1, 100), help=f"try k from 1 to N (default: {DEFAULT_LARGEST_K})"
+        "--max-k",
+        metavar="N",
+        type=between(int, 1, LARGEST_SWEPT_K),
+        help=f"try k from 1 to N (default: {DEFAULT_LARGEST_K})",
     )
     add_json(parser)
     add_settings(parser)

@@ -66,6 +66,8 @@ class Option(NamedTuple):
 
     def checked(self, value: Any) -> Any:
         """The value as the field's type. Raises `InputError` if it is of another kind or out of range."""
+        if self.is_list and isinstance(value, str):
+            value = [value]
         try:
             converted = msgspec.convert(value, self.type, strict=False)
             if self._allows(converted):
