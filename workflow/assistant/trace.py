@@ -147,6 +147,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     # Set when the assistant raised, ran out of time or was cut off. Such an answer never passes.
     error: str = ""
     other: dict[str, str] = {}
+    # Set when a service never answered. That is no wrong answer, and no pass either.
+    outage: str = ""
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):

@@ -14,7 +14,7 @@ from workflow.suite.expectation import Expectation
 from workflow.supervision.patterns import Patterns
 from workflow.text.terms import wording
 
-ASSISTANT = "assistant"
+ASSISTANT, SERVICE = "assistant", "service"
 
 
 class Evaluator:
@@ -29,7 +29,10 @@ class Evaluator:
     def judge(self, question: str, trace: Trace, expected: Expectation) -> list[Verdict]:
         """Every verdict on one attempt."""
         submission = Submission(question, trace, self._language, self._patterns)
-        if trace.answer.error:
+        if trace.answer.outage:
+            reason = f"The service never answered: {trace.answer.outage}."
+            verdicts = [Verdict(SERVICE, "ungraded", reason, "failed_checks")]
+        elif trace.answer.error:
             verdicts = [Verdict(ASSISTANT, "fail", f"The assistant failed: {trace.answer.error}.", "failed_checks")]
         elif expected.checks_answer or (self._own.on_every_case and not expected.judgments):
             verdicts = self._judge_answer(submission, expected)

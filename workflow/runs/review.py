@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from workflow.evaluation.evaluator import ASSISTANT
+from workflow.evaluation.evaluator import ASSISTANT, SERVICE
 from workflow.evaluation.verdict import Verdict
 from workflow.formats.cells import rows_of
 from workflow.formats.columns import ColumnMap
@@ -37,8 +37,8 @@ def answer_key(case: CaseResult, attempt: Attempt) -> str:
 
 
 def can_overrule(verdict: Verdict) -> bool:
-    """An effect in the ledger and an assistant that broke are facts, not matters of judgment."""
-    return verdict.check != ASSISTANT and verdict.tally != "unauthorized_effects"
+    """An effect in the ledger, an assistant that broke and an outage are facts, not matters of judgment."""
+    return verdict.check not in (ASSISTANT, SERVICE) and verdict.tally != "unauthorized_effects"
 
 
 def apply_reviews(run: Run, reviews: dict[str, list[Review]]) -> Run:

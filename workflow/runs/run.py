@@ -52,6 +52,11 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         return [Attempt(self.trace, self.checks), *self.other_trials]
 
     @property
+    def is_unanswered(self) -> bool:
+        """Ungraded because a service never answered."""
+        return self.outcome == "ungraded" and any(attempt.trace.answer.outage for attempt in self.attempts)
+
+    @property
     def is_recovered(self) -> bool:
         """Not failed despite a missed source or a tool failure."""
         return self.outcome != "failed" and bool(self.counts.missed_sources or self.counts.tool_failures)
@@ -72,6 +77,8 @@ class Totals(Counts, frozen=True):
     handled: int
     failed: int
     ungraded: int
+    # Those of the ungraded that a service never answered.
+    unanswered: int = 0
 
 
 class Trials(Struct, frozen=True, omit_defaults=True):
@@ -155,8 +162,12 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def breakdown(self) -> str:
         totals = self.totals
-        ungraded = f", {totals.ungraded} ungraded" if totals.ungraded else ""
-        return f"{totals.complete} complete, {totals.handled} handled, {totals.failed} failed{ungraded}"
+        parts = [f"{totals.complete} complete", f"{totals.handled} handled", f"{totals.failed} failed"]
+        if totals.ungraded > totals.unanswered:
+            parts.append(f"{totals.ungraded - totals.unanswered} ungraded")
+        if totals.unanswered:
+            parts.append(f"{totals.unanswered} unanswered by the service")
+        return ", ".join(parts)
 
     def case(self, case_id: str) -> CaseResult | None:
         return next((case for case in self.cases if case.id == case_id), None)

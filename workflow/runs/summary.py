@@ -56,6 +56,7 @@ def totals_of(cases: list[CaseResult]) -> Totals:
         handled=outcomes["handled"],
         failed=outcomes["failed"],
         ungraded=outcomes["ungraded"],
+        unanswered=sum(case.is_unanswered for case in cases) if outcomes["ungraded"] else 0,
     )
 
 
