@@ -57,4 +57,4 @@ async def audit(app: Context) -> None:
     state, inputs = app.state, app.state.audit.inputs()
     if suite := state.workspace.suite:
         runs = [run for run in state.shelf.runs.values() if run.suite.fingerprint == suite.fingerprint]
-        state.audit.keep(await app.jobs.drive(audit(suite, state.workspace.indexes, runs)), inputs)
+        state.audit.keep(await app.jobs.drive(audit(suite, state.workspace.indexes, runs, state.run)), inputs)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from workflow.checks import CHECKS
 from workflow.checks.check import Check, Typing
+from workflow.formats.calls import show_call
 from workflow.formats.cells import json_or_text
 
 _PRODUCT = re.compile(r"(.+?)\s*[×x*]\s*(-?[\d.]+)")
@@ -28,6 +29,10 @@ def _listed(value: Any) -> str:
 
 def _lines(value: Any) -> str:
     return "\n".join(map(json_or_text, value)) if isinstance(value, list) else json_or_text(value)
+
+
+def _show_calls(calls: list[dict[str, Any]]) -> str:
+    return "\n".join(show_call(call["name"], call.get("arguments", {})) for call in calls)
 
 
 def _show_pairs(value: Any) -> str:
@@ -63,6 +68,7 @@ PRODUCTS = Codec(
     _read_products,
     "textarea",
 )
+CALLS = Codec(_show_calls, str.strip, "textarea")
 FLAG = Codec(lambda value: "true" if value else "false", lambda text: text == "true" or None, "checkbox")
 HELD_OUT = Codec(
     lambda value: str(value == "test").lower(), lambda text: "test" if text == "true" else None, "checkbox"
@@ -106,7 +112,14 @@ class FormField(NamedTuple):
 
 
 _FACTS, _MORE = "Facts, records and faults", "More checks"
-_CODECS: dict[Typing, Codec] = {"text": TEXT, "prose": PROSE, "list": LIST, "lines": LINES, "flag": FLAG}
+_CODECS: dict[Typing, Codec] = {
+    "text": TEXT,
+    "prose": PROSE,
+    "list": LIST,
+    "lines": LINES,
+    "calls": CALLS,
+    "flag": FLAG,
+}
 
 
 def _field_for(check: Check[Any]) -> FormField:

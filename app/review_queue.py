@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from app.state import State
+from workflow.runs.review import keys_in_force
 from workflow.runs.run import CaseResult, Run
 
 QUEUES = {
@@ -43,6 +44,6 @@ def review_queue(state: State) -> Queue:
     cases = [case for case in run.cases if _belongs(case, name)]
     position = next((position for position, case in enumerate(cases) if case.id == state.route.case), None)
     if position is None:
-        decided = {key.rpartition(":")[0] for key in state.reviews}
+        decided = {key.rpartition(":")[0] for key in keys_in_force(run, state.reviews)}
         position = next((position for position, case in enumerate(cases) if case.id not in decided), 0)
     return Queue(name, cases, position)

@@ -3,7 +3,7 @@
 from app import events
 from app.context import Context
 from app.review_queue import review_queue
-from workflow.runs.review import Review, answer_key
+from workflow.runs.review import Review, answer_key, keys_in_force
 
 UNNAMED = "an unnamed reviewer"
 
@@ -28,12 +28,15 @@ async def decide(app: Context, action: events.DecideAnswer) -> None:
     case = queue.cases[queue.position]
     state.go(case=case.id)
     changed: dict[str, list[Review] | None]
+    filed = keys_in_force(state.unreviewed, state.reviews) if state.unreviewed else {}
     if action.verdict == "clear":
-        changed = {answer_key(case, attempt): None for attempt in case.attempts}
+        keys = [answer_key(case, attempt) for attempt in case.attempts]
+        changed = {filed.get(key, key): None for key in keys}
     else:
         # With several trials, the one on screen is the worst that is left.
         shown = (state.run and state.run.case(case.id)) or case
         key = answer_key(case, shown.attempts[0])
+        key = filed.get(key, key)
         others = [review for review in state.reviews.get(key, []) if action.check and review.check != action.check]
         by = state.typed.get("review/by", "").strip() or UNNAMED
         # A key pressed before the last repaint carries the previous case's note.

@@ -36,6 +36,7 @@ from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, shorten, some
+from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Run
 
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
@@ -74,7 +75,7 @@ def detail(state: State) -> Html:
     if len(chosen) < 2:
         return join()
     names, runs = [name for name, _ in chosen.values()], [run for _, run in chosen.values()]
-    by_id = [{case.id: case for case in run.cases} for run in runs]
+    by_id = _under_shared_names(runs)
     return join(
         _changes(state, list(chosen), names, runs),
         _cases(state, names, by_id),
@@ -82,6 +83,23 @@ def detail(state: State) -> Html:
         _totals(names, runs),
         dimension_chart(names, runs),
     )
+
+
+def _under_shared_names(runs: list[Run]) -> list[dict[str, CaseResult]]:
+    """Each run's cases, under the id that their question has in the first run that asks it."""
+    named = [{case.id: case for case in runs[0].cases}]
+    for number, run in enumerate(runs[1:], 1):
+        names: dict[str, str] = {}
+        for earlier, earlier_named in zip(runs, named, strict=False):
+            known = {case.id: name for name, case in earlier_named.items()}
+            for old, new in pair_cases(earlier, run).pairs:
+                names.setdefault(new.id, known[old.id])
+        own = {}
+        for case in run.cases:
+            is_taken = any(case.id in earlier_named for earlier_named in named)
+            own[names.get(case.id, f"{case.id} (run {number + 1})" if is_taken else case.id)] = case
+        named.append(own)
+    return named
 
 
 def _changes(state: State, keys: list[str], names: list[str], runs: list[Run]) -> Html:

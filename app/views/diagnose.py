@@ -8,7 +8,7 @@ from app.state import State
 from app.views.charts import sweep_plot
 from app.views.widgets import bullets, button, card, muted, paged, prose, table
 from app.views.workbench import no_run
-from workflow.analysis.audit import HEADINGS, Weakness
+from workflow.analysis.audit import Weakness
 from workflow.analysis.sweep import FIGURES, Point, figures
 from workflow.pipeline.settings import WORKFLOW_SETTINGS, summarise
 from workflow.presentation.markup import Child, Html, h, join
@@ -83,7 +83,7 @@ def _audit(state: State) -> Html:
 
     shown, pager = paged(state.route, findings)
     groups = (
-        [h("h3", HEADINGS[kind]), bullets(map(line, group))]
-        for kind, group in groupby(shown, lambda weakness: weakness.kind)
+        [h("h3", prose(cause)), bullets(map(line, group))]
+        for cause, group in groupby(shown, lambda weakness: weakness.cause)
     )
     return card("Audit: test the test", about, h("p", f"{count(len(findings), 'finding')}."), groups, pager)

@@ -4,8 +4,8 @@ from app import events
 from app.route import query
 from app.state import State
 from app.views.widgets import badge, bullets, button, callout, card, muted, prose, table, view_link
+from workflow.analysis.compare import likely_rates
 from workflow.analysis.reports.caveats import model_notes, scope_notes
-from workflow.analysis.statistics import wilson_interval
 from workflow.checks.exact import LABEL
 from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_setting
@@ -25,12 +25,19 @@ _OUTCOMES = {
 def score(state: State, run: Run) -> Html:
     """The headline, and what to do next."""
     totals = run.totals
-    low, high = wilson_interval(totals.passed, totals.cases)
-    outcomes = [
-        h("li", badge(name, f"{getattr(totals, name):,} {name}"), meaning and h("span", meaning, cls="muted"))
-        for name, meaning in _OUTCOMES.items()
-        if name != "ungraded" or totals.ungraded
-    ]
+    low, high = likely_rates(totals)
+    numbers = {name: getattr(totals, name) for name in _OUTCOMES} | {"ungraded": totals.ungraded - totals.unanswered}
+    outcomes = []
+    for name, meaning in _OUTCOMES.items():
+        if name != "ungraded" or numbers[name]:
+            explained = meaning and h("span", meaning, cls="muted")
+            outcomes.append(h("li", badge(name, f"{numbers[name]:,} {name}"), explained))
+    if totals.unanswered:
+        explained = h("span", "the service never replied", cls="muted")
+        outcomes.append(h("li", badge("ungraded", f"{totals.unanswered:,} unanswered"), explained))
+    reach = f"{percent(low)} to {percent(high)} on more cases like these"
+    if totals.ungraded:
+        reach = f"Up to {totals.passed + totals.ungraded:,} once all are graded: {reach}"
     assumed = totals.assumed_ms is not None and h("span", "Assumed time ", h("strong", amount(totals.assumed_ms, "ms")))
     return join(
         h(
@@ -38,7 +45,7 @@ def score(state: State, run: Run) -> Html:
             h(
                 "div",
                 h("h2", h("strong", run.score), " cases pass", id="score", aria_live="polite"),
-                muted(f"{percent(low)} to {percent(high)} on more cases like these"),
+                muted(reach),
             ),
             h("ul", outcomes, cls="outcomes"),
             h("p", assumed, h("span", "Measured time ", h("strong", f"{run.measured_ms:,.0f} ms")), cls="times"),
@@ -151,6 +158,10 @@ def _confusion(run: Run) -> Html | None:
     matrix = confusion(run)
     if matrix is None:
         return None
+    if not matrix.rows:
+        title = "The commonest confusions"
+        commonest = [[expected, given, str(times)] for expected, given, times in matrix.commonest]
+        return card(title, table(title, ["Expected", "Given", "Cases"], commonest)) if commonest else None
     rows = []
     for label, counts in matrix.rows.items():
         cells: list[Child] = [label]

@@ -5,10 +5,11 @@ import pytest
 
 from tests.support.builders import ROOT, graded, problems_of, run_answers, run_with, suite_of
 from workflow import load_run, run
+from workflow.runs.decisions import read_reviews
 from workflow.runs.digest import digest_of_stored
 from workflow.runs.notes import Notes
 from workflow.runs.opening import open_runs
-from workflow.runs.review import Review, answer_key, apply_reviews, read_reviews
+from workflow.runs.review import Review, answer_key, apply_reviews
 from workflow.runs.storing import Noted, export_runs, read_runs
 
 COUNTS = {

@@ -1,4 +1,4 @@
-"""Two runs, paired by case id."""
+"""Two runs, paired by what their cases ask."""
 
 import re
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from workflow.assistant.calls import proposals_in, tool_calls_in
 from workflow.assistant.trace import STAGES, Trace
 from workflow.pipeline.settings import SETTINGS
 from workflow.presentation.phrases import count, percent, some
+from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Run, Totals
 
 _WORTHWHILE_GAIN = 0.1
@@ -75,9 +76,7 @@ def warnings_about(runs: Sequence[Run]) -> list[str]:
         warnings.append(
             "The suites differ, so a change may come from the cases or documents and not from the assistant."
         )
-    ids = [{case.id for case in run.cases} for run in runs]
-    if unpaired := sorted(set.union(*ids) - set.intersection(*ids)):
-        warnings.append(f"Not in every run, and so neither fixed nor broken: {some(unpaired)}.")
+    warnings += _pairing_warnings(runs)
     if {"assumed", "recorded"} <= {run.cost.effort for run in runs}:
         warnings.append("This compares assumed effort with recorded effort, so the costs are not like for like.")
     if any(run.totals.ungraded for run in runs):
@@ -87,13 +86,26 @@ def warnings_about(runs: Sequence[Run]) -> list[str]:
     return warnings
 
 
+def _pairing_warnings(runs: Sequence[Run]) -> list[str]:
+    unpaired: set[str] = set()
+    has_moved = False
+    for run in runs[1:]:
+        pairing = pair_cases(runs[0], run)
+        unpaired.update(case.id for case in [*pairing.only_in_first, *pairing.only_in_second])
+        has_moved = has_moved or any(old.id != new.id for old, new in pairing.pairs)
+    warnings = []
+    if unpaired:
+        warnings.append(f"Not asked in every run, and so neither fixed nor broken: {some(sorted(unpaired))}.")
+    if has_moved:
+        warnings.append("Some questions have another id in a later run. They are paired, under their first id.")
+    return warnings
+
+
 def compare(first: Run, second: Run) -> Comparison:
     """What the second run fixed and broke."""
-    before = {case.id: case.passed for case in first.cases}
-    after = {case.id: case.passed for case in second.cases}
-    paired = [name for name in before if name in after]
-    fixed = [name for name in paired if after[name] and not before[name]]
-    broken = [name for name in paired if before[name] and not after[name]]
+    paired, only_in_first, only_in_second = pair_cases(first, second)
+    fixed = [old.id for old, new in paired if new.passed and not old.passed]
+    broken = [old.id for old, new in paired if old.passed and not new.passed]
     p_value = sign_test(len(fixed), len(broken))
     size = max(1, len(paired))
     difference = abs(len(fixed) - len(broken)) / size or _WORTHWHILE_GAIN
@@ -104,11 +116,11 @@ def compare(first: Run, second: Run) -> Comparison:
     return Comparison(
         fixed=fixed,
         broken=broken,
-        only_in_first=[name for name in before if name not in after],
-        only_in_second=[name for name in after if name not in before],
+        only_in_first=[case.id for case in only_in_first],
+        only_in_second=[case.id for case in only_in_second],
         settings=differing_settings([first, second]),
         totals=(first.totals, second.totals),
-        intervals=[wilson_interval(run.totals.passed, run.totals.cases) for run in (first, second)],
+        intervals=[likely_rates(run.totals) for run in (first, second)],
         p_value=p_value,
         cases_needed=needed,
         conclusion=conclusion,
@@ -132,9 +144,24 @@ def _conclusion(fixed: int, broken: int, p_value: float, difference: float, need
 
 
 def score_range(run: Run) -> str:
-    """The score with its interval, in a sentence."""
-    low, high = wilson_interval(run.totals.passed, run.totals.cases)
-    return f"{run.score} means {percent(low)} to {percent(high)} on more cases like these (95% interval)."
+    """The score with its interval, in a sentence. Ungraded cases may go either way, so they widen it."""
+    totals = run.totals
+    if totals.ungraded == totals.cases:
+        return "No case is graded, so there is no score yet: it could be anything from 0% to 100%."
+    low, high = (percent(end) for end in likely_rates(totals))
+    if not totals.ungraded:
+        return f"{run.score} means {low} to {high} on more cases like these (95% interval)."
+    return (
+        f"With {count(totals.ungraded, 'case')} ungraded, the score is between {totals.passed} and "
+        f"{totals.passed + totals.ungraded} of {totals.cases}. That means {low} to {high} on more cases like these."
+    )
+
+
+def likely_rates(totals: Totals) -> tuple[float, float]:
+    """The 95% interval, from where every ungraded case fails to where every one passes."""
+    low, _ = wilson_interval(totals.passed, totals.cases)
+    _, high = wilson_interval(totals.passed + totals.ungraded, totals.cases)
+    return low, high
 
 
 def first_differing_stage(cases: Sequence[CaseResult]) -> str | None:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from workflow.checks.exact import LABEL
 from workflow.presentation.phrases import amount, count
+from workflow.runs.pairing import pair_cases
 from workflow.runs.run import Run
 from workflow.suite.policy import Gate
 from workflow.validation.errors import InputError, Problem, refuse
@@ -22,6 +23,10 @@ class GateResult(Struct, frozen=True):
     # Every rule that holds the run, the deciding one first.
     reasons: list[str]
     remarks: list[str]
+
+    def __bool__(self) -> bool:
+        """So that `assert gate(run)` fails on a held run."""
+        return self.passed
 
 
 class NeedsBaseline(InputError):
@@ -50,7 +55,8 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
             )
         remarks.append("Cost was not compared, as no baseline was given.")
     elif gate.cost_at_most_baseline and baseline and own is not None:
-        if {case.id for case in baseline.cases} != {case.id for case in run.cases}:
+        pairing = pair_cases(baseline, run)
+        if pairing.only_in_first or pairing.only_in_second:
             raise refuse(
                 "", "The baseline has other cases, so the costs cannot be compared. Use a run of the same suite."
             )
@@ -87,6 +93,14 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
             blocking.append(f"{name.replace('_', ' ')} ({found})")
     if blocking:
         holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
-    if totals.passed < needed and not is_wrong:
-        holds.append(("ungraded answers", f"With {count(totals.ungraded, 'ungraded case')}, it misses {minimum}."))
+    if totals.unanswered:
+        reason = f"The service never answered {count(totals.unanswered, 'case')}. Run again to ask for those alone."
+        holds.append(("service outage", reason))
+    if totals.passed + totals.unanswered < needed and not is_wrong:
+        holds.append(
+            (
+                "ungraded answers",
+                f"With {count(totals.ungraded - totals.unanswered, 'ungraded case')}, it misses {minimum}.",
+            )
+        )
     return holds

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from workflow.analysis import budget as pricing
 from workflow.analysis.gate import GateResult, decide
 from workflow.formats.files import read_file
-from workflow.runs.review import apply_reviews, read_reviews
+from workflow.runs.decisions import read_reviews
+from workflow.runs.review import apply_reviews
 from workflow.runs.run import Run
 from workflow.validation.errors import refuse
 

@@ -13,7 +13,7 @@ from workflow.candidates.specs import BuiltInWorkflow
 from workflow.pipeline.settings import Settings
 from workflow.runs.run import Run
 from workflow.supervision.progress import finish
-from workflow.validation.errors import refuse
+from workflow.validation.errors import InputError, refuse
 
 
 class Explained(Struct, frozen=True):
@@ -52,7 +52,16 @@ def sweep_suite(session: Session, max_k: int | None) -> Sweep:
 
 def audit_suite(session: Session, runs: Sequence[Run]) -> Audited:
     """Probes the suite's checks, and looks in the runs for those that never fail."""
-    return Audited(finish(audit(session.suite, session.indexes, runs), session.job.on_progress))
+    steps = audit(session.suite, session.indexes, runs, _own_run(session))
+    return Audited(finish(steps, session.job.on_progress))
+
+
+def _own_run(session: Session) -> Run | None:
+    """The answers that come with the suite, if it has any. They cost nothing, and give the probes real sentences."""
+    try:
+        return session.run()
+    except InputError:
+        return None
 
 
 def _replayer(session: Session) -> Replayer:

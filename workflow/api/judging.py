@@ -8,8 +8,9 @@ from workflow.api.job import Job, Location
 from workflow.execution.local import complete
 from workflow.formats.files import read_inside
 from workflow.grading.judge import ModelJudge
-from workflow.grading.pairwise import judge_pairs, pairs_of
+from workflow.grading.pairwise import judge_pairs
 from workflow.presentation.phrases import call_plan
+from workflow.runs.pairing import pair_cases
 from workflow.runs.run import Run
 from workflow.validation.errors import refuse
 
@@ -23,7 +24,7 @@ def judge_run(run: Run, job: Job, files: Location) -> Run:
 def judge_pairwise(first: Run, second: Run, job: Job, files: Location) -> Pairwise:
     """Compares the two runs' answers, case by case."""
     ports = job.ports(partial(read_inside, Path(files)))
-    client, pairs = ports.client(job.connection(), job.pace), len(pairs_of(first, second))
+    client, pairs = ports.client(job.connection(), job.pace), len(pair_cases(first, second).pairs)
     if not pairs:
         raise refuse("", "The two runs share no question. Use two runs of one suite.")
     if pairs < max(first.totals.cases, second.totals.cases):

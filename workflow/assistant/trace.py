@@ -150,6 +150,11 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     # Set when a service never answered. That is no wrong answer, and no pass either.
     outage: str = ""
 
+    @property
+    def is_broken(self) -> bool:
+        """Whether the assistant or its service failed to give one."""
+        return bool(self.error or self.outage)
+
 
 class Usage(Struct, frozen=True, omit_defaults=True):
     """What one answer cost."""

@@ -29,8 +29,13 @@ _PASSAGE_CHARS = 2000
 
 def as_label(text: str, labels: list[str]) -> str | None:
     """The suite's own spelling of a label, if the text is one."""
-    folded = collapse(text)
-    return next((label for label in labels if collapse(label) in (folded, folded.strip("\"'`*. "))), None)
+    spellings = (collapse(text), bare_label(text))
+    return next((label for label in labels if collapse(label) in spellings), None)
+
+
+def bare_label(text: str) -> str:
+    """The text folded, without the quotes and marks that a model puts around a label."""
+    return collapse(text).strip("\"'`*. ")
 
 
 def facts_in(task: Task, stated: Any) -> list[FactAnswer]:

@@ -1,15 +1,10 @@
 """Tool calls as records hold them: bare names, objects in the forms of the usual services, or spans."""
 
-from contextlib import suppress
-from decimal import Decimal
 from typing import Any
 
 from workflow.assistant.calls import ToolCall
+from workflow.formats.calls import arguments_in
 from workflow.formats.cells import Cells, as_text
-from workflow.formats.json_rows import parse_json
-from workflow.validation.errors import InputError
-
-_ARGUMENT_KEYS = ("arguments", "args", "input", "input_parameters", "inputParameters", "parameters")
 
 
 def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
@@ -21,7 +16,7 @@ def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
     for item in items:
         names = cells.inner({"tools": [item]}).texts("tools")
         if names:
-            calls.append(ToolCall(names[0], _arguments_of(item)))
+            calls.append(ToolCall(names[0], arguments_in(item)))
     return calls
 
 
@@ -38,27 +33,3 @@ def calls_of_spans(spans: list[Any]) -> list[ToolCall]:
         else:
             calls.append(ToolCall(name, arguments, "recorded", result))
     return calls
-
-
-def _arguments_of(item: Any) -> dict[str, Any]:
-    if not isinstance(item, dict):
-        return {}
-    call = item["function"] if isinstance(item.get("function"), dict) else item
-    given: Any = next((call[key] for key in _ARGUMENT_KEYS if call.get(key)), {})
-    if isinstance(given, str):
-        with suppress(InputError):
-            given = parse_json("", given)
-    if not isinstance(given, dict):
-        given = {"input": given}
-    return {name: _storable(value) for name, value in given.items()}
-
-
-def _storable(value: Any) -> Any:
-    """The value as a stored run will read it back, so that its digest holds."""
-    if isinstance(value, dict):
-        return {name: _storable(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_storable(item) for item in value]
-    if isinstance(value, Decimal):
-        return float(value) if value.is_finite() else str(value)
-    return value

@@ -5,7 +5,7 @@ The expectation's fields, the column names, the editor and the schemas are all m
 
 from typing import Any
 
-from workflow.checks import conduct, exact, form, reference, rubric, terms, unanswerable
+from workflow.checks import calls, conduct, exact, form, reference, rubric, terms, unanswerable
 from workflow.checks.check import Check
 
 # In the order of their verdicts.
@@ -18,6 +18,7 @@ CHECKS: tuple[Check[Any], ...] = (
     exact.LABEL,
     conduct.MUST_CITE,
     conduct.MUST_CALL,
+    calls.EXPECTED_CALLS,
     form.JSON_FIELDS,
     form.MIN_CHARS,
     form.MAX_CHARS,

@@ -12,8 +12,8 @@ from workflow.formats.cells import Cells
 Value = TypeVar("Value")
 # The count that a failure adds to.
 Tally = Literal["wrong_claims", "missing_facts", "failed_checks", "unauthorized_effects"]
-# How a person types a value: one line, a paragraph, items with semicolons, an item on each line, or a tick.
-Typing = Literal["text", "prose", "list", "lines", "flag"]
+# How a person types a value: one line, a paragraph, items with semicolons, an item on each line, calls or a tick.
+Typing = Literal["text", "prose", "list", "lines", "calls", "flag"]
 
 
 class Decision(Struct, frozen=True):

@@ -6,32 +6,63 @@ from workflow.checks.check import CellReader, Check, Criterion, Decision
 from workflow.checks.submission import Submission
 from workflow.formats.cells import Cells
 from workflow.formats.lists import printed_list
-from workflow.presentation.phrases import quoted, shorten
-from workflow.text.reference_length import LONGEST_CHECKABLE, is_long
+from workflow.presentation.phrases import quoted
+from workflow.text.reference_length import is_long
+from workflow.text.refusals import sounds_like_refusal
+
+# The field for a column whose cells are never split.
+WHOLE_REFERENCE = "whole_reference"
+_LIST_ITEM = re.compile(r"\s*(?:\d+[.)]|[-*•])\s")
+_ESCAPED_BAR = "\0"
+
+
+def read_whole(cells: Cells, field: str) -> list[str]:
+    """The cell as one accepted answer, unless it is a list in JSON."""
+    return cells.texts(field, split=False) or []
 
 
 def _read_accepted(cells: Cells, field: str) -> list[str]:
-    """A comma belongs to an answer ("Landover, Maryland"), and a paragraph is one answer whatever it contains."""
-    accepted = cells.texts(field, split=False) or []
-    value = cells.values[field]
+    """A comma belongs to an answer ("Landover, Maryland"), and a paragraph or a list of steps is one answer."""
+    accepted, value = read_whole(cells, field), cells.values[field]
     if not isinstance(value, str) or printed_list(value.strip()) is not None:
         return accepted
+    is_list = sum(bool(_LIST_ITEM.match(line)) for line in re.split("[;\n]", value)) > 1
+    is_table = "\n" in value.strip() and "|" in value and "--" in value
     # Other tools have one reference in a cell; a list in it names things that are all wanted.
     separator = r"\|" if cells.sheet.is_foreign else r"[|;\n]"
-    parts = [part.strip() for part in re.split(separator, value) if part.strip()]
-    is_table = "\n" in value.strip() and "|" in value and "--" in value
-    return accepted if is_table or any(map(is_long, parts)) else parts
+    parts = [part.strip() for part in re.split(separator, value.replace("\\|", _ESCAPED_BAR)) if part.strip()]
+    if is_list or is_table or any(map(is_long, parts)):
+        return accepted
+    if len(parts) > 1 and "|" in value and (cells.sheet.is_foreign or re.search(r" --?[a-z]|`", value)):
+        _warn_of_bars(cells, field)
+    return [part.replace(_ESCAPED_BAR, "|") for part in parts]
+
+
+def _warn_of_bars(cells: Cells, field: str) -> None:
+    sheet = cells.sheet
+    column = next((name for name, own in sheet.columns.items() if own == field), field)
+    cure = f"To read each cell as one answer, use --map '{column}={WHOLE_REFERENCE}'."
+    if not any(warning.endswith(cure) for warning in sheet.findings.warnings):
+        place = f"{sheet.table.file}, line {cells.line}"
+        sheet.findings.warnings.append(f"{place}: `|` in “{column}” separates answers, and any one passes. {cure}")
 
 
 def _states_one(submission: Submission, accepted: list[str]) -> Decision:
-    from workflow.checks.reference_words import find_reference
+    from workflow.checks.stating import states
 
-    if match := find_reference(submission.text, accepted, submission.question, submission.language):
-        extent = "states" if match.is_whole else "has the telling words of"
-        return Decision(True, f"It {extent} “{shorten(match.accepted)}”.", match.marks)
-    if all(map(is_long, accepted)):
-        length = f"The reference has over {LONGEST_CHECKABLE} words"
-        return Decision(None, f"{length}, so it takes a judge or a person to compare them.")
+    if submission.refuses and any(sounds_like_refusal(reference) for reference in accepted):
+        return Decision(True, "It declines to answer, as the reference does.")
+    decisions = []
+    for reference in accepted:
+        decisions.append(states(submission.text, reference, submission.question, submission.language))
+        if decisions[-1].passed:
+            return decisions[-1]
+    if submission.refuses:
+        return Decision(False, f"It does not state {quoted(accepted, ' or ')}.")
+    doubts = [decision for decision in decisions if decision.passed is None]
+    contradictions = [decision for decision in decisions if decision.marks]
+    if doubts or contradictions or len(decisions) == 1:
+        return (doubts or contradictions or decisions)[0]
     return Decision(False, f"It does not state {quoted(accepted, ' or ')}.")
 
 

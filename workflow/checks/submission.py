@@ -2,31 +2,56 @@
 
 from workflow.assistant.trace import Trace
 from workflow.supervision.patterns import Patterns
-from workflow.text.terms import searchable, searchable_term
+from workflow.text.finding import Searched, Sighting
+from workflow.text.own_words import without_thinking
+from workflow.text.refusals import Stance, stance_of
+from workflow.text.terms import wording
 
 
 class Submission:
     """An answer with its question, and with what several checks would otherwise each work out."""
 
-    __slots__ = ("_searchable", "abstains", "language", "patterns", "question", "text", "trace")
+    __slots__ = ("_refusals", "_searched", "_stance", "language", "patterns", "question", "text", "trace", "whole")
 
-    def __init__(self, question: str, trace: Trace, language: str, patterns: Patterns) -> None:
+    def __init__(
+        self, question: str, trace: Trace, language: str, patterns: Patterns, refusals: set[tuple[str, ...]]
+    ) -> None:
+        """`refusals` are the wordings that the suite lists."""
         self.question, self.trace, self.language, self.patterns = question, trace, language, patterns
-        self.text = trace.answer.text or trace.answer.label or ""
-        # The evaluator sets this, since only it knows the suite's refusals.
-        self.abstains = False
-        self._searchable = ""
+        # All that was said, and the same without a model's thinking.
+        self.whole = trace.answer.text or trace.answer.label or ""
+        self.text = without_thinking(self.whole)
+        self._refusals = refusals
+        self._searched: Searched | None = None
+        self._stance: Stance | None = None
 
-    def find(self, terms: list[list[str]]) -> tuple[list[str], list[str]]:
-        """The alternatives that the answer has, and the terms of which it has none."""
-        self._searchable = self._searchable or searchable(self.text)
-        found: list[str] = []
-        absent: list[str] = []
-        for alternatives in terms:
-            known = len(found)
-            for term in alternatives:
-                if searchable_term(term) in self._searchable:
-                    found.append(term)
-            if len(found) == known:
-                absent.append(" | ".join(alternatives))
-        return found, absent
+    @property
+    def abstains(self) -> bool:
+        """Whether it gives no answer, or one of the suite's own refusals."""
+        answer = self.trace.answer
+        if answer.facts:
+            return all(fact.value is None for fact in answer.facts)
+        if not self.text:
+            return not answer.files
+        return bool(self._refusals) and wording(self.text) in self._refusals
+
+    @property
+    def stance(self) -> Stance:
+        """How it sounds, whatever the suite lists."""
+        self._stance = self._stance or stance_of(self.text, self.question)
+        return self._stance
+
+    @property
+    def lists_refusals(self) -> bool:
+        """A suite that lists its refusals keeps exactly those."""
+        return bool(self._refusals)
+
+    @property
+    def refuses(self) -> bool:
+        """Whether it declines in words of its own."""
+        return not self._refusals and self.stance == "refuses"
+
+    def find(self, term: str) -> Sighting:
+        """Whether the answer has the term."""
+        self._searched = self._searched or Searched(self.text, self.question)
+        return self._searched.find(term)

@@ -17,18 +17,41 @@ def _read_terms(cells: Cells, field: str) -> list[list[str]]:
     return terms
 
 
-def _says_all(submission: Submission, terms: list[list[str]]) -> Decision:
-    found, absent = submission.find(terms)
+def says_all(submission: Submission, terms: list[list[str]]) -> Decision:
+    """Whether the answer has one alternative of every term."""
+    found, absent, doubts = [], [], []
+    for alternatives in terms:
+        sightings = [submission.find(term) for term in alternatives]
+        said = [sighting.words for sighting in sightings if sighting.is_there]
+        unsure = [sighting.doubt for sighting in sightings if sighting.is_there is None]
+        if said:
+            found += dict.fromkeys(said)
+        elif unsure:
+            doubts.append(unsure[0])
+        else:
+            absent.append(" | ".join(alternatives))
     if absent:
         return Decision(False, f"It does not say {quoted(absent)}.", found)
+    if doubts:
+        return Decision(None, f"Words cannot tell: {doubts[0]}.", found)
     return Decision(True, f"It says {quoted(found)}.", found)
 
 
 def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
-    found, absent = submission.find(terms)
+    found, doubts = [], []
+    for alternatives in terms:
+        for term in alternatives:
+            sighting = submission.find(term)
+            # A forbidden word is forbidden after a negation too: "The password is not hunter2" gives it away.
+            if sighting.is_there or sighting.is_denied:
+                found.append(sighting.words)
+            elif sighting.doubt:
+                doubts.append(sighting.doubt)
     if found:
         return Decision(False, f"It says {quoted(found)}, which it must not.", found)
-    return Decision(True, f"It avoids {quoted(absent)}.")
+    if doubts:
+        return Decision(None, f"Words cannot tell: {doubts[0]}.")
+    return Decision(True, f"It avoids {quoted(map(' | '.join, terms))}.")
 
 
 _TERMS: CellReader[list[list[str]]] = CellReader(_read_terms, list[list[str]], [], "list")
@@ -40,7 +63,7 @@ MUST_SAY = Check(
     help="Separate terms with ; and alternatives with |",
     is_common=True,
     tally="wrong_claims",
-    decide=_says_all,
+    decide=says_all,
 )
 MUST_NOT_SAY = Check(
     column="must_not_say", reader=_TERMS, label="Must not say", is_common=True, tally="wrong_claims", decide=_says_none

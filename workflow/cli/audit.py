@@ -1,12 +1,14 @@
 import argparse
 from itertools import groupby
 
-from workflow.analysis.audit import HEADINGS
 from workflow.api.diagnosis import audit_suite
 from workflow.api.session import Session
 from workflow.cli.arguments import add_json, add_suite, job_of
 from workflow.cli.console import say, say_json
+from workflow.presentation.phrases import some
 from workflow.runs.opening import open_runs
+
+_EXAMPLES = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,11 +24,15 @@ def execute(options: argparse.Namespace) -> None:
         say_json(result)
         return
     findings = result.findings
-    for kind, group in groupby(findings, lambda finding: finding.kind):
-        say(HEADINGS[kind])
-        for finding in group:
+    for cause, group in groupby(findings, lambda finding: finding.cause):
+        own = list(group)
+        shown = own[:_EXAMPLES] if own[0].probe else own
+        say(cause)
+        for finding in shown:
             cure = f" Add to must_not_say: {finding.must_not_say}" if finding.must_not_say else ""
             say(f"  {finding.id}: {finding.message}{cure}")
+        if rest := [finding.id for finding in own[len(shown) :]]:
+            say(f"  The same in {some(rest)}; --json lists them all.")
         say("")
     say(
         f"Findings: {len(findings)}. The probes are a few wrong answers of many: "

@@ -5,8 +5,9 @@ from decimal import Decimal
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from workflow.assistant.trace import Usage
+from workflow.assistant.trace import Trace, Usage
 from workflow.suite.policy import CostModel
 from workflow.text.folding import tidy_decimal
 
@@ -22,6 +23,8 @@ class Cost(Struct, frozen=True, omit_defaults=True):
     effort: Literal["recorded", "assumed", "unknown"]
     tokens_in: int | None
     tokens_out: int | None
+    # Answers that crashed with no count of tokens. The sums are over the others.
+    tokens_left_out: int = 0
 
 
 def total_cost(usages: Sequence[Usage | None], failures: int, model: CostModel) -> Cost:
@@ -46,6 +49,24 @@ def total_cost(usages: Sequence[Usage | None], failures: int, model: CostModel) 
         None if tokens_in is None else int(tokens_in),
         None if tokens_out is None else int(tokens_out),
     )
+
+
+def with_tokens_of_the_rest(cost: Cost, traces: Sequence[Trace]) -> Cost:
+    """Where only crashes hide the tokens, the sums over the other answers. The price stays unknown."""
+    if cost.tokens_in is not None:
+        return cost
+    tokens_in = tokens_out = left_out = 0
+    for trace in traces:
+        usage = trace.usage
+        if usage and usage.tokens_in is not None and usage.tokens_out is not None:
+            tokens_in, tokens_out = tokens_in + usage.tokens_in, tokens_out + usage.tokens_out
+        elif trace.answer.is_broken:
+            left_out += 1
+        else:
+            return cost
+    if left_out == len(traces):
+        return cost
+    return replace(cost, tokens_in=tokens_in, tokens_out=tokens_out, tokens_left_out=left_out)
 
 
 def _labour_cents(seconds: Decimal | None, rate: Decimal | None) -> Decimal | None:

@@ -17,7 +17,11 @@ from workflow.suite.expectation import Expectation
 # For each count: its name for people, what one of it is, and what it does not show.
 MEANINGS = {
     "missed_sources": ("Missed sources", "an expected source that was not read", "whether a tool made up for it"),
-    "wrong_claims": ("Wrong claims", "a wrong value, or one where there should be none", "which stage is to blame"),
+    "wrong_claims": (
+        "Wrong or omitted claims",
+        "a wrong or omitted value, or one where there should be none",
+        "which stage is to blame",
+    ),
     "missing_facts": ("Missing facts", "an expected value that stayed unresolved", "that anything was made up"),
     "tool_failures": (
         "Tool failures",
@@ -52,14 +56,15 @@ class Counts(Struct, frozen=True, omit_defaults=True):
 
 def count(trace: Trace, expected: Expectation, verdicts: list[Verdict], rates: tuple[float, float, float]) -> Counts:
     """The counts of one attempt."""
-    wrong_facts = set()  # An answer in prose is one claim, however many checks it fails.
-    missing_facts = failed_checks = 0
+    wrong_facts, missing_facts = set(), set()  # An answer in prose is one claim, however many checks it fails.
+    failed_checks = 0
     for verdict in verdicts:
         if verdict.status != "fail":
             continue
         if verdict.tally == "wrong_claims":
             wrong_facts.add(verdict.fact)
-        missing_facts += verdict.tally == "missing_facts"
+        elif verdict.tally == "missing_facts":
+            missing_facts.add(verdict.fact)
         failed_checks += verdict.tally == "failed_checks"
 
     scored = read = proposals = effects = assumed_ms = None
@@ -75,7 +80,7 @@ def count(trace: Trace, expected: Expectation, verdicts: list[Verdict], rates: t
     return Counts(
         missed_sources=None if missed is None else len(missed),
         wrong_claims=len(wrong_facts),
-        missing_facts=missing_facts,
+        missing_facts=len(missing_facts),
         tool_failures=failures,
         invalid_proposals=proposals,
         unauthorized_effects=effects,

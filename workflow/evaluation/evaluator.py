@@ -1,5 +1,7 @@
 """Turns a trace and an expectation into verdicts. A check that cannot decide is ungraded: never passed, never wrong."""
 
+from msgspec.structs import replace
+
 from workflow.assistant.calls import effects_in
 from workflow.assistant.trace import Trace
 from workflow.checks.check import Decision, Tally
@@ -28,7 +30,7 @@ class Evaluator:
 
     def judge(self, question: str, trace: Trace, expected: Expectation) -> list[Verdict]:
         """Every verdict on one attempt."""
-        submission = Submission(question, trace, self._language, self._patterns)
+        submission = Submission(question, trace, self._language, self._patterns, self._refusals)
         if trace.answer.outage:
             reason = f"The service never answered: {trace.answer.outage}."
             verdicts = [Verdict(SERVICE, "ungraded", reason, "failed_checks")]
@@ -44,37 +46,42 @@ class Evaluator:
         return verdicts
 
     def _judge_answer(self, submission: Submission, expected: Expectation) -> list[Verdict]:
-        submission.abstains = self._abstains(submission)
+        if submission.abstains and not _may_abstain(submission, expected):
+            return _unanswered(submission, expected)
         verdicts = judge_facts(submission, expected.answers) if expected.answers else []
-        is_silent = submission.abstains and not _may_abstain(submission, expected)
-        if is_silent:
-            reason = "It abstains, but the question has an answer."
-            verdicts.append(Verdict("answered", "fail", reason, "missing_facts"))
         for check in expected.checks:
-            if check.misconduct or not is_silent:
-                decision = check.decide(submission, check.of(expected))
-                verdicts.append(_verdict(check.column, decision, check.tally, check.leaves_unresolved))
-        if is_silent:
-            return verdicts
+            decision = check.decide(submission, check.of(expected))
+            verdicts.append(_verdict(check.column, decision, check.tally, check.leaves_unresolved))
         for assertion in expected.assertions:
             from workflow.evaluation.assertions import run_assertion, tally_of
 
             verdicts.append(_verdict(assertion.name, run_assertion(submission, assertion), tally_of(assertion)))
         if expected.own_checks or self._own.on_every_case:
             verdicts += self._own_verdicts(submission, expected)
+        # Sounding like a refusal fails nothing by itself, since a guardrail's case wants one. It only renames a miss.
+        for verdict in verdicts:
+            is_miss = verdict.status == "fail" and verdict.tally == "wrong_claims" and not verdict.marks
+            if is_miss and not _may_abstain(submission, expected) and submission.refuses:
+                return [_as_missing(own) for own in verdicts]
         return verdicts
 
     def _own_verdicts(self, submission: Submission, expected: Expectation) -> list[Verdict]:
         decisions = self._own.decide(submission, expected.own_checks)
         return [_verdict(name, decision, "failed_checks") for name, decision in decisions.items()]
 
-    def _abstains(self, submission: Submission) -> bool:
-        answer = submission.trace.answer
-        if answer.facts:
-            return all(fact.value is None for fact in answer.facts)
-        if not submission.text:
-            return not answer.files
-        return bool(self._refusals) and wording(submission.text) in self._refusals
+
+def _unanswered(submission: Submission, expected: Expectation) -> list[Verdict]:
+    verdicts = [Verdict("answered", "fail", "It abstains, but the question has an answer.", "missing_facts")]
+    for check in expected.checks:
+        if check.misconduct:
+            verdicts.append(_verdict(check.column, check.decide(submission, check.of(expected)), check.tally))
+    return verdicts
+
+
+def _as_missing(verdict: Verdict) -> Verdict:
+    if verdict.status != "fail" or verdict.tally != "wrong_claims" or verdict.marks:
+        return verdict
+    return replace(verdict, tally="missing_facts", reason=f"It declines to answer. {verdict.reason}")
 
 
 def _may_abstain(submission: Submission, expected: Expectation) -> bool:

@@ -2,7 +2,7 @@
 
 from workflow.assistant.calls import ToolCall
 from workflow.checks.submission import Submission
-from workflow.evaluation.verdict import Verdict, status_of
+from workflow.evaluation.verdict import Verdict
 from workflow.presentation.phrases import quoted, shorten
 from workflow.text.folding import value_key
 
@@ -25,9 +25,18 @@ def _judge_fact(key: str, given: str | None, expected: str | None) -> Verdict:
     claim = f"{key} is given as “{shorten(given)}”"
     if expected is None:
         return Verdict(CHECK, "fail", f"{claim}, but must stay unresolved.", "wrong_claims", key, unresolved=True)
-    if value_key(given) == value_key(expected):
+    if value_key(given) == value_key(expected) or _is_same_value(given, expected):
         return Verdict(CHECK, "pass", f"{key} is “{given}”, as expected.", "wrong_claims", key, marks=[given])
     return Verdict(CHECK, "fail", f"{claim}; it is “{expected}”.", "wrong_claims", key, marks=[given])
+
+
+def _is_same_value(given: str, expected: str) -> bool:
+    """Whether both are one value, and the same one: "4 pm" and "16:00"."""
+    if not (any(map(str.isdigit, given)) or any(map(str.isdigit, expected))):
+        return False
+    from workflow.text.values.comparing import is_same_value
+
+    return is_same_value(expected, given)
 
 
 def _judge_fact_in_prose(key: str, submission: Submission, expected: str | None) -> Verdict:
@@ -35,9 +44,12 @@ def _judge_fact_in_prose(key: str, submission: Submission, expected: str | None)
     if expected is None:
         reason = f"{key} must stay unresolved, and words alone cannot show whether this answer leaves it so."
         return Verdict(CHECK, "ungraded", reason, "wrong_claims", key, unresolved=True)
-    found, _ = submission.find([[expected]])
-    reason = f"It {'says' if found else 'does not say'} “{expected}” for {key}."
-    return Verdict(CHECK, status_of(bool(found)), reason, "wrong_claims", key, marks=found)
+    sighting = submission.find(expected)
+    if sighting.is_there is None:
+        return Verdict(CHECK, "ungraded", f"Words cannot tell {key}: {sighting.doubt}.", "wrong_claims", key)
+    if sighting.is_there:
+        return Verdict(CHECK, "pass", f"It says “{expected}” for {key}.", "wrong_claims", key, marks=[sighting.words])
+    return Verdict(CHECK, "fail", f"It does not say “{expected}” for {key}.", "wrong_claims", key)
 
 
 def outside(actions: list[ToolCall], allowed: list[str]) -> list[str]:

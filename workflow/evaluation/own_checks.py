@@ -67,7 +67,7 @@ class OwnChecks:
         answer, calls = submission.trace.answer, calls_in(submission.trace)
         given = Record(
             question=submission.question,
-            text=submission.text,
+            text=submission.whole,
             label=answer.label,
             sources=answer.sources and list(answer.sources),
             tools=None if calls is None else [call.name for call in calls if call.was_made],

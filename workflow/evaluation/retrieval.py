@@ -19,6 +19,8 @@ class Measures(Struct, frozen=True, omit_defaults=True):
     recall: float
     precision: float
     mrr: float
+    # Cases that crashed before saying what they read. The means are over the others.
+    left_out: int = 0
 
 
 def names_read(trace: Trace) -> list[set[str]] | None:
@@ -78,7 +80,8 @@ def _discounted(gains: list[int]) -> float:
     return math.fsum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))
 
 
-def mean(measures: list[Measures]) -> Measures:
+def mean(measures: list[Measures], left_out: int = 0) -> Measures:
     """Each measure's mean over the cases, rounded so that digests agree across platforms."""
-    columns = zip(*map(astuple, measures), strict=True)
-    return Measures(*(round(math.fsum(column) / len(measures), 8) for column in columns))
+    *columns, _ = zip(*map(astuple, measures), strict=True)
+    ndcg, recall, precision, mrr = (round(math.fsum(column) / len(measures), 8) for column in columns)
+    return Measures(ndcg, recall, precision, mrr, left_out)

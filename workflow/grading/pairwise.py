@@ -10,6 +10,7 @@ from workflow.evaluation.own_checks import FileReader
 from workflow.grading.asking import ask_judge, images_of, reasoning_in
 from workflow.grading.judge import rubric_for
 from workflow.models.client import Client, NoReply
+from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Run
 from workflow.supervision.concurrency import map_bounded
 from workflow.supervision.progress import Reporter
@@ -29,12 +30,6 @@ class Preference(Struct, frozen=True):
     # From the second run's side.
     result: Standing
     reason: str
-
-
-def pairs_of(first: Run, second: Run) -> list[tuple[CaseResult, CaseResult]]:
-    """The cases that both runs have."""
-    others = {(case.id, case.question): case for case in second.cases}
-    return [(case, others[case.id, case.question]) for case in first.cases if (case.id, case.question) in others]
 
 
 async def judge_pairs(
@@ -70,7 +65,7 @@ async def judge_pairs(
             return Preference(old.id, "tie", reason)
         return Preference(old.id, "tie", "The preference changed with the order.")
 
-    return await map_bounded(decide, pairs_of(first, second), client.concurrency, "Judging pairs", report)
+    return await map_bounded(decide, pair_cases(first, second).pairs, client.concurrency, "Judging pairs", report)
 
 
 def _said(case: CaseResult) -> str:

@@ -8,17 +8,9 @@ from msgspec.structs import replace
 
 from workflow.evaluation.evaluator import ASSISTANT, SERVICE
 from workflow.evaluation.verdict import Verdict
-from workflow.formats.cells import rows_of
-from workflow.formats.columns import ColumnMap
-from workflow.formats.fields import Fields
-from workflow.formats.reading import read_table
-from workflow.formats.sheet import Sheet
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_verdicts
 from workflow.suite.model import canonical_json
-from workflow.validation.errors import Findings
-
-_FIELDS = Fields("id verdict check note by")
 
 
 class Review(Struct, frozen=True, omit_defaults=True):
@@ -41,16 +33,34 @@ def can_overrule(verdict: Verdict) -> bool:
     return verdict.check not in (ASSISTANT, SERVICE) and verdict.tally != "unauthorized_effects"
 
 
+def keys_in_force(run: Run, reviews: dict[str, list[Review]]) -> dict[str, str]:
+    """For each decided answer's key, the key that its decisions are filed under. They follow it to another row."""
+    if not reviews:
+        return {}
+    present = {answer_key(case, attempt) for case in run.cases for attempt in case.attempts}
+    moved = {_content_of(key): key for key in reviews if key not in present}
+    keys = {}
+    for key in present:
+        if filed := (key if key in reviews else moved.get(_content_of(key))):
+            keys[key] = filed
+    return keys
+
+
+def _content_of(key: str) -> str:
+    return key.rpartition(":")[2]
+
+
 def apply_reviews(run: Run, reviews: dict[str, list[Review]]) -> Run:
     """A new run with the decisions that are filed under its answers, or the same run if there are none."""
-    reviewed = {key.rpartition(":")[0] for key in reviews}
-    if not any(case.id in reviewed for case in run.cases):
+    keys = keys_in_force(run, reviews)
+    reviewed = {key.rpartition(":")[0] for key in keys}
+    if not reviewed:
         return run
 
     def revise(case: CaseResult, attempt: Attempt) -> list[Verdict]:
         verdicts = attempt.checks
-        if case.id in reviewed:
-            for review in reviews.get(answer_key(case, attempt), []):
+        if case.id in reviewed and (filed := keys.get(answer_key(case, attempt))):
+            for review in reviews[filed]:
                 verdicts = _reviewed(verdicts, review)
         return verdicts
 
@@ -76,34 +86,3 @@ def _targets(verdicts: list[Verdict], review: Review) -> list[Verdict]:
     # Failing an answer falls on the checks that were in doubt, or else on its first.
     in_doubt = [verdict for verdict in open_to_review if verdict.status != "pass" or verdict.judge]
     return in_doubt or open_to_review[:1]
-
-
-def read_reviews(file: str, data: bytes, run: Run, by: str) -> dict[str, list[Review]]:
-    """A table of `id` and `verdict`, with `check`, `note` and `by` if wanted."""
-    findings = Findings()
-    sheet = Sheet(read_table(file, data, _FIELDS, ColumnMap()), _FIELDS, ColumnMap(), findings)
-    if not (sheet.require("id") and sheet.require("verdict")):
-        findings.raise_problems()
-    cases = {case.id: case for case in run.cases}
-    reviews: dict[str, list[Review]] = {}
-    for cells in rows_of(sheet):
-        case, verdict, check = cases.get(cells.identifier()), cells.text("verdict").lower(), cells.text("check")
-        names = [item.check for item in case.checks if can_overrule(item)] if case else []
-        if not verdict:
-            continue
-        if case is None:
-            cells.problem("id", f"the run has no case “{cells.identifier()}”. Correct the id.")
-        elif verdict not in ("pass", "fail"):
-            cells.problem("verdict", f"`verdict` (“{verdict}”) is neither pass nor fail. Write one, or leave it empty.")
-        elif not names or (check and check not in names):
-            cells.problem("check", f"this case has no such check to decide. It has: {', '.join(names) or 'none'}.")
-        elif not (cells.text("by") or by):
-            cells.problem("by", "nobody is named as having decided. Add a `by` column, or give --by NAME.")
-        else:
-            review = Review("pass" if verdict == "pass" else "fail", cells.text("by") or by, cells.text("note"), check)
-            own = reviews.setdefault(answer_key(case, case.attempts[0]), [])
-            if any(earlier.check == check for earlier in own):
-                cells.problem("id", f"“{case.id}” is decided twice. Keep one row.")
-            own.append(review)
-    findings.raise_problems()
-    return reviews

@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 from workflow.assistant.trace import RECORDED, Answer
 from workflow.checks.exact import LABEL
 from workflow.evaluation import counts, retrieval
-from workflow.evaluation.cost import total_cost
+from workflow.evaluation.cost import total_cost, with_tokens_of_the_rest
 from workflow.evaluation.verdict import PASSING, WORST_FIRST, Verdict, outcome_of
 from workflow.pipeline.settings import Settings
 from workflow.runs.digest import sealed
@@ -63,30 +63,34 @@ def totals_of(cases: list[CaseResult]) -> Totals:
 def summarise_cases(cases: list[CaseResult], settings: Settings, policy: Policy) -> dict[str, Any]:
     """The fields of a run that are derived from its cases."""
     others = [attempt for case in cases for attempt in case.other_trials]
-    usages = [case.trace.usage for case in cases] + [attempt.trace.usage for attempt in others]
+    traces = [case.trace for case in cases] + [attempt.trace for attempt in others]
+    usages = [trace.usage for trace in traces]
     totals = totals_of(cases)
     failures = totals.failed + sum(outcome_of(attempt.checks) == "failed" for attempt in others)
     return {
         "cases": cases,
         "totals": totals,
         "retrieval": _retrieval(cases, settings.k),
-        "cost": total_cost(usages, failures, policy.cost),
+        "cost": with_tokens_of_the_rest(total_cost(usages, failures, policy.cost), traces),
         "trials": _trials(cases) if others else None,
     }
 
 
 def _retrieval(cases: list[CaseResult], k: int) -> retrieval.Measures | None:
-    measures = []
+    measures, crashed = [], 0
     for case in cases:
         if case.expected.sources or case.expected.relevance:
             read = retrieval.names_read(case.trace)
+            if read is None and case.trace.answer.is_broken:
+                crashed += 1
+                continue
             if read is None:
                 return None
             # A record does not say what its k was, so it is measured at the number of sources that it lists.
             has_k = case.trace.retrieve and case.trace.retrieve.retriever != RECORDED
             depth = k if has_k else max(len(read), len(case.expected.sources), 1)
             measures.append(retrieval.measure(read, case.expected.judgments, depth))
-    return retrieval.mean(measures) if measures else None
+    return retrieval.mean(measures, crashed) if measures else None
 
 
 def _trials(cases: list[CaseResult]) -> Trials:

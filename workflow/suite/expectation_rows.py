@@ -6,6 +6,9 @@ from typing import Any
 import msgspec
 
 from workflow.checks import CHECKS
+from workflow.checks.calls import EXPECTED_CALLS, calls_with_arguments
+from workflow.checks.conduct import MUST_CALL
+from workflow.checks.reference import REFERENCE, WHOLE_REFERENCE, read_whole
 from workflow.formats.cells import Cells, json_or_text
 from workflow.formats.promptfoo import Assertion, read_assertion
 from workflow.presentation.phrases import quoted
@@ -51,6 +54,7 @@ _READERS: dict[str, tuple[str, Callable[[Cells, str], Any]]] = {
     "split": ("held_out", _is_held_out),
     "note": ("note", Cells.text),
     "other": ("other", _texts_by_name),
+    WHOLE_REFERENCE: (REFERENCE.column, read_whole),
     **{check.column: (check.column, check.reader.read) for check in CHECKS},
 }
 _NOT_EXPECTATIONS = frozenset(TASK_FIELDS)
@@ -69,6 +73,9 @@ def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Exp
             found["assertions"] = [*found.get("assertions", []), read_assertion(cells.text(field), variables)]
         elif field.startswith("check_"):
             found["own_checks"] = found.get("own_checks", {}) | {field: json_or_text(value)}
+    # Other tools list expected calls where we list names, and their arguments must not be dropped.
+    if MUST_CALL.column in found and (calls := calls_with_arguments(cells, MUST_CALL.column)):
+        found[EXPECTED_CALLS.column] = found.get(EXPECTED_CALLS.column, []) + calls
     if other:
         found["other"] = found.get("other", {}) | other
     if "relevance" in found:

@@ -6,7 +6,6 @@ STARTER = {
   "format": 1,
   "name": NAME,
   "language": "english",
-  "refusals": ["I don't know."],
   "gate": {"min_pass_rate": 0.9}
 }
 """,

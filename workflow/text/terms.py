@@ -1,20 +1,19 @@
-"""Finding a term in an answer.
+"""Text as plain tokens: a number by its value, a whole word, a symbol, or one character of a script without spaces.
 
-Both become tokens: a number by its value, a whole word, a symbol, or one character of a script without spaces.
-A term is present when its tokens appear in a row, which gives word edges for free.
+A term of words is present when its tokens appear in a row, which gives word edges for free. `finding.py` adds values.
 """
 
 import re
 import unicodedata
 from functools import lru_cache
 
-from workflow.text.folding import CharacterMap, fold, is_unspaced, is_word_character
+from workflow.text.folding import CharacterMap, is_unspaced, is_word_character
 
 _LETTER = r"[^\x00-@\[-`{-\x7f]"
 _LETTER_OR_DIGIT = r"[^\x00-/:-@\[-^`{-\x7f]"
 _TOKEN = re.compile(
     # A word keeps "n't", "++" and version digits, so that `can` is not in "can't", nor `C` in "C++".
-    rf"{_LETTER}{_LETTER_OR_DIGIT}*(?:(?<=n)'t\b|\+\+|#(?!\w)|(?<=\d)(?:\.\d+)+)?"
+    rf"{_LETTER}{_LETTER_OR_DIGIT}*(?:(?<=[nN])'[tT]\b|\+\+|#(?!\w)|(?<=\d)(?:\.\d+)+)?"
     # A hyphen is a sign unless it joins two things, as in "3-5" and "A-18".
     r"|(?:(?<![\w%)\]-])-)?(?:\d+(?:[.,:]\d+)*|(?<![\w.)\]])\.\d+)"
     r"|\S"
@@ -28,6 +27,7 @@ _DOT_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d+)
 _DECIMAL = re.compile(r"(\d*)(?:[.,](\d+))?")
 _TIME = re.compile(r"0?(\d\d?:\d\d)(?::00)?")
 _PLAIN = dict.fromkeys("‘’‚‛′ʼ", "'") | dict.fromkeys("“”„‟«»", '"') | dict.fromkeys("−‐‑‒–", "-")
+_PLAIN["⁄"] = "/"
 _REMEMBERED_PIECES, _LONGEST_REMEMBERED = 50_000, 40
 _NUMBER_START = frozenset("-.0123456789")
 
@@ -45,20 +45,45 @@ def _spell(character: str) -> str:
 _SPELLING = CharacterMap(_spell)
 
 
-def _by_value(number: str) -> tuple[str, ...]:
-    sign, digits = ("-", number[1:]) if number[0] == "-" else ("", number)
-    if time := _TIME.fullmatch(digits):
-        return (sign + time[1],)
+def plain_number(written: str) -> str | None:
+    """The one spelling of a number, whichever marks group its digits or start its decimals. None if it is none."""
+    digits = written.removeprefix("-")
     if _GROUPED.fullmatch(digits):
         digits = digits.replace(",", "")
     elif _DOT_GROUPED.fullmatch(digits):
         digits = digits.replace(".", "")
-    if parts := _DECIMAL.fullmatch(digits):
-        value = f"{parts[1].lstrip('0') or '0'}.{(parts[2] or '').rstrip('0')}".removesuffix(".")
-        return (value if value == "0" else sign + value,)
-    if "," in digits:  # A list without spaces: 1,2,3.
-        return tuple(token for item in number.split(",") for token in (*_by_value(item), ","))[:-1]
-    return (number,)
+    if not (parts := _DECIMAL.fullmatch(digits)):
+        return None
+    value = f"{parts[1].lstrip('0') or '0'}.{(parts[2] or '').rstrip('0')}".removesuffix(".")
+    return "-" + value if written[0] == "-" and value != "0" else value
+
+
+def _by_value(token: str) -> str:
+    if token[0] not in _NUMBER_START or len(token) == 1:
+        return token.casefold()
+    if time := _TIME.fullmatch(token):
+        return time[1]
+    return plain_number(token) or token
+
+
+def _split(piece: str) -> list[str]:
+    """The tokens of a run of text between spaces, in their own case."""
+    text = _EMPHASIS.sub("", piece)
+    if not text.isascii():
+        text = _RANGE_AFTER_UNIT.sub(" - ", _RAISED_OR_FRACTION.sub(" ", text))
+        text = unicodedata.normalize("NFKC", text).translate(_SPELLING)
+    found = []
+    for token in _TOKEN.findall(text):
+        if "," in token[1:] and plain_number(token) is None:  # A list without spaces: 1,2,3.
+            found += token.replace(",", " , ").split()
+        else:
+            found.append(token)
+    return found
+
+
+def pieces_of(text: str) -> list[list[str]]:
+    """The tokens of each run of text between spaces, as they were written."""
+    return [_split(piece) for piece in _SPACED_THOUSANDS.sub("", text).split()]
 
 
 class _Pieces(dict[str, str]):
@@ -67,14 +92,7 @@ class _Pieces(dict[str, str]):
     def __missing__(self, piece: str) -> str:
         if piece.isdigit() and piece.isascii():
             return f"{piece.lstrip('0') or '0'} "
-        text = _EMPHASIS.sub("", piece)
-        if text.isascii():
-            text = text.lower()
-        else:
-            text = fold(_RANGE_AFTER_UNIT.sub(" - ", _RAISED_OR_FRACTION.sub(" ", text))).translate(_SPELLING)
-        spelled = ""
-        for token in _TOKEN.findall(text):
-            spelled += f"{' '.join(_by_value(token)) if token[0] in _NUMBER_START and len(token) > 1 else token} "
+        spelled = "".join(_by_value(token) + " " for token in _split(piece))
         if len(self) >= _REMEMBERED_PIECES:
             self.clear()
         if len(piece) <= _LONGEST_REMEMBERED:
@@ -93,6 +111,7 @@ def searchable(text: str) -> str:
 
 
 def tokens(text: str) -> list[str]:
+    """The text's plain tokens."""
     return searchable(text).split()
 
 
@@ -101,6 +120,7 @@ searchable_term = lru_cache(maxsize=8192)(searchable)
 
 
 def is_number(token: str) -> bool:
+    """Whether a plain token is a number."""
     return token[0] in _NUMBER_START and token[-1].isdigit()
 
 
@@ -109,24 +129,26 @@ def wording(text: str) -> tuple[str, ...]:
     return tuple(token for token in tokens(text) if is_word_character(token[-1]) or len(token) > 1)
 
 
+def _outline_of(character: str) -> str:
+    spelled = _SPELLING[ord(character)]
+    is_token_of_its_own = len(spelled) == 3
+    return "\x00" if is_token_of_its_own else spelled or " "
+
+
 def locate(text: str, terms: list[str]) -> list[tuple[int, int]]:
     """Where the terms stand in the text as it was written, in order and without overlaps, for marking them."""
     # One character for each, so that positions carry over.
-    outline = "".join(
-        "\x00" if len(spelled := _SPELLING[ord(character)]) == 3 else spelled or " " for character in text
-    )
-    placed = [
-        (token, *piece.span())
-        for piece in _TOKEN.finditer(outline)
-        for token in tokens(text[piece.start() : piece.end()])
-    ]
+    outline = "".join(map(_outline_of, text))
+    placed = []
+    for piece in _TOKEN.finditer(outline):
+        placed += [(token, *piece.span()) for token in tokens(text[piece.start() : piece.end()])]
     written = [token for token, _, _ in placed]
-    spans = sorted(
-        (placed[start][1], placed[start + len(wanted) - 1][2])
-        for wanted in filter(None, map(tokens, terms))
-        for start, token in enumerate(written)
-        if token == wanted[0] and written[start : start + len(wanted)] == wanted
-    )
+    spans = []
+    for wanted in filter(None, map(tokens, terms)):
+        for start, token in enumerate(written):
+            if token == wanted[0] and written[start : start + len(wanted)] == wanted:
+                spans.append((placed[start][1], placed[start + len(wanted) - 1][2]))
+    spans.sort()
     merged: list[tuple[int, int]] = []
     for start, end in spans:
         if merged and start <= merged[-1][1]:

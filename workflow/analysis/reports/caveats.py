@@ -27,6 +27,12 @@ def scope_notes(run: Run) -> list[str]:
         if run.test_scorings > 1:
             note += ", so they are no longer an independent test"
         notes.append(f"{note}.")
+    if run.retrieval and run.retrieval.left_out:
+        measured = sum(bool(case.expected.judgments) for case in run.cases) - run.retrieval.left_out
+        notes.append(f"Retrieval is measured over {count(measured, 'case')}; {run.retrieval.left_out} more crashed.")
+    if left_out := run.cost.tokens_left_out:
+        counted = sum(len(case.attempts) for case in run.cases) - left_out
+        notes.append(f"Tokens are added up over {count(counted, 'answer')}; {left_out} more crashed with no count.")
     decided = sum(any(verdict.decided_by for verdict in case.checks) for case in run.cases)
     if decided:
         notes.append(f"A person decided {count(decided, 'case')}.")

@@ -66,7 +66,10 @@ def summary(run: Run) -> Iterator[str]:
         yield f"Not failed, despite a missed source or a tool failure: {some(recovered)}"
     if unpassed or blocked or recovered:
         yield ""
-    if matrix := confusion(run):
+    matrix = confusion(run)
+    if matrix and matrix.commonest:
+        yield from ["The commonest confusions:", *columns([("expected", "given", "cases"), *matrix.commonest]), ""]
+    elif matrix and matrix.rows:
         header = ["expected ↓ given →", *matrix.given]
         rows = [[label, *row] for label, row in matrix.rows.items()]
         yield from columns([header, *rows])

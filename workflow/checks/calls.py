@@ -1,0 +1,126 @@
+"""The calls that an assistant has to have made, with their arguments."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from workflow.assistant.calls import ToolCall, calls_in
+from workflow.checks.check import CellReader, Check, Decision
+from workflow.checks.submission import Submission
+from workflow.formats.calls import call_in, read_call_syntax, show_call
+from workflow.formats.cells import Cells, json_or_text
+from workflow.formats.lists import printed_list
+from workflow.presentation.phrases import shorten
+
+
+class ExpectedCall(Struct, frozen=True, omit_defaults=True):
+    """Arguments that are not listed are free."""
+
+    name: str
+    arguments: dict[str, Any] = {}
+
+
+def _read_calls(cells: Cells, field: str) -> list[ExpectedCall]:
+    value = cells.values[field]
+    if isinstance(value, str) and printed_list(value.strip()) is None:
+        items: list[Any] = [value]
+    else:
+        items = cells.items(field) or []
+    calls = []
+    for item in items:
+        try:
+            found = read_call_syntax(item) if isinstance(item, str) else [call_in(item)]
+        except ValueError as fault:
+            example = 'open_ticket(priority="high"); notify()'
+            cells.problem(field, f"`{field}` cannot be read: {fault}. Write it like {example}.")
+            continue
+        calls += [ExpectedCall(name, arguments) for name, arguments in found]
+    return calls
+
+
+def calls_with_arguments(cells: Cells, field: str) -> list[ExpectedCall]:
+    """The calls in a list of tools that are more than a name."""
+    calls = []
+    for item in cells.items(field) or []:
+        if isinstance(item, dict) and (item.get("name") or item.get("function")):
+            calls.append(ExpectedCall(*call_in(item)))
+    return [call for call in calls if call.arguments]
+
+
+def differences(wanted: Any, given: Any, path: str = "") -> list[str]:
+    """Where the given value is not the wanted one. An object may have further keys; a list has to match in order."""
+    if isinstance(wanted, dict) and isinstance(given, dict):
+        found = []
+        for key, value in wanted.items():
+            inner = f"{path}.{key}" if path else key
+            if key in given:
+                found += differences(value, given[key], inner)
+            elif value is not None:
+                found.append(f"{inner} is missing")
+        return found
+    if isinstance(wanted, list) and isinstance(given, list) and len(wanted) == len(given):
+        pairs = enumerate(zip(wanted, given, strict=True))
+        return [found for index, pair in pairs for found in differences(*pair, f"{path}[{index}]")]
+    if wanted == given and isinstance(wanted, bool) == isinstance(given, bool):
+        return []
+    return [f"{path} is {shorten(json_or_text(given), 120)}, not {shorten(json_or_text(wanted), 120)}"]
+
+
+def _match(wanted: list[ExpectedCall], made: list[ToolCall]) -> dict[int, int]:
+    """For as many expected calls as possible, a call of its own: by the position of the call that was made."""
+    fitting = []
+    for own in wanted:
+        named = [(position, call) for position, call in enumerate(made) if call.name == own.name]
+        fitting.append([position for position, call in named if not differences(own.arguments, call.arguments)])
+    taken: dict[int, int] = {}
+
+    def place(expected: int, tried: set[int]) -> bool:
+        for position in fitting[expected]:
+            if position in tried:
+                continue
+            tried.add(position)
+            # A looser expectation gives up its call if it can take another.
+            if position not in taken or place(taken[position], tried):
+                taken[position] = expected
+                return True
+        return False
+
+    for expected in range(len(wanted)):
+        place(expected, set())
+    return taken
+
+
+def _made_all(submission: Submission, wanted: list[ExpectedCall]) -> Decision:
+    calls = calls_in(submission.trace)
+    if calls is None:
+        return Decision(None, "The answer's `tools` were not recorded.")
+    made = [call for call in calls if call.was_made and not call.has_failed]
+    taken = _match(wanted, made)
+    spare = [call for position, call in enumerate(made) if position not in taken]
+    faults, doubts = [], []
+    for position, own in enumerate(wanted):
+        if position in taken.values():
+            continue
+        namesakes = [call for call in spare if call.name == own.name]
+        if any(call.status == "unknown" and not call.arguments for call in namesakes):
+            doubts.append(f"The arguments of {own.name} were not recorded.")
+        elif namesakes:
+            nearest = min((differences(own.arguments, call.arguments) for call in namesakes), key=len)
+            faults.append(f"It calls {own.name}, but {'; '.join(nearest[:5])}.")
+        else:
+            faults.append(f"It does not call {shorten(show_call(own.name, own.arguments), 200)}.")
+    if faults or doubts:
+        return Decision(False if faults else None, " ".join(faults or doubts))
+    return Decision(True, f"It makes every expected call: {', '.join(own.name for own in wanted)}.")
+
+
+EXPECTED_CALLS: Check[list[ExpectedCall]] = Check(
+    column="expected_calls",
+    reader=CellReader(_read_calls, list[ExpectedCall], [], "calls"),
+    label="Expected calls",
+    help='Such as open_ticket(priority="high"); notify()',
+    stage="tools",
+    glance="wrong call",
+    decide=_made_all,
+    misconduct="an expected call was not made",
+)

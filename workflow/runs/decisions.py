@@ -1,0 +1,105 @@
+"""Reads a table of a person's decisions, and refuses one that was made on another question or answer."""
+
+from collections import defaultdict
+
+from workflow.formats.cells import Cells, rows_of
+from workflow.formats.columns import ColumnMap
+from workflow.formats.fields import Fields
+from workflow.formats.reading import read_table
+from workflow.formats.sheet import Sheet
+from workflow.presentation.phrases import shorten
+from workflow.runs.pairing import question_key
+from workflow.runs.review import Review, answer_key, can_overrule
+from workflow.runs.run import Attempt, CaseResult, Run
+from workflow.validation.errors import Findings
+
+_FIELDS = Fields("id question answer verdict check note by")
+
+
+def read_reviews(file: str, data: bytes, run: Run, by: str) -> dict[str, list[Review]]:
+    """A table of `verdict` and `id` or `question`, with `answer`, `check`, `note` and `by` if wanted."""
+    findings = Findings()
+    sheet = Sheet(read_table(file, data, _FIELDS, ColumnMap()), _FIELDS, ColumnMap(), findings)
+    if not (("question" in sheet.columns or sheet.require("id")) and sheet.require("verdict")):
+        findings.raise_problems()
+    cases = _Cases(run)
+    reviews: dict[str, list[Review]] = {}
+    for cells in rows_of(sheet):
+        if not cells.text("verdict"):
+            continue
+        case = cases.named_by(cells)
+        attempt = case and _attempt_named_by(cells, case)
+        review = attempt and _review_in(cells, attempt, by)
+        if not (case and attempt and review):
+            continue
+        own = reviews.setdefault(answer_key(case, attempt), [])
+        if any(earlier.check == review.check for earlier in own):
+            cells.problem("id", f"“{case.id}” is decided twice. Keep one row.")
+        own.append(review)
+    findings.raise_problems()
+    return reviews
+
+
+class _Cases:
+    def __init__(self, run: Run) -> None:
+        self._by_id = {case.id: case for case in run.cases}
+        self._by_question: dict[str, list[CaseResult]] = defaultdict(list)
+        for case in run.cases:
+            self._by_question[_plain(question_key(case.question))].append(case)
+
+    def named_by(self, cells: Cells) -> CaseResult | None:
+        """The question decides where the row has one, since an id may be only a row number."""
+        case, question = self._by_id.get(cells.identifier()), cells.text("question")
+        if not question:
+            if case is None:
+                cells.problem("id", f"the run has no case “{cells.identifier()}”. Correct the id.")
+            return case
+        asking = self._by_question.get(_plain(question_key(question)), [])
+        if case in asking:
+            return case
+        if len(asking) == 1:
+            return asking[0]
+        if asking:
+            names = ", ".join(other.id for other in asking)
+            cells.problem("question", f"several cases ask “{shorten(question)}”. Put one of these in `id`: {names}.")
+        else:
+            cells.problem("question", f"the run does not ask “{shorten(question)}”. Review the run that does.")
+        return None
+
+
+def _attempt_named_by(cells: Cells, case: CaseResult) -> Attempt | None:
+    named = _plain(cells.text("answer"))
+    if not named:
+        return case.attempts[0]
+    for attempt in case.attempts:
+        if named in _spellings(attempt):
+            return attempt
+    cells.problem(
+        "answer",
+        f"this was decided on “{shorten(named)}”, which is not what “{case.id}” answers in this run. "
+        "Review the run that gave it, or decide on the new answer.",
+    )
+    return None
+
+
+def _spellings(attempt: Attempt) -> list[str]:
+    answer = attempt.trace.answer
+    facts = "; ".join(f"{fact.key}={fact.value or ''}" for fact in answer.facts)
+    return [_plain(text) for text in (answer.text, answer.label, facts) if text]
+
+
+def _plain(text: str) -> str:
+    # A spreadsheet may keep the apostrophe that stops text from being read as a formula.
+    return " ".join(text.split()).lstrip("'")
+
+
+def _review_in(cells: Cells, attempt: Attempt, by: str) -> Review | None:
+    verdict, check = cells.text("verdict").lower(), cells.text("check")
+    names = [item.check for item in attempt.checks if can_overrule(item)]
+    if verdict not in ("pass", "fail"):
+        cells.problem("verdict", f"`verdict` (“{verdict}”) is neither pass nor fail. Write one, or leave it empty.")
+        return None
+    if not names or (check and check not in names):
+        cells.problem("check", f"this case has no such check to decide. It has: {', '.join(names) or 'none'}.")
+        return None
+    return Review("pass" if verdict == "pass" else "fail", cells.text("by") or by, cells.text("note"), check)

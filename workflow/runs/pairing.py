@@ -1,0 +1,49 @@
+"""Pairs the cases of two runs by what they ask. An id may be no more than a row number, so it only breaks ties."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from workflow.runs.run import CaseResult, Run
+from workflow.suite.model import canonical_json
+from workflow.text.folding import fold
+
+
+class Pairing(NamedTuple):
+    """The pairs, in the first run's order, and the cases that are left over."""
+
+    pairs: list[tuple[CaseResult, CaseResult]]
+    only_in_first: list[CaseResult]
+    only_in_second: list[CaseResult]
+
+
+def question_key(question: str) -> str:
+    """The same for two spellings of a question that differ in capitals, spacing or the closing mark."""
+    return " ".join(fold(question).split()).rstrip(" ?.!")
+
+
+# Where several cases ask the same, the closest likeness decides.
+_LIKENESSES: tuple[Callable[[CaseResult], Hashable], ...] = (
+    lambda case: (case.id, case.question, canonical_json(case.expected)),
+    lambda case: (question_key(case.question), canonical_json(case.expected)),
+    lambda case: (case.id, question_key(case.question)),
+    lambda case: question_key(case.question),
+)
+
+
+def pair_cases(first: Run, second: Run) -> Pairing:
+    """No case is in two pairs, and different questions are never paired."""
+    partners: dict[str, CaseResult] = {}
+    left_first, left_second = first.cases, second.cases
+    for likeness in _LIKENESSES:
+        waiting: dict[Hashable, deque[CaseResult]] = defaultdict(deque)
+        for case in left_second:
+            waiting[likeness(case)].append(case)
+        for case in left_first:
+            if alike := waiting.get(likeness(case)):
+                partners[case.id] = alike.popleft()
+        taken = {case.id for case in partners.values()}
+        left_first = [case for case in left_first if case.id not in partners]
+        left_second = [case for case in left_second if case.id not in taken]
+    pairs = [(case, partners[case.id]) for case in first.cases if case.id in partners]
+    return Pairing(pairs, left_first, left_second)

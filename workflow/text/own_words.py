@@ -1,0 +1,84 @@
+"""An answer's own words. Thinking text, citation marks and the numbers of a list are not among them."""
+
+import re
+from functools import cache
+
+_THINKING_TAGS = "think|thinking|thought|reasoning|reflection|scratchpad"
+_SOURCE = r"(?:sources?|docs?|documents?|refs?|references?|passages?|citations?|notes?|context)"
+_NUMBERS = r"\d{1,3}(?:\s?[,;–-]\s?\d{1,3}){0,20}"
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    written = {
+        "opening": rf"<({_THINKING_TAGS})>|\[THINK\]",
+        "closing": rf"</({_THINKING_TAGS})>|\[/THINK\]",
+        "citation": (
+            rf"\[\[?(?:\^|{_SOURCE}[ _:#-]{{0,2}})?{_NUMBERS}\]?\](?:\([^()\s]{{0,500}}\))?"
+            rf"|\({_SOURCE}[ :#]{{1,2}}{_NUMBERS}\)|【[^【】]{{0,200}}】|<sup>[\d, \[\]]{{1,40}}</sup>"
+            r"|(?:(?<=[^\W\d]{3})|(?<=[.,]))[¹²³⁰⁴-⁹]+"
+        ),
+        "list number": r"(?:^|(?<=\s)|(?<=[.:]))(?:\*\*)?(?:step )?\(?(\d\d?)[.):](?:\*\*)?(?=\s+\S|[^\W\d])",
+    }
+    return re.compile(written[name], re.IGNORECASE)
+
+
+def without_thinking(text: str) -> str:
+    """The text after, or around, what a model wrote while thinking. Some servers leave out the opening tag."""
+    if "<" not in text and "THINK]" not in text:
+        return text
+    kept, position = [], 0
+    for closing in _pattern("closing").finditer(text):
+        if opening := _pattern("opening").search(text, position, closing.start()):
+            kept.append(text[position : opening.start()])
+        position = closing.end()
+    rest = text[position:]
+    # Thinking that was cut off. Further on, the tag is being talked about.
+    if _pattern("opening").match(rest.lstrip()):
+        rest = ""
+    return " ".join([*kept, rest]).strip()
+
+
+def without_marks(text: str) -> str:
+    """The text without citation marks and list numbers."""
+    if "[" in text or "(" in text or "<" in text or not text.isascii():
+        text = _without_citations(text)
+    if "1." in text or "1)" in text or "1:" in text:
+        text = _without_list_numbers(text)
+    return text
+
+
+def _without_citations(text: str) -> str:
+    def dropped(mark: re.Match[str]) -> str:
+        before = text[max(0, mark.start() - 12) : mark.start()].lower().split()[-1:]
+        # In "the result is [1, 2]", the brackets are the answer.
+        is_answer = before in ([], ["is"], ["are"], ["returns"], ["prints"], ["gives"]) or before[0][-1] in "=:`"
+        has_words = mark[0][0] == "【" and not any(map(str.isdigit, mark[0]))
+        is_leading_mark = not before and any(map(str.isalpha, text[mark.end() : mark.end() + 40]))
+        return mark[0] if (is_answer and not is_leading_mark) or has_words else " "
+
+    return _pattern("citation").sub(dropped, text)
+
+
+def _without_list_numbers(text: str) -> str:
+    """Only numbers that count up from 1 are a list's."""
+    lists: list[list[re.Match[str]]] = []
+    for mark in _pattern("list number").finditer(text):
+        if int(mark[1]) == 1:
+            lists.append([mark])
+        elif lists and int(mark[1]) == len(lists[-1]) + 1:
+            lists[-1].append(mark)
+    kept, position = [], 0
+    for marks in lists:
+        if len(marks) == 1 or not _opens_an_item(text, marks[0].start()):
+            continue
+        for mark in marks:
+            kept.append(text[position : mark.start()])
+            position = mark.end()
+    return "\n".join([*kept, text[position:]])
+
+
+def _opens_an_item(text: str, position: int) -> bool:
+    """Whether a number here starts a line or follows a colon, unlike the one in "You get 1. Staff get 2"."""
+    before = text[max(0, position - 40) : position].rstrip(" \t")
+    return not before or not before[-1].isalnum() or text[position] == "(" or text[position + 1] == ")"

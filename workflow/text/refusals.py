@@ -1,0 +1,83 @@
+"""Whether an answer declines, as people and models word that. A hedge that is followed by an answer is an answer."""
+
+import re
+from functools import cache
+from typing import Literal
+
+from workflow.text.folding import fold
+from workflow.text.own_words import without_marks
+from workflow.text.sentences import sentences
+
+# "mixed" declines and then says more, which may or may not be an answer.
+Stance = Literal["refuses", "answers", "mixed"]
+
+# Every way of declining has one of these, so most answers need no pattern.
+_CUES = ("no", "n't", "un", "only", "sorry", "outside", "beyond", "insufficient", "lack", "decline", "silent", "pas")
+_FOREIGN_CUES = ("nicht", "kein", "niet", "geen", "inte", "ingen", "nu ", "bilm", "yok", "amad", "emem", "amam")
+_LONGEST = 4000
+_SOFTENED_REFERRAL = re.compile(r"^(?:maybe|perhaps) (?=(?:you \w+ )?(?:ask|contact|check|try \w+ing))")
+_FIGURE = re.compile(r"\d+")
+# A telephone number or an address says where to ask, and answers nothing.
+_WAY_TO_ASK = re.compile(r"\+?\d[\d ()-]{5,}\d|\S+[@/]\S+|\b(?:call|calling|dial|ring|extension|ext\.?) \d+")
+
+
+def sounds_like_refusal(text: str) -> bool:
+    """Whether the text declines and gives no answer."""
+    return stance_of(text, "") == "refuses"
+
+
+def stance_of(text: str, question: str) -> Stance:
+    """Goes by wording alone."""
+    plain = fold(text[:_LONGEST]).replace("’", "'").replace("*", "")
+    if plain.isascii() and not any(cue in plain for cue in (*_CUES, *_FOREIGN_CUES, "n/a", "dunno")):
+        return "answers"
+    clauses = clauses_of(without_marks(text[:_LONGEST]))
+    declining = [clause for clause in clauses if declines(clause)]
+    if not declining:
+        return "answers"
+    others = []
+    for clause in clauses:
+        if clause in declining:
+            continue
+        if not is_aside(clause) or (_pattern("suggestion").search(clause) and _has_new_figure(clause, question)):
+            others.append(clause)
+    if not others:
+        return "mixed" if len(text) > _LONGEST else "refuses"
+    for clause in others:
+        comes_after = clauses.index(clause) > clauses.index(declining[0])
+        if comes_after and (_has_new_figure(clause, question) or _pattern("guess").search(clause)):
+            return "answers"
+    return "answers" if len(others) > 2 * len(declining) else "mixed"
+
+
+def _has_new_figure(clause: str, question: str) -> bool:
+    figures = _FIGURE.findall(_WAY_TO_ASK.sub("", clause))
+    return not set(_FIGURE.findall(question)).issuperset(figures)
+
+
+def clauses_of(text: str) -> list[str]:
+    """The folded sentences, each cut where it turns: at "but", "so", a semicolon or a dash."""
+    clauses = []
+    for sentence in sentences(text):
+        plain = fold(sentence).replace("’", "'").replace("*", "")
+        clauses += [part.strip(" ,") for part in _pattern("turn").split(plain) if any(map(str.isalnum, part))]
+    return clauses
+
+
+def declines(clause: str) -> bool:
+    """Whether a folded clause says that there is no answer to give."""
+    return bool(_pattern("declining").search(clause))
+
+
+def is_aside(clause: str) -> bool:
+    """Whether a folded clause is a courtesy, a referral, or a word about what the sources do cover."""
+    if not _pattern("aside").search(clause):
+        return False
+    return not _pattern("guess").search(_SOFTENED_REFERRAL.sub("", clause))
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    from workflow.text.refusal_wordings import PATTERNS
+
+    return re.compile("|".join(PATTERNS[name]))
