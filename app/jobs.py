@@ -38,6 +38,7 @@ class Jobs:
         self._state, self._guarded, self._paint, self._on_end = state, guarded, paint, on_end
         self._running: _Running | None = None
         self._progress_due = 0.0
+        self._winding_up: set[asyncio.Task[None]] = set()
 
     @property
     def task(self) -> asyncio.Task[None] | None:
@@ -57,6 +58,17 @@ class Jobs:
     def offer(self, work: Work) -> None:
         """Starts work that nobody asked for: it shows no progress, and any other job replaces it."""
         self._start(work, lambda: self._state.choices, is_optional=True)
+
+    def wind_up(self, work: Work) -> None:
+        """Finishes what a cancelled job left behind, beside whichever job comes next."""
+
+        async def finish() -> None:
+            await work()
+            self._paint()
+
+        task = asyncio.ensure_future(finish())
+        self._winding_up.add(task)
+        task.add_done_callback(self._winding_up.discard)
 
     def cancel(self) -> None:
         if self._running:

@@ -30,6 +30,11 @@ def assistant_form(state: State) -> dict[str, str]:
     return state.form(assistant_form_name(state), defaults_of(ASSISTANT_OPTIONS) | {"prompt": prompt})
 
 
+def reply_limit(state: State) -> int:
+    """The longest reply, which a judge follows too. Raises `InputError` if it is out of range."""
+    return int(MODEL_SETTINGS["max_reply_tokens"].read(assistant_form(state)["max_reply_tokens"]))
+
+
 def model_settings(state: State) -> tuple[Settings, Pace]:
     """Raises `InputError` for a field out of range."""
     form = assistant_form(state)

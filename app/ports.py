@@ -1,11 +1,13 @@
 """The engine's ports in the page."""
 
+import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from app.context import Context
 from app.host import Host
+from app.state import Notice
 from workflow.candidates.ports import Ports
 from workflow.supervision.progress import Progress, Steps
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 REPLY = "reply/"
+CANCELLED = Notice("Cancelled. No score is given for part of a suite.")
 
 
 class _Replies:
@@ -39,7 +42,16 @@ class PagePorts(Ports):
         return await self._app.jobs.drive(steps)
 
     async def wait(self, coroutine: Coroutine[Any, Any, Result]) -> Result:
-        return await coroutine
+        try:
+            return await coroutine
+        except asyncio.CancelledError:
+            self._app.jobs.wind_up(self._say_what_was_spent)
+            raise
+
+    async def _say_what_was_spent(self) -> None:
+        state, spent = self._app.state, await self.finish_calls()
+        if spent and state.notice == CANCELLED:
+            state.notice = Notice(" ".join([CANCELLED.text, *spent]))
 
     def report(self, progress: Progress) -> None:
         self._app.jobs.report(progress)

@@ -42,7 +42,8 @@ def cli(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("workflow.models.client.FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("workflow.supervision.pacing.FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("workflow.supervision.pacing.PATIENCE_SECONDS", 1.2)
     scripted = ModelServer()
     yield scripted
     scripted.close()

@@ -7,13 +7,14 @@ from app import events
 from app.context import Context
 from app.deciding import typed_prices
 from app.live import ask_assistant
-from app.model_forms import connection_form, model_settings
+from app.model_forms import connection_form, model_settings, reply_limit
 from app.ports import REPLY, PagePorts
 from app.state import Live, Notice, State
 from app.workspace import MODEL
 from workflow.analysis.judge_trust import tally_pairs
 from workflow.candidates.pace import Pace
 from workflow.candidates.specs import LiveModel
+from workflow.grading.asking import Judging
 from workflow.grading.judge import ModelJudge
 from workflow.grading.pairwise import judge_pairs
 from workflow.models.connection import Connection
@@ -83,7 +84,7 @@ async def ask(app: Context, action: events.AskModel) -> None:
 async def judge(app: Context, action: events.Judge) -> None:
     """Has the model settle the live run's rubrics and long references."""
     state, run = app.state, app.state.unreviewed
-    grader = ModelJudge(_connection(state, is_judge=True), _pace(state))
+    grader = ModelJudge(_connection(state, is_judge=True), _pace(state), reply_limit(state))
 
     async def work() -> None:
         if run:
@@ -97,10 +98,11 @@ async def judge_pair(app: Context, action: events.JudgePair) -> None:
     """Has the model compare two frozen runs' answers."""
     state, ports = app.state, PagePorts(app)
     client = ports.client(_connection(state, is_judge=True), _pace(state))
+    judging = Judging(client, reply_limit(state))
     first, second = state.shelf.runs[action.first], state.shelf.runs[action.second]
 
     async def work() -> None:
-        preferences = await judge_pairs(first, second, client, ports.read_file, ports.report)
+        preferences = await ports.wait(judge_pairs(first, second, judging, ports.read_file, ports.report))
         state.pairwise[first.digest, second.digest] = tally_pairs(preferences)
         state.notice = Notice(client.spending.describe())
 

@@ -2,7 +2,8 @@
 
 from app import events
 from app.context import Context
-from app.state import Live, Notice
+from app.ports import CANCELLED
+from app.state import Live
 
 
 async def run_again(app: Context, action: events.RunAgain) -> None:
@@ -25,4 +26,4 @@ async def cancel(app: Context, action: events.Cancel) -> None:
     app.jobs.cancel()
     if state.live.value is None:
         state.live.keep(Live())
-    state.notice = Notice("Cancelled. No score is given for part of a suite.")
+    state.notice = CANCELLED

@@ -7,6 +7,7 @@ from workflow.analysis.judge_trust import Pairwise, tally_pairs
 from workflow.api.job import Job, Location
 from workflow.execution.local import complete
 from workflow.formats.files import read_inside
+from workflow.grading.asking import Judging
 from workflow.grading.judge import ModelJudge
 from workflow.grading.pairwise import judge_pairs, pairs_of
 from workflow.presentation.phrases import call_plan
@@ -17,7 +18,7 @@ from workflow.validation.errors import refuse
 def judge_run(run: Run, job: Job, files: Location) -> Run:
     """Settles the run's rubrics and long references. `files` is the folder of the answers' images."""
     ports = job.ports(partial(read_inside, Path(files)))
-    return complete(ModelJudge(job.connection(), job.pace).grade(run, ports))
+    return complete(ModelJudge(job.connection(), job.pace, job.settings.max_reply_tokens).grade(run, ports))
 
 
 def judge_pairwise(first: Run, second: Run, job: Job, files: Location) -> Pairwise:
@@ -29,7 +30,8 @@ def judge_pairwise(first: Run, second: Run, job: Job, files: Location) -> Pairwi
     if pairs < max(first.totals.cases, second.totals.cases):
         ports.announce(f"warning: only {pairs} cases are in both runs; the others cannot be paired.")
     ports.announce(call_plan(0, 2 * pairs, client.connection.endpoint))
-    preferences = complete(ports.wait(judge_pairs(first, second, client, ports.read_file, ports.report)))
+    judging = Judging(client, job.settings.max_reply_tokens)
+    preferences = complete(ports.wait(judge_pairs(first, second, judging, ports.read_file, ports.report)))
     for notice in [client.spending.describe(), *client.warnings]:
         ports.announce(notice)
     return tally_pairs(preferences)

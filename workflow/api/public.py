@@ -30,7 +30,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _READING = ("documents", "columns", "sheets", "checks")
-_CONNECTING = ("endpoint", "model", "protocol", "cache", *(name for name in PACE if name != "trials"))
+_JUDGING = ("endpoint", "model", "protocol", "cache", "max_reply_tokens", *(name for name in PACE if name != "trials"))
 
 
 def _taking(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
@@ -88,7 +88,7 @@ def audit(suite: Location, *, runs: Sequence[Run] = (), **options: Any) -> "Audi
     return audit_suite(Session(suite, job_from(options)), runs)
 
 
-@_taking(*_CONNECTING)
+@_taking(*_JUDGING)
 def judge(run: Run, *, files: Location = ".", **options: Any) -> Run:
     """A new run in which a model has settled the rubrics and long references."""
     from workflow.api.judging import judge_run
@@ -96,7 +96,7 @@ def judge(run: Run, *, files: Location = ".", **options: Any) -> Run:
     return judge_run(run, job_from(options), files)
 
 
-@_taking(*_CONNECTING)
+@_taking(*_JUDGING)
 def pairwise(first: Run, second: Run, *, files: Location = ".", **options: Any) -> "Pairwise":
     """A model's preference between two runs' answers. Wins and losses are the second run's."""
     from workflow.api.judging import judge_pairwise

@@ -96,7 +96,7 @@ class Session:
             return []
         from workflow.grading.judge import ModelJudge
 
-        return [ModelJudge(job.connection(job.judge_model), job.pace)]
+        return [ModelJudge(job.connection(job.judge_model), job.pace, job.settings.max_reply_tokens)]
 
     def _own_candidate(self) -> CandidateSpec:
         source = self.source

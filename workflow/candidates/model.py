@@ -14,7 +14,7 @@ from workflow.candidates.model_runtime import Runtime
 from workflow.candidates.pace import Pace
 from workflow.candidates.record import as_label, facts_in
 from workflow.candidates.trials import ask_all
-from workflow.models.client import CallLog, Client, NoReply
+from workflow.models.client import CallLog, Client, UnusableReply, Usable, is_whole
 from workflow.models.messages import Message, Prompt, Reply
 from workflow.models.spending import Pricing
 from workflow.pipeline.check import unusable_among
@@ -22,6 +22,7 @@ from workflow.pipeline.extract import facts_of
 from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.retrieve import retrieve
 from workflow.pipeline.settings import Settings
+from workflow.supervision.pacing import Outage
 from workflow.supervision.patterns import Patterns
 from workflow.supervision.progress import Reporter
 from workflow.text.fences import unfenced
@@ -50,17 +51,30 @@ async def live_model(
     """Asks the model every task."""
     started, patterns = time.perf_counter(), Patterns()
     settings = replace(settings, model=client.connection.model)
+    positions = {task.id: position for position, task in enumerate(tasks)}
 
     async def ask(task: Task, trial: int) -> Trace:
         conversation = _Conversation(client, task, trial, indexes, settings, labels)
-        return conversation.trace(await conversation.answer(patterns), pricing)
+        answer = await conversation.answer(patterns)
+        if conversation.outage and conversation.has_rebuilt_turn:
+            # Version 1.0 kept replies without the signatures that a thinking model wants back.
+            conversation = _Conversation(client, task, trial, indexes, settings, labels)
+            conversation.usable = _can_go_back
+            answer = await conversation.answer(patterns)
+        client.pacer.note(positions[task.id], conversation.outage)
+        return conversation.trace(answer, pricing)
 
     traces = await ask_all(ask, tasks, pace, "Asking the model", report)
+    client.pacer.stop_if_none_answered()
     spent_ms = (time.perf_counter() - started) * 1000
     searched = indexes if indexes.documents else None
     return Candidate(
         "model", settings.model, by_id(traces), settings, searched, client.warnings, spent_ms, client.spending
     )
+
+
+def _can_go_back(reply: Reply) -> bool:
+    return is_whole(reply) and bool(reply.raw)
 
 
 class _Conversation:
@@ -81,20 +95,29 @@ class _Conversation:
         self._log = CallLog()
         self._turns: list[Turn] = []
         self._replies: list[Reply] = []
-        self._has_lost_a_reply = False
+        self.usable: Usable = is_whole
+        self.outage: Outage | None = None
+
+    @property
+    def has_rebuilt_turn(self) -> bool:
+        return any(message.role == "assistant" and not message.raw for message in self._messages)
 
     async def answer(self, patterns: Patterns) -> Answer:
         runtime = self._runtime
         try:
-            text = await self._write("draft")
+            draft = await self._write("draft")
             for _ in range(self._settings.critic):
-                critique = await self._critique(text)
+                critique = await self._critique(draft.text)
                 if critique.strip("*`. ") == prompts.NO_FAULTS:
                     break
-                self._messages += [Message("assistant", text), Message("user", prompts.revision_request(critique))]
-                text = await self._write("revision")
-        except NoReply as reason:
+                self._messages += [draft.turn, Message("user", prompts.revision_request(critique))]
+                draft = await self._write("revision")
+        except Outage as outage:
+            self.outage = outage
+            return Answer(None, sources=[], blocked=runtime.blocked, outage=str(outage))
+        except UnusableReply as reason:
             return Answer(None, sources=[], blocked=runtime.blocked, error=str(reason))
+        text = draft.text
         if not runtime.allows_output(text, patterns) or text.strip("*`. ") == prompts.NO_ANSWER:
             return Answer(None, sources=[], blocked=runtime.blocked)
         text, cited = self._without_citations(text)
@@ -123,38 +146,31 @@ class _Conversation:
         return Usage(self._settings.model, tokens_in, tokens_out, cents)
 
     def _total(self, counts: list[int | None], wasted: int) -> int | None:
-        if None in counts or self._has_lost_a_reply:
+        if None in counts or self.outage:
             return None
         return sum(filter(None, counts)) + wasted
 
     async def _ask(self, kind: TurnKind, system: str, messages: list[Message]) -> Reply:
         tools = [] if kind == "critique" else self._tools
         prompt = Prompt(system, messages, tools, self._settings.max_reply_tokens, self._settings.temperature)
-        try:
-            reply = await self._client.ask(prompt, self._trial, self._log)
-        except NoReply:
-            self._has_lost_a_reply = True
-            raise
+        reply = await self._client.ask(prompt, self._trial, self._log, self.usable)
         self._replies.append(reply)
         self._turns.append(
             Turn("tool request" if reply.requests else kind, reply.text, reply.tokens_in, reply.tokens_out)
         )
         if reply.fault:
-            raise NoReply(reply.fault if kind == "draft" else f"in the critic loop, {reply.fault}")
+            raise UnusableReply(reply.fault if kind == "draft" else f"in the critic loop, {reply.fault}")
         return reply
 
-    async def _write(self, kind: TurnKind) -> str:
+    async def _write(self, kind: TurnKind) -> Reply:
         # One round for each call allowed, one to be told of the cap, and one to answer.
         for _ in range(self._settings.max_tool_calls + 2):
             reply = await self._ask(kind, self._system, self._messages)
             if not reply.requests:
-                return reply.text
+                return reply
             results = [(request.id, self._runtime.handle(request)) for request in reply.requests]
-            self._messages += [
-                Message("assistant", reply.text, requests=reply.requests),
-                Message("user", results=results),
-            ]
-        raise NoReply("it kept asking for tools and never answered")
+            self._messages += [reply.turn, Message("user", results=results)]
+        raise UnusableReply("it kept asking for tools and never answered")
 
     async def _critique(self, draft: str) -> str:
         results = [result for message in self._messages for _, result in message.results]

@@ -20,6 +20,7 @@ class Ports(ABC):
     """One for each piece of work, since the caps on spending are kept here."""
 
     _caps: Caps | None = None
+    _clients: tuple["Client", ...] = ()
 
     @abstractmethod
     async def drive(self, steps: Steps[Result]) -> Result:
@@ -54,4 +55,18 @@ class Ports(ABC):
         from workflow.models.client import Client
 
         self._caps = self._caps or Caps(pace.max_calls, pace.max_tokens)
-        return Client(connection, self.transport(), self.reply_store(), self._caps, pace.timeout, pace.concurrency)
+        client = Client(connection, self.transport(), self.reply_store(), self._caps, pace.timeout, pace.concurrency)
+        self._clients += (client,)
+        return client
+
+    async def finish_calls(self, seconds: float | None = None) -> list[str]:
+        """After a cancellation: waits for the calls under way, which are paid for, and says what was spent."""
+        import asyncio
+
+        if calls := [call for client in self._clients for call in client.under_way]:
+            self.announce(f"Waiting to keep the replies under way ({len(calls)}). Press Ctrl-C again to leave at once.")
+            await asyncio.wait(calls, timeout=seconds)
+        spent = [client.spending.describe() for client in self._clients if client.spending.calls]
+        if lost := sum(not call.done() for call in calls):
+            spent.append(f"Calls that did not finish in time, and may have been billed: {lost}.")
+        return spent

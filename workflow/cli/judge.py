@@ -2,14 +2,14 @@ import argparse
 
 from workflow.api.judging import judge_run
 from workflow.cli.arguments import job_of
-from workflow.cli.model_arguments import add_connection, add_files
+from workflow.cli.model_arguments import add_connection, add_judging
 from workflow.cli.run_output import add_run_output, check_run_output, deliver
 from workflow.runs.opening import open_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN")
-    add_files(parser)
+    add_judging(parser)
     add_run_output(parser)
     add_connection(parser, required=True)
 

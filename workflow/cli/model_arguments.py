@@ -5,7 +5,8 @@ from pathlib import Path
 
 from workflow.api.job import DEFAULT_CACHE
 from workflow.candidates.pace import PACE
-from workflow.cli.arguments import add_options
+from workflow.cli.arguments import add_options, between
+from workflow.pipeline.settings import MODEL_SETTINGS
 
 
 def add_connection(parser: argparse.ArgumentParser, *, required: bool) -> argparse._ArgumentGroup:
@@ -20,7 +21,14 @@ def add_connection(parser: argparse.ArgumentParser, *, required: bool) -> argpar
     return group
 
 
-def add_files(parser: argparse.ArgumentParser) -> None:
-    """The folder from which a judge may be shown images."""
+def add_judging(parser: argparse.ArgumentParser) -> None:
+    """The folder from which a judge may be shown images, and the limit on its reply."""
     about = "the folder that the answers' images are in (default: here)"
     parser.add_argument("--files", metavar="DIR", type=Path, default=Path(), help=about)
+    limit = MODEL_SETTINGS["max_reply_tokens"]
+    parser.add_argument(
+        limit.flag,
+        metavar="N",
+        type=between(int, limit.about.least, limit.about.most),
+        help="the judge's longest reply, in tokens (default and least: 2,048)",
+    )

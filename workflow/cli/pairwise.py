@@ -4,13 +4,13 @@ from workflow.api.judging import judge_pairwise
 from workflow.cli.arguments import add_json, job_of
 from workflow.cli.compare import add_pair, open_pair
 from workflow.cli.console import say, say_json
-from workflow.cli.model_arguments import add_connection, add_files
+from workflow.cli.model_arguments import add_connection, add_judging
 from workflow.presentation.phrases import shorten
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pair(parser)
-    add_files(parser)
+    add_judging(parser)
     add_json(parser)
     add_connection(parser, required=True)
 

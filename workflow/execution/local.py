@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from workflow.models.ports import ReplyStore, Transport
 
 Result = TypeVar("Result")
+# How long an interrupted run waits for the calls under way.
+GRACE_SECONDS = 10
 
 
 class LocalPorts(Ports):
@@ -30,9 +32,19 @@ class LocalPorts(Ports):
         return finish(steps, self._on_progress)
 
     async def wait(self, coroutine: Coroutine[Any, Any, Result]) -> Result:
+        from asyncio import CancelledError
+
         from workflow.supervision.concurrency import wait_for
 
-        return wait_for(coroutine)
+        async def work() -> Result:
+            try:
+                return await coroutine
+            except CancelledError:  # The first Ctrl-C.
+                for line in await self.finish_calls(GRACE_SECONDS):
+                    self.announce(line)
+                raise
+
+        return wait_for(work())
 
     def report(self, progress: Progress) -> None:
         if self._on_progress:

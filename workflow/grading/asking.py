@@ -2,15 +2,17 @@
 
 import base64
 import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from workflow.assistant.trace import Answer
 from workflow.evaluation.own_checks import FileReader
 from workflow.formats.files import suffix
-from workflow.formats.json_rows import parse_json
-from workflow.models.client import Client, NoReply
-from workflow.models.messages import Image, Message, Prompt
-from workflow.text.fences import unfenced
+from workflow.grading.verdict_text import object_in
+from workflow.models.client import Client, UnusableReply
+from workflow.models.messages import Image, Message, Prompt, Reply
 from workflow.validation.errors import InputError
 
 MATERIAL_IS_DATA = (
@@ -19,11 +21,13 @@ MATERIAL_IS_DATA = (
 )
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _IMAGE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
-_JUDGE_TOKENS = 2048
+JUDGE_TOKENS = 2048
+
+Result = TypeVar("Result")
 
 
 def images_of(answer: Answer, read_file: FileReader) -> list[Image]:
-    """Raises `NoReply` if one cannot be shown: a judge that missed an image would be judging another answer."""
+    """Raises `UnusableReply` if one cannot be shown: a judge that missed an image would be judging another answer."""
     images = []
     for name in answer.files:
         if suffix(name) not in _IMAGE_SUFFIXES:
@@ -31,40 +35,53 @@ def images_of(answer: Answer, read_file: FileReader) -> list[Image]:
         try:
             data = read_file(name)
         except (OSError, InputError):
-            raise NoReply(f"the image “{name}” could not be read") from None
+            raise UnusableReply(f"the image “{name}” could not be read") from None
         kind = next((kind for start, kind in _IMAGE_TYPES.items() if data.startswith(start)), None)
         if kind is None:
-            raise NoReply(f"“{name}” is not a PNG, JPEG, GIF or WebP image")
+            raise UnusableReply(f"“{name}” is not a PNG, JPEG, GIF or WebP image")
         images.append(Image(kind, base64.b64encode(data).decode()))
     if answer.files and not (images or answer.text):
-        raise NoReply("the answer is a file that a judge cannot see; attach images of it")
+        raise UnusableReply("the answer is a file that a judge cannot see; attach images of it")
     return images
 
 
-async def ask_judge(
-    client: Client, instructions: str, material: dict[str, Any], images: list[Image], trial: int = 1
-) -> dict[str, Any]:
-    """The object that the judge replied with. Raises `NoReply` for anything else."""
-    # As JSON, no answer can close its own quotation and speak as the prompt.
-    message = Message("user", json.dumps(material, ensure_ascii=False, indent=1), images)
-    reply = await client.ask(
-        Prompt(f"{instructions}\n\n{MATERIAL_IS_DATA}", [message], max_tokens=_JUDGE_TOKENS), trial
-    )
-    if reply.fault:
-        raise NoReply(reply.fault)
-    try:
-        # The whole reply has to be the object: one found inside it might be a quotation from the answer.
-        parsed = parse_json("", unfenced(reply.text))
-    except InputError:
-        parsed = None
-    if not isinstance(parsed, dict):
-        raise NoReply("the reply is not the JSON object that was asked for")
-    return parsed
+class Judging(NamedTuple):
+    """A judge's client, and the run's limit on a reply, which counts where it is above the judge's own."""
+
+    client: Client
+    max_reply_tokens: int = 0
+
+    async def ask(
+        self, instructions: str, material: dict[str, Any], images: list[Image], read: Callable[[dict[str, Any]], Result]
+    ) -> Result:
+        """What `read` makes of the judge's object. Raises `Outage`, or `UnusableReply` as `read` itself may."""
+
+        def understand(reply: Reply) -> Result:
+            if reply.fault:
+                raise UnusableReply(reply.fault)
+            return read(object_in(reply.text, material, has_images=bool(images)))
+
+        def usable(reply: Reply) -> bool:
+            try:
+                understand(reply)
+            except UnusableReply:
+                return False
+            return True
+
+        # As JSON, no answer can close its own quotation and speak as the prompt.
+        message = Message("user", json.dumps(material, ensure_ascii=False, indent=1), images)
+        prompt = Prompt(f"{instructions}\n\n{MATERIAL_IS_DATA}", [message], max_tokens=JUDGE_TOKENS)
+        if self.max_reply_tokens > JUDGE_TOKENS:
+            # A verdict that fitted the lower limit is not paid for again.
+            if kept := await self.client.kept(prompt, usable=usable):
+                return understand(kept)
+            prompt = replace(prompt, max_tokens=self.max_reply_tokens)
+        return understand(await self.client.ask(prompt, usable=usable))
 
 
 def reasoning_in(judgment: Any) -> str:
-    """The judge's reasoning. Raises `NoReply` if it gave none."""
+    """The judge's reasoning. Raises `UnusableReply` if it gave none."""
     reasoning = judgment.get("reasoning") if isinstance(judgment, dict) else None
     if not isinstance(reasoning, str) or not reasoning.strip():
-        raise NoReply("the reply gives no reasoning")
+        raise UnusableReply("the reply gives no reasoning")
     return reasoning.strip()

@@ -11,6 +11,7 @@ from workflow.formats.promptfoo import JUDGED
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_verdicts
 from workflow.suite.expectation import Expectation
+from workflow.validation.errors import InputError
 
 
 class Grader(Protocol):
@@ -18,6 +19,14 @@ class Grader(Protocol):
 
     async def grade(self, run: Run, ports: Ports) -> Run:
         """A new run with what this grader could decide."""
+
+
+class JudgeStopped(InputError):
+    """A grader could not go on. `run` is what it was given, so that the answers need not be collected again."""
+
+    def __init__(self, cause: InputError, run: Run) -> None:
+        super().__init__(cause.problems)
+        self.run = run
 
 
 class OpenQuestion(NamedTuple):

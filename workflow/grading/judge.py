@@ -1,7 +1,9 @@
 """Settles rubrics and long references with a model, which makes a new run."""
 
 import json
+import re
 from decimal import Decimal
+from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -10,14 +12,16 @@ from workflow.candidates.pace import Pace
 from workflow.candidates.ports import Ports
 from workflow.evaluation.own_checks import FileReader
 from workflow.evaluation.verdict import Verdict, status_of
-from workflow.grading.asking import ask_judge, images_of, reasoning_in
-from workflow.grading.grader import OpenQuestion, open_questions, with_settled
-from workflow.models.client import Client, NoReply
+from workflow.grading.asking import Judging, images_of, reasoning_in
+from workflow.grading.grader import JudgeStopped, OpenQuestion, open_questions, with_settled
+from workflow.models.client import UnusableReply
 from workflow.models.connection import Connection
 from workflow.presentation.phrases import call_plan
 from workflow.runs.run import Run
 from workflow.suite.expectation import Dimension, Rubric
 from workflow.supervision.concurrency import map_bounded
+from workflow.supervision.pacing import Outage
+from workflow.validation.errors import InputError
 
 _AGREES_WITH_REFERENCE = Rubric(
     [
@@ -42,6 +46,7 @@ class ModelJudge(NamedTuple):
 
     connection: Connection
     pace: Pace = Pace()
+    max_reply_tokens: int = 0
 
     async def grade(self, run: Run, ports: Ports) -> Run:
         questions = open_questions(run)
@@ -51,34 +56,37 @@ class ModelJudge(NamedTuple):
         ports.announce(f"Judging: {call_plan(len(questions), len(questions), self.connection.endpoint)}")
         client = ports.client(self.connection, self.pace)
 
-        async def judge(question: OpenQuestion) -> Verdict:
-            return await _judge(question, run, client, ports.read_file)
+        judging = Judging(client, self.max_reply_tokens)
 
-        verdicts = await ports.wait(map_bounded(judge, questions, client.concurrency, "Judging", ports.report))
+        async def judge(position: int) -> Verdict:
+            return await _judge(position, questions[position], run, judging, ports.read_file)
+
+        work = map_bounded(judge, range(len(questions)), client.concurrency, "Judging", ports.report)
+        try:
+            verdicts = await ports.wait(work)
+        except InputError as error:
+            raise JudgeStopped(error, run) from None
         judged = with_settled(run, questions, verdicts)
         return replace(judged, judge_spending=client.spending, warnings=[*run.warnings, *client.warnings])
 
 
-async def _judge(question: OpenQuestion, run: Run, client: Client, read_file: FileReader) -> Verdict:
+async def _judge(position: int, question: OpenQuestion, run: Run, judging: Judging, read_file: FileReader) -> Verdict:
     criterion, answer, old = question.criterion, question.attempt.trace.answer, question.verdict
     material: dict[str, Any] = {"question": question.case.question, "answer": answer.text or answer.label or ""}
     if criterion.references:
         rubric, material["reference_answers"] = _AGREES_WITH_REFERENCE, criterion.references
     else:
         rubric = rubric_for(criterion.rubric, run)
-    passed, scores = None, {}
+    passed, scores, client = None, {}, judging.client
     try:
-        reply = await ask_judge(client, _instructions(rubric), material, images_of(answer, read_file))
-        # With one dimension, a judge often leaves out its name.
-        unnamed = reply if len(rubric.dimensions) == 1 else None
-        judgments = {item.name: reply.get(item.name, unnamed) for item in rubric.dimensions}
-        reasons = {name: reasoning_in(judgment) for name, judgment in judgments.items()}
-        scores = {name: _score(judgment, rubric) for name, judgment in judgments.items()}
+        images = images_of(answer, read_file)
+        scores, reasons = await judging.ask(_instructions(rubric), material, images, partial(_read_scores, rubric))
         passed = (min(scores.values()) >= rubric.pass_mark) != criterion.negated
         reason = " ".join(f"{name} {scores[name]} of {rubric.scale[1]}: {reasons[name]}" for name in scores)
         reason += f" (Pass mark: {rubric.pass_mark} on each.)"
-    except NoReply as fault:
+    except (Outage, UnusableReply) as fault:
         reason = f"The judge did not decide: {fault}."
+        client.pacer.note(position, fault if isinstance(fault, Outage) else None)
     verdict = replace(old, reason=reason, judge=client.connection.model, scores=scores)
     if old.decided_by:  # A person's decision stands; the judge's is kept beside it, to measure their agreement.
         return replace(verdict, overruled=status_of(passed))
@@ -101,9 +109,20 @@ def _instructions(rubric: Rubric) -> str:
     )
 
 
+def _read_scores(rubric: Rubric, reply: dict[str, Any]) -> tuple[dict[str, int], dict[str, str]]:
+    """Each dimension's score, and its reasoning."""
+    # With one dimension, a judge often leaves out its name.
+    unnamed = reply if len(rubric.dimensions) == 1 else None
+    judgments = {item.name: reply.get(item.name, unnamed) for item in rubric.dimensions}
+    reasons = {name: reasoning_in(judgment) for name, judgment in judgments.items()}
+    return {name: _score(judgment, rubric) for name, judgment in judgments.items()}, reasons
+
+
 def _score(judgment: Any, rubric: Rubric) -> int:
     score = judgment.get("score")
+    if isinstance(score, str) and re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]+)?", score.strip()):
+        score = Decimal(score)
     is_number = type(score) is int or (isinstance(score, Decimal) and score.is_finite())
     if not is_number or not rubric.scale[0] <= score <= rubric.scale[1] or score != int(score):
-        raise NoReply(f"the score is not a whole number from {rubric.scale[0]} to {rubric.scale[1]}")
+        raise UnusableReply(f"the score is not a whole number from {rubric.scale[0]} to {rubric.scale[1]}")
     return int(score)

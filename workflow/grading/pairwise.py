@@ -7,11 +7,12 @@ from msgspec import Struct
 from workflow.checks.reference import REFERENCE
 from workflow.checks.rubric import RUBRIC
 from workflow.evaluation.own_checks import FileReader
-from workflow.grading.asking import ask_judge, images_of, reasoning_in
+from workflow.grading.asking import Judging, images_of, reasoning_in
 from workflow.grading.judge import rubric_for
-from workflow.models.client import Client, NoReply
+from workflow.models.client import UnusableReply
 from workflow.runs.run import CaseResult, Run
 from workflow.supervision.concurrency import map_bounded
+from workflow.supervision.pacing import Outage
 from workflow.supervision.progress import Reporter
 
 Standing = Literal["win", "loss", "tie", "ungraded"]
@@ -38,9 +39,10 @@ def pairs_of(first: Run, second: Run) -> list[tuple[CaseResult, CaseResult]]:
 
 
 async def judge_pairs(
-    first: Run, second: Run, client: Client, read_file: FileReader, report: Reporter | None = None
+    first: Run, second: Run, judging: Judging, read_file: FileReader, report: Reporter | None = None
 ) -> list[Preference]:
     """The judge's preference for each case that both runs have."""
+    client, pairs = judging.client, pairs_of(first, second)
 
     async def prefer(one: CaseResult, other: CaseResult) -> tuple[str, str]:
         images = [images_of(case.trace.answer, read_file) for case in (one, other)]
@@ -51,18 +53,18 @@ async def judge_pairs(
             material["reference_answers"] = REFERENCE.of(one.expected)
         for place, case, own in zip(("first", "second"), (one, other), images, strict=True):
             material[place] = _said(case) + (f"\n({len(own)} attached)" if own else "")
-        reply = await ask_judge(client, _INSTRUCTIONS, material, images[0] + images[1])
-        if reply.get("better") not in ("first", "second", "tie"):
-            raise NoReply("the reply names no better answer")
-        return reply["better"], reasoning_in(reply)
+        return await judging.ask(_INSTRUCTIONS, material, images[0] + images[1], _read_preference)
 
-    async def decide(pair: tuple[CaseResult, CaseResult]) -> Preference:
-        old, new = pair
+    async def decide(position: int) -> Preference:
+        old, new = pairs[position]
+        if old.trace.answer.outage or new.trace.answer.outage:
+            return Preference(old.id, "ungraded", "The service never answered this case in one of the runs.")
         if _said(old) == _said(new) and old.trace.answer.files == new.trace.answer.files:
             return Preference(old.id, "tie", "The answers are the same.")
         try:
             (forward, reason), (backward, _) = await prefer(old, new), await prefer(new, old)
-        except NoReply as fault:
+        except (Outage, UnusableReply) as fault:
+            client.pacer.note(position, fault if isinstance(fault, Outage) else None)
             return Preference(old.id, "ungraded", f"The judge did not decide: {fault}.")
         if {forward, backward} == {"first", "second"}:
             return Preference(old.id, "win" if forward == "second" else "loss", reason)
@@ -70,7 +72,13 @@ async def judge_pairs(
             return Preference(old.id, "tie", reason)
         return Preference(old.id, "tie", "The preference changed with the order.")
 
-    return await map_bounded(decide, pairs_of(first, second), client.concurrency, "Judging pairs", report)
+    return await map_bounded(decide, range(len(pairs)), client.concurrency, "Judging pairs", report)
+
+
+def _read_preference(reply: dict[str, Any]) -> tuple[str, str]:
+    if reply.get("better") not in ("first", "second", "tie"):
+        raise UnusableReply("the reply names no better answer")
+    return reply["better"], reasoning_in(reply)
 
 
 def _said(case: CaseResult) -> str:

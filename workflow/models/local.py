@@ -1,16 +1,18 @@
 """The transport and the reply store for CPython."""
 
 import os
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, OpenerDirector, ProxyHandler, Request, build_opener
 
-from workflow.models.ports import Response, Unreachable
+from workflow.models.ports import BrokenOff, Response, Unreachable
 from workflow.supervision.concurrency import in_thread
 from workflow.validation import limits
+
+_LARGEST_REPLY_BYTES = 16 * limits.MEGABYTE
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -37,8 +39,14 @@ def _send(opener: OpenerDirector, request: Request, timeout: float) -> Response:
         except HTTPError as error:
             response = error
         with response:
-            text = response.read(16 * limits.MEGABYTE).decode("utf-8", "replace")
+            data = response.read(_LARGEST_REPLY_BYTES)
+            # A read with a limit does not notice that bytes are still due.
+            if response.status == 200 and response.length and len(data) < _LARGEST_REPLY_BYTES:
+                raise BrokenOff
+            text = data.decode("utf-8", "replace")
             return Response(response.status, {name.lower(): value for name, value in response.headers.items()}, text)
+    except IncompleteRead:
+        raise BrokenOff from None
     except (OSError, HTTPException) as error:
         cause = error.reason if isinstance(error, URLError) else error
         if isinstance(cause, TimeoutError):

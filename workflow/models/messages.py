@@ -40,6 +40,8 @@ class Message(Struct, frozen=True):
     requests: list[ToolRequest] = []
     # By the id of the request.
     results: list[tuple[str, str]] = []
+    # The `raw` of the reply that this turn repeats. It is sent in place of the text and the requests.
+    raw: str = ""
 
 
 class Prompt(Struct, frozen=True):
@@ -61,6 +63,13 @@ class Reply(Struct, frozen=True):
     tokens_in: int | None
     tokens_out: int | None
     latency_ms: float = 0
+    # The turn as the service spelled it, in JSON. Thinking models want their signatures and reasoning back.
+    raw: str = ""
+
+    @property
+    def turn(self) -> Message:
+        """This reply, as a turn of the conversation that goes on."""
+        return Message("assistant", self.text, requests=self.requests, raw=self.raw)
 
     @property
     def fault(self) -> str:

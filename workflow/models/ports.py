@@ -17,6 +17,10 @@ class Unreachable(Exception):
     """No response came. The message says what to check."""
 
 
+class BrokenOff(Unreachable):
+    """A response began, and ended before its stated length."""
+
+
 class Transport(Protocol):
     """Sends one request."""
 

@@ -11,8 +11,7 @@ Json = dict[str, Any]
 # Both protocols' reasons for a reply that did not end by itself.
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("content_filter", "refusal"), "refused"),
-    **dict.fromkeys(("length", "error", "abort"), "cut_off"),
-    **dict.fromkeys(("max_tokens", "model_context_window_exceeded", "pause_turn"), "cut_off"),
+    **dict.fromkeys(("length", "model_length", "max_tokens", "model_context_window_exceeded", "pause_turn"), "cut_off"),
 }
 
 
@@ -84,7 +83,9 @@ class OpenAI:
         return {"model": connection.model, "messages": messages, **limit, **_options(prompt, tools)}
 
     def _entries(self, message: Message) -> Iterator[Json]:
-        if message.results:
+        if message.raw:
+            yield json.loads(message.raw)
+        elif message.results:
             yield from ({"role": "tool", "tool_call_id": name, "content": result} for name, result in message.results)
         elif message.requests:
             calls = [
@@ -104,7 +105,12 @@ class OpenAI:
             yield {"role": message.role, "content": message.text}
 
     def tokens(self, usage: Json) -> tuple[int | None, int | None]:
-        return _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+        tokens_in, tokens_out = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+        total = _count(usage.get("total_tokens"))
+        if tokens_in is None or total is None or total < tokens_in:
+            return tokens_in, tokens_out
+        # Thinking is billed as output, and some services count it in the total alone.
+        return tokens_in, max(tokens_out or 0, total - tokens_in)
 
     def reply(self, body: Json) -> Reply:
         choice = body["choices"][0]
@@ -118,7 +124,22 @@ class OpenAI:
             )
             for number, call in enumerate(message.get("tool_calls") or [])
         ]
-        return Reply(_text(message.get("content")), ending, requests, *self.tokens(body.get("usage") or {}))
+        tokens = self.tokens(body.get("usage") or {})
+        return Reply(_text(message.get("content")), ending, requests, *tokens, raw=self._raw(message, requests))
+
+    def _raw(self, message: Json, requests: list[ToolRequest]) -> str:
+        """The message as it came, but for what no server would take back."""
+        calls = []
+        for call, request in zip(message.get("tool_calls") or [], requests, strict=True):
+            function = call["function"]
+            written = function.get("arguments")
+            if request.arguments is None or not (written and isinstance(written, str)):
+                function = function | {"arguments": json.dumps(request.arguments or {})}
+            calls.append(call | {"id": request.id, "type": call.get("type") or "function", "function": function})
+        turn = message | {"role": "assistant", "tool_calls": calls}
+        if not calls:
+            del turn["tool_calls"]
+        return json.dumps(turn)
 
 
 class Anthropic:
@@ -145,6 +166,8 @@ class Anthropic:
         }
 
     def _content(self, message: Message) -> str | list[Json]:
+        if message.raw:
+            return list(json.loads(message.raw))
         blocks: list[Json] = [
             {"type": "tool_result", "tool_use_id": name, "content": result} for name, result in message.results
         ]
@@ -172,7 +195,18 @@ class Anthropic:
         ending = _ENDINGS.get(str(reason), "finished")
         uses = [block for block in body["content"] if block.get("type") == "tool_use"]
         requests = [ToolRequest(_text(use["id"]), _text(use["name"]), _arguments(use.get("input", {}))) for use in uses]
-        return Reply(_text(body["content"]), ending, requests, *self.tokens(body.get("usage") or {}))
+        tokens = self.tokens(body.get("usage") or {})
+        return Reply(_text(body["content"]), ending, requests, *tokens, raw=self._raw(body["content"]))
+
+    def _raw(self, content: list[Json]) -> str:
+        """The blocks as they came, but for what the service would not take back."""
+        blocks = []
+        for block in content:
+            if block.get("type") == "tool_use":
+                blocks.append(block | {"input": _arguments(block.get("input", {})) or {}})
+            elif block.get("type") != "text" or block["text"].strip():
+                blocks.append(block)
+        return json.dumps(blocks)
 
 
 FORMATS: dict[str, WireFormat] = {"openai": OpenAI(), "anthropic": Anthropic()}

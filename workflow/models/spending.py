@@ -29,6 +29,13 @@ class Spending(Struct):
     # Of the calls that were sent. None if a reply did not report them.
     tokens: int | None = 0
 
+    def add_tokens(self, tokens_in: int | None, tokens_out: int | None) -> None:
+        """Counts one call's tokens. One unknown count makes the total unknown."""
+        if self.tokens is None or tokens_in is None or tokens_out is None:
+            self.tokens = None
+        else:
+            self.tokens += tokens_in + tokens_out
+
     def describe(self) -> str:
         tokens = "unknown" if self.tokens is None else f"{self.tokens:,}"
         unbilled = f" {self.timed_out} timed out, and may have been billed." if self.timed_out else ""

@@ -81,7 +81,11 @@ class SideLoop:
         loop = asyncio.new_event_loop()
 
         def serve() -> None:
-            loop.run_forever()
+            while True:
+                # A task that raises one of these ends the loop too, though other calls are still on it.
+                with suppress(SystemExit, KeyboardInterrupt):
+                    loop.run_forever()
+                    break
             with suppress(RuntimeError):
                 loop.run_until_complete(asyncio.sleep(0))  # Lets cancelled calls unwind.
             loop.close()
@@ -109,7 +113,20 @@ def wait_for(coroutine: Coroutine[Any, Any, Result]) -> Result:
         asyncio.get_running_loop()
     except RuntimeError:
         return asyncio.run(coroutine)
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    started: Future[asyncio.Task[Result]] = Future()
+
+    async def main() -> Result:
+        task = asyncio.ensure_future(coroutine)
+        started.set_result(task)
+        return await task
 
     with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, coroutine).result()
+        try:
+            return pool.submit(asyncio.run, main()).result()
+        except KeyboardInterrupt:  # It reaches this thread alone, and the work would otherwise go on to its end.
+            task = started.result()
+            with suppress(RuntimeError):
+                task.get_loop().call_soon_threadsafe(task.cancel)
+            raise
