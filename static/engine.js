@@ -25,7 +25,8 @@ async function fetched(path, options) {
 }
 
 export function startEngine(requests) {
-  const { promise: ready, resolve: markReady } = Promise.withResolvers();
+  let markReady;
+  const ready = new Promise((resolve) => { markReady = resolve; });
   let worker, script, site, failStart;
   let isRunning = false;
   let restarts = 0;

@@ -48,6 +48,8 @@ class Job(Struct, kw_only=True):
 
     settings: Settings = Settings()
     pace: Pace = Pace()
+    # The working directory before any of the user's code ran.
+    started_in: Path = Path()
     on_progress: Reporter | None = None
     on_notice: Callable[[str], None] | None = None
 
@@ -69,10 +71,10 @@ class Job(Struct, kw_only=True):
 
     def ports(self, files: FileReader) -> LocalPorts:
         """The ports for this job, which read the answers' files through `files`."""
-        return LocalPorts(files, Path(self.cache) if self.cache else None, self.on_progress, self.on_notice)
+        return LocalPorts(files, self.started_in / self.cache if self.cache else None, self.on_progress, self.on_notice)
 
 
-_INTERNAL = ("settings", "pace", "on_progress", "on_notice")
+_INTERNAL = ("settings", "pace", "started_in", "on_progress", "on_notice")
 _DEFAULT = Job()
 _OWN_KEYWORDS = {name: getattr(_DEFAULT, name) for name in Job.__struct_fields__ if name not in _INTERNAL}
 # Every keyword, with its default.
@@ -85,7 +87,7 @@ def job_from(keywords: Mapping[str, Any]) -> Job:
     keywords = {name: value for name, value in keywords.items() if value is not None or name == "cache"}
     own = {name: value for name, value in keywords.items() if name in _OWN_KEYWORDS}
     options = {name: value for name, value in keywords.items() if name not in _OWN_KEYWORDS}
-    job = Job(**own, settings=built_from(Settings, options), pace=built_from(Pace, options))
+    job = Job(**own, settings=built_from(Settings, options), pace=built_from(Pace, options), started_in=Path.cwd())
     if job.split not in get_args(Split):
         raise refuse("", "Use dev, test or all for `split`.")
     if sum(given is not None for given in (job.answers, job.rules, job.assistant)) > 1:

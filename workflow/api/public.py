@@ -17,6 +17,7 @@ from workflow.runs.opening import open_run
 from workflow.runs.run import Run
 from workflow.runs.storing import Noted
 from workflow.suite.policy import BLOCKABLE
+from workflow.supervision.process import process_kept
 from workflow.validation.errors import InputError, refuse
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ def _taking(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
         @wraps(function)
         def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
             signature.bind(*arguments, **keywords)
-            return function(*arguments, **keywords)
+            with process_kept():
+                return function(*arguments, **keywords)
 
         checked.__signature__ = signature  # type: ignore[attr-defined]
         return checked

@@ -1,12 +1,13 @@
 """A suite on disk with a job to do on it: it builds the arguments of `execute` and of the diagnoses."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from workflow.api.inputs import NotedFiles
 from workflow.api.job import Job, Location
 from workflow.candidates.recorded import has_answer_column, read_answers
 from workflow.candidates.specs import CandidateSpec, KeywordRules, LiveModel, PythonFunction, RecordedAnswers
@@ -42,7 +43,11 @@ class Session:
         self.choices = ColumnMap(job.columns, [job.sheets] if isinstance(job.sheets, str) else list(job.sheets))
         self.own_checks = OwnChecks(job.checks, self._read_attachment)
         documents = [job.documents] if isinstance(job.documents, str | Path) else job.documents
-        self.source = source_at(self.home, documents, is_answered=job.names_candidate or bool(job.settings.model))
+        source = source_at(self.home, documents, is_answered=job.names_candidate or bool(job.settings.model))
+        self._folder = (self.home if self.home.is_dir() else self.home.parent).absolute()
+        self._files = NotedFiles(source.files, self._folder)
+        self._attachments: set[Path] = set()
+        self.source = replace(source, files=self._files)
         self.suite = read_source(
             self.source,
             self.choices,
@@ -50,6 +55,12 @@ class Session:
             needs_checks=not self.own_checks.on_every_case,
         )
         self.indexes = IndexCache(self.suite.corpus)
+        self._answers_folder = self._folder_of_answers()
+
+    def inputs(self) -> Iterator[Path]:
+        """The suite's files and the answers' attachments, as far as they have been read."""
+        yield from self._files.paths()
+        yield from self._attachments
 
     def run(self, spec: CandidateSpec | None = None) -> Run:
         """Runs the job's candidate, and its judge if it has one."""
@@ -151,12 +162,17 @@ class Session:
             return self.home / path
         return path
 
-    def _read_attachment(self, name: str) -> bytes:
+    def _folder_of_answers(self) -> Path:
         if self.job.assistant:
-            return read_file(Path(name))
+            return self.job.started_in
         if self.job.answers:
-            return read_inside(self._beside_suite(self.job.answers).parent, name)
-        return read_inside(self.home if self.home.is_dir() else self.home.parent, name)
+            return self._beside_suite(self.job.answers).parent.absolute()
+        return self._folder
+
+    def _read_attachment(self, name: str) -> bytes:
+        data = read_inside(self._answers_folder, name)
+        self._attachments.add(self._answers_folder / name)
+        return data
 
     def _check_column_map(self, spec: CandidateSpec) -> None:
         if isinstance(spec, RecordedAnswers) and spec.choices:

@@ -21,17 +21,14 @@ from workflow.formats.columns import ColumnMap
 from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
+from workflow.supervision.calling import UserCodeRaised, call_here
 from workflow.supervision.concurrency import HAS_THREADS, SideLoop, in_thread
 from workflow.supervision.progress import Reporter
-from workflow.supervision.timelimit import TimeIsUp, time_limit
+from workflow.supervision.timelimit import TimeIsUp
 from workflow.supervision.usercode import Record
 from workflow.validation.errors import Findings, InputError, describe
 
 Assistant = Callable[[Any], Any]
-
-
-class _Raised(Exception):
-    """Carries whatever the assistant raised, so that its own TimeoutError or exit is not taken for ours."""
 
 
 async def python_function(
@@ -49,7 +46,7 @@ async def python_function(
             if side:
                 await side.replace_if_blocked()
             trace = Trace(answer=Answer(None, error=f"it gave no answer within the time limit of {timeout:g} s"))
-        except _Raised as error:
+        except UserCodeRaised as error:
             trace = Trace(answer=Answer(None, error=f"it raised {error}"))
         return replace(trace, timing=trace.timing or Timing(round((time.perf_counter() - began) * 1000, 1)))
 
@@ -67,21 +64,16 @@ async def _call(function: Assistant, task: Task, side: SideLoop | None, timeout:
     given = Record({name: msgspec.to_builtins(value) for name, value in asdict(task).items() if name != "faults"})
 
     def start() -> Any:
-        try:
-            with time_limit(timeout):
-                return function(given)
-        except (Exception, SystemExit) as error:
-            raise _Raised(describe(error)) from None
+        return call_here(function, (given,), timeout)
 
     async def complete(pending: Awaitable[Any]) -> Any:
+        own = asyncio.current_task()
         try:
             return await pending
-        except asyncio.CancelledError as error:
-            if (own := asyncio.current_task()) and own.cancelling():
+        except BaseException as error:
+            if isinstance(error, TimeIsUp) or (own and own.cancelling()):
                 raise
-            raise _Raised(describe(error)) from None
-        except (Exception, SystemExit) as error:
-            raise _Raised(describe(error)) from None
+            raise UserCodeRaised(error, function) from None
 
     result = await in_thread(start) if side else start()
     if not inspect.isawaitable(result):

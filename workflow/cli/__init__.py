@@ -5,9 +5,10 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 
-from workflow.cli.console import warn
+from workflow.cli.console import results, warn
 from workflow.validation.errors import InputError
 
 # Each is a module with `add_arguments` and `execute`. Only the one in use is imported, which keeps start-up short.
@@ -57,13 +58,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.print_help(sys.stderr)
         return 2
     options = parser.parse_args(given)
+    if not (getattr(options, "python", None) or getattr(options, "checks", None)):
+        return _execute(options, nullcontext())
+    from workflow.cli.shelter import leave_soon, sheltered
+
+    owns_process = arguments is None
+    status = _execute(options, sheltered(options, until_exit=owns_process))
+    if owns_process:
+        leave_soon(status)
+    return status
+
+
+def _execute(options: argparse.Namespace, shelter: AbstractContextManager[None]) -> int:
     try:
-        return int(options.execute(options) or 0)
+        with shelter:
+            return int(options.execute(options) or 0)
     except InputError as error:
         for problem in error.problems:
             warn(f"error: {problem}")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The reader has gone, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), results().fileno())  # The reader has gone, as `head` does.
     except OSError as error:
         warn(f"error: {error}")
     except KeyboardInterrupt:

@@ -133,5 +133,6 @@ def job_of(options: argparse.Namespace, **more: Any) -> Job:
     if getattr(options, "no_cache", False):
         keywords["cache"] = None
     job = job_from(keywords | more)
+    job.started_in = getattr(options, "started_in", job.started_in)
     job.on_progress, job.on_notice = ProgressLines(), warn
     return job

@@ -3,13 +3,30 @@
 import re
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
 from workflow.supervision.progress import Progress
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 2
+_diverted: list[TextIO] = []
+
+
+def results() -> TextIO:
+    """The real standard output, even while `sys.stdout` leads elsewhere."""
+    return _diverted[-1] if _diverted else sys.stdout
+
+
+@contextmanager
+def results_to(stream: TextIO) -> Iterator[None]:
+    """Has `say` and `say_json` write to this stream."""
+    _diverted.append(stream)
+    try:
+        yield
+    finally:
+        _diverted.pop()
 
 
 def _write(stream: TextIO, lines: Iterable[str]) -> None:
@@ -21,7 +38,7 @@ def _write(stream: TextIO, lines: Iterable[str]) -> None:
 
 def say(*lines: str) -> None:
     """Prints lines on standard output."""
-    _write(sys.stdout, lines)
+    _write(results(), lines)
 
 
 def warn(*lines: str) -> None:
@@ -33,10 +50,11 @@ def say_json(value: object) -> None:
     """Prints one JSON value on standard output."""
     from workflow.runs.run import encode
 
-    sys.stdout.flush()
-    sys.stdout.buffer.write(encode(value))
-    sys.stdout.buffer.write(b"\n")
-    sys.stdout.buffer.flush()
+    stream = results()
+    stream.flush()
+    stream.buffer.write(encode(value))
+    stream.buffer.write(b"\n")
+    stream.buffer.flush()
 
 
 class ProgressLines:

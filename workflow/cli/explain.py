@@ -1,6 +1,4 @@
 import argparse
-import sys
-from contextlib import redirect_stdout
 
 from workflow.analysis.explain import describe_repair
 from workflow.api.diagnosis import explain_suite
@@ -18,8 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    with redirect_stdout(sys.stderr):
-        result = explain_suite(Session(options.suite, job_of(options)))
+    result = explain_suite(Session(options.suite, job_of(options)))
     if options.json:
         say_json(result)
         return

@@ -15,5 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    check_run_output(options)
-    deliver(judge_run(open_run(options.run), job_of(options), options.files), options)
+    run = open_run(options.run)
+    answers = (attempt.trace.answer for case in run.cases for attempt in case.attempts)
+    check_run_output(options, (options.files / name for answer in answers for name in answer.files))
+    deliver(judge_run(run, job_of(options), options.files), options)

@@ -1,17 +1,18 @@
 import argparse
-import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from workflow.api.session import Session
 from workflow.candidates.pace import PACE
 from workflow.cli.arguments import add_options, add_recorded, add_settings, add_suite, job_of, load_python
+from workflow.cli.console import warn
 from workflow.cli.model_arguments import add_connection
 from workflow.cli.run_output import add_run_output, check_run_output, deliver
+from workflow.cli.writing import save_elsewhere
 from workflow.pipeline.settings import MODEL_SETTINGS
-from workflow.validation.errors import refuse
+from workflow.runs.run import encode
+from workflow.validation.errors import InputError, refuse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +37,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    check_run_output(options)
-    with redirect_stdout(sys.stderr):  # Whatever the user's code prints must stay out of the JSON.
-        job = job_of(options, assistant=_assistant(options.python) if options.python else None)
-        run = Session(options.suite, job).run()
-    deliver(run, options)
+    job = job_of(options, assistant=_assistant(options.python) if options.python else None)
+    session = Session(options.suite, job)
+    spec = session.candidate()
+    check_run_output(options, session.inputs())
+    try:
+        run = session.run(spec)
+    except InputError as error:
+        if options.python:
+            _keep_unjudged(error)
+        raise
+    deliver(run, options, session.inputs())
+
+
+def _keep_unjudged(error: InputError) -> None:
+    """A function's answers are kept nowhere else, and must not be lost to a judge that stopped."""
+    from workflow.grading.grader import JudgeStopped
+
+    if isinstance(error, JudgeStopped) and (spare := save_elsewhere(encode(error.run))):
+        warn(f"The answers are saved in {spare}. `stagecheck judge` can go on from there.")
 
 
 def _assistant(given: str) -> Callable[[Any], Any]:

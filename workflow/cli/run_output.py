@@ -1,12 +1,14 @@
 """How a command that makes a run hands it over."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 from workflow.cli.arguments import add_json
 from workflow.cli.console import say, say_json, warn
-from workflow.cli.writing import add_output, check_writable, write_atomically
+from workflow.cli.writing import add_output, check_not_input, check_writable, save_elsewhere, write_atomically
 from workflow.runs.run import Run, encode
+from workflow.validation.errors import InputError, Problem
 
 _FORMS = {".csv": "csv", ".xml": "junit"}
 
@@ -19,9 +21,9 @@ def add_run_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--junit", metavar="FILE", type=Path, help="also write JUnit XML")
 
 
-def check_run_output(options: argparse.Namespace) -> None:
-    """Refuses an output that could not be written."""
-    check_writable(options, [options.output, options.csv, options.junit])
+def check_run_output(options: argparse.Namespace, also_read: Iterable[Path] = ()) -> None:
+    """Refuses an output that could not be written, or that would replace an input."""
+    check_writable(options, [options.output, options.csv, options.junit], also_read)
 
 
 def _write(path: Path, run: Run, form: str, force: bool) -> None:
@@ -34,14 +36,30 @@ def _write(path: Path, run: Run, form: str, force: bool) -> None:
     write_atomically(path, render([Noted(run)], form).encode(), force)
 
 
-def deliver(run: Run, options: argparse.Namespace) -> None:
-    """Writes the files that were asked for, and prints the run."""
-    warn(*(f"warning: {warning}" for warning in run.warnings))
+def _write_all(run: Run, options: argparse.Namespace, also_read: Iterable[Path]) -> None:
+    """Writes what can be written. If anything cannot, the run is saved elsewhere and the error says where."""
+    outputs = [(path, form) for path, form in ((options.csv, "csv"), (options.junit, "junit")) if path]
     if options.output:
-        _write(options.output, run, _FORMS.get(options.output.suffix.lower(), "json"), options.force)
-    for path, form in ((options.csv, "csv"), (options.junit, "junit")):
-        if path:
+        outputs.insert(0, (options.output, _FORMS.get(options.output.suffix.lower(), "json")))
+    inputs = list(also_read) if outputs else []
+    problems = []
+    for path, form in outputs:
+        try:
+            check_not_input(path, inputs)
             _write(path, run, form, options.force)
+        except InputError as error:
+            problems += error.problems
+    if not problems:
+        return
+    if spare := save_elsewhere(encode(run)):
+        problems.append(Problem("", None, f"The run is saved in {spare} instead."))
+    raise InputError(problems)
+
+
+def deliver(run: Run, options: argparse.Namespace, also_read: Iterable[Path] = ()) -> None:
+    """Writes the files that were asked for, and prints the run. `also_read` may have grown while the run was made."""
+    warn(*(f"warning: {warning}" for warning in run.warnings))
+    _write_all(run, options, also_read)
     if options.json:
         if run.suite.not_scored:
             warn(f"warning: only the {run.suite.split} split was scored. --split all scores every case.")

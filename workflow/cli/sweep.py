@@ -1,6 +1,4 @@
 import argparse
-import sys
-from contextlib import redirect_stdout
 
 from workflow.analysis.reports.terminal import columns
 from workflow.analysis.sweep import DEFAULT_LARGEST_K, FIGURES, LARGEST_SWEPT_K, figures
@@ -24,8 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    with redirect_stdout(sys.stderr):
-        result = sweep_suite(Session(options.suite, job_of(options)), options.max_k)
+    result = sweep_suite(Session(options.suite, job_of(options)), options.max_k)
     if options.json:
         say_json(result)
         return

@@ -2,18 +2,24 @@
 
 import argparse
 import os
-from collections.abc import Iterable
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from workflow.formats.files import Folder
 from workflow.validation.errors import InputError, refuse
 
 # The options that can name an input, and the parts of a suite's folder.
-_INPUT_OPTIONS = (
+INPUT_OPTIONS = (
     "suite",
     "answers",
     "rules",
     "run",
     "runs",
+    "first",
+    "second",
     "baseline",
     "prices",
     "decisions",
@@ -22,6 +28,7 @@ _INPUT_OPTIONS = (
     "prompt",
 )
 _SUITE_PARTS = ("suite", "documents", "tasks", "expected", "questions", "answers", "corpus", "queries")
+OUTPUT_OPTIONS = ("output", "csv", "junit")
 
 
 def add_output(parser: argparse.ArgumentParser, what: str, *, required: bool = False) -> None:
@@ -34,28 +41,89 @@ def _exists(path: Path) -> InputError:
     return refuse(str(path), "the file exists. Choose another name, or add --force to replace it.")
 
 
-def _inputs(options: argparse.Namespace) -> list[Path]:
-    inputs = []
-    for name in _INPUT_OPTIONS:
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return refuse(str(path), f"it could not be written ({error.strerror}), and nothing was changed. Try another place.")
+
+
+def _named_inputs(options: argparse.Namespace) -> Iterator[Path]:
+    for name in INPUT_OPTIONS:
         value = getattr(options, name, None) or []
-        inputs += [Path(item).resolve() for item in (value if isinstance(value, list) else [value])]
-    return inputs
+        for item in value if isinstance(value, list) else [value]:
+            path = Path(item)
+            yield path if path.exists() else Path(re.sub(r"#\d+$", "", str(item)))
+            if name == "documents":
+                yield from (path / inner for inner in (Folder(path) if path.is_dir() else ()))
+            elif name == "suite":
+                yield from (entry for entry in path.glob("*") if entry.stem in _SUITE_PARTS)
+    if getattr(options, "python", None):
+        yield Path(options.python.rpartition(":")[0])
+    for module in list(sys.modules.values()):  # Among them is whatever the user's code has imported.
+        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str):
+            yield Path(file)
 
 
-def check_writable(options: argparse.Namespace, paths: Iterable[Path | None]) -> None:
+def check_not_input(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuses a path that is one of these files, under whatever name or link."""
+    if not path.is_file():
+        return
+    for other in inputs:
+        try:
+            is_same = path.samefile(other)
+        except (OSError, ValueError):
+            continue
+        if is_same:
+            raise refuse(str(path), "this is one of the inputs, and those are never changed. Choose another name.")
+
+
+def check_writable(options: argparse.Namespace, paths: Iterable[Path | None], also_read: Iterable[Path] = ()) -> None:
     """Refuses before any work is done, so that no time or money is spent on a result that cannot be kept."""
-    inputs = _inputs(options)
     targets = [path for path in paths if path]
+    inputs = [*_named_inputs(options), *also_read] if any(path.exists() for path in targets) else []
     for path in targets:
         resolved = path.resolve()
         if path.is_dir() or not resolved.parent.is_dir():
             raise refuse(str(path), "it cannot be written. Name a file in a folder that exists.")
-        if path.exists() and (resolved in inputs or (resolved.parent in inputs and path.stem in _SUITE_PARTS)):
-            raise refuse(str(path), "this is one of the inputs, and those are never changed. Choose another name.")
+        check_not_input(path, inputs)
         if sum(other.resolve() == resolved for other in targets) > 1:
             raise refuse(str(path), "two outputs have this name. Give each its own.")
         if path.exists() and not options.force:
             raise _exists(path)
+        _probe(path)
+
+
+def _probe(path: Path) -> None:
+    """Only making a file shows that one can be made: permissions say nothing of a full or read-only disk."""
+    if path.exists() and not path.is_file():
+        return
+    draft = _draft_beside(path.resolve())
+    try:
+        try:
+            draft.write_bytes(b"probe")
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".stagecheck-{os.urandom(6).hex()}.tmp")
+
+
+def save_elsewhere(run: bytes) -> Path | None:
+    """Saves a run's JSON under a new name, in the first of a few folders that takes it."""
+    import tempfile
+
+    for folder in (None, os.curdir, os.path.expanduser("~")):
+        with suppress(OSError):
+            descriptor, name = tempfile.mkstemp(".json", "stagecheck-run-", folder)
+            try:
+                with open(descriptor, "wb") as file:
+                    file.write(run)
+            except OSError:
+                os.unlink(name)
+                raise
+            return Path(name)
+    return None
 
 
 def write_atomically(path: Path, data: bytes, force: bool) -> None:
@@ -68,13 +136,11 @@ def write_atomically(path: Path, data: bytes, force: bool) -> None:
     except FileExistsError:
         raise _exists(path) from None
     except OSError as error:
-        raise refuse(
-            str(path), f"it could not be written ({error.strerror}), and nothing was changed. Try another place."
-        ) from None
+        raise _unwritable(path, error) from None
 
 
 def _write_and_move(path: Path, data: bytes, force: bool) -> None:
-    draft = path.with_name(f".stagecheck-{os.urandom(6).hex()}.tmp")
+    draft = _draft_beside(path)
     try:
         with draft.open("xb") as file:
             file.write(data)

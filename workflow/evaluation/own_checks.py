@@ -11,7 +11,8 @@ from typing import Any
 from workflow.assistant.calls import calls_in
 from workflow.checks.check import Decision
 from workflow.checks.submission import Submission
-from workflow.supervision.timelimit import TimeIsUp, time_limit
+from workflow.supervision.calling import UserCodeRaised, call_within
+from workflow.supervision.timelimit import TimeIsUp
 from workflow.supervision.usercode import Record, own_functions
 from workflow.validation.errors import describe, refuse
 
@@ -75,14 +76,15 @@ class OwnChecks:
             read=self.read_file,
         )
         try:
-            with time_limit(SECONDS):
-                result = function(given, *value)
+            result = call_within(function, (given, *value), SECONDS)
         except TimeIsUp:
             return Decision(None, f"The check ran for over {SECONDS} s and was stopped.")
-        except AssertionError as failure:
-            return Decision(False, describe(failure).removeprefix("AssertionError: "))
-        except (Exception, SystemExit) as error:
-            return Decision(None, f"The check broke: {describe(error)}")
+        except UserCodeRaised as raised:
+            if not isinstance(raised.error, AssertionError):
+                return Decision(None, f"The check broke: {raised}")
+            if not raised.error.args:
+                return Decision(False, str(raised))
+            return Decision(False, describe(raised.error).removeprefix("AssertionError: "))
         passed, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
         if not isinstance(passed, bool):
             # A reason returned alone is truthy, and must not read as a pass.

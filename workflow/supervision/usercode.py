@@ -30,7 +30,9 @@ def load_module(file: str, source: str | bytes, seconds: float = 0) -> ModuleTyp
         raise refuse(file, f"this is not valid Python ({error.msg}). Mend that line.", error.lineno) from None
     except TimeIsUp:
         raise refuse(file, f"loading it took over {seconds:g} s. Look for a loop that never ends.") from None
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         line, frame = None, error.__traceback__
         while frame:
             if frame.tb_frame.f_code.co_filename == file:
