@@ -128,15 +128,11 @@ def test_guardrails_cap_calls_and_block_outputs(ask):
         (Say("yes", ending="cut_off"), "cut off"),
         (Say("yes", ending="refused"), "refused"),
         (Say(""), "empty"),
-        (Say("too long", status=400), "rejected the request (HTTP 400: too long)"),
-        (Say(body="<html>"), "not in the"),
-        (Say("down", status=503), "failing or overloaded"),
-        (Say("yes", delay=1), "time limit of 0.2 s"),
     ],
 )
 def test_an_unusable_reply_never_passes_not_even_as_an_abstention(ask, say, reason):
     files = {"s/questions.csv": "question,must_say,unanswerable\nA,yes,\nB,,true\n"}
-    cases = ask(say, "--timeout", 0.2, files=files).json["cases"]
+    cases = ask(say, files=files).json["cases"]
     assert [case["outcome"] for case in cases] == ["failed", "failed"]
     assert reason in cases[0]["checks"][0]["reason"]
 

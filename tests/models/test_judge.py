@@ -43,7 +43,7 @@ def judged(cli, tmp_path, flags, row, files=None):
         judgment(rubric=0),
         judgment(rubric=4.5),
         judgment(rubric=True),
-        judgment(rubric="5"),
+        judgment(rubric="five"),
         judgment(other=5),
         '{"rubric": {"score": 5}}',
         f"The answer says {judgment(rubric=5)}",

@@ -19,6 +19,8 @@ from workflow.validation.errors import InputError
 # How long the user's threads and child processes may go on after the command has finished.
 LINGER_SECONDS = 3
 _STDOUT, _STDERR = 1, 2
+# What is never to be undone. It is held here because collecting it would undo it.
+_for_good: list[ExitStack] = []
 
 
 @contextmanager
@@ -37,18 +39,14 @@ def sheltered(options: argparse.Namespace, *, until_exit: bool) -> Iterator[None
             raise
 
 
-# An undoing that is dropped would be carried out when it is collected.
-_for_good: list[ExitStack] = []
-
-
 def _pin_paths(options: argparse.Namespace) -> dict[str, str]:
     """Makes every path absolute, and gives each one's spelling on the command line."""
     options.started_in = here = Path.cwd()
-    options.suite = str(locate(options.suite))
-    as_given = {}
+    suite = str(here / locate(options.suite))
+    as_given, options.suite = {suite: options.suite}, suite
 
     def pinned(value: Any) -> Any:
-        as_given[str(here / value)] = str(value)
+        as_given.setdefault(str(here / value), str(value))
         return type(value)(here / value)
 
     for name in (*INPUT_OPTIONS, *OUTPUT_OPTIONS):

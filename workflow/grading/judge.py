@@ -77,7 +77,8 @@ async def _judge(position: int, question: OpenQuestion, run: Run, judging: Judgi
         rubric, material["reference_answers"] = _AGREES_WITH_REFERENCE, criterion.references
     else:
         rubric = rubric_for(criterion.rubric, run)
-    passed, scores, client = None, {}, judging.client
+    passed, client = None, judging.client
+    scores: dict[str, int] = {}
     try:
         images = images_of(answer, read_file)
         scores, reasons = await judging.ask(_instructions(rubric), material, images, partial(_read_scores, rubric))
