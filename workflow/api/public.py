@@ -17,6 +17,7 @@ from workflow.runs.opening import open_run
 from workflow.runs.run import Run
 from workflow.runs.storing import Noted
 from workflow.suite.policy import BLOCKABLE
+from workflow.supervision.process import process_kept
 from workflow.validation.errors import InputError, refuse
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _READING = ("documents", "columns", "sheets", "checks")
-_CONNECTING = ("endpoint", "model", "protocol", "cache", *(name for name in PACE if name != "trials"))
+_JUDGING = ("endpoint", "model", "protocol", "cache", "max_reply_tokens", *(name for name in PACE if name != "trials"))
 
 
 def _taking(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
@@ -45,7 +46,8 @@ def _taking(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
         @wraps(function)
         def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
             signature.bind(*arguments, **keywords)
-            return function(*arguments, **keywords)
+            with process_kept():
+                return function(*arguments, **keywords)
 
         checked.__signature__ = signature  # type: ignore[attr-defined]
         return checked
@@ -88,7 +90,7 @@ def audit(suite: Location, *, runs: Sequence[Run] = (), **options: Any) -> "Audi
     return audit_suite(Session(suite, job_from(options)), runs)
 
 
-@_taking(*_CONNECTING)
+@_taking(*_JUDGING)
 def judge(run: Run, *, files: Location = ".", **options: Any) -> Run:
     """A new run in which a model has settled the rubrics and long references."""
     from workflow.api.judging import judge_run
@@ -96,7 +98,7 @@ def judge(run: Run, *, files: Location = ".", **options: Any) -> Run:
     return judge_run(run, job_from(options), files)
 
 
-@_taking(*_CONNECTING)
+@_taking(*_JUDGING)
 def pairwise(first: Run, second: Run, *, files: Location = ".", **options: Any) -> "Pairwise":
     """A model's preference between two runs' answers. Wins and losses are the second run's."""
     from workflow.api.judging import judge_pairwise

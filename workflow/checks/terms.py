@@ -19,7 +19,8 @@ def _read_terms(cells: Cells, field: str) -> list[list[str]]:
 
 def says_all(submission: Submission, terms: list[list[str]]) -> Decision:
     """Whether the answer has one alternative of every term."""
-    found, absent, doubts = [], [], []
+    found: list[str] = []
+    absent, doubts = [], []
     for alternatives in terms:
         sightings = [submission.find(term) for term in alternatives]
         said = [sighting.words for sighting in sightings if sighting.is_there]

@@ -20,7 +20,7 @@ def read_reviews(file: str, data: bytes, run: Run, by: str) -> dict[str, list[Re
     """A table of `verdict` and `id` or `question`, with `answer`, `check`, `note` and `by` if wanted."""
     findings = Findings()
     sheet = Sheet(read_table(file, data, _FIELDS, ColumnMap()), _FIELDS, ColumnMap(), findings)
-    if not (("question" in sheet.columns or sheet.require("id")) and sheet.require("verdict")):
+    if not (("question" in sheet.fields or sheet.require("id")) and sheet.require("verdict")):
         findings.raise_problems()
     cases = _Cases(run)
     reviews: dict[str, list[Review]] = {}

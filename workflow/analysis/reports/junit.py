@@ -23,7 +23,8 @@ def to_junit(run: Run) -> str:
         test = SubElement(suite, "testcase", name=case.id, classname=run.suite.name)
         if not case.passed:
             tag = "failure" if case.outcome == "failed" else "error"
-            fault = SubElement(test, tag, type=case.outcome, message=case.objections)
+            kind = "unanswered" if case.is_unanswered else case.outcome
+            fault = SubElement(test, tag, type=kind, message=case.objections)
             fault.text = f"Question: {case.question}\nAnswer: {case.trace.answer.text or case.trace.answer.label or ''}"
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + _NOT_IN_XML.sub("\ufffd", tostring(root, "unicode")) + "\n"
