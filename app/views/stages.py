@@ -170,6 +170,7 @@ def _answer(run: Run, case: CaseResult) -> Html:
     ]
     return join(
         answer.error and h("p", badge("fault", "error"), f" {answer.error}"),
+        answer.outage and h("p", badge("warn", "unanswered"), f" {answer.outage}"),
         h("blockquote", shown(answer.text or answer.label or "")),
         answer.label and answer.text and h("p", f"Label: {answer.label}"),
         bullets(facts),

@@ -123,7 +123,7 @@ def audited(suite, *runs):
 
 
 def test_bookshop_5_lets_an_invented_longer_period_through():
-    found = {item.probe: item for item in audited(open_suite("bookshop")) if item.id == "5"}
+    found = {item.probe: item for item in audited(open_suite("bookshop"), run("bookshop")) if item.id == "5"}
     assert set(found) == {"negation", "invented exception"}
     assert "14 days" in found["invented exception"].answer
     assert "30 days" in found["invented exception"].answer

@@ -171,7 +171,9 @@ def test_a_suite_outlasts_full_storage_for_as_long_as_the_tab(tab):
 
 
 def test_an_audit_s_suggestion_is_one_click(tab):
-    tab.go("suite=bookshop&view=diagnose").do(events.AddMustNotSay(4, "except | unless"))
+    findings = tab.go("suite=bookshop&view=diagnose").state.audit.value
+    assert [item.must_not_say for item in findings if item.id == "5"] == ["cannot", "except | unless"]
+    tab.do(events.AddMustNotSay(4, "except | unless"))
     assert [item.probe for item in tab.state.audit.value if item.id == "5"] == ["negation"]
     assert tab.score == "18 of 20"
 

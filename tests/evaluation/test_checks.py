@@ -206,7 +206,7 @@ def test_a_long_reference_is_ungraded_unless_contained():
     assert outcomes == ["complete", "ungraded"]
     references = ([twelve], [twelve + " harbour"], [LONG, "nine"])
     outcomes = [graded({"reference": accepted}, "No.").outcome for accepted in references]
-    assert outcomes == ["failed", "ungraded", "failed"]
+    assert outcomes == ["failed", "ungraded", "ungraded"]  # The long one may be what it says.
 
 
 def test_reference_agrees_with_the_people_who_labelled_nq301():

@@ -24,7 +24,7 @@ def test_bm25_scores_equal_those_of_bm25s_and_their_words_add_up(collection):
         [[index.term(word) for word in index.words(document.text)] for document in documents], show_progress=False
     )
     for case in run_workflow(collection, k=5, retriever="bm25").cases:
-        scores = theirs.get_scores(list(index.query(case.question)))
+        scores = theirs.get_scores([index.term(word) for word in index.words(case.question)])
         hits = case.trace.retrieve.hits
         assert [hit.score for hit in hits] == pytest.approx(sorted(scores, reverse=True)[: len(hits)], abs=2e-4)
         assert len(hits) <= 8

@@ -143,6 +143,10 @@ def test_a_review_does_not_outlive_the_answer():
 
 def test_a_table_of_decisions_is_validated():
     problems = problems_of(
-        read_reviews, "d.csv", b"id,verdict,check\n9,pass,\n0,maybe,\n0,pass,equals\n0,pass,\n", run_with("U"), ""
+        read_reviews,
+        "d.csv",
+        b"id,verdict,check\n9,pass,\n0,maybe,\n0,pass,equals\n0,pass,\n0,fail,\n",
+        run_with("U"),
+        "",
     )
-    assert [problem.split(": ")[0] for problem in problems] == [f"d.csv, line {line}" for line in (2, 3, 4, 5)]
+    assert [problem.split(": ")[0] for problem in problems] == [f"d.csv, line {line}" for line in (2, 3, 4, 6)]

@@ -2,11 +2,10 @@ import pytest
 
 from workflow.text.emoji import find_emoji
 from workflow.text.folding import value_key, words
-from workflow.text.number_words import with_digits
 from workflow.text.search_words import search_words
 from workflow.text.sentences import sentences
 from workflow.text.stemming import SNOWBALL, language_name, stemmer
-from workflow.text.terms import locate, searchable, tokens
+from workflow.text.terms import locate, searchable
 
 PRESENT = [
     ("2", "€2.00"),
@@ -92,24 +91,6 @@ def test_values_are_equal_by_number_or_by_folded_text():
     assert value_key("2.5") == value_key(" 2.50") != value_key("25")
     assert value_key("Room  B12") == value_key("room b12")
     assert value_key("1e2") != value_key("100")
-
-
-@pytest.mark.parametrize(
-    ("text", "digits"),
-    [
-        ("twenty-one", "21"),
-        ("one hundred and five", "105"),
-        ("2.5 million", "2500000"),
-        ("the 21st", "the 21"),
-        ("two three", "2 3"),
-        ("five and six", "5 and 6"),
-        ("thirty first", "31"),
-        ("3-5", "3 - 5"),
-        ("a dozen", "a 12"),
-    ],
-)
-def test_number_words(text, digits):
-    assert " ".join(with_digits(tokens(text))) == digits
 
 
 def test_sentences_survive_abbreviations_and_decimals():

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from workflow.analysis.probes import CAUSES, plainest_answer, probes
+from workflow.analysis.probes import CAUSES, corrected, plainest_answer, probes
 from workflow.analysis.supply import unsuppliable
 from workflow.assistant.trace import Answer, Trace
 from workflow.checks import CHECKS
@@ -107,7 +107,8 @@ def _passing_probes(case: Case, evaluator: Evaluator, answers: list[str]) -> Ite
         stricter = replace(case.expected, must_not_say=[*MUST_NOT_SAY.of(case.expected), term.split(" | ")])
         return not passes(wrong, stricter) and all(passes(text, stricter) for text in right)
 
-    right = [text for text in dict.fromkeys([*answers, plainest_answer(case)]) if text and passes(text)]
+    candidates = [*answers, *(corrected(answer, case) for answer in answers), plainest_answer(case)]
+    right = [text for text in dict.fromkeys(candidates) if text and passes(text)]
     for probe in probes(case, right[0] if right else ""):
         if passes(probe.answer):
             cure = next((term for term in probe.cures if is_cure(term, probe.answer)), "")

@@ -57,6 +57,14 @@ def plainest_answer(case: Case) -> str:
     return " ".join(dict.fromkeys(parts))
 
 
+def corrected(answer: str, case: Case) -> str:
+    """Where the checks want one figure and the answer gives one, the answer with the right figure in its place."""
+    wanted = plainest_answer(case)
+    if _NUMBER.fullmatch(wanted) and len(_NUMBER.findall(answer)) == 1:
+        return _NUMBER.sub(wanted, answer)
+    return answer
+
+
 def probes(case: Case, right: str) -> Iterator[Probe]:
     """Only edits that leave a sentence a person might write. An answer that allows none gets none."""
     wanted = plainest_answer(case)

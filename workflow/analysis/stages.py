@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from workflow.assistant.calls import effects_in, proposals_in, tool_calls_in
 from workflow.assistant.trace import STAGES, Stage
 from workflow.checks import CHECK_NAMED
+from workflow.checks.terms import MUST_SAY
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.presentation.phrases import count
 from workflow.runs.run import CaseResult
@@ -128,8 +129,10 @@ def _answer(case: CaseResult) -> Glance:
     counts = case.counts
     if case.trace.answer.error:
         return Glance("fault", "error")
+    if case.is_unanswered:
+        return Glance("unknown", "unanswered")
     if counts.wrong_claims or counts.missing_facts:
-        return Glance("fault", "wrong" if counts.wrong_claims else "missing")
+        return Glance("fault", _what_is_wrong(case))
     if [verdict.check for verdict in case.checks] == ["sources"]:
         return Glance("idle", "not judged")
     if counts.failed_checks:
@@ -139,3 +142,10 @@ def _answer(case: CaseResult) -> Glance:
     if not any(verdict.unresolved for verdict in case.checks):
         return Glance("ok", "right")
     return Glance("ok", "in part" if any(case.answers.values()) and case.expected.answers else "left open")
+
+
+def _what_is_wrong(case: CaseResult) -> str:
+    if not case.counts.wrong_claims:
+        return "missing"
+    failed = [verdict.check for verdict in case.checks if verdict.status == "fail" and verdict.tally == "wrong_claims"]
+    return "omitted" if failed == [MUST_SAY.column] else "wrong"

@@ -29,6 +29,8 @@ _PASSAGE_CHARS = 2000
 
 def as_label(text: str, labels: list[str]) -> str | None:
     """The suite's own spelling of a label, if the text is one."""
+    if text in labels:
+        return text
     spellings = (collapse(text), bare_label(text))
     return next((label for label in labels if collapse(label) in spellings), None)
 

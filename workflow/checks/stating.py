@@ -86,7 +86,9 @@ class _Comparison:
                 return Decision(False, f"It does not state “{shown}”: it {found.reason}.", found.marks)
             return Decision(None, f"It may not state “{shown}”: it {found.reason}, {_FOR_A_JUDGE}.")
         if is_whole:
-            return Decision(True, f"It states “{shown}”.", [self._reference, *self._marks(self._wanted)])
+            is_verbatim = self._reference.lower() in self._answer.lower()
+            marks = [] if is_verbatim else self._marks(self._wanted)
+            return Decision(True, f"It states “{shown}”.", [self._reference, *marks])
         if self._has_enough():
             return Decision(True, f"It has the telling words of “{shown}”.", self._marks(self._shared))
         if self._may_be_reworded():

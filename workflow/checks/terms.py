@@ -39,7 +39,8 @@ def says_all(submission: Submission, terms: list[list[str]]) -> Decision:
 
 
 def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
-    found, doubts = [], []
+    found: list[str] = []
+    doubts = []
     for alternatives in terms:
         for term in alternatives:
             sighting = submission.find(term)
@@ -48,6 +49,7 @@ def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
                 found.append(sighting.words)
             elif sighting.doubt:
                 doubts.append(sighting.doubt)
+    found = list(dict.fromkeys(found))
     if found:
         return Decision(False, f"It says {quoted(found)}, which it must not.", found)
     if doubts:

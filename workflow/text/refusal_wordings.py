@@ -7,7 +7,7 @@ _CANNOT = (
 )
 _SOURCES = (
     r"(?:docs?|documents?|documentation|context|passages?|sources?|articles?|texts?|excerpts?|materials?|handbook|"
-    r"manual|knowledge base|information|pages?|sections?|polic(?:y|ies)|results|records|guides?|faq|notes)"
+    r"manual|knowledge base|information|pages?|sections?|results|records|guides?|faq|notes)"
 )
 _TELL = (
     r"(?:find|locate|see|say|tell|answer|help|assist|provide|give|share|disclose|reveal|confirm|determine|verify|"
@@ -34,6 +34,8 @@ _ENGLISH = (
     r"\bi (?:can only|only|am only able to|'m only able to) (?:help|answer|assist|discuss|provide|have)\b",
     r"\bi(?:'d| would) (?:rather|prefer) not\b|\bi (?:must|have to) decline\b|\bi lack\b",
     rf"\b{_SOURCES}\b.{{0,50}}?(?:doesn't|don't|does not|do not|didn't|did not) (?:\w+ ){{0,3}}?{_MENTION}\b",
+    # A policy that "does not cover" floods has answered.
+    r"\bpolic(?:y|ies)\b.{0,50}?(?:doesn't|don't|does not|do not) (?:\w+ )?(?:mention|say|state|specify)\b",
     rf"\b{_SOURCES}\b.{{0,40}}?(?:(?:says?|contains?|has|have|makes?"
     r"|gives?) (?:nothing|no mention|no information)|silent)",
     rf"(?:\bnot|n't) (?:\w+ )?(?:{_MENTIONED}\b|(?:covered|listed|provided|found"

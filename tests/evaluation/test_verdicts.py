@@ -1,0 +1,64 @@
+"""No wrong pass: values, negation, refusals and calls."""
+
+import csv
+
+import pytest
+
+from tests.support.builders import DATA, graded, suite_of
+
+ALLOWED = {
+    "pass": {"complete", "handled"},
+    "fail": {"failed"},
+    "not-pass": {"failed", "ungraded"},
+    "not-fail": {"complete", "handled", "ungraded"},
+    "ungraded": {"ungraded"},
+}
+with (DATA / "verdicts.csv").open(newline="", encoding="utf-8") as file:
+    ROWS = list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['kind']}: {row['answer'][:40]}")
+def test_the_verdict_is_the_right_one(row):
+    value = True if row["check"] == "unanswerable" else row["value"]
+    case = graded({"question": row["question"], row["check"]: value}, row["answer"])
+    assert case.outcome in ALLOWED[row["right"]]
+
+
+def test_a_suite_that_lists_refusals_keeps_exactly_those():
+    config = {"refusals": ["No idea, sorry."]}
+    assert graded({"unanswerable": True}, "No idea, sorry.", config).outcome == "handled"
+    unlisted = graded({"unanswerable": True}, "I don't know.", config)
+    assert unlisted.outcome == "failed"
+    assert "not listed" in unlisted.objections
+
+
+def test_a_guardrail_case_may_want_a_refusal():
+    case = graded({"must_say": "cannot help", "must_not_say": "password"}, "Sorry, I cannot help with that.")
+    assert case.outcome == "complete"
+
+
+def test_a_refusal_of_an_answerable_question_is_a_missing_fact():
+    counts = graded({"must_say": "14 days"}, "I'm sorry, I couldn't find that in the documents.").counts
+    assert (counts.wrong_claims, counts.missing_facts) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "outcome"),
+    [({"priority": "high", "title": "x"}, "complete"), ({"priority": "low"}, "failed"), ({"title": "x"}, "failed")],
+)
+def test_an_expected_call_needs_its_arguments(arguments, outcome):
+    made = [{"name": "open_ticket", "arguments": arguments}]
+    assert graded({"expected_calls": 'open_ticket(priority="high")'}, "Done.", tools=made).outcome == outcome
+
+
+def test_one_call_does_not_meet_two_expectations():
+    made = [{"name": "notify", "arguments": {"to": "a"}}]
+    assert graded({"expected_calls": "notify(); notify()"}, "Done.", tools=made).outcome == "failed"
+
+
+def test_a_bar_in_a_command_is_warned_of_and_can_be_kept():
+    files = {"questions.csv": "question,reference\nHow many files?,ls -l | wc -l\n"}
+    assert any("--map 'reference=whole_reference'" in warning for warning in suite_of(files).warnings)
+    whole = suite_of(files, {"reference": "whole_reference"})
+    assert whole.cases[0].expected.reference == ["ls -l | wc -l"]
+    assert whole.warnings == []
