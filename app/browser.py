@@ -28,6 +28,7 @@ _PACKAGES = {
     "pypdf": ["pypdf"],
     "openpyxl": ["openpyxl", "et_xmlfile"],
     "markdown_it": ["markdown_it_py", "mdurl"],
+    "ruamel": ["ruamel_yaml"],
 }
 _UNREACHABLE = (
     "the browser gives no reason. Check that it is running; that it allows this page's origin (CORS; for Ollama, set "

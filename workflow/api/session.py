@@ -103,7 +103,7 @@ class Session:
             return spec_of(name, source, self.suite, self.job.settings, self.choices)
         nearby = sorted(answer_sets(source, self.suite))
         hint = f" Its folder has {quoted(nearby)}." if nearby else ""
-        cure = f"Name one with --answers, --rules, --python or --endpoint, or add --documents.{hint}"
+        cure = f"Name one with --answers, --rules, --python or --endpoint, or add --documents.{hint}{self.suite.answer_hint}"
         message = f"the suite has no documents to search and no answers, so it needs a candidate. {cure}"
         raise refuse(self.given, message)
 
@@ -161,3 +161,8 @@ class Session:
         if unused := [f"{name}={self.choices.choices[name]}" for name in sorted(self.choices.unused)]:
             cure = "Write each as COLUMN=FIELD, with a column of your file and one of the fields in the manual."
             raise refuse("--map", f"{quoted(unused)} fits no column. {cure}")
+        if unread := self.choices.unread_sheets:
+            found = list(dict.fromkeys(self.choices.sheets_found))
+            others = f"The sheets are {quoted(found)}" if found else "These files have no sheets"
+            cure = "Name a sheet that has a check or answers, or leave the flag out."
+            raise refuse("--sheet", f"{quoted(unread)} is not there, or has no check and no answers. {others}. {cure}")

@@ -51,6 +51,10 @@ class Task(Struct, frozen=True, omit_defaults=True):
     faults: dict[str, ToolFault] = {}
     allowed_actions: list[str] = []
     inputs: dict[str, str] = {}
+    # Passages that came in the task's own row. They are in the corpus too, and `documents` names them.
+    own_documents: list[Document] = []
+    # Documents that are never retrieved for it.
+    skipped_documents: list[str] = []
 
 
 class Corpus(Struct, frozen=True, omit_defaults=True):

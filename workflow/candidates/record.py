@@ -24,7 +24,6 @@ from workflow.validation.errors import InputError
 _USAGE_FIELDS = frozenset(("model", "tokens_in", "tokens_out", "cost_cents", "human_s"))
 _BARE_FIELDS = _USAGE_FIELDS | {"id", "question", "answer"}
 _NOTHING = ("", "false", "no", "none", "null", "nan", "0", "-")
-_PASSAGE_CHARS = 2000
 
 
 def as_label(text: str, labels: list[str]) -> str | None:
@@ -68,8 +67,10 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
     if values.keys() <= _BARE_FIELDS and not (labels or task.asks or cells.sheet.unknown):
         return Trace(answer=Answer(text), usage=usage)  # By far the most common row, so it skips the rest.
 
-    label = cells.identifier("predicted_label", required=False) or cells.identifier("label", required=False)
+    label = cells.identifier("predicted_label" if "predicted_label" in cells.sheet.fields else "label", required=False)
     latency = cells.number("latency_ms")
+    if latency is None and (seconds := cells.number("latency_s")) is not None:
+        latency = seconds * 1000
     spans = cells.mapping("spans")
     error = cells.text("error")
     trace = Trace(
@@ -111,8 +112,6 @@ def _retrieval(cells: Cells, documents: Any) -> Retrieval | None:
 
 def _hit(row: dict[str, Any]) -> Hit:
     text, score = as_text(row.get("text")) or "", row.get("score")
-    if len(text) > _PASSAGE_CHARS:
-        text = text[:_PASSAGE_CHARS] + "…"
     rounded = None
     if isinstance(score, int | float | Decimal) and Decimal(score).is_finite():
         rounded = round(float(score), 4)

@@ -1,21 +1,23 @@
 """A file of recorded answers. It is taken whole or refused: no score is computed over the rows that happen to fit."""
 
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Collection
 
 from workflow.assistant.task import Task
 from workflow.assistant.trace import Trace
 from workflow.candidates.base import Candidate, by_id
-from workflow.candidates.record import as_label, read_record
-from workflow.formats.cells import Cells, rows_of
+from workflow.candidates.pairing import TaskFinder
+from workflow.candidates.record import read_record
+from workflow.formats.advice import mapping
+from workflow.formats.cells import Cells, as_text, rows_of
 from workflow.formats.columns import ColumnMap, assign_fields
-from workflow.formats.fields import ANSWER_FIELDS
+from workflow.formats.fields import ANSWER_FIELDS, IGNORE, squash
+from workflow.formats.headings import sounds_expected
 from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
-from workflow.presentation.phrases import quoted, shorten
-from workflow.text.folding import value_key
-from workflow.text.terms import wording
+from workflow.presentation.phrases import quoted, shorten, some
+from workflow.text.folding import collapse
 from workflow.validation.errors import Findings
 
 _NEVER_EXPECTED = ("answer", "predicted_label")
@@ -33,22 +35,35 @@ def has_answer_column(table: Table, choices: ColumnMap) -> bool:
 
 
 def recorded_answers(
-    table: Table, choices: ColumnMap, tasks: list[Task], wanted: list[Task], labels: list[str]
+    table: Table,
+    choices: ColumnMap,
+    tasks: list[Task],
+    wanted: list[Task],
+    labels: list[str],
+    *,
+    labelled: Collection[str] = (),
+    has_automatic_ids: bool = False,
 ) -> Candidate:
-    """`tasks` are all of the suite's, and `wanted` those of the split that will be scored."""
+    """`tasks` are all of the suite's, and `wanted` those of the split that will be scored.
+
+    `labelled` are the ids of the cases in which a label is checked.
+    """
     findings = Findings()
     sheet = Sheet(table, ANSWER_FIELDS, choices, findings)
+    _settle_label(sheet, bool(labelled))
     if not (
         sheet.require("id", "question")
         and (sheet.fields.intersection(ANSWER_COLUMNS) or sheet.require("answer", "label"))
     ):
         findings.raise_problems()
     sheet.warn_of_unknown()
-    finder = _TaskFinder(tasks)
+    finder = TaskFinder(tasks, has_automatic_ids=has_automatic_ids)
     traces: dict[str, list[Trace]] = defaultdict(list)
     lines: dict[tuple[str, str], int | None] = {}
     for cells in rows_of(sheet):
         task = finder.find(cells)
+        if task and task.id in labelled and _lacks_its_prediction(cells):
+            cells.values = cells.values | {"answer": None}
         trace = read_record(cells, task or Task("", ""), labels)
         if labels:
             _check_label(cells, trace, labels)
@@ -73,6 +88,9 @@ def recorded_answers(
                 table.file, None, f"the answer to “{task.id}” ({shorten(task.question, 50)}) is missing{within}. {cure}"
             )
     findings.raise_problems()
+    if finder.reworded:
+        doubt = "the question is not worded as in the suite, so the answer is paired by its id alone"
+        findings.warnings.append(f"{table.file}, line {some(finder.reworded)}: {doubt}. Check that the ids agree.")
     if len(trials) > 1:
         for own in traces.values():
             own.sort(key=lambda trace: _trial_order(trace.trial))
@@ -80,6 +98,38 @@ def recorded_answers(
     if not any(answer.text or answer.label or answer.facts or answer.files for answer in answers):
         findings.warnings.append(f"{table.file}: every answer is empty, and counts as an abstention.")
     return Candidate("recorded", table.file, by_id(traces), warnings=findings.warnings)
+
+
+def _settle_label(sheet: Sheet, is_checked: bool) -> None:
+    """A `label` is the assistant's only where nothing else is, since grading the expected one would flatter."""
+    sheet.set_aside([name for name in sheet.names_of("label") if sounds_expected(name)], keep=True)
+    labels, answers = sheet.names_of("label"), sheet.names_of("answer")
+    if not labels or not (answers or "predicted_label" in sheet.fields):
+        return
+    is_beside_prediction = "predicted_label" in sheet.fields or any("pred" in squash(name) for name in answers)
+    if is_beside_prediction or not is_checked:
+        sheet.set_aside(labels, keep=True)
+        return
+    label, answer = labels[0], answers[0]
+    if label in sheet.chosen and squash(label) != "label":
+        return
+    for line, cells in sheet.table.rows:
+        if label in cells and answer in cells and _folded(cells[label]) != _folded(cells[answer]):
+            column = f"{sheet.table.file}:{label}"
+            doubt = f"“{label}” and “{answer}” hold two different labels, and either could be the assistant's"
+            cure = f"If “{label}” is the expected one, use {mapping(column, IGNORE)}."
+            cure += f" If it is the assistant's, use {mapping(column, 'predicted_label')}."
+            sheet.findings.add(sheet.table.file, line, f"{doubt}. {cure}", "label")
+            return
+
+
+def _folded(cell: object) -> str:
+    return collapse(as_text(cell) or "")
+
+
+def _lacks_its_prediction(cells: Cells) -> bool:
+    """An empty prediction is an abstention. Whatever else the row says must not stand in for it."""
+    return "predicted_label" in cells.sheet.fields and not cells.identifier("predicted_label", required=False)
 
 
 def _trial_order(trial: str) -> tuple[int, str]:
@@ -92,65 +142,3 @@ def _check_label(cells: Cells, trace: Trace, labels: list[str]) -> None:
     given = answer.label if has_label_column else answer.label or answer.text
     if given and given not in labels:
         cells.problem("label", f"“{shorten(given, 40)}” is not one of the suite's labels. Use {quoted(labels)}.")
-    elif given and "predicted_label" not in cells.values and as_label(answer.text or "", labels) not in (None, given):
-        # One of the two is probably the expected label, and grading that one would flatter.
-        cure = "Say which is the assistant's (--map label=ignore, or --map answer=ignore)."
-        cells.problem("label", f"`label` and `answer` hold two different labels. {cure}")
-
-
-class _TaskFinder:
-    def __init__(self, tasks: list[Task]) -> None:
-        self._tasks = tasks
-        self._by_id = {task.id: task for task in tasks}
-        self._is_numbered = all(task.id == str(number) for number, task in enumerate(tasks, 1))
-
-    @cached_property
-    def _by_question(self) -> dict[object, list[Task]]:
-        found: dict[object, list[Task]] = defaultdict(list)
-        for task in self._tasks:
-            found[wording(task.question)].append(task)
-            found[task.question].append(task)
-        return dict(found)
-
-    @cached_property
-    def _by_value(self) -> dict[object, list[Task]]:
-        """A spreadsheet turns the id 007 into 7, and pandas turns 7 into 7.0."""
-        found: dict[object, list[Task]] = defaultdict(list)
-        for task in self._tasks:
-            found[value_key(task.id)].append(task)
-        return dict(found)
-
-    def _asking(self, question: str) -> list[Task]:
-        return self._by_question.get(question) or self._by_question.get(wording(question), [])
-
-    def find(self, cells: Cells) -> Task | None:
-        name, question = cells.identifier(required=False), cells.text("question")
-        task = self._by_id.get(name)
-        if task and question in ("", task.question):
-            return task
-        if name and not task and len(same := self._by_value.get(value_key(name), [])) == 1:
-            task = same[0]
-        asking = self._asking(question) if question else []
-        if task and (not asking or task in asking):
-            return task
-        if len(asking) == 1 and (not name or (self._is_numbered and not task)):
-            return asking[0]
-        if task:
-            cells.problem(
-                "id", f"the id is “{name}”, but the question is that of “{asking[0].id}”. Correct one of them."
-            )
-        elif name:
-            cells.problem(
-                "id", f"the id “{name}” is unknown: the suite has no such case. Correct it, or remove the row."
-            )
-        elif asking:
-            cells.problem(
-                "id", f"the cases {quoted(task.id for task in asking[:5])} all ask this question. Add an `id` column."
-            )
-        elif question:
-            cells.problem(
-                "id", f"the question “{shorten(question)}” is unknown. Use the suite's wording, or add its `id`."
-            )
-        else:
-            cells.problem("id", "the `id` is missing. Fill it in.")
-        return None

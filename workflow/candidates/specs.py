@@ -28,6 +28,9 @@ class Assignment(NamedTuple):
     all_tasks: list[Task]
     labels: list[str]
     indexes: IndexCache
+    # The ids of the tasks that are to be given a label, and whether all ids are only row numbers.
+    labelled: frozenset[str] = frozenset()
+    has_automatic_ids: bool = False
 
 
 class CandidateSpec(Protocol):
@@ -58,7 +61,15 @@ class RecordedAnswers(Struct, frozen=True, tag="recorded"):
         from workflow.candidates.recorded import recorded_answers
 
         choices = self.choices or ColumnMap()
-        return recorded_answers(self.table, choices, assignment.all_tasks, assignment.tasks, assignment.labels)
+        return recorded_answers(
+            self.table,
+            choices,
+            assignment.all_tasks,
+            assignment.tasks,
+            assignment.labels,
+            labelled=assignment.labelled,
+            has_automatic_ids=assignment.has_automatic_ids,
+        )
 
 
 class KeywordRules(Struct, frozen=True, tag="rules"):
@@ -81,9 +92,12 @@ class PythonFunction(Struct, frozen=True, tag="python"):
 
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
         from workflow.candidates.function import python_function
+        from workflow.candidates.own_documents import with_own_documents
 
         tasks, labels = assignment.tasks, assignment.labels
-        return await ports.wait(python_function(self.function, tasks, labels, self.pace, ports.report))
+        return await ports.wait(
+            python_function(with_own_documents(self.function), tasks, labels, self.pace, ports.report)
+        )
 
 
 class LiveModel(Struct, frozen=True, tag="model"):
@@ -97,7 +111,7 @@ class LiveModel(Struct, frozen=True, tag="model"):
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
         from workflow.candidates.model import live_model, planned_calls
 
-        tasks, _, labels, indexes = assignment
+        tasks, labels, indexes = assignment.tasks, assignment.labels, assignment.indexes
         ports.announce(call_plan(*planned_calls(len(tasks), self.settings, self.pace), self.connection.endpoint))
         if indexes.documents:
             await ports.drive(indexes.prepare(self.settings.retriever))

@@ -8,11 +8,12 @@ from workflow.checks.exact import is_exactly
 from workflow.checks.form import is_json, matches
 from workflow.checks.rubric import awaits_judge
 from workflow.checks.submission import Submission
-from workflow.formats.promptfoo import JUDGED, VARIABLE, Assertion
+from workflow.formats.promptfoo import JUDGED, Assertion
 from workflow.presentation.phrases import quoted, shorten
 
 _CONTAINS = re.compile(r"(i?)contains(-all|-any)?")
 _LISTED_VALUE = re.compile(r'\s*"((?:[^"\\]|\\.|"")*)"\s*(?:,|$)|([^,]+)')
+_TEMPLATE = re.compile(r"\{\{\s*\w[^{}]*\}\}|\{%[^{}]*%\}")
 _JSON_OPENINGS_TRIED = 200
 
 
@@ -34,7 +35,7 @@ def _decide(submission: Submission, assertion: Assertion) -> Decision:
     kind, value, text = assertion.type, assertion.value, submission.text
     if kind == JUDGED:
         return awaits_judge(submission, value)
-    if VARIABLE.search(value) or value.startswith("file://"):
+    if _TEMPLATE.search(value) or value.startswith(("file://", "package:")):
         return Decision(None, f"“{shorten(value)}” points at a variable or a file that the table does not have.")
     if (contains := _CONTAINS.fullmatch(kind)) and value:
         return _contains(text, value, ignores_case=bool(contains[1]), how_many=contains[2])
@@ -48,7 +49,7 @@ def _decide(submission: Submission, assertion: Assertion) -> Decision:
     if kind == "is-json" and not value:
         return _stated(is_json(text), "is", "is not", "valid JSON")
     if kind == "contains-json" and not value:
-        return _stated(_contains_json(text), "contains", "does not contain", "JSON")
+        return _stated(_contains_json(text), "contains", "does not contain", "a JSON object")
     if kind in ("latency", "cost") and assertion.threshold is not None:
         return _within(submission, kind, assertion.threshold)
     return Decision(None, f"Stagecheck cannot run this `{kind}` assertion, so a person has to settle it.")
@@ -78,7 +79,7 @@ def _stated(holds: bool, yes: str, no: str, rest: str) -> Decision:
 
 
 def _contains_json(text: str) -> bool:
-    for opening in list(re.finditer(r"[{\[]", text))[:_JSON_OPENINGS_TRIED]:
+    for opening in list(re.finditer(r"\{", text))[:_JSON_OPENINGS_TRIED]:
         try:
             json.JSONDecoder().raw_decode(text, opening.start())
         except (ValueError, RecursionError):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.ports import Ports
 from workflow.candidates.specs import Assignment, CandidateSpec
+from workflow.checks.exact import LABEL
 from workflow.evaluation.own_checks import CheckFunction, OwnChecks
 from workflow.pipeline.index_cache import IndexCache
 from workflow.runs.making import make_run
@@ -37,6 +38,8 @@ async def execute(
         tasks=[case.task for case in suite.select(split)],
         all_tasks=[case.task for case in suite.cases],
         labels=suite.policy.labels,
+        labelled=frozenset(case.task.id for case in suite.cases if LABEL.of(case.expected)),
+        has_automatic_ids=suite.has_automatic_ids,
         indexes=indexes or IndexCache(suite.corpus),
     )
     candidate = await spec.candidate(assignment, ports)

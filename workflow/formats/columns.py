@@ -2,29 +2,49 @@
 
 from collections.abc import Collection, Mapping
 
-from workflow.formats.fields import Fields, squash
+from workflow.formats.advice import mapping
+from workflow.formats.fields import IGNORE, Fields, Spelling, squash
+from workflow.formats.headings import sounds_expected, sounds_predicted
+from workflow.formats.near_misses import note_near_misses
+from workflow.formats.paths import root_of
 from workflow.formats.table import Table
 from workflow.presentation.phrases import quoted
-from workflow.text.spelling import near_miss
 from workflow.validation.errors import Findings
 
-IGNORE = "ignore"
+__all__ = ["IGNORE", "ColumnMap", "assign_fields", "holds_structure"]
 
 # These are everyday words too. A column of that name with plain cells, such as a score for relevance, is not the field.
 _STRUCTURED = ("relevance", "other", "inputs", "spans", "assertions")
-_SHORTEST_MISSABLE_ALIAS = 9
+_SAID = ("answer", "predicted_label")
 
 
 class ColumnMap:
-    """The user's own choices, as `COLUMN=FIELD` in either order, and the sheets to prefer in a workbook."""
+    """The user's own choices, as `COLUMN=FIELD` in either order, and the sheets to read in a workbook."""
 
     def __init__(self, choices: Mapping[str, str] | None = None, sheets: Collection[str] = ()) -> None:
         self.choices = dict(choices or {})
         self.sheets = sheets
         self.unused = set(self.choices)
+        # The names of the sheets that were found, and of those that were read.
+        self.sheets_found: list[str] = []
+        self.sheets_read: list[str] = []
 
-    def mentions(self, name: str) -> bool:
-        return any(squash(name) in (squash(left), squash(right)) for left, right in self.choices.items())
+    def names(self, file: str) -> list[str]:
+        """Whatever may be a column of this file, or a path into one."""
+        return [name for left, right in self.choices.items() for name in (left.removeprefix(f"{file}:"), right)]
+
+    def mentions(self, name: str, file: str = "") -> bool:
+        """Whether a choice names this column, or a path that starts in it."""
+        return any(squash(name) == squash(own) or own.startswith(f"{name}.") for own in self.names(file))
+
+    def wants_sheet(self, name: str) -> bool:
+        """Whether the user chose this sheet."""
+        return any(_is_same_sheet(name, own) for own in self.sheets)
+
+    @property
+    def unread_sheets(self) -> list[str]:
+        """The sheets that the user chose, and that nothing was read from."""
+        return [own for own in self.sheets if not any(_is_same_sheet(own, name) for name in self.sheets_read)]
 
     def chosen(self, table: Table, fields: Fields) -> dict[str, str]:
         """The field, or `IGNORE`, of each column of this table that the user chose one for."""
@@ -32,64 +52,137 @@ class ColumnMap:
         chosen = {}
         for left, right in self.choices.items():
             for column, target in ((left.removeprefix(f"{table.file}:"), right), (right, left)):
-                field = IGNORE if target == IGNORE else fields.named(target)
+                field = IGNORE if target == IGNORE else fields.listed_as(target)
                 name = column if column in table.header else columns.get(squash(column))
-                if field and name:
+                # `answer=reference` is meant for the suite. Read backwards, it would grade the reference.
+                is_backwards = column == right and field in _SAID and sounds_expected(column)
+                if field and name and not is_backwards:
                     chosen[name] = field
                     self.unused.discard(left)
                     break
         return chosen
 
 
+def _is_same_sheet(first: str, second: str) -> bool:
+    return first.strip().casefold() == second.strip().casefold()
+
+
 def assign_fields(table: Table, fields: Fields, choices: ColumnMap, findings: Findings) -> dict[str, str]:
-    """The field of each column that has one, or `IGNORE`. Near misses and rival columns are problems."""
-    assigned = choices.chosen(table, fields)
-    chosen_fields = set(assigned.values())
-    fallbacks, unknown = {}, []
-    for name in table.header:
-        if name in assigned:
-            continue
-        spelling = fields.spelling_of(name)
-        if spelling is None:
-            unknown.append(name)
-        elif spelling.field in chosen_fields or (spelling.field in _STRUCTURED and not _holds_structure(table, name)):
-            continue
-        elif spelling.gives_way:
-            fallbacks[name] = spelling.field
-        else:
-            assigned[name] = spelling.field
-    for name, field in fallbacks.items():
-        if field not in assigned.values():
-            assigned[name] = field
-    _refuse_rivals(table, assigned, findings)
-    _refuse_near_misses(table, unknown, fields, findings)
+    """The field of each column that has one, or `IGNORE`. Rival columns are problems, as are some near misses."""
+    chosen = choices.chosen(table, fields)
+    assigned = dict(chosen)
+    for path, field in chosen.items():
+        if field != "question" and (root := root_of(path, table.header)):
+            assigned.setdefault(root, IGNORE)  # Or `inputs` would show the assistant what is expected.
+    spellings = _spellings(table, fields, assigned)
+    open_to = {name: own for name, own in spellings.items() if own and own.field not in chosen.values()}
+    assigned |= {name: own.field for name, own in open_to.items() if not own.gives_way}
+    for name, own in open_to.items():
+        if own.gives_way and not own.is_guess and own.field not in assigned.values():
+            assigned[name] = own.field
+    _assign_guesses(table, {name: own for name, own in open_to.items() if own.is_guess}, assigned, fields, findings)
+    if table.file:  # What a function returns has no expected answer in it.
+        _settle_plain_answer(table, open_to, assigned, fields, findings)
+    _refuse_rivals(table, assigned, fields, findings)
+    unknown = [name for name, own in spellings.items() if own is None]
+    note_near_misses(table, unknown, set(assigned.values()), fields, findings)
     return assigned
 
 
-def _holds_structure(table: Table, name: str) -> bool:
+def _spellings(table: Table, fields: Fields, assigned: dict[str, str]) -> dict[str, Spelling | None]:
+    """What each remaining name means, or None. A column whose cells do not fit its name is left out."""
+    spellings = {name: fields.spelling_of(name) for name in table.header if name not in assigned}
+    # In promptfoo's tables any other heading is a variable, whatever it sounds like.
+    has_variables = any(own and own.field.startswith("__expected") for own in spellings.values())
+    fitting: dict[str, Spelling | None] = {}
+    for name, own in spellings.items():
+        if own is None:
+            fitting[name] = None
+        elif own.field == "answers" and not holds_structure(table, name, "{") and any(_filled(table, name)):
+            fitting[name] = Spelling("reference", gives_way=True, is_guess=True)
+        elif own.is_guess and (has_variables or (own.field == "id" and not _can_identify(table, name))):
+            continue
+        elif own.field not in _STRUCTURED or holds_structure(table, name):
+            fitting[name] = own
+    return fitting
+
+
+def _filled(table: Table, name: str) -> list[bool]:
+    return [cells.get(name) not in (None, "") for _, cells in table.rows]
+
+
+def _can_identify(table: Table, name: str) -> bool:
+    return all(_filled(table, name)) and len({str(cells[name]) for _, cells in table.rows}) == len(table.rows)
+
+
+def holds_structure(table: Table, name: str, openings: str = "{[") -> bool:
+    """Whether a cell of the column is an object or a list, as `openings` say, or the JSON text of one."""
     for _, row in table.rows:
         cell = row.get(name)
-        if isinstance(cell, dict | list) or (isinstance(cell, str) and cell.lstrip().startswith(("{", "["))):
+        if isinstance(cell, dict) or (isinstance(cell, list) and "[" in openings):
+            return True
+        if isinstance(cell, str) and cell.lstrip().startswith(tuple(openings)):
             return True
     return False
 
 
-def _refuse_rivals(table: Table, assigned: dict[str, str], findings: Findings) -> None:
+def _assign_guesses(
+    table: Table, guesses: dict[str, Spelling], assigned: dict[str, str], fields: Fields, findings: Findings
+) -> None:
+    """A guess takes only a field that is still free, and a weak one only where nothing else is checked."""
+    for is_weak in (False, True):
+        taken = set(assigned.values())
+        if is_weak and any(map(fields.is_check, taken)):
+            return
+        free = {name: own.field for name, own in guesses.items() if own.is_weak == is_weak and own.field not in taken}
+        for name, field in free.items():
+            rivals = [other for other in free if free[other] == field]
+            if len(rivals) == 1 or fields.is_check(field):
+                assigned[name] = field
+            elif name == rivals[0]:
+                doubt = f"{quoted(rivals, ' and ')} could each be the `{field}`, so none is used"
+                findings.warnings.append(f"{table.file}: {doubt}. Choose one, as in {mapping(name, field)}.")
+
+
+def _settle_plain_answer(
+    table: Table, spellings: dict[str, Spelling], assigned: dict[str, str], fields: Fields, findings: Findings
+) -> None:
+    """Beside a prediction, a column that is just called `answer` often holds the right one."""
+    plain = next((name for name in spellings if squash(name) == "answer" and assigned.get(name) == "answer"), None)
+    if plain is None or "reference" in assigned.values():
+        return
+    said = [name for name, own in spellings.items() if own.field == "answer" or squash(name) == "predicted"]
+    others = [name for name in said if name != plain and _differ(table, plain, name)]
+    if not others:
+        return
+    other = others[0]
+    lacks_checks = fields.holds_checks and not any(map(fields.is_check, assigned.values()))
+    # In British schools a "model answer" is the ideal one.
+    if lacks_checks and len(others) == 1 and sounds_predicted(other) and squash(other) != "modelanswer":
+        assigned |= {plain: "reference", other: "answer"}
+        findings.warnings.append(f"{table.file}: “{plain}” is read as the reference, and “{other}” as the answer.")
+        return
+    as_expected = mapping(other, "answer")
+    if fields.holds_checks:
+        as_expected += f" {mapping(plain, 'reference')}"
+    doubt = f"the columns {quoted([plain, *others], ' and ')} could each be the assistant's answer"
+    cure = f"If “{plain}” holds the right answer, use {as_expected}."
+    if not lacks_checks:
+        cure += f" If it is the assistant's, use {mapping(plain, 'answer')}."
+    findings.add(table.file, None, f"{doubt}. {cure}")
+    for name in others:
+        assigned.pop(name, None)
+
+
+def _differ(table: Table, first: str, second: str) -> bool:
+    return any(first in cells and second in cells and cells[first] != cells[second] for _, cells in table.rows)
+
+
+def _refuse_rivals(table: Table, assigned: dict[str, str], fields: Fields, findings: Findings) -> None:
     for field in sorted(set(assigned.values()) - {IGNORE}):
         rivals = [name for name, its_field in assigned.items() if its_field == field]
         # JSON rows may each use another name, which is no rivalry.
         if len(rivals) > 1 and any(sum(name in cells for name in rivals) > 1 for _, cells in table.rows):
-            cure = f"Remove one, or map it away (--map '{rivals[-1]}={IGNORE}')."
+            flags = " ".join(mapping(name, IGNORE) for name in rivals[1:])
+            cure = f"Keep one, or map the rest away ({flags})." if fields.is_mappable else "Keep one."
             findings.add(table.file, None, f"the columns {quoted(rivals, ' and ')} both mean `{field}`. {cure}")
-
-
-def _refuse_near_misses(table: Table, unknown: list[str], fields: Fields, findings: Findings) -> None:
-    known = {squash(field): field for field in fields}
-    for name, spelling in fields.spellings.items():
-        if len(name) >= _SHORTEST_MISSABLE_ALIAS and not spelling.gives_way:
-            known[name] = spelling.field
-    for name in unknown:
-        if meant := near_miss(squash(name), known):
-            line = next((line for line, cells in table.rows if name in cells), None) if table.is_json else None
-            cure = f"Rename it, or keep it as it is with --map '{name}={IGNORE}'."
-            findings.add(table.file, line, f"“{name}” is not a known column. Did you mean `{known[meant]}`? {cure}")

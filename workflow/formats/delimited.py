@@ -21,6 +21,7 @@ from workflow.formats.table import (
     from_grid,
     long_cell_message,
 )
+from workflow.presentation.phrases import some
 from workflow.validation import limits
 from workflow.validation.errors import InputError, refuse
 
@@ -44,7 +45,26 @@ def read_delimited(file: str, text: str, recognises: Recogniser) -> Table:
         table = from_grid(file, _grid(file, text, separator), recognises, is_text=True)
     except InputError as error:
         table = _read_loosely(file, text, separator, recognises, error)
-    return replace(table, may_group_with_dots=separator == ";")
+    return replace(table, may_group_with_dots=separator == ";", warnings=_swallowed_rows(table, text, separator))
+
+
+def _swallowed_rows(table: Table, text: str, separator: str) -> list[str]:
+    """Warns of quoted cells whose lines each look like a whole row: two stray quotes make valid CSV."""
+    if '"' not in text or len(table.header) < 2 or text.count("\n") <= len(table.rows):
+        return []
+    lines, suspects = text.split("\n"), []
+    # In prose a space follows the separator, and in a row it does only if it does in the header.
+    is_spaced = any(f"{name}{separator} " in text[:2000] for name in table.header[:1])
+    between = re.compile(re.escape(separator) + ("" if is_spaced else "(?! )"))
+    for line, cells in table.rows:
+        breaks = "".join(cells.values()).count("\n")
+        own = [source for source in lines[line - 1 : line + breaks] if source.strip()] if breaks else []
+        if len(own) > 1 and all(len(between.findall(source)) >= len(table.header) - 1 for source in own):
+            suspects.append(str(line))
+    if not suspects:
+        return []
+    doubt = "a quote opens a cell that takes in the lines below, which look like rows of their own"
+    return [f'{table.file}, line {some(suspects)}: {doubt}. If they are, close the quote or write it as "".']
 
 
 def _read_loosely(file: str, text: str, separator: str, recognises: Recogniser, error: InputError) -> Table:

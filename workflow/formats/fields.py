@@ -5,7 +5,10 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from workflow.formats.headings import is_numbering, meaning_of
 from workflow.text.folding import words
+
+IGNORE = "ignore"
 
 # Ragas, DeepEval, Azure AI evaluation, promptfoo, BEIR and everyday names. A check has its own aliases. A name that
 # ends in "?" has other uses too, so it counts only when no other column claims the field.
@@ -14,21 +17,25 @@ ALIASES = {
     "question": "questions query? user_input input? prompt? user_question",
     "answer": "response actual_output output? prediction? actual_answer generated_answer model_answer __providerOutput "
     "reply? bot_answer bot_response assistant_answer assistant_response",
-    "label": "expected_label true_label",
     "predicted_label": "actual_label predicted",
     "contexts": "retrieved_contexts retrieval_context context?",
     "sources": "citations retrieved_context_ids? source?",
     "expected_sources": "reference_context_ids",
     "tools": "tools_called tool_calls",
     "files": "file images image attachments",
-    "tokens_in": "input_tokens prompt_tokens",
-    "tokens_out": "output_tokens completion_tokens",
+    "tokens_in": "input_tokens prompt_tokens input_token_count?",
+    "tokens_out": "output_tokens completion_tokens output_token_count?",
     "note": "notes? __description?",
     "text": "content? body? passage? page_content",
     "title": "heading?",
 }
 
-_PROMPTFOO_ASSERTION = re.compile(r"__expected\d*", re.IGNORECASE)
+# One underscore is a slip, and must not lose the assertion.
+_PROMPTFOO_ASSERTION = re.compile(r"__+expected(?![ _-]?(?:output|answer)$)\w*|_expected_?\d+", re.IGNORECASE)
+_BESIDE_CHECKS = frozenset(
+    "id question asks documents records products faults allowed_actions inputs own_documents skipped_documents "
+    "allowed_effects note split other sources ignore".split()
+)
 _OWN_CHECK = re.compile(r"check[ _-]+(\w.*)", re.IGNORECASE)
 # Azure AI evaluation prefixes the columns of its result files.
 _AZURE_PREFIX = re.compile(r"^(inputs|outputs)\.")
@@ -46,6 +53,9 @@ class Spelling(NamedTuple):
     field: str
     # Whether it counts only when no other column claims the field.
     gives_way: bool = False
+    # Whether it is on no list and was understood by its words, and whether those often mean something else.
+    is_guess: bool = False
+    is_weak: bool = False
 
 
 class Fields:
@@ -75,14 +85,41 @@ class Fields:
                 spellings[squash(alias)] = Spelling(field, alias.endswith("?"))
         return spellings | {squash(field): Spelling(field) for field in self}
 
+    @property
+    def holds_checks(self) -> bool:
+        """Whether these are the fields of a suite's cases."""
+        return "assertions" in self
+
+    @property
+    def is_mappable(self) -> bool:
+        """Whether these are the fields of cases or of answers, which `--map` applies to."""
+        return self.holds_checks or "predicted_label" in self
+
+    def is_check(self, field: str) -> bool:
+        """Whether the field says what is expected of an answer."""
+        return self.holds_checks and field not in _BESIDE_CHECKS and (field == "label" or field not in ANSWER_FIELDS)
+
     def spelling_of(self, name: str) -> Spelling | None:
         """What a column's name means. Users' own checks and promptfoo's assertions each keep a field of their own."""
-        if "assertions" in self:
+        if self.holds_checks:
             if _PROMPTFOO_ASSERTION.fullmatch(name.strip()):
-                return Spelling(name.strip().lower())
+                return Spelling("__" + name.strip().lower().lstrip("_"))
             if own := _OWN_CHECK.fullmatch(name.strip()):
                 return Spelling("check_" + "_".join(words(own[1])))
-        return self.spellings.get(squash(name))
+        if self.is_mappable and is_numbering(name):
+            return Spelling("id", gives_way=True, is_guess=True)
+        return self.spellings.get(squash(name)) or self._guess(name)
+
+    def _guess(self, name: str) -> Spelling | None:
+        meaning = meaning_of(name) if self.is_mappable else None
+        if meaning is None or meaning.removesuffix("?") not in self:
+            return None
+        return Spelling(meaning.removesuffix("?"), gives_way=True, is_guess=True, is_weak=meaning.endswith("?"))
+
+    def listed_as(self, name: str) -> str | None:
+        """The field that has this name or alias, with no guessing."""
+        spelling = self.spelling_of(name)
+        return spelling.field if spelling and not spelling.is_guess else None
 
     def named(self, name: str) -> str | None:
         """The field that a column's name stands for."""
@@ -92,5 +129,5 @@ class Fields:
 
 ANSWER_FIELDS = Fields(
     "id question answer label predicted_label facts sources contexts tools blocked files "
-    "tokens_in tokens_out cost_cents human_s latency_ms model trial error spans"
+    "tokens_in tokens_out cost_cents human_s latency_ms latency_s model trial error spans"
 )

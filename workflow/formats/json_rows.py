@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from workflow.formats.decoding import lines_of
-from workflow.formats.table import Row, Table, check_row_count, check_row_count_ahead, long_cell_message
+from workflow.formats.table import Table, check_row_count, check_row_count_ahead, from_objects, long_cell_message
 from workflow.validation import limits
 from workflow.validation.errors import InputError, Problem, refuse
 
@@ -19,6 +19,7 @@ _SPACE_BEFORE_COLON = re.compile(r'"[ \t]+:')
 _SPACE = re.compile(r"\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LARGEST_EXPONENT = 100
+_MOST_RETURNS = 10
 
 
 class _Objects:
@@ -176,7 +177,7 @@ def parse_json(file: str, text: str) -> Any:
 
 
 def read_json_rows(file: str, text: str) -> Table:
-    """A table from JSON Lines, an array of objects, or an object that wraps the rows."""
+    """A table from JSON Lines, an array of objects, or one object."""
     reader = _Reader(file, text)
     start = reader.skip(_SPACE, 0)
     opening = [line.strip().rstrip(",") for line in text[start : start + 200_000].split("\n", 3)[:3]]
@@ -188,49 +189,50 @@ def read_json_rows(file: str, text: str) -> Table:
         check_row_count_ahead(file, text, text.count(",") + text.count("\n") + 1, _Reader(file, text).in_sequence())
         values = list(reader.in_sequence())
     check_row_count(file, len(values))
-    if len(values) == 1 and not text.startswith("[", start):
-        values = _unwrap(*values[0], text)
-        check_row_count(file, len(values))
-    rows: list[Row] = []
-    for line, value in values:
-        if not isinstance(value, dict):
-            reader.problems.append(Problem(file, line, 'each row must be an object, such as {"id": "1", …}.'))
-        elif value:
-            rows.append((line, value))
-    header = list({key: None for _, cells in rows for key in cells})
-    if len(header) > limits.COLUMNS:
-        raise refuse(file, f"it has more than the limit of {limits.COLUMNS:,} different keys. Remove some.")
-    return Table(file, header, rows, reader.problems, is_json=True)
+    table = from_objects(file, values, reader.problems)
+    is_one_object = len(values) == len(table.rows) == 1 and not text.startswith("[", start)
+    return msgspec.structs.replace(table, is_one_object=is_one_object)
 
 
-def _unwrap(line: int, value: Any, text: str) -> list[tuple[int, Any]]:
-    """The rows of `{"rows": [...]}`, or of the one-list-per-column shape that Ragas and pandas write."""
-    if not isinstance(value, dict) or not value or "resourceSpans" in value:
-        return [(line, value)]
-    lists = {key: items for key, items in value.items() if isinstance(items, list)}
-    if len(lists) == len(value) > 1 and len({len(items) for items in lists.values()}) == 1:
-        return [(line, dict(zip(lists, cells, strict=True))) for cells in zip(*lists.values(), strict=True)]
-    tables = [key for key, items in lists.items() if _is_list_of_objects(items)]
-    is_itself_a_row = any(key.lower() in ("id", "question", "text", "answer") for key in value)
-    if len(tables) != 1 or is_itself_a_row:
-        return [(line, value)]
-    opening = re.search(rf'"{re.escape(tables[0])}"\s*:\s*\[', text)
-    position = opening.end() if opening else 0
-    reader = _Reader("", text)
-    rows = []
-    for item in lists[tables[0]]:
-        try:  # Read again only to learn each row's line.
-            position = reader.skip(_BETWEEN_VALUES, position)
-            line = reader.line_at(position)
-            position = reader.value(text, position, line)[1]
-        except InputError:
-            pass
-        rows.append((line, item))
-    return rows
+class ListLines:
+    """Finds the lines of a nested list's items, by reading that list again."""
 
+    def __init__(self, text: str) -> None:
+        self._reader = _Reader("", text)
+        self._position = 0
+        # Lists are mostly asked for in the order of the file. Going back costs a search from its start.
+        self._returns_left = _MOST_RETURNS
 
-def _is_list_of_objects(items: list[Any]) -> bool:
-    return bool(items) and all(isinstance(item, dict) for item in items)
+    def __call__(self, key: str, items: list[Any]) -> list[int]:
+        opening = re.compile(rf'"{re.escape(key)}"\s*:\s*\[')
+        if self._returns_left < 0:
+            return [1] * len(items)
+        lines = self._search(opening, items)
+        if lines is None:
+            self._reader, self._position = _Reader("", self._reader.text), 0
+            self._returns_left -= 1
+            lines = self._search(opening, items)
+        return lines or [1] * len(items)
+
+    def _search(self, opening: re.Pattern[str], items: list[Any]) -> list[int] | None:
+        reader = self._reader
+        for match in opening.finditer(reader.text, self._position):
+            position, lines = match.end(), []
+            line, counted_to = reader.line_at(position), position
+            for item in items:
+                position = reader.skip(_BETWEEN_VALUES, position)
+                line, counted_to = line + reader.text.count("\n", counted_to, position), position
+                try:
+                    value, position = reader.value(reader.text, position, line)
+                except InputError:
+                    break
+                if not lines and value != item:
+                    break
+                lines.append(line)
+            else:
+                self._position = match.end()
+                return lines
+        return None
 
 
 def to_json(value: Any) -> str:

@@ -3,54 +3,152 @@
 import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
+from workflow.formats.advice import flag
 from workflow.formats.columns import ColumnMap, assign_fields
 from workflow.formats.decoding import decode
 from workflow.formats.fields import Fields
-from workflow.formats.files import check_size, suffix
-from workflow.formats.table import Table
+from workflow.formats.files import Files, check_size, suffix
+from workflow.formats.origin import Origin
+from workflow.formats.paths import with_paths
+from workflow.formats.table import Table, from_objects, too_many_keys
+from workflow.formats.tools import converted
 from workflow.presentation.phrases import quoted
 from workflow.text.fences import without_fence_lines
+from workflow.validation import limits
 from workflow.validation.errors import Findings, InputError, refuse
 
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+YAML_SUFFIXES = (".yaml", ".yml")
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+# Such files mostly hold something else, so in a folder they are tables only where nothing else is.
+OCCASIONAL_SUFFIXES = (*YAML_SUFFIXES, *MARKDOWN_SUFFIXES, ".eval")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_MARKDOWN_START = re.compile(r"\s*+(?:#[^\n]*+\n\s*+)*+[^\n]*+\n(?=[^\n]*\|)[ |:]*+-[ |:-]*+(?:\n|\Z)")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_CENTRAL_FIELDS = ("question", "answer", "predicted_label", "label", "text", "usd_per_million_in")
 
 
 class SeveralSheets(InputError):
-    """A workbook in which more than one sheet fits, so that a person has to choose."""
+    """A file in which more than one table fits, so that a person has to choose."""
 
     sheets: list[str]
 
 
-def read_table(file: str, data: bytes, fields: Fields, choices: ColumnMap, needs: Iterable[str] = ()) -> Table:
-    """The file's table. In a workbook, that is the sheet with a column for one of `needs`."""
+def read_table(
+    file: str, data: bytes, fields: Fields, choices: ColumnMap, needs: Iterable[str] = (), files: Files | None = None
+) -> Table:
+    """The file's table. Among several, that is the one with a column for one of `needs`.
+
+    `files` are those that it may link to.
+    """
     check_size(file, len(data))
+    tables = _Opener(file, fields, choices, files or {}).tables(data)
+    if len(tables) == 1 and not tables[0].sheet:
+        return tables[0]
+    choices.sheets_found += [table.sheet for table in tables]
+    table = _choose_sheet(file, tables, fields, choices, needs)
+    choices.sheets_read.append(table.sheet)
+    return table
 
-    def recognises(name: str) -> bool:
-        return bool(fields.named(name)) or choices.mentions(name)
 
-    if data.startswith(_OLD_OFFICE) or suffix(file) == ".ods":
-        raise refuse(
-            file, "this kind of workbook (.xls, .ods or password-protected) cannot be read. Save it as .xlsx or CSV."
-        )
-    if data.startswith(b"PK\x03\x04"):
+class _Opener:
+    """Reads every table in one file."""
+
+    def __init__(self, file: str, fields: Fields, choices: ColumnMap, files: Files) -> None:
+        self._file, self._fields, self._choices = file, fields, choices
+        self._origin = Origin(lambda _, items: [1] * len(items), files)
+
+    def _recognises(self, name: str) -> bool:
+        return bool(self._fields.named(name)) or self._choices.mentions(name, self._file)
+
+    def _is_central(self, name: str) -> bool:
+        return self._fields.named(name) in _CENTRAL_FIELDS or self._choices.mentions(name, self._file)
+
+    def tables(self, data: bytes) -> list[Table]:
+        file = self._file
+        if data.startswith(_OLD_OFFICE) or suffix(file) == ".ods":
+            raise refuse(
+                file,
+                "this kind of workbook (.xls, .ods or password-protected) cannot be read. Save it as .xlsx or CSV.",
+            )
+        if not data.startswith(b"PK\x03\x04"):
+            return self._in_text(without_fence_lines(decode(file, data)))
+        if suffix(file) == ".eval":
+            from workflow.formats.tools.inspect_ai import log_in_archive
+
+            return self._in_our_names([log_in_archive(file, data)])
         from workflow.formats.workbook import read_sheets
 
-        return _choose_sheet(file, read_sheets(file, data, recognises), fields, choices, needs)
-    text = without_fence_lines(decode(file, data))
-    if _JSON_START.match(text) or (suffix(file) in (".json", ".jsonl", ".ndjson") and text.strip()):
-        from workflow.formats.json_rows import read_json_rows
+        return self._in_our_names(read_sheets(file, data, self._recognises))
 
-        table = read_json_rows(file, text)
-        if {"resourceSpans", "resource_spans", "batches"}.intersection(table.header):
-            from workflow.formats.otel import answers_from_spans
+    def _in_text(self, text: str) -> list[Table]:
+        file, kind = self._file, suffix(self._file)
+        if kind in YAML_SUFFIXES:
+            return self._in_objects(self._yaml(text))
+        if _JSON_START.match(text) or (kind in (".json", ".jsonl", ".ndjson") and text.strip()):
+            from workflow.formats.json_rows import ListLines, read_json_rows
 
-            return answers_from_spans(table)
-        return table
-    from workflow.formats.delimited import read_delimited
+            self._origin = self._origin._replace(lines=ListLines(text))
+            return self._in_objects(read_json_rows(file, text))
+        if kind in MARKDOWN_SUFFIXES or _MARKDOWN_START.match(text):
+            from workflow.formats.markdown_tables import read_markdown_tables
 
-    return read_delimited(file, text, recognises)
+            if tables := read_markdown_tables(file, text, self._recognises):
+                return self._in_our_names(tables)
+        from workflow.formats.delimited import read_delimited
+
+        return self._in_our_names([read_delimited(file, text, self._recognises)])
+
+    def _yaml(self, text: str) -> Table:
+        from workflow.formats.yaml_rows import YamlFile
+
+        parsed = YamlFile(self._file, text)
+        self._origin = self._origin._replace(lines=parsed.lines)
+        values = parsed.documents
+        if len(values) == 1 and isinstance(values[0][1], list):
+            return from_objects(self._file, self._origin.rows("", values[0][1]))
+        table = from_objects(self._file, values)
+        return replace(table, is_one_object=len(values) == len(table.rows) == 1)
+
+    def _in_objects(self, table: Table) -> list[Table]:
+        if tables := self._as_a_tool_wrote_it(table):
+            return tables
+        may_wrap = table.is_one_object or (self._fields.is_mappable and self._lacks_rows(table))
+        if not may_wrap:
+            return [self._with_paths(table)]
+        from workflow.formats.wrappers import unwrapped
+
+        tables = unwrapped(table, self._origin, self._recognises, self._is_central)
+        if any(len(own.header) > limits.COLUMNS for own in tables):
+            raise too_many_keys(self._file)
+        return self._in_our_names(tables)
+
+    def _lacks_rows(self, table: Table) -> bool:
+        """Whether its objects are no cases themselves, though they may be groups of them."""
+        first = table.rows[0][1] if table.rows else {}
+        central = [name for name in table.header if self._is_central(name)]
+        return all(isinstance(first.get(name), list) and not self._choices.mentions(name) for name in central)
+
+    def _in_our_names(self, tables: list[Table]) -> list[Table]:
+        return [own for table in tables for own in self._as_a_tool_wrote_it(table) or [self._with_paths(table)]]
+
+    def _with_paths(self, table: Table) -> Table:
+        return with_paths(table, self._choices.names(self._file))
+
+    def _as_a_tool_wrote_it(self, table: Table) -> list[Table]:
+        tables = converted(table, self._origin) if self._fields.is_mappable else []
+        if not tables or not self._choices.choices:
+            return tables
+        tables, original = [self._with_paths(own) for own in tables], self._with_paths(table)
+        # A column that the user names is theirs to place, even where the tool's reader has taken it apart.
+        named = [name for name in self._choices.chosen(original, self._fields) if name not in tables[0].header]
+        if named and len(tables) == 1 and len(tables[0].rows) == len(original.rows):
+            pairs = zip(tables[0].rows, original.rows, strict=True)
+            rows = [(line, cells | {name: old.get(name) for name in named}) for (line, cells), (_, old) in pairs]
+            return [replace(tables[0], header=tables[0].header + named, rows=rows)]
+        return [original] if named else tables
 
 
 def _choose_sheet(file: str, sheets: list[Table], fields: Fields, choices: ColumnMap, needs: Iterable[str]) -> Table:
@@ -61,10 +159,11 @@ def _choose_sheet(file: str, sheets: list[Table], fields: Fields, choices: Colum
         return [sheet for sheet, own in named if not set(wanted).isdisjoint(own)]
 
     fitting = having(needs) or having(fields) or filled
-    candidates = [sheet for sheet in fitting if sheet.sheet in choices.sheets] or fitting
+    candidates = [sheet for sheet in fitting if choices.wants_sheet(sheet.sheet)] or fitting
     if len(candidates) > 1:
         names = [sheet.sheet for sheet in candidates]
-        error = SeveralSheets(refuse(file, f"the sheets {quoted(names)} all fit. Choose one (--sheet NAME).").problems)
+        message = f"the sheets {quoted(names)} all fit. Choose one, as in {flag('--sheet', names[0])}."
+        error = SeveralSheets(refuse(file, message).problems)
         error.sheets = names
         raise error
     return candidates[0] if candidates else Table(file, [], [])

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
+from workflow.formats.advice import likely_column, mapping
 from workflow.formats.columns import IGNORE, ColumnMap, assign_fields
 from workflow.formats.fields import Fields, squash
 from workflow.formats.numbers import decimal_mark
@@ -11,7 +14,9 @@ from workflow.formats.table import Table
 from workflow.presentation.phrases import quoted
 from workflow.validation.errors import Findings
 
-_NUMBER_FIELDS = ("cost_cents", "human_s", "latency_ms", "usd_per_million_in", "usd_per_million_out")
+_NUMBER_FIELDS = ("cost_cents", "human_s", "latency_ms", "latency_s", "usd_per_million_in", "usd_per_million_out")
+# These are values and not words, so a workbook's format must not round them or make them ambiguous.
+_VALUE_FIELDS = (*_NUMBER_FIELDS, *"id tokens_in tokens_out min_chars max_chars page expires read_on".split())
 
 
 class Sheet:
@@ -20,11 +25,37 @@ class Sheet:
     def __init__(self, table: Table, fields: Fields, choices: ColumnMap, findings: Findings) -> None:
         self.table, self.findings = table, findings
         self.known_texts: dict[tuple[str, str], Any] = {}
+        self.is_mappable = fields.is_mappable
         findings.problems += table.problems
+        findings.warnings += table.warnings
         self.assigned = assign_fields(table, fields, choices, findings)
+        self.chosen = choices.chosen(table, fields)
         self.columns = {name: field for name, field in self.assigned.items() if field != IGNORE}
         self.fields = set(self.columns.values())
         self.unknown = [name for name in table.header if name not in self.columns]
+        has_variables = any(field.startswith("__expected") for field in self.fields)
+        findings.problems += [own for own in table.cell_problems if has_variables or own.field in self.columns]
+        if table.unformatted:
+            self._read_values_unformatted()
+
+    def _read_values_unformatted(self) -> None:
+        names, plain = [name for name, own in self.columns.items() if own in _VALUE_FIELDS], self.table.unformatted
+        rows = [
+            (line, cells | {name: plain[line, name] for name in names if (line, name) in plain})
+            for line, cells in self.table.rows
+        ]
+        self.table = replace(self.table, rows=rows)
+
+    def names_of(self, field: str) -> list[str]:
+        """The columns that are read as this field."""
+        return [name for name, own in self.columns.items() if own == field]
+
+    def likely(self, field: str) -> str | None:
+        """The unused column that probably holds the `question`, the `answer` or the `reference`."""
+        # Mapping one path into a column sets that column aside, but not its other paths.
+        holders = [name for name in self.unknown if any(path.startswith(f"{name}.") for path in self.columns)]
+        unused = [name for name in self.unknown if name not in self.assigned or name in holders]
+        return likely_column(self.table, unused, field, self.assigned) if self.is_mappable else None
 
     def require(self, *fields: str) -> bool:
         """Whether there is a column for one of the fields; if not, that is a problem."""
@@ -32,7 +63,10 @@ class Sheet:
             return False  # Nothing could be read, and the reason is noted already.
         if self.fields.isdisjoint(fields):
             found = f"Its columns are {quoted(self.table.header[:12])}" if self.table.header else "It is empty"
-            cure = f"Add the column, or map one (--map 'COLUMN={fields[0]}')."
+            cure = "Add the column."
+            for field in ("question", "answer"):
+                if field in fields and (name := self.likely(field)):
+                    cure = f"Add the column or, if “{name}” holds the {field}, use {mapping(name, field)}."
             self.findings.add(self.table.file, None, f"it has no `{'` or `'.join(fields)}` column. {found}. {cure}")
             return False
         return True

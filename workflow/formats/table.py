@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from workflow.validation import limits
-from workflow.validation.errors import Problem, refuse
+from workflow.validation.errors import InputError, Problem, refuse
 
 Row: TypeAlias = tuple[int, dict[str, Any]]
 GridRow: TypeAlias = tuple[int, Sequence[str]]
@@ -29,6 +29,13 @@ class Table(Struct, frozen=True):
     may_group_with_dots: bool = False
     sheet: str = ""
     is_json: bool = False
+    # Whether the file is a single object, which may be a row or may wrap the rows.
+    is_one_object: bool = False
+    warnings: list[str] = []
+    # Problems that matter only if their column, which is their `field`, is used.
+    cell_problems: list[Problem] = []
+    # By line and column: a workbook's number or date without its format, where that reads differently.
+    unformatted: dict[tuple[int, str], str] = {}
 
 
 def check_row_count(file: str, rows: int) -> None:
@@ -58,11 +65,44 @@ def find_header(grid: Sequence[GridRow], recognises: Recogniser) -> tuple[int, i
     for position, cells in enumerate(filled):
         is_title = len(cells) == 1 < widest
         if not is_title and (known[position] >= 2 or (known[position] and max(known[position:]) < 2)):
+            if _heads_groups(filled[position : position + 2], known[position : position + 2]):
+                continue
             return position, known[position]
     for position, cells in enumerate(filled):
         if len(cells) * 2 > widest:
             return position, 0
     return 0, 0
+
+
+def _heads_groups(filled: list[list[str]], known: list[int]) -> bool:
+    """Whether the first of two rows names groups of columns, such as "Input" and "Expected", and the second each."""
+    return len(filled) == 2 and len(filled[0]) < len(filled[1]) and known[1] >= max(2, known[0])
+
+
+def column_names(cells: Sequence[str]) -> list[str]:
+    """The names in a header row. A column that has none is called by its number."""
+    return [cell.strip() or f"column {index + 1}" for index, cell in enumerate(cells)]
+
+
+def from_objects(file: str, values: Iterable[tuple[int, Any]], problems: Iterable[Problem] = ()) -> Table:
+    """A table from objects, each with its line. Empty ones are left out."""
+    rows: list[Row] = []
+    found = list(problems)
+    for line, value in values:
+        if not isinstance(value, dict):
+            found.append(Problem(file, line, 'each row must be an object, such as {"id": "1", …}.'))
+        elif value:
+            rows.append((line, value))
+    check_row_count(file, len(rows))
+    header = list({key: None for _, cells in rows for key in cells})
+    if len(header) > limits.COLUMNS and len(rows) > 1:
+        raise too_many_keys(file)
+    return Table(file, header, rows, found, is_json=True)
+
+
+def too_many_keys(file: str) -> InputError:
+    """The refusal of objects that make too wide a table."""
+    return refuse(file, f"it has more than the limit of {limits.COLUMNS:,} different keys. Remove some.")
 
 
 def from_grid(file: str, grid: Iterable[GridRow], recognises: Recogniser, *, is_text: bool) -> Table:
@@ -77,7 +117,7 @@ def from_grid(file: str, grid: Iterable[GridRow], recognises: Recogniser, *, is_
     if len(names) > limits.COLUMNS:
         raise refuse(file, f"it has more than the limit of {limits.COLUMNS:,} columns. Remove some.", header_line)
     unnamed = [f"column {index + 1}" for index, name in enumerate(names) if not name]
-    header = [name or f"column {index + 1}" for index, name in enumerate(names)]
+    header = column_names(names)
     problems = [
         Problem(file, header_line, f"two columns are named “{name}”. Rename or remove one.")
         for name in dict.fromkeys(header)

@@ -18,6 +18,7 @@ class _Search(NamedTuple):
     retriever: str
     question: str
     scope: tuple[str, ...] | None
+    skipped: tuple[str, ...]
 
 
 class Ranking(NamedTuple):
@@ -63,9 +64,15 @@ class IndexCache:
 
     def scope(self, task: Task) -> range | list[int]:
         """The documents that the task may read."""
-        if task.documents is None:
-            return range(len(self.documents))
-        return sorted({position for name in task.documents for position in self.positions.get(name, [])})
+        scope: range | list[int] = range(len(self.documents))
+        if task.documents is not None:
+            scope = sorted(self._positions_of(task.documents))
+        if skipped := self._positions_of(task.skipped_documents):
+            return [position for position in scope if position not in skipped]
+        return scope
+
+    def _positions_of(self, names: list[str]) -> set[int]:
+        return {position for name in names for position in self.positions.get(name, [])}
 
     def ranking(self, task: Task, retriever: str, depth: int) -> Ranking:
         """At least the best `depth` documents. Ties go to the earlier one."""
@@ -100,12 +107,16 @@ class IndexCache:
         search = _search(task, retriever)
         if self._latest[0] != search:
             scope = None if task.documents is None else self.scope(task)
-            self._latest = search, self.retriever(retriever).scores(task.question, scope)
+            scores = self.retriever(retriever).scores(task.question, scope)
+            if skipped := self._positions_of(task.skipped_documents):
+                scores = {position: score for position, score in scores.items() if position not in skipped}
+            self._latest = search, scores
         return self._latest[1]
 
 
 def _search(task: Task, retriever: str) -> _Search:
-    return _Search(retriever, task.question, None if task.documents is None else tuple(task.documents))
+    scope = None if task.documents is None else tuple(task.documents)
+    return _Search(retriever, task.question, scope, tuple(task.skipped_documents))
 
 
 def _ranked(scores: Mapping[int, int], depth: int) -> Ranking:

@@ -8,6 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from workflow.formats.files import Files, Folder, read_file, suffix, unzip, without_wrapper
+from workflow.formats.links import files_linked_from
+from workflow.formats.reading import YAML_SUFFIXES
 from workflow.sources.roles import arrange, content_of
 from workflow.sources.source import Source, read_source, roles_by_name
 from workflow.suite.built_in import CASES, built_in_names
@@ -65,11 +67,25 @@ def _folder_at(name: str, files: Files, is_answered: bool) -> Source:
 
 def _table_at(path: Path) -> Source:
     # The suite's gate and labels must not vanish because its table was named instead of its folder.
-    is_part_of_folder = path.stem.lower() == "questions" and any(
-        entry.name.lower() == CONFIG_FILE for entry in path.parent.iterdir()
-    )
-    files: Files = Folder(path.parent) if is_part_of_folder else {path.name: read_file(path)}
-    return Source(path.name, files, roles_by_name(files) | {path.name: "questions"})
+    has_config = path.is_file() and _has_config(path.parent)
+    if has_config and path.stem.lower() == "questions":
+        folder = Folder(path.parent)
+        return Source(path.name, folder, roles_by_name(folder) | {path.name: "questions"})
+    files = {path.name: read_file(path)}
+    if suffix(path.name) in (*YAML_SUFFIXES, ".json"):
+        files |= files_linked_from(path.parent, files[path.name])
+    warnings = []
+    if has_config:
+        cure = f"To use its gate and labels, name the table questions{path.suffix}."
+        warnings.append(f"The {CONFIG_FILE} beside {path.name} is not used. {cure}")
+    return Source(path.name, files, {path.name: "questions"}, warnings=warnings)
+
+
+def _has_config(folder: Path) -> bool:
+    try:
+        return any(entry.name.lower() == CONFIG_FILE for entry in folder.iterdir())
+    except OSError:  # A file can be readable in a folder that cannot be listed.
+        return (folder / CONFIG_FILE).exists()
 
 
 def _extra_documents(sources: Iterable[str | Path]) -> dict[str, bytes]:

@@ -47,7 +47,7 @@ def previews(source: Source) -> list[Preview]:
 
 def _preview(source: Source, file: str, role: Role, fields: Fields, needs: Iterable[str]) -> Preview:
     try:
-        table = read_table(file, source.files[file], fields, source.choices(), needs)
+        table = read_table(file, source.files[file], fields, source.choices(), needs, source.files)
     except InputError as error:
         return Preview(file, role, 0, [], error.sheets if isinstance(error, SeveralSheets) else [])
     assigned = assign_fields(table, fields, source.choices(), Findings())

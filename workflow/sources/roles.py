@@ -9,7 +9,7 @@ from workflow.formats.columns import ColumnMap
 from workflow.formats.fields import squash
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
-from workflow.formats.reading import TABLE_SUFFIXES, SeveralSheets, read_table
+from workflow.formats.reading import MARKDOWN_SUFFIXES, OCCASIONAL_SUFFIXES, TABLE_SUFFIXES, SeveralSheets, read_table
 from workflow.sources.source import Renamed, Role, Source, roles_by_name
 from workflow.suite.documents import FOLDER
 from workflow.suite.fields import CHECK_FIELDS, QUESTION_FIELDS
@@ -17,7 +17,7 @@ from workflow.suite.loading import document_paths, has_cases, question_tables, t
 from workflow.validation.errors import InputError
 
 Content = Role | Literal["document", "unclear", "attachment", "workbook"]
-_CHECKS = frozenset(CHECK_FIELDS) - {"label"} | {"answers", "expected_sources"}
+_CHECKS = frozenset(CHECK_FIELDS) - {"label"} | {"answers", "expected_sources", "assertions"}
 _LAYOUT = ("suite", "tasks", "expected", "questions", "corpus", "queries", "documents")
 
 
@@ -26,8 +26,10 @@ def is_run(name: str, data: bytes) -> bool:
     return suffix(name) == ".json" and b'"format"' in data[:2000] and b'"digest"' in data and b'"totals"' in data
 
 
-def content_of(name: str, files: Files) -> Content:
-    """What a file holds, going by its kind and its columns."""
+def content_of(name: str, files: Files, *, has_questions: bool = False) -> Content:
+    """What a file holds, going by its kind and its columns. `has_questions` says that another file has those."""
+    if suffix(name) in OCCASIONAL_SUFFIXES and not has_questions and _holds_cases(name, files):
+        return "questions"
     if suffix(name) not in TABLE_SUFFIXES:
         return "document" if suffix(name) in PROSE_SUFFIXES else "attachment"
     try:
@@ -36,12 +38,27 @@ def content_of(name: str, files: Files) -> Content:
             return "attachment"
         if suffix(name) == ".json" and b'"routes"' in data[:2000]:
             return "rules"
-        header = read_table(name, data, QUESTION_FIELDS, ColumnMap(), ("question", "answer")).header
+        header = read_table(name, data, QUESTION_FIELDS, ColumnMap(), ("question", "answer"), files).header
     except SeveralSheets:
         return "workbook"
     except InputError:
         return "document" if suffix(name) == ".txt" else "unclear"
+    listed = [column for column in header if QUESTION_FIELDS.listed_as(column)]
+    if has_questions and _content_by_columns(name, listed) == "answers":
+        return "answers"
     return _content_by_columns(name, header)
+
+
+def _holds_cases(name: str, files: Files) -> bool:
+    """Whether YAML, Markdown or a log has questions with checks. A README stays prose, whatever tables it shows."""
+    if name.lower().startswith(("readme", "licen")) or (suffix(name) in MARKDOWN_SUFFIXES and b"|" not in files[name]):
+        return False
+    try:
+        header = read_table(name, files[name], QUESTION_FIELDS, ColumnMap(), CHECK_FIELDS, files).header
+    except InputError as error:
+        return isinstance(error, SeveralSheets) and suffix(name) not in MARKDOWN_SUFFIXES
+    fields = set(filter(None, map(QUESTION_FIELDS.named, header)))
+    return "question" in fields and any(map(QUESTION_FIELDS.is_check, fields))
 
 
 def _content_by_columns(name: str, header: list[str]) -> Content:
@@ -94,7 +111,7 @@ def _by_layout(source: Source) -> tuple[Source, list[str]]:
     for path in source.files:
         if "/" in path or path in source.roles or path.lower().removesuffix(suffix(path)) in _LAYOUT:
             continue
-        content = content_of(path, source.files)
+        content = content_of(path, source.files, has_questions=True)
         if content in ("answers", "unclear"):
             roles[path] = "answers"
         elif content == "document" and suffix(path) in PROSE_SUFFIXES and not _is_about_the_folder(path):
@@ -111,7 +128,7 @@ def _by_content(name: str, files: Files, has_questions: bool) -> tuple[Source, l
     in_place, contents = {*document_paths(files), "suite.json"}, {}
     for path in files:
         if path not in in_place:
-            is_nested_table = "/" in path and suffix(path) in TABLE_SUFFIXES
+            is_nested_table = "/" in path and suffix(path) in TABLE_SUFFIXES + MARKDOWN_SUFFIXES
             contents[path] = "document" if is_nested_table else content_of(path, files)
     # Of tables that could be either, one with "answer" in its name is the last to be taken for the questions.
     order = sorted(contents, key=lambda path: (contents[path] != "questions", "answer" in path.lower()))
@@ -138,7 +155,7 @@ def _records_answers(source: Source) -> bool:
     if not (table := table_of_questions(source)):
         return False
     try:
-        questions = read_table(table, source.files[table], QUESTION_FIELDS, ColumnMap(), CHECK_FIELDS)
+        questions = read_table(table, source.files[table], QUESTION_FIELDS, ColumnMap(), CHECK_FIELDS, source.files)
     except InputError:
         return False
     return has_answer_column(questions, ColumnMap())

@@ -29,6 +29,8 @@ class Source(msgspec.Struct, frozen=True):
     columns: dict[str, str] = {}
     sheets: list[str] = []
     format: Literal[1] = 1
+    # About files that lie beside these, and were left out.
+    warnings: list[str] = []
 
     def having(self, role: Role) -> list[str]:
         """The files with this role."""
@@ -104,4 +106,4 @@ def read_source(
         files = {**files, "tasks.jsonl": b"", "expected.jsonl": b""}
     choices = choices or source.choices()
     suite = read_suite(source.name, files, choices, table=table, needs_checks=needs_checks, may_be_empty=may_be_empty)
-    return replace(suite, built_in=is_built_in)
+    return replace(suite, built_in=is_built_in, warnings=source.warnings + suite.warnings)

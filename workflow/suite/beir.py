@@ -33,13 +33,17 @@ def read_beir(files: Files, documents: list[Document], findings: Findings) -> tu
             cells.problem("id", f"the id “{name}” is repeated. Give each query its own.")
         questions[name] = cells.text("text", required=True)
     judgments = _read_judgments(decode(JUDGMENTS, files[JUDGMENTS]), questions, findings)
-    cases, relevant = [], set()
+    cases, relevant, ids = [], set(), {document.id for document in documents}
     for name, question in questions.items():
         if grades := judgments.get(name):
             sources = [document for document, grade in grades.items() if grade]
-            cases.append(Case(Task(name, question), Expectation(sources=sources, relevance=grades)))
+            # In some sets each query is a document too, and would find itself first.
+            skipped = [name] if name in ids and name not in sources else []
+            cases.append(
+                Case(Task(name, question, skipped_documents=skipped), Expectation(sources=sources, relevance=grades))
+            )
             relevant.update(sources)
-    if absent := relevant - {document.id for document in documents}:
+    if absent := relevant - ids:
         findings.warnings.append(
             f"{JUDGMENTS}: {count(len(absent), 'relevant document')} not in the corpus; they count as missed."
         )

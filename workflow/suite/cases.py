@@ -3,14 +3,15 @@
 from msgspec.structs import replace
 
 from workflow.assistant.task import Document, Task, source_names
+from workflow.formats.advice import mapping
 from workflow.formats.cells import Cells, rows_of
-from workflow.formats.columns import IGNORE
-from workflow.formats.fields import ANSWER_FIELDS
-from workflow.formats.promptfoo import VARIABLE
+from workflow.formats.fields import ANSWER_FIELDS, squash
+from workflow.formats.headings import sounds_predicted
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.presentation.phrases import quoted
 from workflow.suite.documents import FOLDER
+from workflow.suite.doubtful_columns import set_aside_grades, set_aside_variables
 from workflow.suite.expectation import Expectation
 from workflow.suite.expectation_rows import read_expectation
 from workflow.suite.fields import EXPECTED_FIELDS, TASK_FIELDS
@@ -33,6 +34,12 @@ class CaseReader:
         """`documents` is None where they could not be read, so that their names are not reported as unknown too."""
         self._policy, self._findings, self._needs_checks = policy, findings, needs_checks
         self._has_documents = bool(documents)
+        # The passages that came in rows, by id.
+        self.own_documents: dict[str, Document] = {}
+        self.has_automatic_ids = False
+        # How to have the table's own answers graded, where it seems to have some.
+        self.answer_hint = ""
+        self._check_hint: str | None = None
         self._names: set[str] | None = None
         if documents is not None:
             self._names = {name for item in documents for name in source_names(item.id, item.file)}
@@ -41,9 +48,12 @@ class CaseReader:
         """The cases, and the table's answer columns if it has any."""
         is_promptfoo = any(field.startswith("__expected") for field in sheet.fields)
         if is_promptfoo:
-            _keep_template_values_out(sheet)
+            set_aside_variables(sheet)
         elif not sheet.require("question"):
             return [], None
+        if not self._policy.labels:
+            set_aside_grades(sheet)
+        self.has_automatic_ids = "id" not in sheet.fields
         has_answers = not sheet.fields.isdisjoint(("answer", "predicted_label"))
         recorded = {name: field for name, field in sheet.columns.items() if field in _ANSWER_ONLY}
         if has_answers:
@@ -52,24 +62,39 @@ class CaseReader:
         sheet.set_aside(recorded, keep=not has_answers)
         variables = []
         if is_promptfoo:
-            unclaimed = [name for name in sheet.unknown if name not in sheet.assigned and name not in recorded]
+            unclaimed = [name for name in sheet.unknown if name not in sheet.assigned]
+            unclaimed += [name for name in recorded if has_answers and squash(name) in ("context", "source")]
             variables = [name for name in unclaimed if not name.startswith("__")]
         sheet.unknown = [name for name in sheet.unknown if name not in variables]
         sheet.warn_of_unknown()
+        if not has_answers and (column := sheet.likely("answer")):
+            self.answer_hint = f" If “{column}” holds the assistant's answers, use {mapping(column, 'answer')}."
+        has_trials = has_answers and "trial" in recorded.values()
 
         cases, rows = [], []
         lines: dict[str, int | None] = {}
+        firsts: dict[str, Cells] = {}
         for number, cells in enumerate(rows_of(sheet), 1):
-            name = self._unique_id(cells, lines) if "id" in sheet.fields else str(number)
-            inputs = cells.other(variables)
-            question = cells.text("question", required=not inputs) or "\n".join(f"{k}: {v}" for k, v in inputs.items())
-            task = self._task(cells, name, question, inputs)
-            cases.append(Case(task, self._expectation(cells, task, cells.other(), has_answers)))
+            name = cells.identifier() if "id" in sheet.fields else str(number)
+            if not (has_trials and name in firsts and firsts[name].values == cells.values):
+                if "id" in sheet.fields:
+                    self._unique_id(cells, lines)
+                if has_trials:
+                    firsts[name] = cells
+                cases.append(self._case(cells, name, variables, recorded))
             if has_answers:
                 own = {field: cells.written[column] for column, field in recorded.items() if column in cells.written}
                 rows.append((cells.line or 0, own | {"id": name}))
         header = ["id", *dict.fromkeys(recorded.values())]
-        return cases, replace(sheet.table, header=header, rows=rows, problems=[]) if has_answers else None
+        table = sheet.table
+        answers = Table(table.file, header, rows, [], table.may_group_with_dots, table.sheet, table.is_json)
+        return cases, answers if has_answers else None
+
+    def _case(self, cells: Cells, name: str, variables: list[str], recorded: dict[str, str]) -> Case:
+        inputs = cells.other(variables)
+        question = cells.text("question", required=not inputs) or "\n".join(f"{k}: {v}" for k, v in inputs.items())
+        task = self._task(cells, name, question, inputs)
+        return Case(task, self._expectation(cells, task, cells.other(), recorded))
 
     def from_pair(self, tasks: Sheet, expected: Sheet) -> list[Case]:
         for name, field in tasks.columns.items():
@@ -93,7 +118,7 @@ class CaseReader:
             if name in rows:
                 own = rows[name]
                 own.values = {key: cells.values[key] for key in ("split", "note") if key in cells.values} | own.values
-                cases.append(Case(task, self._expectation(own, task, cells.other() | own.other(), False)))
+                cases.append(Case(task, self._expectation(own, task, cells.other() | own.other(), {})))
             elif name and not expected.table.problems:
                 cells.problem("id", f"“{name}” has no row in {expected.table.file}. Add one.")
         for name, cells in rows.items():
@@ -114,26 +139,40 @@ class CaseReader:
 
     def _task(self, cells: Cells, name: str, question: str, inputs: dict[str, str]) -> Task:
         task = read_task(cells, name, question, inputs)
+        if task.own_documents:
+            return self._with_own_documents(task)
         return replace(task, documents=self._known(cells, "documents", task.documents)) if task.documents else task
+
+    def _with_own_documents(self, task: Task) -> Task:
+        """Rows often number their passages alike, so an id that another passage has gets the case's put before it."""
+        passages = []
+        for passage in task.own_documents:
+            while passage.id in (self._names or ()) or self.own_documents.setdefault(passage.id, passage) != passage:
+                passage = replace(passage, id=f"case {task.id}#{passage.id}")
+            passages.append(passage)
+        return replace(task, documents=list(dict.fromkeys(own.id for own in passages)), own_documents=passages)
 
     def _known(self, cells: Cells, field: str, names: list[str]) -> list[str]:
         if self._names is None:
             return names
         names = [name if name in self._names else name.replace("\\", "/").removeprefix(FOLDER) for name in names]
         for name in names:
-            if name in self._names:
+            if name in self._names or name in self.own_documents:
                 continue
             meant = near_miss(name, sorted(self._names)) if len(self._names) < 2000 else None
             cure = f"Did you mean “{meant}”?" if meant else "Use a document's id or the name of its file."
             cells.problem(field, f"`{field}`: there is no document “{name}”. {cure}")
         return names
 
-    def _expectation(self, cells: Cells, task: Task, other: dict[str, str], beside_answer: bool) -> Expectation:
+    def _expectation(self, cells: Cells, task: Task, other: dict[str, str], recorded: dict[str, str]) -> Expectation:
         problems = len(self._findings.problems)
         expected = read_expectation(cells, self._policy, other)
         is_readable = len(self._findings.problems) == problems
         if expected.sources and self._has_documents and not expected.relevance:
             expected = replace(expected, sources=self._known(cells, "sources", expected.sources))
+        if task.own_documents and expected.sources and not expected.relevance:
+            renamed = {own.id.removeprefix(f"case {task.id}#"): own.id for own in task.own_documents}
+            expected = replace(expected, sources=[renamed.get(name, name) for name in expected.sources])
         if not is_readable:
             return expected
         if expected.answers and (unasked := [key for key in expected.answers if key not in task.asks]):
@@ -143,19 +182,20 @@ class CaseReader:
                 "answers", f"`answers` lacks {quoted(unjudged)}. Give its value, or null if it must stay unresolved."
             )
         elif self._needs_checks and not expected.checks_answer and not expected.judgments:
-            hint = " If `answer` holds the right answer, map it (--map answer=reference)." if beside_answer else ""
-            cure = "Fill in one, such as `must_say` or `reference`."
-            cells.problem("must_say", f"case “{task.id}” has no check, so it could never fail. {cure}{hint}")
+            if self._check_hint is None:
+                self._check_hint = _check_hint(cells.sheet, recorded)
+            cure = f"Fill in one, such as `must_say` or `reference`.{self._check_hint}"
+            cells.problem("must_say", f"case “{task.id}” has no check, so it could never fail. {cure}")
         return expected
 
 
-def _keep_template_values_out(sheet: Sheet) -> None:
-    """In `equals: {{answer}}`, the column `answer` is the expectation, not a recorded answer."""
-    used = set()
-    for _, row in sheet.table.rows:
-        for name, cell in row.items():
-            if name.startswith("__expected") and isinstance(cell, str):
-                used.update(VARIABLE.findall(cell))
-    names = [name for name in used if sheet.columns.get(name, "id") not in ("id", "question")]
-    sheet.set_aside(names, keep=True)
-    sheet.assigned |= dict.fromkeys(names, IGNORE)  # Nor is it an input, which the assistant would see.
+def _check_hint(sheet: Sheet, recorded: dict[str, str]) -> str:
+    """Names the column that probably holds the reference, unless one is read as that already."""
+    if "reference" in sheet.fields:
+        return ""
+    column = sheet.likely("reference")
+    answers = [name for name, field in recorded.items() if field == "answer" and not sounds_predicted(name)]
+    is_unchecked = not any(map(EXPECTED_FIELDS.is_check, sheet.fields))
+    if column is None and is_unchecked and answers and answers[0] not in sheet.chosen:
+        column = answers[0]
+    return f" If “{column}” holds the right answer, use {mapping(column, 'reference')}." if column else ""

@@ -93,7 +93,8 @@ def _documents_in(path: str, data: bytes, findings: Findings) -> Iterator[tuple[
     table = read_table(path, data, DOCUMENT_FIELDS, ColumnMap())
     is_own_file = path.startswith(FOLDER)
     if is_own_file and "text" not in [DOCUMENT_FIELDS.named(name) for name in table.header]:
-        findings.problems += table.problems
+        findings.problems += table.problems + table.cell_problems
+        findings.warnings += table.warnings
         yield from _rows_as_text(table, file)
         return
     sheet = Sheet(table, DOCUMENT_FIELDS, ColumnMap(), findings)

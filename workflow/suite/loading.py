@@ -9,7 +9,7 @@ from workflow.formats.columns import ColumnMap
 from workflow.formats.fields import Fields
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
-from workflow.formats.reading import TABLE_SUFFIXES, read_table
+from workflow.formats.reading import OCCASIONAL_SUFFIXES, TABLE_SUFFIXES, YAML_SUFFIXES, read_table
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.presentation.phrases import quoted
@@ -43,10 +43,16 @@ def document_paths(files: Files) -> list[str]:
 
 def question_tables(files: Files) -> list[str]:
     """`questions.*`, or else the tables that have no other part to play."""
-    if named := tables_named(files, "questions"):
+    if named := tables_named(files, "questions") or _named_occasionally(files, "promptfooconfig"):
         return named
     tables = [name for name in files if suffix(name) in TABLE_SUFFIXES and suffix(name) not in PROSE_SUFFIXES]
-    return [name for name in tables if "/" not in name and not name.lower().startswith(_OTHER_ROLES)]
+    tables = [name for name in tables if "/" not in name and not name.lower().startswith(_OTHER_ROLES)]
+    return tables or _named_occasionally(files, "questions")
+
+
+def _named_occasionally(files: Files, stem: str) -> list[str]:
+    kinds = OCCASIONAL_SUFFIXES if stem == "questions" else (*YAML_SUFFIXES, ".json")
+    return [name for name in files if name.lower().removesuffix(suffix(name)) == stem and suffix(name) in kinds]
 
 
 def has_cases(files: Files) -> bool:
@@ -69,9 +75,6 @@ def read_suite(
     is_beir = beir.CORPUS in files and beir.QUERIES in files
     documents, is_whole = read_documents(files, [beir.CORPUS] if is_beir else document_paths(files), config, findings)
     corpus = replace(config.corpus, documents=documents, retrieval_only=is_beir or config.corpus.retrieval_only)
-    if documents and not config.names_language:
-        sample = documents[:: 1 + len(documents) // _LANGUAGE_SAMPLE]
-        corpus = replace(corpus, language=guess_language(document.text for document in sample))
     reader = CaseReader(config.policy, documents if is_whole else None, findings, needs_checks=needs_checks)
     cases: list[Case] = []
     answers, unjudged = None, 0
@@ -85,6 +88,11 @@ def read_suite(
     if not cases and not findings.problems and not may_be_empty:
         findings.add(table or name, None, "there is no case in it. Add a row for each question.")
     findings.raise_problems()
+    documents = documents + list(reader.own_documents.values())
+    corpus = replace(corpus, documents=documents)
+    if documents and not config.names_language:
+        sample = documents[:: 1 + len(documents) // _LANGUAGE_SAMPLE]
+        corpus = replace(corpus, language=guess_language(document.text for document in sample))
     return Suite(
         name=config.name or PurePosixPath(name).stem,
         corpus=corpus,
@@ -95,6 +103,8 @@ def read_suite(
         warnings=findings.warnings,
         unjudged=unjudged,
         answers=answers,
+        has_automatic_ids=reader.has_automatic_ids,
+        answer_hint=reader.answer_hint,
     )
 
 
@@ -109,7 +119,8 @@ def _read_cases(
             findings.add(name, None, f"the suite has no {role}. Add {missing}.")
         else:
             try:
-                return Sheet(read_table(paths[0], files[paths[0]], fields, choices, needs), fields, choices, findings)
+                rows = read_table(paths[0], files[paths[0]], fields, choices, needs, files)
+                return Sheet(rows, fields, choices, findings)
             except InputError as error:
                 findings.problems += error.problems
         return None

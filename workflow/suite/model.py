@@ -40,6 +40,10 @@ class Suite(Struct, frozen=True, dict=True):
     unjudged: int = 0
     # The answer columns, where one table holds both questions and answers.
     answers: Table | None = None
+    # Whether the ids are only row numbers, so that an answer's question says more than its id.
+    has_automatic_ids: bool = False
+    # A sentence on the unused column that may hold answers.
+    answer_hint: str = ""
 
     def __repr__(self) -> str:
         return f"<Suite {self.name!r}: {len(self.cases)} cases, {len(self.corpus.documents)} documents>"

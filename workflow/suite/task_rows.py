@@ -2,11 +2,16 @@
 
 from typing import Any, get_args
 
-from workflow.assistant.task import Product, Task, ToolFault
+from workflow.assistant.task import Document, Product, Task, ToolFault
 from workflow.formats.cells import Cells, json_or_text
+from workflow.formats.paths import opened
+from workflow.suite.documents import read_document
+from workflow.suite.fields import DOCUMENT_FIELDS, TASK_FIELDS
 from workflow.text.folding import plain_decimal, words
 
-_FACT_FIELDS = frozenset(("asks", "documents", "records", "products", "faults", "allowed_actions", "inputs"))
+_FACT_FIELDS = frozenset(TASK_FIELDS) - {"id", "question"}
+# A name of more words than this is no document's id.
+_LONGEST_NAME = 8
 
 
 def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) -> Task:
@@ -24,7 +29,10 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
                 f"{where}: the fault on “{key}” never happens, as it is not in `asks`."
             )
     # An empty cell cannot be told from an absent one, so it means every document; an empty list means none.
-    scope = None if cells.values.get("documents") == "" else cells.texts("documents")
+    passages = _own_documents(cells, name)
+    scope: list[str] | None = [passage.id for passage in passages]
+    if not passages:
+        scope = None if cells.values.get("documents") == "" else cells.texts("documents")
     return Task(
         id=name,
         question=question,
@@ -35,6 +43,30 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
         faults=faults,
         allowed_actions=cells.texts("allowed_actions") or [],
         inputs=inputs | {key: json_or_text(value) for key, value in cells.mapping("inputs").items()},
+        own_documents=passages,
+        skipped_documents=cells.names("skipped_documents"),
+    )
+
+
+def _own_documents(cells: Cells, task: str) -> list[Document]:
+    """The passages, where `documents` holds them and not their names."""
+    items = cells.items("own_documents") or cells.items("documents", split=False) or []
+    is_listed = isinstance(opened(cells.values.get("documents")), list)
+    if not any(isinstance(item, dict) or (is_listed and _is_prose(item)) for item in items):
+        return []
+    passages = []
+    for number, item in enumerate(items, 1):
+        written = item if isinstance(item, dict) else {"text": item}
+        # Exact names come last, and so win over aliases.
+        names = sorted(written, key=lambda name: name in DOCUMENT_FIELDS)
+        own = cells.inner({DOCUMENT_FIELDS.named(name) or name: written[name] for name in names})
+        passages.append(read_document(own, own.identifier(required=False) or f"case {task}#{number}", ""))
+    return passages
+
+
+def _is_prose(item: Any) -> bool:
+    return (
+        isinstance(item, str) and " " in item and (item.endswith((".", "!", "?")) or item.count(" ") >= _LONGEST_NAME)
     )
 
 

@@ -1,7 +1,12 @@
 """Bad input. Every problem names its file and row and says how to cure it, and all are reported together."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
+
+# What differs between the rows that share a cause: a value in quotes, a line and a cell.
+_PARTICULARS = re.compile(r"“[^”]*”(?: \(.*?\)(?= \w))?|(?<=line )\d+|(?<=cell )[A-Z]+\d+")
+_MOST_ROWS_NAMED = 50
 
 
 class Problem(NamedTuple):
@@ -40,7 +45,29 @@ class Findings:
     def raise_problems(self) -> None:
         if self.problems:
             unique = dict.fromkeys(self.problems)
-            raise InputError(sorted(unique, key=lambda problem: (problem.file, problem.line or 0)))
+            raise InputError(_by_cause(sorted(unique, key=lambda problem: (problem.file, problem.line or 0))))
+
+
+def _by_cause(problems: list[Problem]) -> list[Problem]:
+    """One problem for each cause: its first row's, with a list of the other rows."""
+    causes: dict[tuple[str, str, str], list[Problem]] = {}
+    for problem in problems:
+        causes.setdefault((problem.file, problem.field, _PARTICULARS.sub("", problem.message)), []).append(problem)
+    return [_with_others(first, others) if others else first for first, *others in causes.values()]
+
+
+def _with_others(first: Problem, others: list[Problem]) -> Problem:
+    shared = _PARTICULARS.findall(first.message)
+    named = []
+    for problem in others[:_MOST_ROWS_NAMED]:
+        pairs = zip(_PARTICULARS.findall(problem.message), shared, strict=False)
+        own = ", ".join(text for text, usual in pairs if text != usual and text.startswith("“"))
+        if problem.line:
+            named.append(f"line {problem.line} ({own})" if own else f"line {problem.line}")
+        else:
+            named.append(own)
+    rest = f" and {len(others) - len(named):,} more" if len(others) > len(named) else ""
+    return first._replace(message=f"{first.message} The same goes for {', '.join(named)}{rest}.")
 
 
 def describe(error: BaseException) -> str:

@@ -1,12 +1,15 @@
 """Word documents (.docx). python-docx needs lxml, which the browser lacks, so the XML is read directly."""
 
+import posixpath
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 from workflow.formats.files import open_archive, read_member
 from workflow.formats.prose.blocks import Block, table_blocks
-from workflow.validation.errors import refuse
+from workflow.validation.errors import InputError, refuse
 
 _BODY, _STYLES = "word/document.xml", "word/styles.xml"
 _SPACING = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -17,14 +20,35 @@ _NOT_SHOWN = ("moveFrom", "del", "Fallback", "pPr")
 def docx_blocks(file: str, data: bytes) -> list[Block]:
     """The headings, paragraphs and table rows of a document's body."""
     with open_archive(file, data) as archive:
-        parts = {name: read_member(file, archive, name) for name in (_BODY, _STYLES) if name in archive.namelist()}
-    try:
-        if any(b"<!DOCTYPE" in part[:4000] for part in parts.values()):
-            raise ValueError("Word never declares entities, and they can expand without bound")
-        levels = _heading_styles(ElementTree.fromstring(parts[_STYLES])) if _STYLES in parts else {}
-        return list(_blocks(ElementTree.fromstring(parts[_BODY]), levels))
-    except (LookupError, ValueError, ElementTree.ParseError, RecursionError):
-        raise refuse(file, "this is not a readable Word document. Save it again as .docx.") from None
+        try:
+            body = _related(file, archive, "", "officeDocument") or _BODY
+            styles = _related(file, archive, body, "styles") or _STYLES
+            levels = _heading_styles(_part(file, archive, styles)) if styles in archive.namelist() else {}
+            return list(_blocks(_part(file, archive, body), levels))
+        except InputError:
+            raise
+        except (LookupError, ValueError, ElementTree.ParseError, RecursionError):
+            raise refuse(file, "this is not a readable Word document. Save it again as .docx.") from None
+
+
+def _part(file: str, archive: ZipFile, name: str) -> ElementTree.Element:
+    xml = read_member(file, archive, name)
+    if b"<!DOCTYPE" in xml[:4000]:
+        raise ValueError("Word never declares entities, and they can expand without bound")
+    return ElementTree.fromstring(xml)
+
+
+def _related(file: str, archive: ZipFile, part: str, kind: str) -> str | None:
+    """The name of the part of this kind that a part, or the package itself, points to."""
+    folder, name = posixpath.split(part)
+    relationships = posixpath.join(folder, "_rels", f"{name}.rels")
+    if relationships not in archive.namelist():
+        return None
+    for link in _part(file, archive, relationships):
+        if link.get("Type", "").endswith(f"/{kind}"):
+            target = posixpath.normpath(posixpath.join(folder, unquote(link.get("Target", "")))).lstrip("/")
+            return target if target in archive.namelist() else None
+    return None
 
 
 def _tag(element: ElementTree.Element) -> str:
@@ -77,9 +101,18 @@ def _blocks(parent: ElementTree.Element, levels: dict[str, int]) -> Iterator[Blo
         if _tag(element) == "p":
             yield Block(_text(element).strip(), _paragraph_level(element, levels))
         elif _tag(element) == "tbl":
-            yield from table_blocks([_cells(row) for row in element.findall("{*}tr")])
+            yield from table_blocks([_cells(row) for row in _rows(element)])
         elif _tag(element) not in _NOT_SHOWN:
             yield from _blocks(element, levels)
+
+
+def _rows(parent: ElementTree.Element) -> Iterator[ElementTree.Element]:
+    """A table's rows, also those inside content controls."""
+    for element in parent:
+        if _tag(element) == "tr":
+            yield element
+        elif _tag(element) not in _NOT_SHOWN:
+            yield from _rows(element)
 
 
 def _cells(row: ElementTree.Element) -> list[str]:

@@ -10,10 +10,14 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from workflow.formats.chat import is_chat, reply_in, role_of, text_of
+from workflow.formats.json_rows import to_json
+from workflow.formats.origin import Origin
 from workflow.formats.table import Row, Table
 from workflow.validation.errors import refuse
 
 _DOCUMENT_ATTRIBUTE = re.compile(r"retrieval\.documents\.(\d+)\.document\.(\w+)")
+_MESSAGE_ATTRIBUTE = re.compile(r"([\w.]+?)\.(\d+)\.(?:message\.)?(role|content|contents\.\d+\.message_content\.text)")
 _GEN_AI_KINDS = {
     "execute_tool": "TOOL",
     "retrieval": "RETRIEVER",
@@ -37,7 +41,13 @@ class _Span(NamedTuple):
         return next((self.attributes[key] for key in keys if key in self.attributes), None)
 
 
-def answers_from_spans(batches: Table) -> Table:
+def recognises(table: Table) -> bool:
+    """Whether it holds batches of spans."""
+    return not {"resourceSpans", "resource_spans", "batches"}.isdisjoint(table.header)
+
+
+def convert(batches: Table, origin: Origin) -> list[Table]:
+    """A row for each trace."""
     # One trace is often exported in several batches.
     traces: dict[str, list[_Span]] = defaultdict(list)
     lines: dict[str, int] = {}
@@ -54,7 +64,7 @@ def answers_from_spans(batches: Table) -> Table:
             batches.file, "these spans are not in the OTLP JSON layout. Export them again as OTLP JSON.", line
         ) from None
     header = list({key: None for _, cells in rows for key in cells})
-    return Table(batches.file, header, rows, batches.problems, is_json=True)
+    return [Table(batches.file, header, rows, batches.problems, is_json=True)]
 
 
 def _spans(batch: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -63,8 +73,18 @@ def _spans(batch: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield from scope.get("spans", [])
 
 
+def _plain(wrapped: dict[str, Any]) -> Any:
+    """An attribute's value, without the wrapper that OTLP puts around it and around each of its parts."""
+    kind, value = next(iter(wrapped.items()), ("", None))
+    if kind in ("arrayValue", "array_value"):
+        return [_plain(item) for item in (value or {}).get("values", [])]
+    if kind in ("kvlistValue", "kvlist_value"):
+        return {item["key"]: _plain(item.get("value", {})) for item in (value or {}).get("values", [])}
+    return value
+
+
 def _read_span(span: dict[str, Any]) -> _Span:
-    attributes = {item["key"]: next(iter(item.get("value", {}).values()), None) for item in span.get("attributes", [])}
+    attributes = {item["key"]: _plain(item.get("value", {})) for item in span.get("attributes", [])}
     kind = attributes.get("openinference.span.kind") or _GEN_AI_KINDS.get(attributes.get("gen_ai.operation.name") or "")
     return _Span(
         start=int(span.get("startTimeUnixNano") or span.get("start_time_unix_nano") or 0),
@@ -83,12 +103,12 @@ def _row(unordered: list[_Span]) -> dict[str, Any]:
     models = [span for span in spans if span.kind == "LLM"]
     answering = [span for span in working if span.kind not in ("RETRIEVER", "TOOL", "EMBEDDING", "RERANKER")]
     outermost = max(answering, key=lambda span: (span.end, -span.start), default=None)
-    questions = (_said(span.first("input.value", "gen_ai.input.messages"), _QUESTION_KEYS, "user") for span in working)
+    questions = map(_question, working)
     answers = [
         _said(span.first("output.value", "gen_ai.output.messages"), _ANSWER_KEYS) for span in [outermost] if span
     ]
     answers += [
-        span.first("llm.output_messages.0.message.content", "gen_ai.completion.0.content")
+        _said(_messages(span, "llm.output_messages", "gen_ai.completion"), ())
         or _said(span.first("gen_ai.output.messages"), ())
         for span in models[-1:]
     ]
@@ -118,6 +138,23 @@ def _row(unordered: list[_Span]) -> dict[str, Any]:
     return row
 
 
+def _question(span: _Span) -> str | None:
+    given = _said(span.first("input.value", "gen_ai.input.messages"), _QUESTION_KEYS, "user")
+    return given or _said(_messages(span, "llm.input_messages", "gen_ai.prompt"), (), "user")
+
+
+def _messages(span: _Span, *prefixes: str) -> list[dict[str, Any]]:
+    """The messages that are spread over numbered attributes."""
+    messages: dict[int, dict[str, Any]] = defaultdict(lambda: {"content": []})
+    for key, value in span.attributes.items():
+        match = _MESSAGE_ATTRIBUTE.fullmatch(key)
+        if match and match[1] in prefixes and match[3] == "role":
+            messages[int(match[2])]["role"] = value
+        elif match and match[1] in prefixes:
+            messages[int(match[2])]["content"].append(value)
+    return [messages[number] for number in sorted(messages)]
+
+
 def _parsed(value: Any) -> Any:
     try:
         return json.loads(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
@@ -128,11 +165,21 @@ def _parsed(value: Any) -> Any:
 def _said(value: Any, keys: tuple[str, ...], role: str | None = None) -> str | None:
     """The plain text in a span's input or output, which frameworks wrap in objects and lists of messages."""
     value = _parsed(value)
+    if is_chat(value) and role is None:
+        return reply_in(value) or None
+    if role_of(value):
+        return (text_of(value) or None) if role_of(value) == (role or "assistant") else None
     if isinstance(value, dict):
         inner = next((value[key] for key in (*keys, "content", "parts", "text") if value.get(key)), None)
         return inner if isinstance(inner, str) else _said(inner, keys, role)
+    if (
+        isinstance(value, list)
+        and value
+        and all(isinstance(part, dict) and part.get("type") == "text" for part in value)
+    ):
+        return text_of(value)
     if isinstance(value, list):
-        own = [item for item in value if not (role and isinstance(item, dict)) or item.get("role", role) == role]
+        own = [item for item in value if not role or role_of(item) in (role, None)]
         return _said(own[-1], keys, role) if own else None
     return value if isinstance(value, str) else None
 
@@ -162,10 +209,14 @@ def _tool_name(span: _Span) -> str:
 def _call(span: _Span) -> dict[str, Any]:
     return {
         "tool": _tool_name(span),
-        "input": span.first("input.value", "gen_ai.tool.call.arguments"),
-        "output": span.first("output.value", "gen_ai.tool.call.result"),
+        "input": _as_json(span.first("input.value", "gen_ai.tool.call.arguments")),
+        "output": _as_json(span.first("output.value", "gen_ai.tool.call.result")),
         "failed": span.failed,
     }
+
+
+def _as_json(value: Any) -> Any:
+    return to_json(value) if isinstance(value, dict | list) else value
 
 
 def _tokens(models: list[_Span], *keys: str) -> int | None:

@@ -1,0 +1,82 @@
+"""Finds the case that a recorded answer belongs to."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from workflow.assistant.task import Task
+from workflow.formats.advice import mapping
+from workflow.formats.cells import Cells
+from workflow.formats.fields import IGNORE
+from workflow.presentation.phrases import quoted, shorten
+from workflow.text.folding import value_key
+from workflow.text.terms import wording
+
+
+class TaskFinder:
+    """Pairs rows with tasks. Where the suite's ids are only row numbers, the question decides."""
+
+    def __init__(self, tasks: list[Task], *, has_automatic_ids: bool) -> None:
+        self._has_automatic_ids = has_automatic_ids
+        # The lines of the rows that were paired by their id, though their question is worded otherwise.
+        self.reworded: list[str] = []
+        self._tasks = tasks
+        self._by_id = {task.id: task for task in tasks}
+        self._is_numbered = all(task.id == str(number) for number, task in enumerate(tasks, 1))
+
+    @cached_property
+    def _by_question(self) -> dict[object, list[Task]]:
+        found: dict[object, list[Task]] = defaultdict(list)
+        for task in self._tasks:
+            found[wording(task.question)].append(task)
+            found[task.question].append(task)
+        return dict(found)
+
+    @cached_property
+    def _by_value(self) -> dict[object, list[Task]]:
+        """A spreadsheet turns the id 007 into 7, and pandas turns 7 into 7.0."""
+        found: dict[object, list[Task]] = defaultdict(list)
+        for task in self._tasks:
+            found[value_key(task.id)].append(task)
+        return dict(found)
+
+    def _asking(self, question: str) -> list[Task]:
+        return self._by_question.get(question) or self._by_question.get(wording(question), [])
+
+    def find(self, cells: Cells) -> Task | None:
+        """The row's task. If it has none, that is noted as a problem."""
+        name, question = cells.identifier(required=False), cells.text("question")
+        task = self._by_id.get(name)
+        if task and question in ("", task.question):
+            return task
+        if name and not task and len(same := self._by_value.get(value_key(name), [])) == 1:
+            task = same[0]
+        asking = self._asking(question) if question else []
+        if task and (not question or task in asking):
+            return task
+        if task and not asking and not self._has_automatic_ids:
+            self.reworded.append(str(cells.line))
+            return task
+        if len(asking) == 1 and (not name or (self._is_numbered and not task)):
+            return asking[0]
+        if task and asking:
+            column = f"{cells.sheet.table.file}:{cells.sheet.names_of('id')[0]}"
+            cure = f"Correct one of them, or pair by the questions alone with {mapping(column, IGNORE)}."
+            cells.problem("id", f"the id is “{name}”, but the question is that of “{asking[0].id}”. {cure}")
+        elif question and not asking and self._has_automatic_ids:
+            cure = "Use the suite's wording, or give the suite an `id` column too."
+            cells.problem("id", f"the question “{shorten(question)}” is unknown, and the suite has no ids. {cure}")
+        elif name:
+            cells.problem(
+                "id", f"the id “{name}” is unknown: the suite has no such case. Correct it, or remove the row."
+            )
+        elif asking:
+            cells.problem(
+                "id", f"the cases {quoted(task.id for task in asking[:5])} all ask this question. Add an `id` column."
+            )
+        elif question:
+            cells.problem(
+                "id", f"the question “{shorten(question)}” is unknown. Use the suite's wording, or add its `id`."
+            )
+        else:
+            cells.problem("id", "the `id` is missing. Fill it in.")
+        return None

@@ -1,0 +1,58 @@
+"""The flags that messages suggest. Each names a column that is there, and works when it is typed as shown."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from workflow.formats.headings import meaning_of, sounds_expected, sounds_predicted, words_of
+from workflow.formats.paths import leaves
+from workflow.formats.table import Table
+
+_ROWS_LOOKED_AT = 20
+# Passages, ids, grades and remarks are never a question, an answer or a reference.
+_SOMETHING_ELSE = frozenset(
+    "context contexts passage passages document documents chunk chunks source sources id ids identifier score scores "
+    "grade verdict rating note notes comment comments latency time date role type name url tokens cost start".split()
+)
+_TELLING = {
+    "question": frozenset("question query prompt input ask asked message q user text".split()),
+    "answer": frozenset("answer answers response reply output said result completion text content turn".split()),
+    "reference": frozenset("answer answers response reply output outputs result key a turn".split()),
+}
+
+
+def flag(name: str, value: str) -> str:
+    """A flag with its value, quoted for a shell."""
+    escaped = value.replace("'", "'\\''")
+    return f"{name} '{escaped}'"
+
+
+def mapping(column: str, field: str) -> str:
+    """The flag that reads a column as a field."""
+    return flag("--map", f"{column}={field}")
+
+
+def likely_column(table: Table, unused: Iterable[str], field: str, taken: Collection[str]) -> str | None:
+    """The unused column, or path into one, that most probably holds the question, the answer or the reference."""
+    samples: dict[str, Any] = {}
+    for name in unused:
+        for _, cells in table.rows[:_ROWS_LOOKED_AT]:
+            for path, value in leaves(name, cells.get(name)):
+                if value not in (None, "", []) and path not in taken:
+                    samples.setdefault(path, value)
+    scores = {path: _likelihood(path, sample, field) for path, sample in samples.items()}
+    return max((path for path in scores if scores[path]), key=scores.__getitem__, default=None)
+
+
+def _likelihood(path: str, sample: Any, field: str) -> int:
+    own = words_of(path)
+    if not _SOMETHING_ELSE.isdisjoint(own) or path.startswith("__") or isinstance(sample, bool):
+        return 0
+    if sounds_predicted(path) if field == "reference" else sounds_expected(path):
+        return 0
+    score = 1 if isinstance(sample, str) else 0
+    score += 2 * len(_TELLING[field].intersection(own))
+    if (meaning_of(path.rpartition(".")[2]) or "").removesuffix("?") == field:
+        score += 4
+    if field == "question":
+        return score + 4 * str(sample).rstrip().endswith(("?", "？"))
+    return score + 4 * (sounds_expected(path) or sounds_predicted(path))

@@ -1,0 +1,87 @@
+"""Chat messages as the usual services and frameworks write them."""
+
+from typing import Any
+
+from workflow.formats.json_rows import to_json
+
+_ROLES = {"human": "user", "humanmessage": "user", "ai": "assistant", "aimessage": "assistant", "model": "assistant"}
+_KNOWN_ROLES = ("user", "assistant", "system", "developer", "tool")
+_TEXT_PARTS = (None, "text", "input_text", "output_text")
+
+
+def _body(message: dict[str, Any]) -> dict[str, Any]:
+    """LangChain keeps a message's fields one level down."""
+    for key in ("kwargs", "data"):
+        if isinstance(inner := message.get(key), dict):
+            return inner
+    return message
+
+
+def role_of(message: Any) -> str | None:
+    """Who speaks: user, assistant, system, developer or tool. None if it is no message."""
+    if not isinstance(message, dict):
+        return None
+    body = _body(message)
+    classes = message.get("id")
+    named = classes[-1] if isinstance(classes, list) and classes else None
+    for given in (body.get("role"), body.get("type"), message.get("type"), named):
+        role = _ROLES.get(str(given).lower(), str(given).lower())
+        if role in _KNOWN_ROLES:
+            return role
+    return None
+
+
+def is_chat(value: Any) -> bool:
+    """Whether it is a list of messages."""
+    return isinstance(value, list) and bool(value) and role_of(value[0]) is not None
+
+
+def text_of(content: Any) -> str:
+    """The words of a message or of its parts, without reasoning, images and tool calls."""
+    if isinstance(content, list):
+        joined = ""
+        for text in filter(None, map(text_of, content)):
+            is_apart = not joined or joined[-1].isspace() or text[0].isspace()
+            joined += text if is_apart else f"\n{text}"
+        return joined
+    if not isinstance(content, dict):
+        return "" if content is None else str(content)
+    if content.get("thought") or (content.get("type") not in _TEXT_PARTS and not role_of(content)):
+        return ""
+    body = _body(content)
+    return text_of(next((body[key] for key in ("content", "parts", "text") if body.get(key) is not None), None))
+
+
+def asked_in(messages: list[Any]) -> dict[str, Any]:
+    """A row's `question`, which is the last user message, and its `inputs`, which hold the turns before it."""
+    last = _last_question(messages)
+    history = [{"role": role_of(message) or "", "content": text_of(message)} for message in messages[:last]]
+    row: dict[str, Any] = {"question": text_of(messages[last])}
+    if history:
+        row["inputs"] = {"history": to_json(history)}
+    return row
+
+
+def reply_in(messages: list[Any]) -> str | None:
+    """What the assistant said last, after the last user message."""
+    for message in reversed(messages):
+        if role_of(message) == "user":
+            break
+        if role_of(message) == "assistant":
+            return text_of(message)
+    return None
+
+
+def calls_in(messages: list[Any]) -> list[Any]:
+    """The tool calls of all the assistant's turns."""
+    lists = (_body(message).get("tool_calls") for message in messages if role_of(message) == "assistant")
+    return [call for calls in lists if isinstance(calls, list) for call in calls]
+
+
+def _last_question(messages: list[Any]) -> int:
+    """Some sets put the whole question in a system message."""
+    roles = [role_of(message) for message in messages]
+    for wanted in ("user", "system"):
+        if wanted in roles:
+            return len(roles) - 1 - roles[::-1].index(wanted)
+    return 0

@@ -1,0 +1,54 @@
+"""Columns whose names are a slip away from a known one. Only a slip that would drop a check is refused."""
+
+from collections.abc import Collection
+
+from workflow.formats.advice import mapping
+from workflow.formats.fields import ANSWER_FIELDS, IGNORE, Fields, squash
+from workflow.formats.table import Table
+from workflow.text.spelling import near_miss
+from workflow.validation.errors import Findings
+
+_SHORTEST_MISSABLE_ALIAS = 9
+_DECIDE_NOTHING = frozenset(
+    "note title page file split other relevance asks documents records products faults inputs allowed_actions "
+    "allowed_effects own_documents skipped_documents".split()
+).union(ANSWER_FIELDS)
+# These are checks in a suite, though not in a file of answers.
+_CHECKS_OF_A_SUITE = ("label", "sources")
+# Words in their own right, and no slips.
+_MEANT_AS_WRITTEN = frozenset(
+    "labels labeled labelled labeler preference preferences batches patches watches matched resources courses "
+    "referencecontext referencecontexts".split()
+)
+
+
+def note_near_misses(
+    table: Table, unknown: list[str], taken: Collection[str], fields: Fields, findings: Findings
+) -> None:
+    """`taken` are the fields that have a column."""
+    known = {squash(field): field for field in fields}
+    for name, spelling in fields.spellings.items():
+        if len(name) >= _SHORTEST_MISSABLE_ALIAS and not spelling.gives_way:
+            known[name] = spelling.field
+    for name in unknown:
+        if squash(name) == "latency" and "latency_s" in fields:
+            _ask_for_the_unit(table, name, taken, findings)
+        elif squash(name) not in _MEANT_AS_WRITTEN and (meant := near_miss(squash(name), known)):
+            _note(table, name, known[meant], known[meant] in taken, fields, findings)
+
+
+def _ask_for_the_unit(table: Table, name: str, taken: Collection[str], findings: Findings) -> None:
+    if "latency_s" not in taken and "latency_ms" not in taken:
+        cure = f"Use {mapping(name, 'latency_s')} for seconds, or {mapping(name, 'latency_ms')} for milliseconds."
+        findings.warnings.append(f"{table.file}: “{name}” has no unit, so it is not used. {cure}")
+
+
+def _note(table: Table, name: str, field: str, is_taken: bool, fields: Fields, findings: Findings) -> None:
+    doubt = f"“{name}” is not a known column. Did you mean `{field}`?"
+    if field in _DECIDE_NOTHING and not (field in _CHECKS_OF_A_SUITE and fields.holds_checks):
+        if not is_taken:
+            findings.warnings.append(f"{table.file}: {doubt} If so, rename it.")
+        return
+    line = next((line for line, cells in table.rows if name in cells), None) if table.is_json else None
+    cure = f"Rename it, or keep it as it is with {mapping(name, IGNORE)}." if fields.is_mappable else "Rename it."
+    findings.add(table.file, line, f"{doubt} {cure}")

@@ -1,0 +1,48 @@
+"""Other tools' files. A new tool is a module here and a line in `_TOOLS`.
+
+A module has `recognises(table)`, and `convert(table, origin)`, which gives ordinary tables in our field names. It gives
+several, each with a name, where the file holds the answers of several assistants.
+"""
+
+from importlib import import_module
+
+from workflow.formats.origin import Origin
+from workflow.formats.table import Table
+from workflow.validation.errors import InputError, refuse
+
+# A module is loaded only for a table with a column whose name starts with one of its signs. The first that fits wins.
+_TOOLS = (
+    ("otel", "OpenTelemetry", ("resourceSpans", "resource_spans", "batches")),
+    ("promptfoo_results", "promptfoo", ("results", "testCase")),
+    ("promptfoo_config", "promptfoo", ("tests", "scenarios", "assert", "vars")),
+    ("promptfoo_csv", "promptfoo", ("__config:",)),
+    ("deepeval", "DeepEval", ("testRunData", "testCases", "conversationalTestCases", "source_file", "turns")),
+    ("ragas", "Ragas", ("user_input", "reference_tool_calls")),
+    ("inspect_ai", "Inspect", ("samples", "choices")),
+    ("bedrock", "Bedrock", ("conversationTurns", "modelResponses", "inputRecord")),
+    ("langsmith", "LangSmith", ("outputs", "reference_outputs", "output_")),
+    ("openai_evals", "OpenAI evals", ("item", "sample_id", "datasource_item")),
+)
+
+
+def converted(table: Table, origin: Origin) -> list[Table]:
+    """The tables in a file that one of the tools wrote, or that holds chats. Empty for any other."""
+    for name, title, signs in _TOOLS:
+        if any(column.startswith(signs) for column in table.header):
+            if tables := _converted_by(name, title, table, origin):
+                return tables
+    if table.is_json and any(isinstance(cell, list | dict) for _, cells in table.rows for cell in cells.values()):
+        return _converted_by("chats", "a chat service", table, origin)
+    return []
+
+
+def _converted_by(name: str, title: str, table: Table, origin: Origin) -> list[Table]:
+    tool = import_module(f"{__name__}.{name}")
+    try:
+        tables: list[Table] = tool.convert(table, origin) if tool.recognises(table) else []
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
+        message = f"it looks like a file of {title}, but is not laid out as one. Export it again, or save it as CSV."
+        raise refuse(table.file, message) from None
+    return tables
