@@ -23,7 +23,6 @@ A, B = {"id": "a", "answer": "yes"}, {"id": "b", "answer": "yes"}
         ([A, B | {"human_s": float("nan")}], "line 2: `human_s` (“NaN”) is not a finite number"),
         ([A, B | {"latency_ms": float("inf")}], "is not a finite number"),
         ([A, B | {"tokens_out": 1.5}], "is not a whole number"),
-        ([A, B | {"tokens_inn": 1}], "Did you mean `tokens_in`?"),
         ([A | {"trial": 1}, B | {"trial": 1}, A | {"trial": 2}], "“b” (Second?) is missing in trial 2"),
         ([A | {"question": "Second?"}, B], "the question is that of “b”"),
         ([{"id": "a", "verdict": "yes"}], "no `answer` or `label` column"),

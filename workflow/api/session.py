@@ -103,9 +103,9 @@ class Session:
             return spec_of(name, source, self.suite, self.job.settings, self.choices)
         nearby = sorted(answer_sets(source, self.suite))
         hint = f" Its folder has {quoted(nearby)}." if nearby else ""
-        cure = f"Name one with --answers, --rules, --python or --endpoint, or add --documents.{hint}{self.suite.answer_hint}"
+        cure = f"Name one with --answers, --rules, --python or --endpoint, or add --documents.{hint}"
         message = f"the suite has no documents to search and no answers, so it needs a candidate. {cure}"
-        raise refuse(self.given, message)
+        raise refuse(self.given, message + self.suite.answer_hint)
 
     def _recorded(self, path: Path) -> RecordedAnswers:
         data, own_table = read_file(path), table_of_questions(self.source)

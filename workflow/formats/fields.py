@@ -9,6 +9,8 @@ from workflow.formats.headings import is_numbering, meaning_of
 from workflow.text.folding import words
 
 IGNORE = "ignore"
+# These hold the question only where their cells are lists of messages.
+CHAT_NAMES = ("messages", "conversation", "chat", "dialogue")
 
 # Ragas, DeepEval, Azure AI evaluation, promptfoo, BEIR and everyday names. A check has its own aliases. A name that
 # ends in "?" has other uses too, so it counts only when no other column claims the field.

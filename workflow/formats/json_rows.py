@@ -182,7 +182,7 @@ def read_json_rows(file: str, text: str) -> Table:
     start = reader.skip(_SPACE, 0)
     opening = [line.strip().rstrip(",") for line in text[start : start + 200_000].split("\n", 3)[:3]]
     is_lines = text.startswith("{", start) and any(line.startswith("{") and line.endswith("}") for line in opening)
-    if is_lines:
+    if is_lines and not opening[0].endswith("["):
         check_row_count_ahead(file, text, text.count("\n") + 1, (line for line in lines_of(text) if line.strip()))
         values = list(reader.by_line())
     else:
@@ -217,7 +217,8 @@ class ListLines:
     def _search(self, opening: re.Pattern[str], items: list[Any]) -> list[int] | None:
         reader = self._reader
         for match in opening.finditer(reader.text, self._position):
-            position, lines = match.end(), []
+            position = match.end()
+            lines: list[int] = []
             line, counted_to = reader.line_at(position), position
             for item in items:
                 position = reader.skip(_BETWEEN_VALUES, position)

@@ -81,10 +81,7 @@ def _digits(number: Decimal, tokens: list[str]) -> str:
     whole, _, decimals = f"{rounded:f}".partition(".")
     whole = whole.lstrip("0").zfill(left.count("0"))
     decimals = decimals.rstrip("0").ljust(right.count("0"), "0")
-    if "," in left:
-        whole = re.sub(r"(?<=\d)(?=(\d{3})+$)", ",", whole)
-    else:
-        whole = _spread(whole, left)
+    whole = re.sub(r"(?<=\d)(?=(\d{3})+$)", ",", whole) if "," in left else _spread(whole, left)
     return f"{whole}.{decimals}" if decimals else whole
 
 

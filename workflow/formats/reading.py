@@ -116,11 +116,14 @@ class _Opener:
         if tables := self._as_a_tool_wrote_it(table):
             return tables
         may_wrap = table.is_one_object or (self._fields.is_mappable and self._lacks_rows(table))
-        if not may_wrap:
-            return [self._with_paths(table)]
+        mapped = self._with_paths(table)
+        if not may_wrap or mapped.header != table.header:
+            return [mapped]
         from workflow.formats.wrappers import unwrapped
 
         tables = unwrapped(table, self._origin, self._recognises, self._is_central)
+        if len(tables) > 1 and not self._fields.is_mappable:  # Nobody can choose among them.
+            tables = [table]
         if any(len(own.header) > limits.COLUMNS for own in tables):
             raise too_many_keys(self._file)
         return self._in_our_names(tables)
@@ -129,7 +132,9 @@ class _Opener:
         """Whether its objects are no cases themselves, though they may be groups of them."""
         first = table.rows[0][1] if table.rows else {}
         central = [name for name in table.header if self._is_central(name)]
-        return all(isinstance(first.get(name), list) and not self._choices.mentions(name) for name in central)
+        return all(
+            isinstance(first.get(name), list) and not self._choices.mentions(name, self._file) for name in central
+        )
 
     def _in_our_names(self, tables: list[Table]) -> list[Table]:
         return [own for table in tables for own in self._as_a_tool_wrote_it(table) or [self._with_paths(table)]]
@@ -162,7 +167,8 @@ def _choose_sheet(file: str, sheets: list[Table], fields: Fields, choices: Colum
     candidates = [sheet for sheet in fitting if choices.wants_sheet(sheet.sheet)] or fitting
     if len(candidates) > 1:
         names = [sheet.sheet for sheet in candidates]
-        message = f"the sheets {quoted(names)} all fit. Choose one, as in {flag('--sheet', names[0])}."
+        kind = "tables" if candidates[0].is_json else "sheets"
+        message = f"the {kind} {quoted(names)} all fit. Choose one, as in {flag('--sheet', names[0])}."
         error = SeveralSheets(refuse(file, message).problems)
         error.sheets = names
         raise error

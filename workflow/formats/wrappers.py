@@ -26,11 +26,11 @@ def unwrapped(table: Table, origin: Origin, recognises: Recogniser, is_central: 
     central = {path: rows for path, rows in found.items() if any(map(is_central, _keys(rows)))}
     if _are_rows(table, central, recognises, is_central):
         return [table]
-    if not central and not (table.is_one_object and len(found) == 1 and "id" not in table.header):
-        return [table]
-    return [
-        replace(from_objects(table.file, rows, table.problems), sheet=path) for path, rows in (central or found).items()
-    ]
+    if not central and table.is_one_object and "id" not in table.header:
+        outermost = {path: rows for path, rows in found.items() if path in table.header}
+        central = outermost if len(outermost) == 1 else {}
+    tables = [replace(from_objects(table.file, rows, table.problems), sheet=path) for path, rows in central.items()]
+    return tables or [table]
 
 
 def _are_rows(table: Table, inner: _Found, recognises: Recogniser, is_central: Recogniser) -> bool:

@@ -36,9 +36,7 @@ def pdf_blocks(file: str, data: bytes) -> tuple[list[Block], list[int]]:
     except (InputError, ImportError):
         raise
     except pypdf.errors.DependencyError:
-        cause = (
-            "the PDF is encrypted with AES, as files with restricted copying are, even if they open without a password"
-        )
+        cause = "the PDF is encrypted with AES, as one that opens without a password may be"
         raise refuse(file, f"{cause}. Print it to a new PDF, or run `pip install cryptography`.") from None
     except Exception:  # pypdf lets through whatever a damaged file happens to cause.
         raise refuse(file, "the PDF is damaged or encrypted. Print it to a new PDF.") from None

@@ -6,6 +6,7 @@ several, each with a name, where the file holds the answers of several assistant
 
 from importlib import import_module
 
+from workflow.formats.fields import ANSWER_FIELDS, CHAT_NAMES
 from workflow.formats.origin import Origin
 from workflow.formats.table import Table
 from workflow.validation.errors import InputError, refuse
@@ -28,12 +29,21 @@ _TOOLS = (
 def converted(table: Table, origin: Origin) -> list[Table]:
     """The tables in a file that one of the tools wrote, or that holds chats. Empty for any other."""
     for name, title, signs in _TOOLS:
-        if any(column.startswith(signs) for column in table.header):
-            if tables := _converted_by(name, title, table, origin):
-                return tables
-    if table.is_json and any(isinstance(cell, list | dict) for _, cells in table.rows for cell in cells.values()):
+        has_sign = any(column.startswith(signs) for column in table.header)
+        if has_sign and (tables := _converted_by(name, title, table, origin)):
+            return tables
+    if table.is_json and _may_hold_messages(table):
         return _converted_by("chats", "a chat service", table, origin)
     return []
+
+
+def _may_hold_messages(table: Table) -> bool:
+    for name in table.header:
+        if ANSWER_FIELDS.named(name) in ("question", "answer") or name.lower() in CHAT_NAMES:
+            kinds = {type(cells.get(name)) for _, cells in table.rows}
+            if list in kinds or dict in kinds:
+                return True
+    return False
 
 
 def _converted_by(name: str, title: str, table: Table, origin: Origin) -> list[Table]:

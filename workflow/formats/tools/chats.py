@@ -3,13 +3,12 @@
 from typing import Any
 
 from workflow.formats.chat import asked_in, is_chat, reply_in, role_of, text_of
-from workflow.formats.fields import ANSWER_FIELDS
+from workflow.formats.fields import ANSWER_FIELDS, CHAT_NAMES
 from workflow.formats.origin import Origin
 from workflow.formats.paths import at
 from workflow.formats.table import Table
 from workflow.formats.tools.rows import with_rows
 
-_CHAT_NAMES = ("messages", "conversation", "chat", "dialogue")
 # In a log this is the answer, and in a training set it is the expected one, so a person has to say which.
 _TURN_AFTER_THE_QUESTION = "last_turn"
 
@@ -34,7 +33,7 @@ def convert(table: Table, origin: Origin) -> list[Table]:
 def _columns(table: Table) -> tuple[list[str], list[str]]:
     questions = [name for name in table.header if ANSWER_FIELDS.named(name) == "question"]
     answers = [name for name in table.header if ANSWER_FIELDS.named(name) == "answer"]
-    return questions or [name for name in table.header if name.lower() in _CHAT_NAMES], answers
+    return questions or [name for name in table.header if name.lower() in CHAT_NAMES], answers
 
 
 def _reply(cell: Any) -> str | None:
@@ -56,7 +55,7 @@ def _row(cells: dict[str, Any], questions: list[str], answers: list[str]) -> dic
         if not is_chat(cells.get(name)):
             continue
         own = asked_in(row.pop(name))
-        row["question" if name.lower() in _CHAT_NAMES else name] = own["question"]
+        row["question" if name.lower() in CHAT_NAMES else name] = own["question"]
         if "inputs" in own:
             row["inputs"] = own["inputs"] | (row.get("inputs") or {})
         if last := reply_in(cells[name]):

@@ -29,7 +29,7 @@ def log_in_archive(file: str, data: bytes) -> Table:
         wanted = [name for name in names if name == "header.json" or name.startswith("samples/")]
         parts = {name: parse_json(file, decode(file, read_member(file, archive, name))) for name in wanted}
     status = at(parts.pop("header.json", None), "status") or "started"
-    log = {"eval": {}, "status": status, "samples": list(parts.values())}
+    log: dict[str, Any] = {"eval": {}, "status": status, "samples": list(parts.values())}
     return replace(from_objects(file, [(1, log)]), is_one_object=True)
 
 

@@ -6,6 +6,7 @@ from math import prod
 from typing import Any
 
 from workflow.formats.decoding import decode
+from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.files import suffix
 from workflow.formats.json_rows import parse_json, read_json_rows
 from workflow.formats.links import PREFIX, linked
@@ -28,12 +29,19 @@ _MOST_LINKS_FOLLOWED = 100_000
 def recognises(table: Table) -> bool:
     """Whether it is a configuration with tests, or the tests alone."""
     if not _is_config(table):
-        return "question" not in table.header and any(_is_test(cells) for _, cells in table.rows)
+        return any(_is_test(cells) for _, cells in table.rows)
     config = table.rows[0][1]
     tests = config.get("tests") or []
     if isinstance(tests, str) or "scenarios" in config:
         return not config.keys().isdisjoint(("prompts", "providers", "defaultTest")) or PREFIX in str(tests)
-    return any(_is_test(test) or str(test).startswith(PREFIX) for test in tests) or "providers" in config
+    if not isinstance(tests, list) or any(map(_has_own_question, tests)):
+        return False
+    return "providers" in config or any(_is_test(test) or str(test).startswith(PREFIX) for test in tests)
+
+
+def _has_own_question(value: Any) -> bool:
+    """promptfoo keeps the question in `vars`."""
+    return isinstance(value, dict) and any(ANSWER_FIELDS.named(name) == "question" for name in value)
 
 
 def _is_config(table: Table) -> bool:
@@ -41,7 +49,9 @@ def _is_config(table: Table) -> bool:
 
 
 def _is_test(value: Any) -> bool:
-    return isinstance(value, dict) and (isinstance(value.get("vars"), dict) or isinstance(value.get("assert"), list))
+    if not isinstance(value, dict) or _has_own_question(value):
+        return False
+    return isinstance(value.get("vars"), dict) or isinstance(value.get("assert"), list)
 
 
 def convert(table: Table, origin: Origin) -> list[Table]:
@@ -115,7 +125,7 @@ class _Config:
     def _tests(self, written: Any) -> list[dict[str, Any]]:
         tests = []
         for test in self._objects(written):
-            variables = {}
+            variables: dict[str, Any] = {}
             for own in self._objects(test.get("vars") or {}):
                 variables |= {name: self._variable(value) for name, value in own.items()}
             tests.append(test | {"vars": variables, "assert": self._assertions(test.get("assert"), 0)})
