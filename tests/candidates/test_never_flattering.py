@@ -13,6 +13,7 @@ from workflow.validation.errors import InputError
 LABELS = ["billing", "bug", "access"]
 EXPECTED = "label true_label expected_label gold_label gold expected target reference ground_truth ideal_answer answer"
 SAID = "prediction predicted predicted_label pred y_pred model_answer bot_said actual_output answer response output"
+SAID += " gpt4_answer llama_3_output baseline_pred"
 SPELLINGS = (str, str.upper, lambda name: name.replace("_", " ").title())
 
 
@@ -72,6 +73,12 @@ def test_emptying_or_corrupting_answers_never_raises_a_score(table, check, as_js
 def test_a_label_beside_a_prediction_is_the_expected_one():
     suite = suite_of({"q.csv": "id,question,label\n1,A,bug\n2,B,bug\n"})
     assert run_answers(suite, "id,label,prediction\n1,bug,bug\n2,bug,\n", "a.csv").totals.passed == 1
+
+
+def test_a_label_does_not_stand_in_for_answers_that_are_still_to_be_chosen():
+    suite = suite_of({"q.csv": "id,question,label\n1,A,bug\n"})
+    answers = "id,label,GPT answer,Claude answer\n1,bug,access,access\n"
+    assert "--map 'GPT answer=answer'" in problems_of(run_answers, suite, answers, "a.csv")[0]
 
 
 def test_a_grade_is_not_a_check():

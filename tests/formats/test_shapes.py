@@ -49,6 +49,11 @@ def test_dotted_paths_and_what_they_keep_from_the_assistant():
     assert (run_answers(suite).totals.passed, suite.cases[0].task.inputs) == (1, {})
 
 
+def test_nan_inside_a_cell_is_null():
+    suite = suite_of({"q.jsonl": [{"question": "Q", "must_say": "a", "scores": [float("nan")]}]})
+    assert suite.cases[0].expected.other == {"scores": "[null]"}
+
+
 def test_a_wrapped_row_keeps_its_line():
     text = '{"a": {"rows": [\n{"question": "Q", "must_say": "a"},\n{"question": "R"}]}}'
     assert "line 3" in problems_of(suite_of, {"q.json": text})[0]

@@ -126,6 +126,19 @@ def test_earlier_turns_are_history_and_a_later_one_is_neither_history_nor_answer
     assert suite.answers is None
 
 
+def test_roles_may_be_spelled_loosely():
+    chat = [{"role": "Operator", "content": "Hi"}, {"role": " USER ", "content": "Who?"}]
+    assert suite_of({"q.jsonl": [{"input": chat, "ideal": "Ada"}]}).cases[0].task.question == "Who?"
+
+
+def test_a_test_without_its_question_is_refused():
+    for variables in ("{question: }", "{}"):
+        config = (
+            f"prompts: ['Be brief. {{{{question}}}}']\ntests:\n- vars: {variables}\n  assert: [{{type: is-json}}]\n"
+        )
+        assert "line 3: `question` is missing" in problems_of(suite_of, {"promptfooconfig.yaml": config})[0]
+
+
 def test_expected_calls_and_saved_contexts():
     calls = [{"name": "look", "args": {}}]
     turns = [{"type": "human", "content": "Who?"}, {"type": "ai", "content": "Ada", "tool_calls": calls}]

@@ -19,6 +19,7 @@ class TaskFinder:
         self._has_automatic_ids = has_automatic_ids
         # The lines of the rows that were paired by their id, though their question is worded otherwise.
         self.reworded: list[str] = []
+        self.has_stray_questions = False
         self._tasks = tasks
         self._by_id = {task.id: task for task in tasks}
         self._is_numbered = all(task.id == str(number) for number, task in enumerate(tasks, 1))
@@ -58,6 +59,7 @@ class TaskFinder:
             return task
         if len(asking) == 1 and (not name or (self._is_numbered and not task)):
             return asking[0]
+        self.has_stray_questions |= bool(question)
         if task and asking:
             column = f"{cells.sheet.table.file}:{cells.sheet.names_of('id')[0]}"
             cure = f"Correct one of them, or pair by the questions alone with {mapping(column, IGNORE)}."

@@ -80,7 +80,8 @@ def recorded_answers(
         traces[task.id].append(trace)
 
     trials = sorted({trial for _, trial in lines}, key=_trial_order) or [""]
-    for task in wanted:
+    # A question that fits no case leaves one without an answer, which is no second fault.
+    for task in [] if finder.has_stray_questions else wanted:
         if absent := [trial for trial in trials if (task.id, trial) not in lines]:
             within = f" in trial {', '.join(trial or '(empty)' for trial in absent[:10])}" if trials != [""] else ""
             cure = "Add a row; leave its answer empty if there was none."
@@ -104,6 +105,11 @@ def _settle_label(sheet: Sheet, is_checked: bool) -> None:
     """A `label` is the assistant's only where nothing else is, since grading the expected one would flatter."""
     sheet.set_aside([name for name in sheet.names_of("label") if sounds_expected(name)], keep=True)
     labels, answers = sheet.names_of("label"), sheet.names_of("answer")
+    undecided = [name for name in sheet.unknown if ANSWER_FIELDS.named(name) in _NEVER_EXPECTED]
+    has_answers = not sheet.fields.isdisjoint(_NEVER_EXPECTED)
+    if not has_answers and any(name not in sheet.assigned for name in undecided):
+        sheet.set_aside([name for name in labels if name not in sheet.chosen], keep=True)
+        return
     if not labels or not (answers or "predicted_label" in sheet.fields):
         return
     is_beside_prediction = "predicted_label" in sheet.fields or any("pred" in squash(name) for name in answers)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from workflow.assistant.calls import ToolCall
-from workflow.formats.cells import Cells, as_text
-from workflow.formats.json_rows import parse_json, to_json
+from workflow.formats.cells import Cells, as_text, json_or_text
+from workflow.formats.json_rows import parse_json
 from workflow.validation.errors import InputError
 
 _ARGUMENT_KEYS = ("arguments", "args", "input", "input_parameters", "inputParameters", "parameters")
@@ -51,5 +51,5 @@ def _arguments_of(item: Any) -> dict[str, Any]:
     if not isinstance(given, dict):
         given = {"input": given}
     # As a stored run will read them back, so that its digest holds.
-    arguments: dict[str, Any] = json.loads(to_json(given), parse_constant=str)
+    arguments: dict[str, Any] = json.loads(json_or_text(given), parse_constant=str)
     return arguments

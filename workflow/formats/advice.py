@@ -47,7 +47,9 @@ def _likelihood(path: str, sample: Any, field: str) -> int:
     own = words_of(path)
     if not _SOMETHING_ELSE.isdisjoint(own) or path.startswith("__") or isinstance(sample, bool):
         return 0
-    if sounds_predicted(path) if field == "reference" else sounds_expected(path):
+    if field == "reference" and sounds_predicted(path):
+        return 0
+    if field != "reference" and (sounds_expected(path) or own == ["label"]):
         return 0
     score = 1 if isinstance(sample, str) else 0
     score += 2 * len(_TELLING[field].intersection(own))

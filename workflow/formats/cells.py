@@ -258,4 +258,15 @@ def json_or_text(value: Any) -> str:
         return text
     from workflow.formats.json_rows import to_json
 
-    return to_json(value)
+    try:
+        return to_json(value)
+    except ValueError:  # pandas writes NaN for what is missing, and JSON has no such number.
+        return to_json(_without_nan(value))
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, Decimal) and not value.is_finite() else value

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from workflow.formats.fields import squash
 from workflow.formats.json_rows import to_json
 
 _ROLES = {"human": "user", "humanmessage": "user", "ai": "assistant", "aimessage": "assistant", "model": "assistant"}
@@ -25,7 +26,8 @@ def role_of(message: Any) -> str | None:
     classes = message.get("id")
     named = classes[-1] if isinstance(classes, list) and classes else None
     for given in (body.get("role"), body.get("type"), message.get("type"), named):
-        role = _ROLES.get(str(given).lower(), str(given).lower())
+        name = squash(given) if isinstance(given, str) else ""
+        role = _ROLES.get(name, name)
         if role in _KNOWN_ROLES:
             return role
     return None
@@ -33,7 +35,7 @@ def role_of(message: Any) -> str | None:
 
 def is_chat(value: Any) -> bool:
     """Whether it is a list of messages."""
-    return isinstance(value, list) and bool(value) and role_of(value[0]) is not None
+    return isinstance(value, list) and any(map(role_of, value[:2]))
 
 
 def text_of(content: Any) -> str:
@@ -79,9 +81,9 @@ def calls_in(messages: list[Any]) -> list[Any]:
 
 
 def _last_question(messages: list[Any]) -> int:
-    """Some sets put the whole question in a system message."""
+    """A speaker with an unknown name is taken for the user. Some sets put the whole question in a system message."""
     roles = [role_of(message) for message in messages]
-    for wanted in ("user", "system"):
-        if wanted in roles:
-            return len(roles) - 1 - roles[::-1].index(wanted)
+    for wanted in (("user", None), ("system",)):
+        if positions := [position for position, role in enumerate(roles) if role in wanted]:
+            return positions[-1]
     return 0

@@ -14,8 +14,9 @@ _EXPECTED = (
 )
 _ASSISTANT = (
     "bot|chatbot|chat bot|assistant|model|ai|llm|agent|system|rag|app|generated|actual|observed|predicted|pred|"
-    "candidate|gpt|chat gpt|chatgpt|claude|gemini|copilot"
+    r"candidate|chat gpt|(?:gpt|chatgpt|claude|gemini|copilot|llama|mistral|qwen|deepseek)\w*"
 )
+_VERSION = r"(?: v?\d\w*)*"
 _PERSON = "user|customer|client|student|human|test|input"
 _SAID = "answers?|responses?|reply|replies|outputs?|results?|completions?|said|says|answered|replied"
 _CLASS = "labels?|class|category|intent|route"
@@ -34,7 +35,8 @@ _RULES = (
     (r"targets?|gold|golden|solution|expected value", "reference?"),
     (rf"(({_EXPECTED}) )+({_CLASS})|label (true|gold|expected)|y true", "label?"),
     (rf"(({_ASSISTANT}) )+({_CLASS})|label (pred|predicted)|y pred", "predicted_label"),
-    (rf"(({_ASSISTANT}) )+({_SAID}|predictions?)|({_SAID}) (from |by )?({_ASSISTANT})", "answer"),
+    (rf"(({_ASSISTANT}){_VERSION} )+({_SAID})|({_SAID}) (from |by )?({_ASSISTANT}){_VERSION}", "answer"),
+    (rf"(?!(?:{_EXPECTED}|is|has|correctly) )(\w+ )+(pred|predictions?)", "answer"),
     (r"pred|predictions|completion|generation|generated", "answer"),
     (rf"({_PERSON}) (questions?|query|message|prompt|input|utterance|said|says|asks|asked)", "question"),
     (r"question( asked)?|query|utterance", "question"),

@@ -168,8 +168,8 @@ def _choose_sheet(file: str, sheets: list[Table], fields: Fields, choices: Colum
     if len(candidates) > 1:
         names = [sheet.sheet for sheet in candidates]
         kind = "tables" if candidates[0].is_json else "sheets"
-        message = f"the {kind} {quoted(names)} all fit. Choose one, as in {flag('--sheet', names[0])}."
+        message = f"the {kind} {quoted(names)} all fit. Choose with --sheet NAME, as in {flag('--sheet', names[0])}."
         error = SeveralSheets(refuse(file, message).problems)
         error.sheets = names
         raise error
-    return candidates[0] if candidates else Table(file, [], [])
+    return next(iter(candidates or [sheet for sheet in sheets if sheet.header]), Table(file, [], []))

@@ -153,7 +153,9 @@ class _Config:
 
     def _load(self, link: str, kinds: tuple[str, ...]) -> list[Any]:
         if suffix(link) not in kinds:
-            raise self._refusal(f"“{link}” is not data that can be read here. Link to one of {', '.join(kinds)}.")
+            raise self._refusal(
+                f"“{link}” is not data that can be read here. Write the values out, or link to one of {', '.join(kinds)}."
+            )
         if link not in self._loaded:
             self._loaded[link] = [_parsed(name, data) for name, data in linked(self._origin.files, link).items()]
         if not self._loaded[link]:

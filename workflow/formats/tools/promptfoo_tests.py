@@ -28,8 +28,9 @@ def row_of(test: Mapping[str, Any], prompts: list[str], *, is_transformed: bool 
     asking = {name for name in variables if ANSWER_FIELDS.named(name) == "question"}
     hidden = expected - _named_in("\n".join(prompts)) - asking
     row = asked_by_variables({name: value for name, value in variables.items() if name not in hidden})
-    if not row["question"]:
-        row["question"] = prompts[0] if len(prompts) == 1 else test.get("description")
+    if not row["question"] and not asking and len(prompts) == 1:
+        filled = VARIABLE.sub(lambda name: texts.get(name[1], name[0]), prompts[0])
+        row["question"] = None if _TEMPLATE.search(filled) else filled
     return row | {"assertions": assertions} | given(note=test.get("description"))
 
 

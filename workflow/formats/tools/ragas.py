@@ -17,7 +17,7 @@ def recognises(table: Table) -> bool:
 
 
 def _is_own_chat(cell: Any) -> bool:
-    return is_chat(cell) and "type" in cell[0]
+    return is_chat(cell) and isinstance(cell[0], dict) and "type" in cell[0]
 
 
 def convert(table: Table, origin: Origin) -> list[Table]:
