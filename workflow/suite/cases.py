@@ -75,10 +75,9 @@ class CaseReader:
         lines: dict[str, int | None] = {}
         firsts: dict[str, Cells] = {}
         for number, cells in enumerate(rows_of(sheet), 1):
-            name = cells.identifier() if "id" in sheet.fields else str(number)
-            if not (has_trials and name in firsts and firsts[name].values == cells.values):
-                if "id" in sheet.fields:
-                    self._unique_id(cells, lines)
+            name = cells.identifier(required=False) if has_trials else ""
+            if not (name in firsts and "id" in sheet.fields and firsts[name].values == cells.values):
+                name = self._unique_id(cells, lines) if "id" in sheet.fields else str(number)
                 if has_trials:
                     firsts[name] = cells
                 cases.append(self._case(cells, name, variables, recorded))
@@ -91,7 +90,7 @@ class CaseReader:
         return cases, answers if has_answers else None
 
     def _case(self, cells: Cells, name: str, variables: list[str], recorded: dict[str, str]) -> Case:
-        inputs = cells.other(variables)
+        inputs = cells.other(variables) if variables else {}
         question = cells.text("question", required=not inputs) or "\n".join(f"{k}: {v}" for k, v in inputs.items())
         task = self._task(cells, name, question, inputs)
         return Case(task, self._expectation(cells, task, cells.other(), recorded))

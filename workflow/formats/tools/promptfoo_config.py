@@ -154,7 +154,7 @@ class _Config:
     def _load(self, link: str, kinds: tuple[str, ...]) -> list[Any]:
         if suffix(link) not in kinds:
             raise self._refusal(
-                f"“{link}” is not data that can be read here. Write the values out, or link to one of {', '.join(kinds)}."
+                f"“{link}” cannot be read as data. Write the values out, or link to one of {', '.join(kinds)}."
             )
         if link not in self._loaded:
             self._loaded[link] = [_parsed(name, data) for name, data in linked(self._origin.files, link).items()]
