@@ -1,6 +1,8 @@
 """What a run says when some of it is unknown, and when it is very large."""
 
-from tests.support.builders import run_answers, run_with, suite_of, write_files
+import pytest
+
+from tests.support.builders import problems_of, run_answers, run_with, suite_of, write_files
 from workflow import audit, gate, run
 from workflow.analysis.compare import score_range
 from workflow.analysis.confusion import confusion
@@ -56,3 +58,12 @@ def test_probes_edit_the_real_answer_and_keep_its_unit(tmp_path):
     assert [finding.answer for finding in findings] == [
         "The pool is 25 metres long, except in some cases, when it is 45 metres."
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("gold.csv", "id,answer\n1,yes\n"), ("last.csv", "id,question,outcome,answer,reason\n1,Q,complete,yes,\n")],
+)
+def test_an_answer_key_or_an_old_report_in_the_folder_is_not_graded_unasked(tmp_path, name, content):
+    folder = write_files(tmp_path, {"questions.csv": "id,question,must_say\n1,Q,yes\n", name: content})
+    assert "--answers" in problems_of(run, folder)[0]

@@ -11,7 +11,16 @@ from workflow.validation.errors import InputError
 if TYPE_CHECKING:
     import ast
 
-_ARGUMENT_KEYS = ("arguments", "args", "kwargs", "input", "input_parameters", "inputParameters", "inputParameters", "parameters")
+_ARGUMENT_KEYS = (
+    "arguments",
+    "args",
+    "kwargs",
+    "input",
+    "input_parameters",
+    "inputParameters",
+    "inputParameters",
+    "parameters",
+)
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 NamedArguments = tuple[str, dict[str, Any]]
 

@@ -1,5 +1,7 @@
 """Who can answer a suite out of its own files: its table, the built-in workflow, or a file of answers or rules."""
 
+import re
+
 from workflow.candidates.specs import BuiltInWorkflow, CandidateSpec, KeywordRules, RecordedAnswers
 from workflow.formats.columns import ColumnMap
 from workflow.pipeline.settings import Settings
@@ -8,6 +10,7 @@ from workflow.suite.loading import tables_named
 from workflow.suite.model import Suite
 
 WORKFLOW, IN_TABLE = "workflow", "table"
+_KEY_NAME = re.compile(r"gold|expected|reference|truth|ideal|correct|solution|(?<![a-z])key")
 
 
 def answer_sets(source: Source, suite: Suite | None) -> dict[str, str]:
@@ -27,8 +30,16 @@ def obvious_set(source: Source, suite: Suite) -> str | None:
     names = list(answer_sets(source, suite))
     if not names:
         return None
-    is_obvious = names[0] in (IN_TABLE, WORKFLOW) or len(names) == 1 or len(tables_named(source.files, "answers")) == 1
-    return names[0] if is_obvious else None
+    if names[0] in (IN_TABLE, WORKFLOW) or len(tables_named(source.files, "answers")) == 1:
+        return names[0]
+    return names[0] if len(names) == 1 and not _may_be_something_else(names[0], source) else None
+
+
+def _may_be_something_else(name: str, source: Source) -> bool:
+    """An answer key, or our own report of an earlier run, would score well and mean nothing."""
+    if name.startswith("answers in "):
+        return False
+    return bool(_KEY_NAME.search(name.lower())) or b"outcome,answer,reason" in source.files[name][:200]
 
 
 def spec_of(name: str, source: Source, suite: Suite, settings: Settings, choices: ColumnMap) -> CandidateSpec:

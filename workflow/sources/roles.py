@@ -120,7 +120,7 @@ def _by_layout(source: Source) -> tuple[Source, list[str]]:
 
 
 def _is_about_the_folder(path: str) -> bool:
-    return path.lower().startswith(("readme", "licen", "questions"))
+    return path.lower().startswith(("readme", "licen", "questions", "requirements", "prompt", "changelog"))
 
 
 def _by_content(name: str, files: Files, has_questions: bool) -> tuple[Source, list[str]]:
