@@ -17,9 +17,11 @@ from pyscript.js_modules import in_worker
 from app.controller import App
 from app.events import read_action
 from app.host import OfferedFile, Patch
+from workflow.supervision.progress import Reporter
 from workflow.supervision.timelimit import use_alarm
 
 if TYPE_CHECKING:
+    from workflow.entailment.model import Entailer
     from workflow.models.ports import Response
 
 # The wheels that each optional module needs.
@@ -113,6 +115,19 @@ class BrowserHost:
             raise Unreachable(_UNREACHABLE.format(origin=js.location.origin)) from None
         finally:
             abort.abort()  # Frees the connection when the call was cancelled or timed out.
+
+    async def entailer(self, report: Reporter) -> "Entailer":
+        from app.entailer import PageEntailer
+
+        entailer = PageEntailer(_request, report)
+        await entailer.load()
+        return entailer
+
+    async def has_model(self) -> bool:
+        return bool(await _request("model", {"ask": "has"}))
+
+    async def forget_model(self) -> None:
+        await _request("model", {"ask": "forget"})
 
 
 def _ring_after(seconds: float) -> None:

@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
+from workflow.supervision.progress import Reporter
+
 if TYPE_CHECKING:
+    from workflow.entailment.model import Entailer
     from workflow.models.ports import Response
 
 
@@ -55,3 +58,12 @@ class Host(Protocol):
         """Installs the package of an optional module from the site; False if it is no such module."""
 
     async def post(self, url: str, headers: dict[str, str], body: str, timeout: float) -> "Response": ...
+
+    async def entailer(self, report: Reporter) -> "Entailer":
+        """The local model, downloaded first if it has to be. Raises InputError, with the cure, if it cannot be had."""
+
+    async def has_model(self) -> bool:
+        """Whether the local model's files are here, so that `entailer` would download nothing from the hub."""
+
+    async def forget_model(self) -> None:
+        """Removes the local model's files, and frees its memory."""

@@ -12,6 +12,7 @@ from workflow.candidates.ports import Ports
 from workflow.supervision.progress import Progress, Steps
 
 if TYPE_CHECKING:
+    from workflow.entailment.model import Entailer
     from workflow.models.ports import ReplyStore, Transport
 
 Result = TypeVar("Result")
@@ -67,3 +68,6 @@ class PagePorts(Ports):
 
     def reply_store(self) -> "ReplyStore":
         return _Replies(self._app.host)
+
+    async def entailer(self) -> "Entailer":
+        return await self._app.host.entailer(self.report)

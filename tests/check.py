@@ -21,7 +21,7 @@ def main():
         sys.exit("Stagecheck needs Python 3.11 or later.")
     if not PROGRAMS.is_dir():
         venv.create(ROOT / ".venv", with_pip=True)
-    if run("python", "-m", "pip", "install", "--quiet", "--editable", ".[dev]") or run(
+    if run("python", "-m", "pip", "install", "--quiet", "--editable", ".[dev,meaning]") or run(
         "python", "-m", "tests.support.browsers"
     ):
         return 1

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from tests.support.hub import Hub
 from tests.support.model_server import ModelServer
 from tests.support.page import Tab
 from workflow.cli import main
@@ -55,3 +56,11 @@ def tab():
     loop = asyncio.new_event_loop()
     yield Tab(loop)
     loop.close()
+
+
+@pytest.fixture
+def hub():
+    """The local model's real files, served from loopback."""
+    served = Hub()
+    yield served
+    served.close()

@@ -9,6 +9,7 @@ from app import events
 from app.controller import App
 from app.host import OfferedFile
 from tests.support.builders import as_bytes
+from workflow.execution.local import LocalPorts
 from workflow.models.local import HttpTransport
 
 
@@ -17,6 +18,7 @@ class MemoryHost:
         self.store = {} if store is None else store
         self.regions, self.downloads, self.offered, self.url, self.fault = {}, [], [], "", None
         self.post = HttpTransport()
+        self.is_model_stored = False
 
     def patch(self, patch):
         self.regions |= patch.regions
@@ -51,6 +53,17 @@ class MemoryHost:
 
     async def install(self, module):
         return False
+
+    async def entailer(self, report):
+        entailer = await LocalPorts(on_progress=report).entailer()
+        self.is_model_stored = True
+        return entailer
+
+    async def has_model(self):
+        return self.is_model_stored
+
+    async def forget_model(self):
+        self.is_model_stored = False
 
 
 class Tab:

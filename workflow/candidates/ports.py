@@ -9,6 +9,7 @@ from workflow.models.spending import Caps
 from workflow.supervision.progress import Progress, Steps
 
 if TYPE_CHECKING:
+    from workflow.entailment.model import Entailer
     from workflow.models.client import Client
     from workflow.models.connection import Connection
     from workflow.models.ports import ReplyStore, Transport
@@ -49,6 +50,10 @@ class Ports(ABC):
     @abstractmethod
     def reply_store(self) -> "ReplyStore | None":
         """Where replies are kept, if they are."""
+
+    @abstractmethod
+    async def entailer(self) -> "Entailer":
+        """The local model, downloaded first if it has to be. Raises InputError, with the cure, if it cannot be had."""
 
     def client(self, connection: "Connection", pace: Pace) -> "Client":
         """A client for a model. The assistant and the judge share the caps."""

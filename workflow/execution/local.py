@@ -9,6 +9,7 @@ from workflow.evaluation.own_checks import FileReader, no_files
 from workflow.supervision.progress import Progress, Reporter, Steps, finish
 
 if TYPE_CHECKING:
+    from workflow.entailment.model import Entailer
     from workflow.models.ports import ReplyStore, Transport
 
 Result = TypeVar("Result")
@@ -17,7 +18,10 @@ GRACE_SECONDS = 10
 
 
 class LocalPorts(Ports):
-    """`cache` is the folder for kept replies. Without `on_progress` and `on_notice`, the work is silent."""
+    """`cache` is the folder for kept replies. Without `on_progress` and `on_notice`, the work is silent.
+
+    `model_folder` already holds the local model's files, which are otherwise downloaded.
+    """
 
     def __init__(
         self,
@@ -25,8 +29,10 @@ class LocalPorts(Ports):
         cache: Path | None = None,
         on_progress: Reporter | None = None,
         on_notice: Callable[[str], None] | None = None,
+        model_folder: Path | None = None,
     ) -> None:
         self._files, self._cache, self._on_progress, self._on_notice = files, cache, on_progress, on_notice
+        self._model_folder = model_folder
 
     async def drive(self, steps: Steps[Result]) -> Result:
         return finish(steps, self._on_progress)
@@ -66,6 +72,12 @@ class LocalPorts(Ports):
         from workflow.models.local import FolderStore
 
         return FolderStore(self._cache) if self._cache else None
+
+    async def entailer(self) -> "Entailer":
+        from workflow.entailment import folder, native
+
+        native.require_libraries()
+        return native.load((await self.drive(folder.obtain(self._model_folder, self.announce))).resolve())
 
 
 def complete(work: Coroutine[Any, Any, Result]) -> Result:
