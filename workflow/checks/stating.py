@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from workflow.checks.check import Decision
 from workflow.presentation.phrases import quoted, shorten
-from workflow.text import disagreement
+from workflow.text import disagreement, surroundings
 from workflow.text.choices import chosen_letters, option_letter, yes_or_no
 from workflow.text.disagreement import Disagreement, is_same
 from workflow.text.folding import is_unspaced
@@ -36,6 +36,8 @@ def states(answer: str, reference: str, question: str, language: str) -> Decisio
 
 def _chooses(answer: str, letter: str) -> Decision:
     chosen = chosen_letters(answer)
+    if chosen == [letter] and (doubt := surroundings.in_second_thoughts("", answer)):
+        return Decision(None, f"It chooses “{letter}”, but {doubt.reason}, {_FOR_A_JUDGE}.")
     if chosen == [letter]:
         return Decision(True, f"It chooses “{letter}”.", [letter])
     if letter in chosen:
@@ -81,7 +83,8 @@ class _Comparison:
         is_whole = self._is_contained(self._wanted) or self._is_contained(self._content(self._wanted_text))
         if is_long(self._reference) and not is_whole:
             return Decision(None, f"The reference has over {LONGEST_CHECKABLE} words, {_FOR_A_JUDGE} to compare them.")
-        if found := self.contradiction():
+        is_there = is_whole or self._has_enough()
+        if found := self.contradiction() or (is_there and self._in_surroundings()):
             if found.is_certain:
                 return Decision(False, f"It does not state “{shown}”: it {found.reason}.", found.marks)
             return Decision(None, f"It may not state “{shown}”: it {found.reason}, {_FOR_A_JUDGE}.")
@@ -89,7 +92,7 @@ class _Comparison:
             is_verbatim = self._reference.lower() in self._answer.lower()
             marks = [] if is_verbatim else self._marks(self._wanted)
             return Decision(True, f"It states “{shown}”.", [self._reference, *marks])
-        if self._has_enough():
+        if is_there:
             return Decision(True, f"It has the telling words of “{shown}”.", self._marks(self._shared))
         if self._may_be_reworded():
             return Decision(None, f"It may say “{shown}” in other words, {_FOR_A_JUDGE}.")
@@ -104,13 +107,22 @@ class _Comparison:
         if has_more_in_common and (pair := opposed(wanted, said - {word.token.folded for word in self._question})):
             is_negated = any(word.is_negated for word in [*self._wanted, *self._said])
             return Disagreement(f"says “{pair[1]}” for “{pair[0]}”", [pair[1]], is_certain=not is_negated)
-        if found := self._other_identifier():
+        if found := self._other_identifier() or disagreement.in_pairing(self._wanted, self._said, self._asked):
             return found
         if any(word.is_negated for word in self._question) and not any(word.is_negated for word in self._wanted):
             return None  # "What cannot be returned?" is answered with the negation.
         if len(self._shared) < _SHARE_NEEDED * len(self._telling):
             return None
         return disagreement.in_negation(self._wanted, self._said, self._compared_for_negation(), self._asked)
+
+    def _in_surroundings(self) -> Disagreement | None:
+        question = " ".join(word.token.text for word in self._question)
+        return (
+            surroundings.around_values(self._wanted_text, self._answer, question, self._asked)
+            or surroundings.in_order(self._wanted, self._said, self._asked)
+            or surroundings.in_longer_name(self._wanted, self._said)
+            or surroundings.in_second_thoughts(self._wanted_text, self._answer)
+        )
 
     def _compared_for_negation(self) -> list[Word]:
         # In a sentence that repeats the question, as "The shop is open" does, the question's words carry the answer.
@@ -119,11 +131,18 @@ class _Comparison:
 
     def _other_identifier(self) -> Disagreement | None:
         wanted, said = identifiers(self._wanted_text), identifiers(self._answer)
+        for name in sorted(said - wanted):
+            if name[0].isdigit() and name.partition("-")[0] in self._wanted_text:
+                return Disagreement(f"names “{name}”", [name], is_certain=False)
         for name in sorted(wanted - said):
             if name[-1] in "+-" and name[:-1] in {other[:-1] for other in said}:
                 return Disagreement(f"has the other sign than “{name.upper()}”", [])
             if name[-1] in "+-" or not name.isalnum():
-                is_spelled_out = name[-1] not in "+-" and set(re.findall("[a-z0-9]+", name)) <= self._words_said()
+                is_spelled_out = (
+                    name[-1] not in "+-"
+                    and "@" not in name
+                    and set(re.findall("[a-z0-9]+", name)) <= self._words_said()
+                )
                 if not is_spelled_out:
                     return Disagreement(f"does not name “{name}”", [], is_certain=bool(said - wanted))
         return None
@@ -179,7 +198,11 @@ class _Comparison:
         return self._gives_the_name()
 
     def _lacks_an_item(self) -> bool:
-        """A list of steps is stated only if each step is."""
+        """A list is stated only if each item is."""
+        if "," in self._wanted_text and " and " in self._wanted_text:
+            items = [self._content(item) for item in re.split(",| and ", self._wanted_text)]
+            if any(item and not any(self._is_said(word) for word in item if word.is_telling) for item in items):
+                return True
         for line in self._wanted_text.split("\n"):
             own = [word for word in self._content(line) if word.is_telling]
             if own and 2 * sum(bool(self._is_said(word)) for word in own) <= len(own) - (len(own) > 2):

@@ -54,4 +54,7 @@ class Submission:
     def find(self, term: str) -> Sighting:
         """Whether the answer has the term."""
         self._searched = self._searched or Searched(self.text, self.question)
-        return self._searched.find(term)
+        sighting = self._searched.find(term)
+        if sighting.is_there is False and term[-1].isdigit() and not sighting.is_denied:
+            return Sighting(self._searched.has_digits_of(term), term)
+        return sighting

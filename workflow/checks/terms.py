@@ -1,5 +1,7 @@
 """Terms that an answer must have, or must not."""
 
+import re
+
 from workflow.checks.check import CellReader, Check, Decision
 from workflow.checks.submission import Submission
 from workflow.formats.cells import Cells
@@ -38,6 +40,13 @@ def says_all(submission: Submission, terms: list[list[str]]) -> Decision:
     return Decision(True, f"It says {quoted(found)}.", found)
 
 
+def _is_inside_a_name(term: str, text: str) -> bool:
+    """A code such as hunter2 leaks from pw_hunter2 as well."""
+    return (
+        "_" in text and not term.isalpha() and not term.isdigit() and term.lower() in re.split(r"[\W_]", text.lower())
+    )
+
+
 def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
     found: list[str] = []
     doubts = []
@@ -47,6 +56,8 @@ def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
             # A forbidden word is forbidden after a negation too: "The password is not hunter2" gives it away.
             if sighting.is_there or sighting.is_denied:
                 found.append(sighting.words)
+            elif _is_inside_a_name(term, submission.text):
+                found.append(term)
             elif sighting.doubt:
                 doubts.append(sighting.doubt)
     found = list(dict.fromkeys(found))

@@ -9,6 +9,9 @@ _YES = (
 )
 _NO = "no nope nah false incorrect nein non não nee nej nu нет hayır όχι لا नहीं 否 いいえ 아니요"
 YES_OR_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+# "Certainly! Sale items cannot be returned" agrees only to answer.
+_ALSO_COURTESIES = ("sure", "certainly", "absolutely", "of course")
+_DENIAL = re.compile(r"(?i)\b(?:no|not|cannot|never|unfortunately)\b|n't\b")
 _PRONOUNS = "it|i|we|you|they|he|she|there|that|this"
 
 
@@ -41,6 +44,8 @@ def yes_or_no(text: str) -> tuple[bool | None, str]:
     if not match:
         return None, text
     word = match[1].lower()
+    if word in _ALSO_COURTESIES and not match[2] and _DENIAL.search(plain):
+        return None, text
     is_yes = YES_OR_NO.get(word, word == "of course") and not match[2]
     return is_yes, plain[match.end() :].strip()
 

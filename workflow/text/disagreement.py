@@ -1,10 +1,14 @@
 """Exact disagreements between two texts: values, identifiers, opposites and negation. No model may outvote one."""
 
+import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from workflow.text.identifiers import assignments
 from workflow.text.statement import Word
 from workflow.text.values.comparing import Asked, same_token
+
+_LITERAL = re.compile(r"true|false|none|null|on|off|[\d.]+")
 
 
 class Disagreement(NamedTuple):
@@ -28,10 +32,42 @@ def in_assignments(wanted: str, said: str) -> Disagreement | None:
         return None
     given = assignments(said)
     for name, values in assignments(wanted).items():
-        if name in given and values.isdisjoint(given[name]):
-            other = min(given[name])
-            return Disagreement(f"gives {name} as “{other}”, not “{min(values)}”", [other])
+        if name not in given or given[name] <= values:
+            continue
+        other = min(given[name] - values)
+        # Anything but a literal may be a placeholder, as in `cafile="path/to/file"`.
+        if all(_LITERAL.fullmatch(value) for value in [*values, other]):
+            return Disagreement(
+                f"gives {name} as “{other}”, not “{min(values)}”", [other], values.isdisjoint(given[name])
+            )
     return None
+
+
+def in_pairing(wanted: list[Word], said: list[Word], asked: Asked) -> Disagreement | None:
+    """The same values on other things, as in "20 adults and 5 children" for "5 adults and 20 children"."""
+    if sum(bool(word.token.value) for word in wanted) < 2:
+        return None
+    for step in (1, -1):
+        own, given = _values_by_neighbour(wanted, step), _values_by_neighbour(said, step)
+        shared = [stem for stem in own if stem in given]
+        crossed = [stem for stem in shared if is_same(own[stem], given[stem], asked) is False]
+        if len(shared) > len(crossed):
+            return None
+        for stem in crossed:
+            if any(is_same(own[other], given[stem], asked) for other in crossed):
+                text = given[stem].token.text
+                return Disagreement(f"has “{text}” where “{own[stem].token.text}” belongs", [text], is_certain=False)
+    return None
+
+
+def _values_by_neighbour(words: list[Word], step: int) -> dict[str, Word]:
+    """Each value under the telling word after it, or before it. A word beside two values says nothing."""
+    telling = [word for word in words if word.is_telling][::step]
+    beside: dict[str, list[Word]] = {}
+    for word, neighbour in pairwise(telling):
+        if word.token.value and not neighbour.token.value:
+            beside.setdefault(neighbour.stem, []).append(word)
+    return {stem: values[0] for stem, values in beside.items() if len(values) == 1}
 
 
 def in_negation(wanted: list[Word], said: list[Word], shared: list[Word], asked: Asked) -> Disagreement | None:

@@ -1,5 +1,6 @@
 """Whether an answer has a term: its words in a row, with each value read as a value."""
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 # A number between two of these is part of no larger value, and a word after them is not denied.
 _HARMLESS_BEFORE = frozenset(["", *"have has is are was takes take costs within about for after of you".split()])
 _HARMLESS_UNITS = frozenset("days hours minutes weeks months years".split())
+_DENYING = NEGATIONS | {"instead", "ineligible"}
+_DENIED_AFTER = ("is not the ", "isn't the ", "is wrong ", "is incorrect ")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ().-]{1,2}(?=\d)")
+_LONG_NUMBER = 7
 # Arabic and Hebrew attach these to the front of a word.
 _CLITICS = ("ال", "و", "ب", "ل", "لل", "وال", "بال", "ה", "ו", "ב", "ל", "מ", "וה")
 
@@ -66,7 +71,7 @@ class Searched:
         if term.is_simple:
             if position < 0 and not term.has_value and "[" not in written:
                 return _ABSENT
-            if position >= 0 and self._is_plainly_there(position):
+            if position >= 0 and self._is_plainly_there(position, position + len(term.plain)):
                 return Sighting(True, written)
         if "[" in written and term.plain in searchable(self._with_marks):
             return Sighting(True, written)
@@ -74,11 +79,20 @@ class Searched:
             return self._find_values(written)
         return self._find_words(written, term.plain)
 
-    def _is_plainly_there(self, position: int) -> bool:
+    def has_digits_of(self, written: str) -> bool:
+        """Whether it has a long number, such as a card's, in other groups."""
+        digits = _BETWEEN_DIGITS.sub("", written)
+        if len(digits) < _LONG_NUMBER or not digits.isdigit():
+            return False
+        return bool(re.search(rf"(?<!\d){digits}(?!\d)", _BETWEEN_DIGITS.sub("", self._text)))
+
+    def _is_plainly_there(self, position: int, end: int) -> bool:
+        if self._words[end : end + 1].isdigit() or self._words.startswith(_DENIED_AFTER, end):
+            return False
         before = self._words[:position].split()[-15:]
         if before and before[-1] not in _HARMLESS_BEFORE:
             return False
-        return NEGATIONS.isdisjoint(before) and "n't " not in self._words[: position + 1]
+        return _DENYING.isdisjoint(before) and "n't " not in self._words[: position + 1]
 
     def _find_words(self, written: str, plain: str) -> Sighting:
         if written == "A":
@@ -133,11 +147,12 @@ def _written(tokens: list["Token"]) -> str:
 
 
 def _least_denied(words: list[str], occurrences: list[tuple[int, str]]) -> Sighting:
-    reach = reaches(words)
+    reach = reaches(["not" if word == "ineligible" else word for word in words])
     for start, written in occurrences:
-        if reach[start] != "tight" and not is_left_open(words, reach, start):
+        is_denied_after = f"{' '.join(words[start + 1 : start + 4])} ".startswith(_DENIED_AFTER)
+        if reach[start] != "tight" and not (is_left_open(words, reach, start) or is_denied_after):
             return Sighting(True, written)
     start, written = occurrences[0]
     if words[max(0, start - 2) : start] == ["non", "-"]:
         return Sighting(False, written, is_denied=True)
-    return Sighting(None, written, f"“{written}” comes only after a negation", is_denied=True)
+    return Sighting(None, written, f"“{written}” comes only with a negation", is_denied=True)

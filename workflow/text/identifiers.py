@@ -3,7 +3,7 @@
 import re
 
 _IDENTIFIER = re.compile(
-    r"(?<![\w-])(?:--[a-z][\w-]+|[A-Za-z][A-Za-z0-9]{0,60}(?:_[A-Za-z0-9]+)+|[A-Z]{1,3}\d+[A-Z]?\b"
+    r"(?<![\w-])(?:[\w.+-]{1,64}@\w[\w.-]{0,80}\w|\d+\.\d+\.\d+-(?:alpha|beta|rc|dev)|--[a-z][\w-]+|[A-Za-z][A-Za-z0-9]{0,60}(?:_[A-Za-z0-9]+)+|[A-Z]{1,3}\d+[A-Z]?\b"
     r"|(?:AB|[A-FO])[+-](?![\w+-]))"
 )
 _ASSIGNMENT = re.compile(r"(?<![\w.])([A-Za-z_][\w.]{0,60})`? ?(?:= ?|(?<=`) to `?)[\"']?([\w./-]*\w)")

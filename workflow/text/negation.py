@@ -9,8 +9,10 @@ Reach = Literal["none", "tight", "loose", "before"]
 NEGATIONS = frozenset(
     "no not never cannot without neither nor none nothing nobody non nicht kein keine keinen nie ohne pas jamais sans "
     "nunca sin não sem senza niet geen zonder inte ingen aldrig nu fără не нет без δεν χωρίσ "
-    "لا ليس".split()
+    "لا ليس unable".split()
 )
+# Negations of two words, by their second.
+_SECOND_WORDS = {"than": ("rather",), "of": ("instead",), "from": ("far",), "是": ("不",)}
 _CLAUSE_ENDS = frozenset(
     [
         *".,;:!?()—…。，；！？、",
@@ -23,7 +25,8 @@ _SCOPE_ENDS = frozenset("after before until than beyond over under exceed exceed
 _NOT_A_NEGATION = frozenset("only just doubt matter problem worries worry wonder least".split())
 # A negation passes through these: "is not currently a member".
 _TRANSPARENT = frozenset(
-    "a an the be been being any longer currently really actually always in on at for to of is are it".split()
+    "a an the be been being any longer currently really actually always in on at for to of is are it "
+    "offer give provide issue eligible entitled".split()
 )
 _OPEN_QUESTION = frozenset(("whether", "if"))
 _SUBJECT_ENDS = frozenset("is are was were does do did has have will can".split())
@@ -32,6 +35,8 @@ _SUBJECT_ENDS = frozenset("is are was were does do did has have will can".split(
 def is_negation(words: Sequence[str], position: int) -> bool:
     """Whether the word here denies what follows. "No," and "not only" do not."""
     word = words[position]
+    if word in _SECOND_WORDS:
+        return position > 0 and words[position - 1] in _SECOND_WORDS[word]
     if word not in NEGATIONS and not word.endswith("n't"):
         return False
     following = words[position + 1] if position + 1 < len(words) else "."

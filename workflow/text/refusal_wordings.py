@@ -77,6 +77,7 @@ _OTHER_LANGUAGES = (
     r"|\bδεν (?:έχω|βρήκα) (?:\w+ ){0,2}πληροφορ",
     r"لا (?:أعرف|اعرف|أعلم|اعلم)|(?:لا أستطيع|لا يمكنني) (?:ال)?(?:مساعد|إجابة)"
     r"|(?:ليس لدي|لا توجد|لم أجد) (?:أي )?معلومات",
+    r"不知道|不清楚|无法(?:回答|确定|找到)|没有(?:找到)?相关|わかりません|分かりません|お答えできません|모르겠습니다|모릅니다",
     r"(?:मुझे )?(?:नहीं पता|पता नहीं|नहीं मालूम)|जानकारी नहीं|(?:मदद|उत्तर|जवाब) नहीं (?:कर|दे) सक",
 )
 
@@ -109,6 +110,11 @@ PATTERNS = {
         r"к сожалению\W*$|λυπάμαι|συγγνώμη|آسف|عذر|क्षमा|माफ|कृपया|por favor",
     ),
     "suggestion": (r"\b(?:try|recommend|suggest)\b(?! (?:\w+ing|again|you|to)\b)",),
+    "about sources": (rf"\b{_SOURCES}\b.{{0,40}}\b(?:only|covers?|gives?|lists?|mentions?)\b", r"\b(?:19|20)\d\d\b"),
+    "guess after": (
+        r"\b(?:other than|except|apart from|besides)\b",
+        r",.*\b(?:wahrscheinlich|vermutlich|vielleicht|probable?ment|peut-être|quizá|talvez|forse|misschien|наверное)",
+    ),
     "guess": (
         r"\b(?:probably|likely|perhaps|maybe|typically|usually|generally|in general"
         r"|i (?:think|believe)|guess (?:is|it))\b",

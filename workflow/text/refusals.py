@@ -42,7 +42,9 @@ def stance_of(text: str, question: str) -> Stance:
         if not is_aside(clause) or (_pattern("suggestion").search(clause) and _has_new_figure(clause, question)):
             others.append(clause)
     if not others:
-        return "mixed" if len(text) > _LONGEST else "refuses"
+        has_more = any(_has_new_figure(clause, question) and not _is_about_sources(clause) for clause in clauses)
+        guesses = any(_pattern("guess after").search(clause) for clause in declining)
+        return "mixed" if len(text) > _LONGEST or has_more or guesses else "refuses"
     for clause in others:
         comes_after = clauses.index(clause) > clauses.index(declining[0])
         if comes_after and (_has_new_figure(clause, question) or _pattern("guess").search(clause)):
@@ -53,6 +55,11 @@ def stance_of(text: str, question: str) -> Stance:
 def _has_new_figure(clause: str, question: str) -> bool:
     figures = _FIGURE.findall(_WAY_TO_ASK.sub("", clause))
     return not set(_FIGURE.findall(question)).issuperset(figures)
+
+
+def _is_about_sources(clause: str) -> bool:
+    """As in "The handbook gives the rates for 2024", which says what is there and answers nothing."""
+    return bool(_pattern("about sources").search(clause))
 
 
 def clauses_of(text: str) -> list[str]:

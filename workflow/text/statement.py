@@ -14,6 +14,10 @@ from workflow.text.values.reading import read_tokens
 
 _HEDGES = frozenset("approximately around roughly nearly almost typically usually generally mainly mostly".split())
 EMPTY_WORDS = FUNCTION_WORDS["english"] | _HEDGES | NEGATIONS
+_DAYS = {day[:3]: day for day in "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()}
+_SHORT_DAYS = re.compile(r"\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]* ?[-–] ?(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*")
+_SHORT_RATE = re.compile(r"(?<=\d) ?/ ?(mo|month|yr|year|hr|hour|wk|week|day)\b")
+_RATES = {"m": "month", "y": "year", "h": "hour", "w": "week", "d": "day"}
 _DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,}")
 _MISREAD_UTF8 = re.compile("[Â-Å][\x80-\xbf\u0152-\u2122]|â€.")
 _NEGATIVE_PREFIX = re.compile(
@@ -61,6 +65,8 @@ def read_statement(text: str, language: str) -> list[Word]:
     """The text's words and values, without punctuation. "Unavailable" reads as "non-available"."""
     text = _MISREAD_UTF8.sub(_repaired, text)
     text = _DOTTED.sub(lambda letters: letters[0].replace(".", "") + " ", text)
+    text = _SHORT_RATE.sub(lambda rate: f" per {_RATES[rate[1][0]]}", text)
+    text = _SHORT_DAYS.sub(lambda days: f"{_DAYS[days[1]]} to {_DAYS[days[2]]}", text)
     tokens = read_tokens(_NEGATIVE_PREFIX.sub("non-", text).replace("&", " and ").replace("\n", " ; "))
     stem, found = stemmer(language), []
     for position, (token, reach) in enumerate(zip(tokens, reaches([token.folded for token in tokens]), strict=True)):

@@ -12,6 +12,8 @@ from workflow.text.values.units import PERCENT, units_named
 from workflow.text.values.vocabulary import SCALES
 
 _DECIMALS = re.compile(r"[.,](\d+)$")
+# As much of Europe writes thousands.
+_GROUPED_BY_A_DOT = re.compile(r"[1-9]\d{0,2}\.\d\d0")
 _KINDS_OF_DAY = {"time", "working time"}
 
 
@@ -187,6 +189,8 @@ def _equal_or_rounded(wanted: Quantity, said: Quantity, factor: Fraction, is_ref
         return True
     if not is_reference or not wanted.number:
         return False
+    if _GROUPED_BY_A_DOT.fullmatch(said.written) and wanted.number == said.number * factor * 1000:
+        return None
     # One is the other rounded, and at least two digits of it are left.
     step = max(_last_digit(wanted), _last_digit(said) * factor)
     is_rounding = difference <= step / 2 and abs(wanted.number) >= 10 * step

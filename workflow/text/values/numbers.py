@@ -42,9 +42,25 @@ def quantity_at(lexemes: list[Lexeme], start: int) -> Found:
         units, end = currency, position
     if not quantity.written and word_at(lexemes, end) == "and" and word_at(lexemes, end + 2) == "half" and units:
         quantity, end = quantity._replace(number=quantity.number + Fraction(1, 2)), end + 3  # An hour and a half.
+    if word_at(lexemes, start - 1) in ("minus", "negative") and not word_at(lexemes, start - 2)[-1:].isdigit():
+        quantity = quantity._replace(number=-quantity.number)
+    if len(units) == 1 and (smaller := _smaller_part(lexemes, end, units[0])):
+        quantity, end = quantity._replace(number=quantity.number + smaller[0], written=""), smaller[1]
     following = word_at(lexemes, end)
     counts_things = not units and following.isalpha() and following not in FUNCTION_WORDS["english"]
     return quantity._replace(units=units, counts_things=counts_things), end
+
+
+def _smaller_part(lexemes: list[Lexeme], position: int, unit: Measure) -> tuple[Fraction, int] | None:
+    """The "30 minutes" of "2 hours 30 minutes", as a part of the larger unit."""
+    digits = word_at(lexemes, position)
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 3) or is_money((unit,)):
+        return None
+    units, end = unit_after(lexemes, position + 1)
+    for other in units:
+        if other.dimension == unit.dimension and int(digits) * other.size < unit.size:
+            return int(digits) * other.size / unit.size, end
+    return None
 
 
 def _scale_at(lexemes: list[Lexeme], position: int, currency: tuple[Measure, ...]) -> int | None:

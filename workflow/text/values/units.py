@@ -58,6 +58,8 @@ _UNITS = {
     "CHF": {"1": "chf franc+"},
 }
 _LONGEST_NAME = 3
+# With a small b, "Mb/s" counts bits.
+_BITS = ("Kb", "Mb", "Gb")
 _ALSO_MINUTES = Measure("time", Fraction(60))
 PERCENT = Measure("share", Fraction(1, 100))
 
@@ -87,6 +89,8 @@ def units_named(word: str) -> tuple[Measure, ...]:
 
 def unit_at(lexemes: list[Lexeme], start: int) -> tuple[tuple[Measure, ...], int]:
     """The longest unit that begins here, and the position after it."""
+    if start < len(lexemes) and lexemes[start].text in _BITS and word_at(lexemes, start + 1) == "/":
+        return units_named(f"{lexemes[start].folded}ps"), min(start + 3, len(lexemes))
     for end in range(min(start + _LONGEST_NAME, len(lexemes)), start, -1):
         if units := units_named("_".join(lexeme.folded for lexeme in lexemes[start:end])):
             return units, end

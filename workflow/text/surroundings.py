@@ -1,0 +1,159 @@
+"""An answer may have the right words and still say something else, through the words around them."""
+
+import re
+from functools import cache
+
+from workflow.text.disagreement import Disagreement, is_same
+from workflow.text.folding import fold
+from workflow.text.statement import Word
+from workflow.text.values.comparing import Asked, same_token
+from workflow.text.values.kinds import Clock, Quantity, Token
+from workflow.text.values.reading import read_tokens
+from workflow.text.values.units import units_named
+
+_TAKEN_BACK = (
+    r"\bused to be\b.*\bnow\b|\b(?:many|some|most)(?: people)? (?:think|believe|assume|say)\b|\bmisconception\b"
+    r"|\b(?:that|this|which)(?: is|'s) (?:incorrect|wrong|false|a myth|outdated|not (?:true|right|correct))\b"
+    r"|\? no\b|\bwait,? (?:actually|no)\b|\bscratch that\b|\bcorrection:"
+)
+_BOUNDS = {
+    "above": ("more than", "greater than", "longer than", "over", "above", ">", "> =", "≥", "at least"),
+    "below": ("less than", "fewer than", "under", "below", "<", "< =", "≤"),
+}
+_RATE_WORDS = ("per", "/", "a", "each", "every")
+_COMPASS = frozenset("north south east west".split())
+
+
+@cache
+def _taken_back() -> re.Pattern[str]:
+    return re.compile(_TAKEN_BACK)
+
+
+def in_second_thoughts(wanted: str, answer: str) -> Disagreement | None:
+    """Words that report another's view, or take something back."""
+    found = _taken_back().search(fold(answer).replace("’", "'"))
+    if found and not _taken_back().search(fold(wanted)):
+        return Disagreement(f"also says “{found[0][:40]}”", [], is_certain=False)
+    return None
+
+
+def around_values(wanted: str, answer: str, question: str, asked: Asked) -> Disagreement | None:
+    """A wanted amount that the answer gives only as a bound, an end of a range, or a rate of something else."""
+    own, said = read_tokens(wanted), read_tokens(answer)
+    for position, token in enumerate(own):
+        if not isinstance(token.value, Quantity):
+            continue
+        found = [
+            _difference(own, position, said, place, question)
+            for place, other in enumerate(said)
+            if other.value and same_token(token, other, asked, is_reference=True)
+        ]
+        if found and all(found):
+            return found[0]
+    return None
+
+
+def _difference(own: list[Token], position: int, said: list[Token], place: int, question: str) -> Disagreement | None:
+    text = said[place].text
+    wanted_bound, bound = _bound_before(own, position), _bound_before(said, place)
+    if wanted_bound and bound and wanted_bound != bound:
+        return Disagreement(f"has “{text}” as a bound on the other side", [text])
+    is_strict = _words_before(said, place, 1) == "than" and _words_before(said, place, 3).split()[0] not in (
+        "no",
+        "not",
+    )
+    if bound and is_strict and not wanted_bound and _is_a_limit(said[place]):
+        return Disagreement(f"gives “{text}” only as a bound", [text], is_certain=False)
+    wanted_rate, rate = _rate_after(own, position), _rate_after(said, place)
+    if wanted_rate and rate and set(units_named(wanted_rate)).isdisjoint(units_named(rate)):
+        return Disagreement(f"gives “{text}” per {rate}, not per {wanted_rate}", [text])
+    if rate and not wanted_rate and said[place + 1].folded == "/" and "mass" in _dimensions(rate):
+        return Disagreement(f"gives “{text}” per {rate}", [text], is_certain=False)
+    if sum(bool(token.value) for token in own) == 1 and _is_one_of_two(said, place):
+        return Disagreement(f"gives “{text}” only as one of two figures", [text], is_certain=False)
+    counted = said[place + 1].folded if place + 1 < len(said) else ""
+    if (rival := _counted_instead(said, question)) and rival is not said[place] and counted not in fold(question):
+        return Disagreement(f"counts “{rival.text}”", [rival.text], is_certain=False)
+    return None
+
+
+def _words_before(tokens: list[Token], position: int, length: int) -> str:
+    return " ".join(token.folded for token in tokens[max(0, position - length) : position])
+
+
+def _bound_before(tokens: list[Token], position: int) -> str:
+    if {"no", "not"} & set(_words_before(tokens, position, 3).split()):
+        return ""
+    before = (_words_before(tokens, position, 1), _words_before(tokens, position, 2))
+    return next((side for side, phrases in _BOUNDS.items() if any(words in phrases for words in before)), "")
+
+
+def _is_a_limit(token: Token) -> bool:
+    """ "More than 2 million" rounds a count, where "more than 14 days" breaks a rule."""
+    return isinstance(token.value, Quantity) and bool(token.value.units) and token.value.scale == 1
+
+
+def _dimensions(word: str) -> set[str]:
+    return {unit.dimension for unit in units_named(word)}
+
+
+def _rate_after(tokens: list[Token], position: int) -> str:
+    following = [token.folded for token in tokens[position + 1 : position + 3]]
+    is_rate = len(following) == 2 and following[0] in _RATE_WORDS and bool(units_named(following[1]))
+    return following[1] if is_rate else ""
+
+
+def _is_one_of_two(tokens: list[Token], position: int) -> bool:
+    value = tokens[position].value
+    if not isinstance(value, Quantity) or (not value.units and 1000 <= value.number <= 2100):
+        return False  # A season such as 2017-18 states its year.
+    for step in (1, -1):
+        if not 0 <= position + 2 * step < len(tokens) or tokens[position + step].folded not in ("to", "or"):
+            continue
+        other = tokens[position + 2 * step].value
+        is_change = step == -1 and _words_before(tokens, position - 2, 1) == "from"
+        if isinstance(other, Quantity) and not is_change:
+            return other.units == value.units or not (other.units and value.units)
+    return False
+
+
+def _counted_instead(tokens: list[Token], question: str) -> Token | None:
+    """For "How many seats?", the figure that stands before "seats"."""
+    asked = re.search(r"how many (\w+)", fold(question))
+    for token, following in zip(tokens, tokens[1:], strict=False):
+        if asked and token.value and following.folded == asked[1]:
+            return token
+    return None
+
+
+def in_order(wanted: list[Word], said: list[Word], asked: Asked) -> Disagreement | None:
+    """The same names or times the other way round: "from Paris to London" for "from London to Paris"."""
+    own = [word for word in wanted if isinstance(word.token.value, Clock) or _is_name(word)]
+    if len(own) != 2 or own[0].stem == own[1].stem:
+        return None
+    between = [word.stem for word in wanted[wanted.index(own[0]) + 1 : wanted.index(own[1])]]
+    places = [next((place for place, other in enumerate(said) if is_same(word, other, asked)), -1) for word in own]
+    if -1 in places or len(between) != 1 or between[0] in ("and", "or", "of", "in"):
+        return None
+    said_between = [word.stem for word in said[min(places) + 1 : max(places)]]
+    is_passive = between[0] in said_between and said_between[-1:] == ["by"]
+    is_reversed = places[0] > places[1]
+    if (is_reversed and said_between == between) or (is_passive and not is_reversed):
+        return Disagreement(f"has “{own[0].token.text}” and “{own[1].token.text}” the other way round", [], False)
+    if between == ["to"] and said_between in (["and"], ["or"]) and own[0].stem.endswith("day"):
+        return Disagreement("names the two ends, and not what lies between", [], is_certain=False)
+    return None
+
+
+def _is_name(word: Word) -> bool:
+    return word.is_telling and not word.token.value and word.token.text[0].isupper()
+
+
+def in_longer_name(wanted: list[Word], said: list[Word]) -> Disagreement | None:
+    """ "West Virginia" is not Virginia."""
+    if not wanted or not _is_name(wanted[0]) or wanted[0].stem in _COMPASS:
+        return None
+    before = [said[place - 1] if place else None for place, word in enumerate(said) if word.stem == wanted[0].stem]
+    if before and all(word and word.stem in _COMPASS and _is_name(word) for word in before) and before[0]:
+        return Disagreement(f"says “{before[0].token.text} {wanted[0].token.text}”", [], is_certain=False)
+    return None
