@@ -1,4 +1,4 @@
-"""The local model in the page. It runs in a worker of its own, which `static/entailment/client.js` starts."""
+"""The local model in the page. It runs in a worker of its own, which `static/model.js` starts."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -32,12 +32,15 @@ class PageEntailer:
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(_PROGRESS_SECONDS)
-            received = await self._ask("received")
+            received = await self._request("model", {"ask": "received"})
             downloading = Progress(DOWNLOADING, round(received / 1e6), DOWNLOAD_MB)
             self._report(downloading if received else Progress("Loading the local model", 0, 0))
 
     async def _ask(self, ask: str, **arguments: object) -> Any:
         try:
             return await self._request("model", {"ask": ask, **arguments})
+        except asyncio.CancelledError:
+            await self._request("model", {"ask": "cancel"})
+            raise
         except OSError as error:
             raise refuse("", str(error)) from None

@@ -226,6 +226,17 @@ class JudgePair(Action, frozen=True, tag="model.judge_pair"):
 class ForgetReplies(Action, frozen=True, tag="model.forget_replies"): ...
 
 
+class LoadModel(Action, frozen=True, tag="local_model.load"): ...
+
+
+class ModelFilesChosen(Action, frozen=True, tag="local_model.files_chosen"):
+    # Why the files of a `data-model-files` input could not be taken. Empty if they were.
+    fault: str = ""
+
+
+class ForgetModel(Action, frozen=True, tag="local_model.forget"): ...
+
+
 class CheckStep(Action, frozen=True, tag="practice.check"): ...
 
 

@@ -2,13 +2,16 @@
 import { listen, patch, sent } from "./dom.js";
 import { startEngine } from "./engine.js";
 import { download, listenForFiles, readFile } from "./files.js";
+import { listenForModelFiles, model } from "./model.js";
 import * as storage from "./storage.js";
 
-const engine = startEngine({ patch, download, readFile, read: storage.read, keys: storage.keys, write: storage.write });
+const { read, keys, write } = storage;
+const engine = startEngine({ patch, download, readFile, model, read, keys, write });
 const send = (event) => engine.send({ ...event, number: sent() });
 
 const sendInOrder = listen(send);
 listenForFiles(sendInOrder);
+listenForModelFiles(sendInOrder);
 storage.onChangeElsewhere((kinds) => sendInOrder({ type: "shelf.changed_elsewhere", kinds: kinds.split(" ") }));
 
 if ("serviceWorker" in navigator) {

@@ -6,8 +6,11 @@ addEventListener("install", (event) => event.waitUntil((async () => {
   const site = await (await fetch("stagecheck-site.json", { cache: "reload" })).json();
   if (site.build !== BUILD) throw new Error("The site is being replaced; the next visit will cache it.");
   const cache = await caches.open(CACHE);
-  const paths = ["./", ...site.files.filter((path) => path !== "index.html")];
-  await cache.addAll(paths.map((path) => new Request(path, { cache: "no-cache" })));
+  const paths = ["./", ...site.files.filter((path) => path !== "index.html" && !site.on_demand.includes(path))];
+  const keep = (some) => cache.addAll(some.map((path) => new Request(path, { cache: "no-cache" })));
+  await keep(paths);
+  // `static/model.js` caches the local model's code on first use. Once the model is here, it stays usable offline.
+  if (await caches.has("stagecheck-model")) await keep(site.on_demand).catch(() => {});
   await skipWaiting();
 })()));
 

@@ -59,6 +59,8 @@ def test_run_build_and_serve_work_once_installed(origin, repository, tmp_path):
     call(command, "build", "site", folder=tmp_path)
     wheels = json.loads((tmp_path / "site/stagecheck-site.json").read_bytes())["wheels"]
     assert {"stagecheck", "msgspec", "micropip", "pypdf"} <= wheels.keys()
+    assert (tmp_path / "site/static/entailment/graph.onnx").is_file()
+    assert (tmp_path / "site/static/entailment/worker.js").is_file()
     with subprocess.Popen(
         [command, "serve", "--port", "0", "--no-open"], cwd=tmp_path, stdout=subprocess.PIPE, text=True
     ) as server:

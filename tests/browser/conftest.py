@@ -11,6 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.browsers import launch_chromium
 from tests.support.builders import as_bytes
 from workflow.cli import main
+from workflow.entailment.model import HUB
+from workflow.site.build import MARKER
 
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS / 2)
@@ -32,6 +34,12 @@ class Site(ThreadingHTTPServer):
 
     def handle_error(self, request, client_address):
         """A tab that closes mid-download is part of some tests."""
+
+    def use_hub(self, url):
+        """Has the page download the local model from there. Returns the site's description as it was."""
+        built = (self.folder / MARKER).read_text()
+        (self.folder / MARKER).write_text(built.replace(HUB, url))
+        return built
 
     def close(self):
         self.shutdown()
@@ -167,3 +175,12 @@ def open_tab(context, site):
 @pytest.fixture
 def bench(open_tab):
     return open_tab()
+
+
+@pytest.fixture
+def page_hub(site, hub, open_tab):
+    """Tabs that are opened after this get the real local model from `hub`, on loopback."""
+    built = site.use_hub(hub.url)
+    open_tab.allowed.append(hub.url)
+    yield hub
+    (site.folder / MARKER).write_text(built)

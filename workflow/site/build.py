@@ -3,10 +3,13 @@
 import hashlib
 import json
 
+from workflow.entailment import model
 from workflow.site import engine_wheel, runtime
 from workflow.suite.built_in import ROOT
 
 MARKER = "stagecheck-site.json"
+# The local model's code, which neither start-up nor the service worker's installation fetches.
+_ON_DEMAND = ("static/entailment/", "static/runtime/entailment/")
 
 
 def site_files() -> dict[str, bytes]:
@@ -16,13 +19,25 @@ def site_files() -> dict[str, bytes]:
     engine_wheel.current(ROOT)
     files = {file.relative_to(ROOT).as_posix(): file.read_bytes() for file in runtime.page_files(ROOT)}
     files["index.html"] = (ROOT / "index.html").read_bytes()
+    files["static/entailment/graph.onnx"] = model.GRAPH.read_bytes()
     files["licences.txt"] = files.pop("static/runtime/licences.txt")
     # A service worker controls only the folder that it is served from.
     offline = files.pop("static/offline.js")
     wheels = {name.rpartition("/")[2].partition("-")[0]: name for name in files if name.endswith(".whl")}
     hashes = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(files.items())}
     build = hashlib.sha256(json.dumps(hashes).encode() + offline).hexdigest()[:16]
-    files[MARKER] = json.dumps({"build": build, "wheels": wheels, "files": [*hashes, MARKER, "offline.js"]}).encode()
+    description = {
+        "build": build,
+        "wheels": wheels,
+        "files": [*hashes, MARKER, "offline.js"],
+        "on_demand": [name for name in hashes if name.startswith(_ON_DEMAND)],
+        "model": {
+            "page": f"{model.HUB}/{model.MODEL}",
+            "files": [file._asdict() | {"url": file.url()} for file in model.FILES],
+            "most_tokens": model.MOST_TOKENS,
+        },
+    }
+    files[MARKER] = json.dumps(description).encode()
     # The build's name is in the script, so that a new build is a new service worker.
     files["offline.js"] = f"const BUILD = {json.dumps(build)};\n".encode() + offline
     return files

@@ -6,11 +6,14 @@ import zipfile
 from email.parser import BytesParser
 from pathlib import Path
 
+from workflow.entailment.model import HUB, MODEL
+
 _LICENCE_FILE = re.compile(r"(?i)(^|/)(licen[cs]e|copying)[^/]*$")
 _INSIDE_PYODIDE = (
     "CPython and its standard library (inside Pyodide): PSF-2.0, https://docs.python.org/3/license.html\n"
     "Emscripten runtime (inside Pyodide): MIT, https://github.com/emscripten-core/emscripten/blob/main/LICENSE"
 )
+_MODEL = f"The graph of {MODEL}, without its weights: Apache-2.0, {HUB}/{MODEL}"
 
 
 def licence_text(node_modules: Path, wheels: list[Path]) -> str:
@@ -18,7 +21,7 @@ def licence_text(node_modules: Path, wheels: list[Path]) -> str:
     notices = [*_npm_notices(node_modules), *map(_wheel_notice, wheels)]
     index = "\n".join(heading for heading, _ in notices)
     texts = "".join(f"\n\n{'=' * 80}\n{heading}\n\n{text.strip()}" for heading, text in notices if text)
-    return f"This site bundles:\n\n{index}\n{_INSIDE_PYODIDE}{texts}\n"
+    return f"This site bundles:\n\n{index}\n{_INSIDE_PYODIDE}\n{_MODEL}{texts}\n"
 
 
 def _npm_notices(node_modules: Path) -> list[tuple[str, str]]:

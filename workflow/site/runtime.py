@@ -1,4 +1,4 @@
-"""Fetches what the page runs on into `static/runtime`: Pyodide, PyScript, idiomorph and the engine's dependencies."""
+"""Fetches what the page runs on into `static/runtime`: Pyodide, PyScript, and the libraries of page and engine."""
 
 import hashlib
 import json
@@ -13,6 +13,11 @@ from workflow.site.licences import licence_text
 
 MICROPIP = "micropip==0.11.1"
 _PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+_ENTAILMENT_FILES = (
+    "onnxruntime-web/dist/ort.wasm.bundle.min.mjs",
+    "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm",
+    "@huggingface/tokenizers/dist/tokenizers.min.mjs",
+)
 # PyScript's editor, terminal and archive plug-ins load on demand, and the page never asks for them.
 _UNUSED_PYSCRIPT = shutil.ignore_patterns("*.map", "*.css", "codemirror*", "xterm*", "zip-*", "service-worker.js")
 _RECIPE = ("package-lock.json", "precompile.py", "../workflow/site/runtime.py", "../workflow/site/licences.py")
@@ -22,7 +27,7 @@ def page_files(root: Path) -> list[Path]:
     """The files under `static` that a browser loads."""
     static = root / "static"
     files = [file for file in (static / "runtime").rglob("*") if file.is_file()]
-    for pattern in ("*.css", "*.js", "*.svg", "worker.py"):
+    for pattern in ("*.css", "*.js", "entailment/*.js", "*.svg", "worker.py"):
         files.extend(static.glob(pattern))
     return sorted(files)
 
@@ -43,6 +48,9 @@ def fetch(root: Path) -> None:
     shutil.rmtree(runtime, ignore_errors=True)
     shutil.copytree(modules / "@pyscript/core/dist", runtime / "pyscript", ignore=_UNUSED_PYSCRIPT)
     shutil.copy(modules / "idiomorph/dist/idiomorph.esm.js", runtime / "idiomorph.js")
+    (runtime / "entailment").mkdir()
+    for name in _ENTAILMENT_FILES:
+        shutil.copy(modules / name, runtime / "entailment")
     pyodide = runtime / "pyodide"
     pyodide.mkdir()
     for name in _PYODIDE_FILES:
