@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from workflow.entailment.model import GRAPH, MOST_TOKENS, TOKENIZER, WEIGHTS, Inference, Pair
 from workflow.entailment.text import tidy
@@ -42,7 +43,9 @@ class NativeEntailer:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(folder / TOKENIZER.name).compile()
+        tokenizer: Any = Tokenizer.from_file(str(folder / TOKENIZER.name))
+        # Before 1.0 there is nothing to compile, and the user's own assistant may need such a version.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _ERRORS_ONLY
         # As bytes, since onnxruntime follows no link out of a folder, and the hub's own cache is made of links.
