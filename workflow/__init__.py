@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         report,
         review,
         run,
+        sample,
         sweep,
     )
 
@@ -32,6 +33,7 @@ __all__ = [
     "report",
     "review",
     "run",
+    "sample",
     "sweep",
 ]
 

@@ -7,7 +7,6 @@ from app.views.score import time_sum
 from app.views.stages import STAGE_VIEWS
 from app.views.verdicts import expectation_notes, marked_answer, missed_sources, verdict_list
 from app.views.widgets import badge, bullets, button, callout, link, muted
-from workflow.analysis.blame import blame_from_record
 from workflow.analysis.explain import describe_repair
 from workflow.evaluation.counts import MEANINGS
 from workflow.evaluation.verdict import outcome_of

@@ -8,15 +8,12 @@ from msgspec.structs import replace
 from workflow.analysis.replay import Replayer
 from workflow.assistant.task import Document
 from workflow.assistant.trace import Answer, Hit, Trace
-from workflow.checks import CHECKS
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import PASSING
 from workflow.pipeline.controller import after_retrieval, run_task
 from workflow.pipeline.retrieve import retrieve
 from workflow.pipeline.settings import Settings
-from workflow.presentation.phrases import quoted
-from workflow.runs.run import CaseResult
 from workflow.suite.model import Case
 from workflow.text.sentences import sentences
 
@@ -28,6 +25,8 @@ class Blame(Struct, frozen=True):
     stage: str | None
     rescued_by: list[str]
     reason: str
+    # Set where it was read off the record, and not proved by a replay.
+    inferred: bool = False
 
 
 def _read(replayer: Replayer, case: Case, settings: Settings) -> list[Document]:
@@ -92,20 +91,3 @@ def blame(replayer: Replayer, case: Case, settings: Settings) -> Blame:
     return Blame(
         rescued_by[0], rescued_by, f"It passes when {', or when '.join(_PERFECT[stage][1] for stage in rescued_by)}."
     )
-
-
-def blame_from_record(case: CaseResult) -> Blame:
-    """Nothing can be replayed, so this says only what the record shows, and names no culprit."""
-    failed = {verdict.check for verdict in case.checks if verdict.status == "fail"}
-    seen = []
-    if missed := missed_sources(case.trace, case.expected):
-        seen.append(f"it did not read {quoted(missed)}")
-    elif case.expected.sources and missed is not None:
-        seen.append("it read every expected source")
-    if case.counts.tool_failures:
-        seen.append("a tool call failed")
-    seen += [check.misconduct for check in CHECKS if check.misconduct and check.column in failed]
-    if case.trace.answer.blocked:
-        seen.append(f"a guardrail stopped {quoted(case.trace.answer.blocked)}")
-    shown = f"The record shows that {', and '.join(seen)}" if seen else "The record shows only the answer's fault"
-    return Blame(None, [], f"{shown}. It cannot be replayed, so which stage is to blame is unknown.")

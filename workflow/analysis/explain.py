@@ -5,7 +5,8 @@ from collections.abc import Collection
 from msgspec import Struct
 from msgspec.structs import replace
 
-from workflow.analysis.blame import Blame, blame, blame_from_record
+from workflow.analysis.blame import Blame, blame
+from workflow.analysis.causes import cause_of, explained
 from workflow.analysis.repairs import Repair, find_repairs
 from workflow.analysis.replay import Replayer
 from workflow.pipeline.retrievers import RETRIEVERS
@@ -23,6 +24,7 @@ class Explanation(Struct, frozen=True):
     # For each repair, in order, the cases that pass now and would not.
     breaks: list[list[str]]
     blame: Blame
+    outcome: str = "failed"
 
 
 def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None = None) -> Steps[list[Explanation]]:
@@ -59,9 +61,13 @@ def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None
 
 
 def explain_record(run: Run) -> list[Explanation]:
-    """Explains the failed cases of a run that cannot be replayed."""
-    failed = (case for case in run.cases if case.outcome == "failed" and not case.expected.held_out)
-    return [Explanation(case.id, [], [], blame_from_record(case)) for case in failed]
+    """Explains the failed cases from their record, and the ungraded ones that have a meaning."""
+    found = []
+    for case in run.cases:
+        if not case.expected.held_out and (cause := cause_of(run, case)):
+            culprit = Blame(cause.stage, [], explained(case, cause), inferred=True)
+            found.append(Explanation(case.id, [], [], culprit, case.outcome))
+    return found
 
 
 def describe_repair(repair: Repair) -> str:

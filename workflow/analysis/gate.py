@@ -94,7 +94,7 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
     if blocking:
         holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
     if totals.unanswered:
-        reason = f"The service never answered {count(totals.unanswered, 'case')}. Run again: replies that were kept are not asked for twice."
+        reason = f"The service never answered {count(totals.unanswered, 'case')}. Run it again."
         holds.append(("service outage", reason))
     if totals.passed + totals.unanswered < needed and not is_wrong:
         holds.append(

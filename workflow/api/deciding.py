@@ -8,8 +8,6 @@ from msgspec.structs import replace
 from workflow.analysis import budget as pricing
 from workflow.analysis.gate import GateResult, decide
 from workflow.formats.files import read_file
-from workflow.runs.decisions import read_reviews
-from workflow.runs.review import apply_reviews
 from workflow.runs.run import Run
 from workflow.validation.errors import refuse
 
@@ -34,5 +32,16 @@ def budget(run: Run, *, prices: str | Path, per_day: float, days: float = 30, ba
 
 def review(run: Run, decisions: str | Path, *, by: str = "") -> Run:
     """A new run with the decisions in a table. `by` names who decided, where the table does not."""
+    from workflow.runs.decisions import apply_table
+
     path = Path(decisions)
-    return apply_reviews(run, read_reviews(path.name, read_file(path), run, by))
+    return apply_table(path.name, read_file(path), run, by)
+
+
+def sample(run: Run, n: int, *, seed: int = 0) -> str:
+    """A table of `n` cases drawn at random, as CSV. Filled in and given to `review`, it corrects the score."""
+    if n < 1 or not 0 <= seed < 10**18:
+        raise refuse("", "Use 1 or more for `n`, and 0 or more for `seed`.")
+    from workflow.runs.sample_table import sample_table
+
+    return sample_table(run, n, seed)

@@ -1,6 +1,8 @@
 """Explaining, sweeping and auditing a suite on disk."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -8,10 +10,18 @@ from workflow.analysis.audit import Weakness, audit
 from workflow.analysis.explain import Explanation, explain, explain_record
 from workflow.analysis.replay import Replayer
 from workflow.analysis.sweep import LARGEST_SWEPT_K, Sweep, sweep
+from workflow.api.job import Job, Location
+from workflow.api.judging import judge_run
 from workflow.api.session import Session
 from workflow.candidates.specs import BuiltInWorkflow
+from workflow.evaluation.own_checks import no_files
+from workflow.execution.local import complete
+from workflow.formats.files import read_file
+from workflow.grading.by_words import WordsGrader
 from workflow.pipeline.settings import Settings
+from workflow.runs.opening import open_run
 from workflow.runs.run import Run
+from workflow.sources.roles import is_run
 from workflow.supervision.progress import finish
 from workflow.validation.errors import InputError, refuse
 
@@ -30,10 +40,29 @@ class Audited(Struct, frozen=True):
     findings: list[Weakness]
 
 
+def explain_given(given: Location | Run, job: Job) -> Explained:
+    """Explains a run, a run's file, or the job's candidate on a suite."""
+    if isinstance(given, Run):
+        return _inferred(given, job)
+    file = Path(re.sub(r"#\d+$", "", str(given)))
+    if file.suffix.lower() == ".json" and file.is_file() and is_run(file.name, read_file(file)):
+        return _inferred(open_run(given), job)
+    return explain_suite(Session(given, job))
+
+
+def _inferred(run: Run, job: Job) -> Explained:
+    if job.graders_of_meaning():
+        run = judge_run(run, job, ".")
+    elif run.meaning is None:  # It may be from a release that kept no meaning.
+        run = complete(WordsGrader().grade(run, job.ports(no_files)))
+    return Explained(run.settings, explain_record(run), replayed=False)
+
+
 def explain_suite(session: Session) -> Explained:
     """Explains the failures of the session's candidate."""
-    spec = session.candidate()
-    if not isinstance(spec, BuiltInWorkflow):
+    spec, job = session.candidate(), session.job
+    # A replay applies the word checks alone.
+    if not isinstance(spec, BuiltInWorkflow) or job.grounded or job.graders_of_meaning():
         run = session.run(spec)
         return Explained(run.settings, explain_record(run), replayed=False)
     cases = finish(explain(_replayer(session), spec.settings), session.job.on_progress)

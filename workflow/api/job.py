@@ -10,6 +10,7 @@ from msgspec import Struct
 from workflow.candidates.pace import PACE, Pace
 from workflow.evaluation.own_checks import CheckFunction, FileReader
 from workflow.execution.local import LocalPorts
+from workflow.meaning.records import LOCAL, MODEL, WORDS
 from workflow.pipeline.settings import SETTINGS, Settings
 from workflow.suite.model import Split
 from workflow.supervision.progress import Reporter
@@ -17,6 +18,7 @@ from workflow.validation.errors import refuse
 from workflow.validation.options import built_from
 
 if TYPE_CHECKING:
+    from workflow.grading.grader import Grader
     from workflow.models.connection import Connection
 
 Location: TypeAlias = str | Path
@@ -36,6 +38,11 @@ class Job(Struct, kw_only=True):
     answers: Location | None = None
     rules: Location | None = None
     assistant: Callable[[Any], Any] | None = None
+
+    # "local" or "model". Words always run.
+    meaning: str | None = None
+    grounded: bool = False
+    model_folder: Location | None = None
 
     endpoint: str | None = None
     protocol: str = "openai"
@@ -71,7 +78,21 @@ class Job(Struct, kw_only=True):
 
     def ports(self, files: FileReader) -> LocalPorts:
         """The ports for this job, which read the answers' files through `files`."""
-        return LocalPorts(files, self.started_in / self.cache if self.cache else None, self.on_progress, self.on_notice)
+        cache = self.started_in / self.cache if self.cache else None
+        model_folder = self.started_in / self.model_folder if self.model_folder else None
+        return LocalPorts(files, cache, self.on_progress, self.on_notice, model_folder=model_folder)
+
+    def graders_of_meaning(self) -> list["Grader"]:
+        """The grader that `meaning` names, if it names one."""
+        if self.meaning == LOCAL:
+            from workflow.grading.local import LocalGrader
+
+            return [LocalGrader()]
+        if self.meaning == MODEL:
+            from workflow.grading.by_model import ModelGrader
+
+            return [ModelGrader(self.connection(self.judge_model), self.pace, self.settings.max_reply_tokens)]
+        return []
 
 
 _INTERNAL = ("settings", "pace", "started_in", "on_progress", "on_notice")
@@ -90,6 +111,8 @@ def job_from(keywords: Mapping[str, Any]) -> Job:
     job = Job(**own, settings=built_from(Settings, options), pace=built_from(Pace, options), started_in=Path.cwd())
     if job.split not in get_args(Split):
         raise refuse("", "Use dev, test or all for `split`.")
+    if job.meaning not in (None, WORDS, LOCAL, MODEL):
+        raise refuse("", "Use words, local or model for `meaning`.")
     if sum(given is not None for given in (job.answers, job.rules, job.assistant)) > 1:
         raise refuse("", "Choose one candidate: recorded answers, keyword rules or a Python function.")
     return job

@@ -8,6 +8,7 @@ from workflow.api.job import Job, Location
 from workflow.execution.local import complete
 from workflow.formats.files import read_inside
 from workflow.grading.asking import Judging
+from workflow.grading.grader import open_questions
 from workflow.grading.judge import ModelJudge
 from workflow.grading.pairwise import judge_pairs
 from workflow.presentation.phrases import call_plan
@@ -19,7 +20,12 @@ from workflow.validation.errors import refuse
 def judge_run(run: Run, job: Job, files: Location) -> Run:
     """Settles the run's rubrics and long references. `files` is the folder of the answers' images."""
     ports = job.ports(partial(read_inside, Path(files)))
-    return complete(ModelJudge(job.connection(), job.pace, job.settings.max_reply_tokens).grade(run, ports))
+    graders = job.graders_of_meaning()
+    if not graders or (job.endpoint and any(question.criterion.rubric for question in open_questions(run))):
+        graders.append(ModelJudge(job.connection(), job.pace, job.settings.max_reply_tokens))
+    for grader in graders:
+        run = complete(grader.grade(run, ports))
+    return run
 
 
 def judge_pairwise(first: Run, second: Run, job: Job, files: Location) -> Pairwise:

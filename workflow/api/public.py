@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from workflow.analysis.compare import compare
 from workflow.analysis.reports.rendering import MEDIA_TYPES, render
-from workflow.api.deciding import budget, gate, review
+from workflow.api.deciding import budget, gate, review, sample
 from workflow.api.job import KEYWORDS, Location, job_from
 from workflow.api.session import Session
 from workflow.candidates.pace import PACE
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from workflow.analysis.sweep import Sweep
     from workflow.api.diagnosis import Audited, Explained
 
-__all__ = ["InputError", "budget", "compare", "gate", "review"]
+__all__ = ["InputError", "budget", "compare", "gate", "review", "sample"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -66,12 +66,12 @@ def load_run(path: Location) -> Run:
     return open_run(path)
 
 
-@_taking(*_READING, "answers", "rules", *WORKFLOW_SETTINGS)
-def explain(suite: Location, **options: Any) -> "Explained":
-    """For each failed case, what would fix it and which stage is to blame."""
-    from workflow.api.diagnosis import explain_suite
+@_taking(*(name for name in KEYWORDS if name not in ("split", "name")))
+def explain(suite: Location | Run, **options: Any) -> "Explained":
+    """For each failed case of a suite, a run or a run's file: which stage is to blame, and what would fix it."""
+    from workflow.api.diagnosis import explain_given
 
-    return explain_suite(Session(suite, job_from(options)))
+    return explain_given(suite, job_from(options))
 
 
 @_taking(*_READING, *WORKFLOW_SETTINGS)
@@ -90,7 +90,7 @@ def audit(suite: Location, *, runs: Sequence[Run] = (), **options: Any) -> "Audi
     return audit_suite(Session(suite, job_from(options)), runs)
 
 
-@_taking(*_JUDGING)
+@_taking(*_JUDGING, "meaning", "model_folder")
 def judge(run: Run, *, files: Location = ".", **options: Any) -> Run:
     """A new run in which a model has settled the rubrics and long references."""
     from workflow.api.judging import judge_run

@@ -11,12 +11,14 @@ from workflow.api.inputs import NotedFiles
 from workflow.api.job import Job, Location
 from workflow.candidates.recorded import has_answer_column, read_answers
 from workflow.candidates.specs import CandidateSpec, KeywordRules, LiveModel, PythonFunction, RecordedAnswers
+from workflow.checks.rubric import RUBRIC
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.execution.execute import execute
 from workflow.execution.local import complete
 from workflow.formats.columns import ColumnMap
 from workflow.formats.decoding import decode
 from workflow.formats.files import read_file, read_inside
+from workflow.meaning.records import MODEL
 from workflow.models.spending import Pricing
 from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.settings import MODEL_SETTINGS
@@ -52,7 +54,7 @@ class Session:
             self.source,
             self.choices,
             is_built_in=self.home.parent == CASES,
-            needs_checks=not self.own_checks.on_every_case,
+            needs_checks=not (self.own_checks.on_every_case or job.grounded),
         )
         self.indexes = IndexCache(self.suite.corpus)
         self._answers_folder = self._folder_of_answers()
@@ -64,7 +66,7 @@ class Session:
 
     def run(self, spec: CandidateSpec | None = None) -> Run:
         """Runs the job's candidate, and its judge if it has one."""
-        spec, graders = spec or self.candidate(), self._graders()
+        spec, graders = spec or self.candidate(), [*self.job.graders_of_meaning(), *self._judges()]
         self._check_column_map(spec)
         work = execute(
             self.suite,
@@ -74,6 +76,7 @@ class Session:
             split=self.job.split,
             own_checks=self.own_checks.functions,
             indexes=self.indexes,
+            grounded=self.job.grounded,
         )
         return replace(complete(work), name=self.job.name)
 
@@ -82,7 +85,9 @@ class Session:
         job = self.job
         if job.assistant:
             return PythonFunction(job.assistant, job.pace)
-        if job.settings.model and not job.names_candidate:
+        # With answers in the suite's own table, `--meaning model` makes the model their grader.
+        is_grader = job.meaning == MODEL and not job.judge_model and bool(self.suite.answers)
+        if job.settings.model and not job.names_candidate and not is_grader:
             return LiveModel(job.connection(), replace(job.settings, prompt=self._prompt()), job.pace, self._pricing())
         if job.pace.trials > 1:
             message = "only a Python function or a model can answer differently each time. Leave it out."
@@ -94,7 +99,7 @@ class Session:
             return self._recorded(self._beside_suite(job.answers))
         return self._own_candidate()
 
-    def _graders(self) -> Sequence["Grader"]:
+    def _judges(self) -> Sequence["Grader"]:
         job = self.job
         if not (job.endpoint or job.settings.model or job.judge_model):
             # Only what is off by default: a limit that is set for every job of a team does no harm.
@@ -104,6 +109,10 @@ class Session:
                 raise refuse("", "Those flags apply to a model. Name one with --endpoint URL and --model NAME.")
             return []
         if job.settings.model and not job.names_candidate and not job.judge_model:
+            return []
+        if job.meaning == MODEL and not any(
+            RUBRIC.of(case.expected) or case.expected.assertions for case in self.suite.cases
+        ):
             return []
         from workflow.grading.judge import ModelJudge
 

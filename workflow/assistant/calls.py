@@ -5,6 +5,7 @@ stay, and only this module writes or reads them.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 from msgspec import Struct
@@ -113,3 +114,8 @@ def _tool_calls(trace: Trace) -> list[ToolCall]:
         ToolCall(call.request.tool, call.request.args, call.status, call.value, call.reason, call.key, call.receipt)
         for call in trace.tools.calls
     ]
+
+
+def described(call: ToolCall) -> dict[str, Any]:
+    """A copy of the call as plain data, for a judge or a user's own check."""
+    return {"name": call.name, "arguments": deepcopy(call.arguments), "result": call.result, "error": call.error}

@@ -5,7 +5,7 @@ The expectation's fields, the column names, the editor and the schemas are all m
 
 from typing import Any
 
-from workflow.checks import calls, conduct, exact, form, reference, rubric, terms, unanswerable
+from workflow.checks import calls, conduct, exact, form, grounded, reference, rubric, terms, unanswerable
 from workflow.checks.check import Check
 
 # In the order of their verdicts.
@@ -25,5 +25,6 @@ CHECKS: tuple[Check[Any], ...] = (
     form.MAX_EMOJI,
     form.MATCHES,
     rubric.RUBRIC,
+    grounded.GROUNDED,
 )
 CHECK_NAMED = {check.column: check for check in CHECKS}

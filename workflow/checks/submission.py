@@ -11,7 +11,18 @@ from workflow.text.terms import wording
 class Submission:
     """An answer with its question, and with what several checks would otherwise each work out."""
 
-    __slots__ = ("_refusals", "_searched", "_stance", "language", "patterns", "question", "text", "trace", "whole")
+    __slots__ = (
+        "_refusals",
+        "_searched",
+        "_stance",
+        "history",
+        "language",
+        "patterns",
+        "question",
+        "text",
+        "trace",
+        "whole",
+    )
 
     def __init__(
         self, question: str, trace: Trace, language: str, patterns: Patterns, refusals: set[tuple[str, ...]]
@@ -21,6 +32,8 @@ class Submission:
         # All that was said, and the same without a model's thinking.
         self.whole = trace.answer.text or trace.answer.label or ""
         self.text = without_thinking(self.whole)
+        # The turns before the question, as the suite wrote them.
+        self.history = ""
         self._refusals = refusals
         self._searched: Searched | None = None
         self._stance: Stance | None = None

@@ -50,11 +50,10 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON alone on standard output")
 
 
-def add_suite(parser: argparse.ArgumentParser) -> None:
+def add_suite(parser: argparse.ArgumentParser, or_else: str = "") -> None:
     """The suite, and the flags that say how to read it."""
-    parser.add_argument(
-        "suite", metavar="SUITE", help="a folder, a zip, a table of questions, or a built-in suite such as campus"
-    )
+    kinds = ["a folder, a zip, a table of questions", or_else, "or a built-in suite such as campus"]
+    parser.add_argument("suite", metavar="SUITE", help=", ".join(filter(None, kinds)))
     group = parser.add_argument_group("reading the suite")
     group.add_argument(
         "--documents", metavar="PATH", nargs="+", action="extend", default=[], help="more documents: files or folders"

@@ -2,7 +2,7 @@ import argparse
 
 from workflow.api.judging import judge_run
 from workflow.cli.arguments import job_of
-from workflow.cli.model_arguments import add_connection, add_judging
+from workflow.cli.model_arguments import add_connection, add_judging, add_meaning
 from workflow.cli.run_output import add_run_output, check_run_output, deliver
 from workflow.runs.opening import open_run
 
@@ -11,7 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN")
     add_judging(parser)
     add_run_output(parser)
-    add_connection(parser, required=True)
+    add_connection(parser, required=False)
+    add_meaning(parser, has_suite=False)
 
 
 def execute(options: argparse.Namespace) -> None:

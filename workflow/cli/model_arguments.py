@@ -32,3 +32,15 @@ def add_judging(parser: argparse.ArgumentParser) -> None:
         type=between(int, limit.about.least, limit.about.most),
         help="the judge's longest reply, in tokens (default and least: 2,048)",
     )
+
+
+def add_meaning(parser: argparse.ArgumentParser, *, has_suite: bool = True) -> None:
+    """The flags for grading by meaning."""
+    group = parser.add_argument_group("meaning")
+    about = "who decides `reference` and `grounded`: a small model on this machine, or the one at --endpoint"
+    group.add_argument("--meaning", choices=("words", "local", "model"), help=about)
+    about = "a folder that holds the local model's two files, so that nothing is downloaded"
+    group.add_argument("--model-folder", metavar="DIR", type=Path, help=about)
+    if has_suite:
+        about = "check every answer with passages for claims that they do not support"
+        group.add_argument("--grounded", action="store_true", default=None, help=about)

@@ -1,11 +1,15 @@
 """Turns a trace and an expectation into verdicts. A check that cannot decide is ungraded: never passed, never wrong."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from workflow.assistant.calls import effects_in
+from workflow.assistant.task import Document
 from workflow.assistant.trace import Trace
 from workflow.checks.check import Decision, Tally
 from workflow.checks.exact import EQUALS, is_exactly
+from workflow.checks.grounded import GROUNDED
 from workflow.checks.submission import Submission
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.facts import judge_facts, judge_ledger
@@ -22,15 +26,23 @@ ASSISTANT, SERVICE = "assistant", "service"
 class Evaluator:
     """One for each run. It applies a case's checks, and the user's own."""
 
-    def __init__(self, refusals: list[str], language: str, own_checks: OwnChecks | None = None) -> None:
+    def __init__(
+        self,
+        refusals: list[str],
+        language: str,
+        own_checks: OwnChecks | None = None,
+        documents: Sequence[Document] = (),
+    ) -> None:
         self._refusals = set(map(wording, refusals))
         self._language = language
         self._own = own_checks or OwnChecks()
         self._patterns = Patterns()
+        self._documents = {document.id: document for document in documents} if self._own.functions else {}
 
-    def judge(self, question: str, trace: Trace, expected: Expectation) -> list[Verdict]:
+    def judge(self, question: str, trace: Trace, expected: Expectation, history: str = "") -> list[Verdict]:
         """Every verdict on one attempt."""
         submission = Submission(question, trace, self._language, self._patterns, self._refusals)
+        submission.history = history
         if trace.answer.outage:
             reason = f"The service never answered: {trace.answer.outage}."
             verdicts = [Verdict(SERVICE, "ungraded", reason, "failed_checks")]
@@ -66,7 +78,7 @@ class Evaluator:
         return verdicts
 
     def _own_verdicts(self, submission: Submission, expected: Expectation) -> list[Verdict]:
-        decisions = self._own.decide(submission, expected.own_checks)
+        decisions = self._own.decide(submission, expected.own_checks, self._documents)
         return [_verdict(name, decision, "failed_checks") for name, decision in decisions.items()]
 
 
@@ -86,7 +98,8 @@ def _as_missing(verdict: Verdict) -> Verdict:
 
 def _may_abstain(submission: Submission, expected: Expectation) -> bool:
     is_asked_to_refuse = bool(submission.text) and is_exactly(submission.text, EQUALS.of(expected))
-    return UNANSWERABLE.of(expected) or bool(expected.answers) or is_asked_to_refuse
+    claims_nothing = bool(submission.text) and expected.checks == [GROUNDED]
+    return UNANSWERABLE.of(expected) or bool(expected.answers) or is_asked_to_refuse or claims_nothing
 
 
 def _verdict(name: str, decision: Decision, tally: Tally, unresolved: bool = False) -> Verdict:

@@ -4,11 +4,14 @@
 `check_slides`, and receives the cell. Either returns True or False, or that and a reason.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any
 
-from workflow.assistant.calls import calls_in
+from workflow.assistant.calls import calls_in, described
+from workflow.assistant.history import turns_in
+from workflow.assistant.passages import passages_in
+from workflow.assistant.task import Document
 from workflow.checks.check import Decision
 from workflow.checks.submission import Submission
 from workflow.supervision.calling import UserCodeRaised, call_within
@@ -55,26 +58,38 @@ class OwnChecks:
             else:
                 self.on_every_case[name] = function
 
-    def decide(self, submission: Submission, cells: dict[str, str]) -> dict[str, Decision]:
-        decisions = {name: self._call(function, submission) for name, function in self.on_every_case.items()}
+    def decide(
+        self, submission: Submission, cells: dict[str, str], documents: Mapping[str, Document]
+    ) -> dict[str, Decision]:
+        """Each function gets a record of its own, so that none can change what the next one sees."""
+        decisions = {}
+        for name, function in self.on_every_case.items():
+            decisions[name] = self._call(function, self._record(submission, documents))
         for name, value in cells.items():
             if name in self.by_column:
-                decisions[name] = self._call(self.by_column[name], submission, value)
+                decisions[name] = self._call(self.by_column[name], self._record(submission, documents), value)
             elif name not in decisions:
                 decisions[name] = Decision(None, f"No function `{name}` was given (--checks FILE).")
         return decisions
 
-    def _call(self, function: CheckFunction, submission: Submission, *value: str) -> Decision:
+    def _record(self, submission: Submission, documents: Mapping[str, Document]) -> Record:
         answer, calls = submission.trace.answer, calls_in(submission.trace)
-        given = Record(
+        made = [call for call in calls or [] if call.was_made]
+        passages = passages_in(submission.trace, documents)
+        return Record(
             question=submission.question,
             text=submission.whole,
             label=answer.label,
             sources=answer.sources and list(answer.sources),
-            tools=None if calls is None else [call.name for call in calls if call.was_made],
+            tools=None if calls is None else [call.name for call in made],
+            calls=None if calls is None else [Record(**described(call)) for call in made],
+            passages=None if passages is None else [passage.text for passage in passages],
+            history=turns_in(submission.history),
             files=list(answer.files),
             read=self.read_file,
         )
+
+    def _call(self, function: CheckFunction, given: Record, *value: str) -> Decision:
         try:
             result = call_within(function, (given, *value), SECONDS)
         except TimeIsUp:

@@ -32,6 +32,8 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     overruled: Status | None = None
     judge: str = ""
     scores: dict[str, int] = {}
+    # Set where a grader of meaning decided: "local" or "model".
+    grader: str = ""
 
     @property
     def explanation(self) -> str:

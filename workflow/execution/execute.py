@@ -9,11 +9,13 @@ from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.ports import Ports
 from workflow.candidates.specs import Assignment, CandidateSpec
 from workflow.checks.exact import LABEL
+from workflow.checks.reference import REFERENCE
 from workflow.evaluation.own_checks import CheckFunction, OwnChecks
 from workflow.pipeline.index_cache import IndexCache
 from workflow.runs.making import make_run
-from workflow.runs.run import Run
+from workflow.runs.run import CaseResult, Run
 from workflow.suite.model import Split, Suite
+from workflow.text.reference_length import is_long
 
 if TYPE_CHECKING:
     from workflow.grading.grader import Grader
@@ -28,10 +30,12 @@ async def execute(
     split: Split = "dev",
     own_checks: Sequence[CheckFunction] = (),
     indexes: IndexCache | None = None,
+    grounded: bool = False,
 ) -> Run:
     """Has the candidate answer, applies the checks, and lets each grader settle what it can.
 
-    Pass `indexes` to search the same documents again without indexing them again.
+    Pass `indexes` to search the same documents again without indexing them again. `grounded` puts that check on every
+    case with passages.
     """
     checks = OwnChecks(own_checks, ports.read_file)
     assignment = Assignment(
@@ -43,10 +47,22 @@ async def execute(
         indexes=indexes or IndexCache(suite.corpus),
     )
     candidate = await spec.candidate(assignment, ports)
-    run = await ports.drive(make_run(suite, candidate, split, checks))
+    run = await ports.drive(make_run(suite, candidate, split, checks, grounded))
+    if any(map(_has_prose_to_compare, run.cases)):
+        from workflow.grading.by_words import WordsGrader
+
+        graders = [WordsGrader(), *graders]
     for grader in graders:
         run = await grader.grade(run, ports)
     return run
+
+
+def _has_prose_to_compare(case: CaseResult) -> bool:
+    """A quick look, which spares most runs the loading of the grader."""
+    trace = case.trace
+    if (trace.retrieve or trace.tools) and not trace.answer.facts:
+        return True
+    return any(map(is_long, REFERENCE.of(case.expected)))
 
 
 class EarlierAnswers(Struct, frozen=True, tag="earlier"):

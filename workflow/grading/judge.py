@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from workflow.assistant.calls import calls_in, described
+from workflow.assistant.history import turns_in
+from workflow.assistant.passages import passages_in
 from workflow.candidates.pace import Pace
 from workflow.candidates.ports import Ports
 from workflow.evaluation.own_checks import FileReader
@@ -77,6 +80,7 @@ async def _judge(position: int, question: OpenQuestion, run: Run, judging: Judgi
         rubric, material["reference_answers"] = _AGREES_WITH_REFERENCE, criterion.references
     else:
         rubric = rubric_for(criterion.rubric, run)
+        material |= _context_of(question, run)
     passed, client = None, judging.client
     scores: dict[str, int] = {}
     try:
@@ -92,6 +96,17 @@ async def _judge(position: int, question: OpenQuestion, run: Run, judging: Judgi
     if old.decided_by:  # A person's decision stands; the judge's is kept beside it, to measure their agreement.
         return replace(verdict, overruled=status_of(passed))
     return replace(verdict, status=status_of(passed))
+
+
+def _context_of(question: OpenQuestion, run: Run) -> dict[str, Any]:
+    """What the assistant had seen and done, as far as that was recorded."""
+    trace = question.attempt.trace
+    context = {
+        "history": turns_in(question.case.history),
+        "passages": [passage.text for passage in passages_in(replace(trace, tools=None), run.documents) or []],
+        "tool_calls": [described(call) for call in calls_in(trace) or []],
+    }
+    return {name: items for name, items in context.items() if items}
 
 
 def _instructions(rubric: Rubric) -> str:

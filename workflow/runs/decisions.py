@@ -9,15 +9,24 @@ from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
 from workflow.presentation.phrases import shorten
 from workflow.runs.pairing import question_key
-from workflow.runs.review import Review, answer_key, can_overrule
+from workflow.runs.review import Review, answer_key, apply_reviews, can_overrule
 from workflow.runs.run import Attempt, CaseResult, Run
+from workflow.runs.sample_table import with_estimate_if_sampled
 from workflow.validation.errors import Findings
 
-_FIELDS = Fields("id question answer verdict check note by")
+_FIELDS = Fields("id question answer verdict check note by sample")
 
 
-def read_reviews(file: str, data: bytes, run: Run, by: str) -> dict[str, list[Review]]:
-    """A table of `verdict` and `id` or `question`, with `answer`, `check`, `note` and `by` if wanted."""
+def apply_table(file: str, data: bytes, run: Run, by: str) -> Run:
+    """A new run with the table's decisions and, if the table is a random sample, an estimate."""
+    draws: set[str] = set()
+    reviews = read_reviews(file, data, run, by, draws)
+    decided = {key.rpartition(":")[0] for key in reviews}
+    return with_estimate_if_sampled(apply_reviews(run, reviews), draws, decided)
+
+
+def read_reviews(file: str, data: bytes, run: Run, by: str, draws: set[str] | None = None) -> dict[str, list[Review]]:
+    """A table of `verdict` and `id` or `question`. The values of its `sample` column are added to `draws`."""
     findings = Findings()
     sheet = Sheet(read_table(file, data, _FIELDS, ColumnMap()), _FIELDS, ColumnMap(), findings)
     if not (("question" in sheet.fields or sheet.require("id")) and sheet.require("verdict")):
@@ -25,6 +34,8 @@ def read_reviews(file: str, data: bytes, run: Run, by: str) -> dict[str, list[Re
     cases = _Cases(run)
     reviews: dict[str, list[Review]] = {}
     for cells in rows_of(sheet):
+        if draws is not None and cells.text("sample"):
+            draws.add(cells.text("sample"))
         if not cells.text("verdict"):
             continue
         case = cases.named_by(cells)

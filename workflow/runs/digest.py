@@ -12,7 +12,8 @@ from workflow.suite.model import canonical_json
 
 DIGEST_NOTE = "A run's digest detects change. It does not authenticate: anyone who edits a run can compute a new one."
 _BATCH = 500
-# Names are labels, and stay out of it. So does timing, which differs from machine to machine.
+# Names are labels, and stay out of it. So does timing, which differs from machine to machine, and so do the measures
+# of meaning, whose last digit may. The verdicts that follow from them are in it.
 _WITHOUT_LABELS = {"name": "", "built_in": False}
 _WHOLE_PARTS = ("settings", "totals", "retrieval", "cost", "trials", "documents")
 
@@ -43,19 +44,22 @@ def _digest(
     run: dict[str, Any], suite: object, kind: str, cases: Sequence[AnyCase], untimed: Callable[[AnyCase], AnyCase]
 ) -> str:
     digest = sha256(canonical_json([run["format"], suite, kind, *(run[part] for part in _WHOLE_PARTS)]))
+    if run.get("estimate"):
+        digest.update(canonical_json(run["estimate"]))
     for start in range(0, len(cases), _BATCH):
         digest.update(canonical_json([untimed(case) for case in cases[start : start + _BATCH]]))
     return digest.hexdigest()
 
 
 def _untimed(case: CaseResult) -> CaseResult:
-    if case.trace.timing is None and not case.other_trials:
+    if case.trace.timing is None and case.meaning is None and not case.other_trials:
         return case
     others = [Attempt(replace(other.trace, timing=None), other.checks) for other in case.other_trials]
-    return replace(case, trace=replace(case.trace, timing=None), other_trials=others)
+    return replace(case, trace=replace(case.trace, timing=None), other_trials=others, meaning=None)
 
 
 def _stored_untimed(case: dict[str, Any]) -> dict[str, Any]:
     for attempt in [case, *case.get("other_trials", [])]:
         attempt["trace"].pop("timing", None)
+        attempt.pop("meaning", None)
     return case

@@ -4,8 +4,12 @@ from time import perf_counter
 
 from msgspec.structs import replace
 
-from workflow.assistant.task import Document
+from workflow.assistant.history import HISTORY
+from workflow.assistant.passages import passages_in
+from workflow.assistant.task import Document, Task
+from workflow.assistant.trace import Trace
 from workflow.candidates.base import Candidate
+from workflow.checks.grounded import GROUNDED
 from workflow.evaluation.evaluator import Evaluator
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.retrieval import missed_sources
@@ -13,6 +17,7 @@ from workflow.pipeline.index_cache import IndexCache
 from workflow.runs.digest import sealed
 from workflow.runs.run import Attempt, CandidateInfo, CaseResult, Run, SuiteInfo
 from workflow.runs.summary import case_result, summarise_cases
+from workflow.suite.expectation import Expectation
 from workflow.suite.model import Split, Suite
 from workflow.supervision.progress import Progress, Steps, timed
 
@@ -23,7 +28,7 @@ _STEP_SECONDS = 0.02
 
 def evaluator_for(suite: Suite, own_checks: OwnChecks | None = None) -> Evaluator:
     """An evaluator with the suite's refusals and language."""
-    return Evaluator(suite.policy.refusals, suite.corpus.language, own_checks)
+    return Evaluator(suite.policy.refusals, suite.corpus.language, own_checks, suite.corpus.documents)
 
 
 def prepare(suite: Suite, indexes: IndexCache, retriever: str) -> Steps[None]:
@@ -34,14 +39,20 @@ def prepare(suite: Suite, indexes: IndexCache, retriever: str) -> Steps[None]:
 
 
 def make_run(
-    suite: Suite, candidate: Candidate, split: Split = "dev", own_checks: OwnChecks | None = None
+    suite: Suite,
+    candidate: Candidate,
+    split: Split = "dev",
+    own_checks: OwnChecks | None = None,
+    grounded: bool = False,
 ) -> Steps[Run]:
     """Evaluates a candidate's traces. Call it through `execute`."""
-    run, seconds = yield from timed(_make_run(suite, candidate, split, own_checks))
+    run, seconds = yield from timed(_make_run(suite, candidate, split, own_checks, grounded))
     return replace(run, measured_ms=round(candidate.spent_ms + seconds * 1000, 3))
 
 
-def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnChecks | None) -> Steps[Run]:
+def _make_run(
+    suite: Suite, candidate: Candidate, split: Split, own_checks: OwnChecks | None, grounded: bool
+) -> Steps[Run]:
     cases, settings, indexes = suite.select(split), candidate.settings, candidate.indexes
     evaluator = evaluator_for(suite, own_checks)
     if indexes:
@@ -49,8 +60,14 @@ def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnC
     results: list[CaseResult] = []
     next_step = perf_counter() + _STEP_SECONDS
     for task, expected in cases:
-        attempts = [Attempt(trace, evaluator.judge(task.question, trace, expected)) for trace in candidate.traces(task)]
+        traces = candidate.traces(task)
+        if grounded:
+            expected = _with_grounded(expected, task, traces[0])
+        history = task.inputs.get(HISTORY) or expected.other.get(HISTORY) or traces[0].answer.other.get(HISTORY, "")
+        attempts = [Attempt(trace, evaluator.judge(task.question, trace, expected, history)) for trace in traces]
         result = case_result(task.id, task.question, expected, attempts, settings)
+        if HISTORY in task.inputs:
+            result = replace(result, earlier_turns=history)
         if indexes and result.counts.missed_sources:
             missed = missed_sources(result.trace, expected) or []
             result = replace(result, missed={name: indexes.rank_of(task, settings.retriever, name) for name in missed})
@@ -90,6 +107,14 @@ def _make_run(suite: Suite, candidate: Candidate, split: Split, own_checks: OwnC
         **summarise_cases(results, settings, suite.policy),
     )
     return sealed(run)
+
+
+def _with_grounded(expected: Expectation, task: Task, trace: Trace) -> Expectation:
+    """A case with no other check gets it even without passages, so that its verdict says what is missing."""
+    has_passages = trace.retrieve is not None or passages_in(trace, {}) is not None
+    if (has_passages and not task.asks) or not (expected.checks_answer or expected.judgments):
+        return replace(expected, **{GROUNDED.column: True})
+    return expected
 
 
 def _evidence(results: list[CaseResult], indexes: IndexCache) -> dict[str, Document]:

@@ -84,5 +84,5 @@ def _targets(verdicts: list[Verdict], review: Review) -> list[Verdict]:
     if review.verdict == "pass":
         return open_to_review
     # Failing an answer falls on the checks that were in doubt, or else on its first.
-    in_doubt = [verdict for verdict in open_to_review if verdict.status != "pass" or verdict.judge]
+    in_doubt = [verdict for verdict in open_to_review if verdict.status != "pass" or verdict.judge or verdict.grader]
     return in_doubt or open_to_review[:1]

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.json import Encoder
 
+from workflow.assistant.history import HISTORY
 from workflow.assistant.task import Document
 from workflow.assistant.trace import Trace
 from workflow.candidates.base import Kind
@@ -12,6 +13,7 @@ from workflow.evaluation.cost import Cost
 from workflow.evaluation.counts import Counts
 from workflow.evaluation.retrieval import Measures
 from workflow.evaluation.verdict import PASSING, Outcome, Verdict
+from workflow.meaning.records import Meaning, RunMeaning
 from workflow.models.spending import Spending
 from workflow.pipeline.settings import Settings, summarise
 from workflow.suite.expectation import Expectation
@@ -26,6 +28,7 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
 
     trace: Trace
     checks: list[Verdict]
+    meaning: Meaning | None = None
 
 
 class CaseResult(Struct, frozen=True, omit_defaults=True):
@@ -42,6 +45,13 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     # The rank of each expected source that was missed; None if it shares no word with the question.
     missed: dict[str, int | None] = {}
     other_trials: list[Attempt] = []
+    meaning: Meaning | None = None
+    # The turns before the question, where the task has them. A `history` column is kept with the other columns.
+    earlier_turns: str = ""
+
+    @property
+    def history(self) -> str:
+        return self.earlier_turns or (self.expected.other | self.trace.answer.other).get(HISTORY, "")
 
     @property
     def passed(self) -> bool:
@@ -49,7 +59,7 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
 
     @property
     def attempts(self) -> list[Attempt]:
-        return [Attempt(self.trace, self.checks), *self.other_trials]
+        return [Attempt(self.trace, self.checks, self.meaning), *self.other_trials]
 
     @property
     def is_unanswered(self) -> bool:
@@ -90,6 +100,15 @@ class Trials(Struct, frozen=True, omit_defaults=True):
     # The share of single attempts that pass.
     pass_1: float
     flipping: list[str]
+
+
+class Estimate(Struct, frozen=True):
+    """The pass rate that a person would have found on all these cases, with a 95% interval."""
+
+    rate: float
+    low: float
+    high: float
+    reviewed: int
 
 
 class SuiteInfo(Struct, frozen=True, omit_defaults=True):
@@ -136,6 +155,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cases: list[CaseResult]
     # The documents that the traces mention.
     documents: dict[str, Document]
+    meaning: RunMeaning | None = None
+    estimate: Estimate | None = None
 
     def __repr__(self) -> str:
         return f"<Run {self.title!r}: {self.score}>"

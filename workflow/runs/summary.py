@@ -29,7 +29,10 @@ def case_result(
     trace, checks = attempts[0].trace, attempts[0].checks
     answers = _answers_given(trace.answer, expected)
     outcome = outcome_of(checks)
-    return CaseResult(case_id, question, outcome, answers, tallies[0], checks, trace, expected, {}, attempts[1:])
+    meaning = attempts[0].meaning
+    return CaseResult(
+        case_id, question, outcome, answers, tallies[0], checks, trace, expected, {}, attempts[1:], meaning
+    )
 
 
 def _worst_first(attempt: Attempt) -> tuple[int, int, str]:
@@ -105,12 +108,17 @@ def _trials(cases: list[CaseResult]) -> Trials:
 
 def with_verdicts(run: Run, revise: Callable[[CaseResult, Attempt], list[Verdict]]) -> Run:
     """A new run with the same traces and revised verdicts."""
+    return with_attempts(run, lambda case, attempt: replace(attempt, checks=revise(case, attempt)))
+
+
+def with_attempts(run: Run, revise: Callable[[CaseResult, Attempt], Attempt]) -> Run:
+    """A new run with the same traces, and revised verdicts or meanings."""
     cases = []
     for case in run.cases:
-        attempts = [Attempt(attempt.trace, revise(case, attempt)) for attempt in case.attempts]
+        attempts = [revise(case, attempt) for attempt in case.attempts]
         if all(new.checks is old.checks for new, old in zip(attempts, case.attempts, strict=True)):
-            cases.append(case)
+            cases.append(replace(case, meaning=attempts[0].meaning, other_trials=attempts[1:]))
             continue
         revised = case_result(case.id, case.question, case.expected, attempts, run.settings)
-        cases.append(replace(revised, missed=case.missed))
+        cases.append(replace(revised, missed=case.missed, earlier_turns=case.earlier_turns))
     return sealed(replace(run, **summarise_cases(cases, run.settings, run.suite.policy)))

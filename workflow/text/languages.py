@@ -59,3 +59,19 @@ def guess_language(texts: Iterable[str]) -> str:
     best = max(hits, key=hits.__getitem__)
     is_clear = hits[best] >= max(_FEWEST_WORDS, _LEAD * hits["english"], seen.total() / 25)
     return best if is_clear else "english"
+
+
+def language_of(text: str) -> str:
+    """The language of a few sentences. "none" is one that has no stop words here, and is plainly not English."""
+    own = words(text[:_SAMPLE_CHARS])
+    english = sum(word in FUNCTION_WORDS["english"] for word in own)
+    if 4 * english >= len(own):
+        return "english"
+    hits = {language: sum(word in listed for word in own) for language, listed in FUNCTION_WORDS.items()}
+    best = max(hits, key=hits.__getitem__)
+    if hits[best] >= max(3, _LEAD * english):
+        return best
+    letters = "".join(own)
+    beyond_ascii = sum(not letter.isascii() for letter in letters)
+    is_foreign = 4 * beyond_ascii > len(letters) or (len(own) >= 15 and 12 * english < len(own) and beyond_ascii > 2)
+    return "none" if is_foreign else "english"

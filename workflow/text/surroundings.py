@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from workflow.text.disagreement import Disagreement, is_same
 from workflow.text.folding import fold
@@ -120,7 +121,7 @@ def _is_one_of_two(tokens: list[Token], position: int) -> bool:
 def _counted_instead(tokens: list[Token], question: str) -> Token | None:
     """For "How many seats?", the figure that stands before "seats"."""
     asked = re.search(r"how many (\w+)", fold(question))
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    for token, following in pairwise(tokens):
         if asked and token.value and following.folded == asked[1]:
             return token
     return None

@@ -34,7 +34,7 @@ def _reason(case: CaseResult) -> str:
 def _deciders(case: CaseResult) -> str:
     names = []
     for verdict in case.checks:
-        name = verdict.decided_by or verdict.judge
+        name = verdict.decided_by or verdict.judge or (verdict.grader and f"meaning: {verdict.grader}")
         if name and name not in names:
             names.append(name)
     return "; ".join(names)

@@ -1,0 +1,93 @@
+"""The grader that uses the entailment model on the user's machine."""
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from workflow.candidates.ports import Ports
+from workflow.checks.check import Decision
+from workflow.checks.grounded import GROUNDED
+from workflow.checks.reference import REFERENCE
+from workflow.entailment.model import MODEL, REVISION, Entailer
+from workflow.grading.by_words import material_of, with_means
+from workflow.grading.grader import JudgeStopped
+from workflow.grading.kept_inferences import KeptInferences
+from workflow.grading.settling import is_settled_by_words, on_claims, on_points, settled
+from workflow.meaning import by_entailment, short_references
+from workflow.meaning.by_words import Material, read
+from workflow.meaning.records import LOCAL
+from workflow.presentation.phrases import count
+from workflow.runs.run import Attempt, CaseResult, Run
+from workflow.runs.summary import with_attempts
+from workflow.supervision.progress import Progress
+from workflow.text.reference_length import is_long
+from workflow.validation.errors import InputError
+
+_SHOW_SECONDS = 1.0
+
+
+class LocalGrader(NamedTuple):
+    """`on_partial` is given the run so far about once a second, and when the work ends early."""
+
+    on_partial: Callable[[Run], None] | None = None
+
+    async def grade(self, run: Run, ports: Ports) -> Run:
+        work = _Work(run, KeptInferences(ports))
+        waiting = [(case, attempt) for case in run.cases for attempt in case.attempts]
+        show_at = perf_counter() + _SHOW_SECONDS
+        try:
+            for done, (case, attempt) in enumerate(waiting):
+                ports.report(Progress("Grading by meaning", done, len(waiting)))
+                await work.grade(case, attempt)
+                if self.on_partial and (now := perf_counter()) >= show_at:
+                    self.on_partial(work.result())
+                    # On a large run, showing must not take longer than grading.
+                    show_at = perf_counter() + max(_SHOW_SECONDS, 10 * (perf_counter() - now))
+        except InputError as error:
+            raise JudgeStopped(error, work.result()) from None
+        finally:
+            if self.on_partial and work.graded:
+                self.on_partial(work.result())
+        if not (work.graded or work.foreign):
+            ports.announce("warning: no answer has a reference or passages, so there is nothing to grade by meaning.")
+        return work.result()
+
+
+class _Work:
+    def __init__(self, run: Run, model: Entailer) -> None:
+        self._run, self._model, self._passes = run, model, 0
+        self.graded: dict[tuple[str, str], Attempt] = {}
+        self.foreign = 0
+
+    async def grade(self, case: CaseResult, attempt: Attempt) -> None:
+        material = material_of(self._run, case, attempt)
+        if material and material.language != "english":
+            self.foreign += 1
+        elif material:
+            self.graded[case.id, attempt.trace.trial] = await self._graded(attempt, material)
+
+    async def _graded(self, attempt: Attempt, material: Material) -> Attempt:
+        verdicts, reading = {verdict.check: verdict for verdict in attempt.checks}, read(material)
+        is_short = bool(reading.reference) and not is_long(reading.reference)
+        inferred = await by_entailment.infer(reading, self._model, needs_claims=GROUNDED.column in verdicts)
+        self._passes += inferred.passes
+        meaning = by_entailment.meaning_with(reading, inferred)
+        decisions: dict[str, Decision] = {}
+        if (verdict := verdicts.get(REFERENCE.column)) and is_short:
+            meaning, decision = short_references.decided(reading, inferred, meaning)
+            decisions[REFERENCE.column] = decision or on_points(meaning, short_references.is_stated(meaning))
+        elif verdict:
+            decisions[REFERENCE.column] = on_points(meaning, by_entailment.is_stated(reading, inferred, meaning))
+        if verdict and is_settled_by_words(verdict, reading):
+            del decisions[REFERENCE.column]
+        return settled(attempt, meaning, decisions | {GROUNDED.column: on_claims(meaning, reading)})
+
+    def result(self) -> Run:
+        run = with_attempts(self._run, lambda case, old: self.graded.get((case.id, old.trace.trial), old))
+        if self.foreign:
+            others = count(self.foreign, "answer")
+            warning = f"The local model reads English alone, so it decided nothing on {others}. Use --meaning model."
+            run = replace(run, warnings=list(dict.fromkeys([*run.warnings, warning])))
+        return with_means(run, LOCAL, f"{MODEL}@{REVISION}", self._passes) if self.graded else run

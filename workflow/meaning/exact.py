@@ -1,0 +1,117 @@
+"""Disagreements that need no model, and that no model may outvote: values, identifiers, and yes or no."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, product
+from typing import NamedTuple
+
+from workflow.meaning.matching import Pool, Sentence
+from workflow.meaning.splitting import plain
+from workflow.text import disagreement
+from workflow.text.choices import yes_or_no
+from workflow.text.folding import words
+from workflow.text.own_words import without_thinking
+from workflow.text.statement import Word, read_statement
+from workflow.text.values.comparing import asked_by
+from workflow.text.values.kinds import Quantity
+from workflow.text.values.vocabulary import OPENING_WORDS
+
+# `name_like_this`, `name.like_this`, `--flag` and CamelCase.
+_NAME = re.compile(
+    r"(?<![\w-])--[a-z][\w-]+|\b[A-Za-z]\w*_\w+|\b[A-Z]+[a-z]*[A-Z][a-z]\w*|(?<=\w\w\.)[A-Za-z]\w{2,}|\w+(?==)"
+)
+_VAGUE = frozenset(("one", "a", "an", "once", "first", "second", "single", "both", "half"))
+
+
+class Particulars(NamedTuple):
+    """What another text does with a sentence's values and names."""
+
+    found: int = 0
+    lacks_value: bool = False
+    lacks_name: bool = False
+    # Set where it has something else in the place of one.
+    disagreement: str = ""
+
+    @property
+    def lacks_something(self) -> bool:
+        return self.lacks_value or self.lacks_name
+
+
+def in_whole(reference: str, answer: str) -> str:
+    """A yes for a no, or a name that is given another value."""
+    wanted, said = yes_or_no(reference)[0], yes_or_no(without_thinking(answer))[0]
+    if wanted is not None and said is not None and wanted != said:
+        return "It says yes, and the reference says no." if said else "It says no, and the reference says yes."
+    found = disagreement.in_assignments(reference, without_thinking(answer))
+    return f"It {found.reason}." if found and found.is_certain else ""
+
+
+def compare(
+    sentence: str, pool: Pool, closest: Sequence[Sentence], allowed: str, question: str, language: str
+) -> Particulars:
+    """Looks for the sentence's values and names in the pool, and for a rival value in the `closest` sentences.
+
+    A value that `allowed` has too is no rival: it may be said beside the one that is looked for.
+    """
+    if any(sentence in plain(other.text) for other in closest):
+        return Particulars(found=int(any(map(str.isdigit, sentence))))
+    names = _names_in(sentence) - _names_in(question)
+    names_found = sum(any(_has_name(other.text, name) for other in pool.sentences) for name in names)
+    given = _values_in(question, language)
+    wanted = [word for word in _values_in(sentence, language) if not _is_among(word, given, question)]
+    lacking = [word for word in wanted if not _has_value(pool, closest, word, question, language)]
+    found = Particulars(len(wanted) - len(lacking) + names_found, bool(lacking), names_found < len(names))
+    if not lacking:
+        return found
+    harmless = [*given, *_values_in(plain(allowed), language)]
+    rivals = [rival for other in closest for rival in _values_in(plain(other.text), language)]
+    for word, rival in product(lacking, rivals):
+        if _is_same_kind(word, rival) and not _is_among(rival, harmless, question):
+            return found._replace(disagreement=f"“{word.token.text}” is not “{rival.token.text}”.")
+    return found
+
+
+@lru_cache(maxsize=8192)
+def _values_in(text: str, language: str) -> list[Word]:
+    """The values that could be got wrong. "One" is as often a pronoun."""
+    return [word for word in _all_values_in(text, language) if word.token.folded not in _VAGUE]
+
+
+def _all_values_in(text: str, language: str) -> list[Word]:
+    # Reading values is slow, and most sentences have none.
+    if not any(word[-1].isdigit() or word[0].isdigit() or word in OPENING_WORDS for word in words(text)):
+        return []
+    return [word for word in read_statement(text, language) if word.token.value]
+
+
+def _has_value(pool: Pool, first: Sequence[Sentence], word: Word, question: str, language: str) -> bool:
+    """A value that may or may not be the same counts as there, since only a sure difference decides anything."""
+    for sentence in chain(first, pool.sentences):
+        for other in _all_values_in(plain(sentence.text), language):
+            if disagreement.is_same(word, other, asked_by(question)) is not False:
+                return True
+    return False
+
+
+def _names_in(text: str) -> set[str]:
+    return {name.lower() for name in _NAME.findall(text)}
+
+
+def _has_name(text: str, name: str) -> bool:
+    return name in text.lower() and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text.lower()))
+
+
+def _is_among(word: Word, others: Sequence[Word], question: str) -> bool:
+    return any(disagreement.is_same(other, word, asked_by(question)) for other in others)
+
+
+def _is_same_kind(one: Word, other: Word) -> bool:
+    first, second = one.token.value, other.token.value
+    if not (isinstance(first, Quantity) and isinstance(second, Quantity)):
+        return type(first) is type(second)
+    if not (first.units and second.units):
+        return not (first.units or second.units) and first.is_ordinal == second.is_ordinal
+    # The same figure in another unit, or another figure for the same kind of thing.
+    dimensions = {unit.dimension for unit in first.units} & {unit.dimension for unit in second.units}
+    return bool(dimensions) or first.number == second.number
