@@ -4,16 +4,18 @@ import csv
 import io
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.support.builders import problems_of, run_answers, suite_of
+from workflow.formats.fields import ANSWER_FIELDS
 from workflow.validation.errors import InputError
 
 LABELS = ["billing", "bug", "access"]
 EXPECTED = "label true_label expected_label gold_label gold expected target reference ground_truth ideal_answer answer"
 SAID = "prediction predicted predicted_label pred y_pred model_answer bot_said actual_output answer response output"
-SAID += " gpt4_answer llama_3_output baseline_pred"
+SAID += " gpt4_answer llama_3_output baseline_pred chatbot_reply student_answer GPT-4o claude our_bot reply_v2"
+EXPECTED += " model_answer sample_answer"
 SPELLINGS = (str, str.upper, lambda name: name.replace("_", " ").title())
 
 
@@ -48,6 +50,11 @@ def tables(draw):
 )
 def test_emptying_or_corrupting_answers_never_raises_a_score(table, check, as_json, has_labels, damage, data):
     rows, expected, said = table
+    # An answer's text beside its predicted label is a layout of ours, in which a reference is compared with the text.
+    is_text_and_label = ANSWER_FIELDS.named(expected) == "answer" and said.lower().endswith(
+        ("label", "y_pred", "y pred")
+    )
+    assume(not (check == "reference" and is_text_and_label))
     config = {"labels": LABELS} if has_labels else {}
 
     def score(own):
@@ -79,6 +86,31 @@ def test_a_label_does_not_stand_in_for_answers_that_are_still_to_be_chosen():
     suite = suite_of({"q.csv": "id,question,label\n1,A,bug\n"})
     answers = "id,label,GPT answer,Claude answer\n1,bug,access,access\n"
     assert "--map 'GPT answer=answer'" in problems_of(run_answers, suite, answers, "a.csv")[0]
+
+
+@pytest.mark.parametrize("ideal", ["Answer", "Model answer"])
+@pytest.mark.parametrize("said", ["Chatbot reply", "Student answer", "GPT-4o", "Response", "What Qwen2 wrote"])
+@pytest.mark.parametrize("reply", ["Lyon", ""])
+def test_an_answer_that_may_be_the_ideal_one_is_not_graded(ideal, said, reply):
+    (in_table,) = problems_of(suite_of, {"q.csv": f"Question,Must contain,{ideal},{said}\nQ,Paris,Paris,{reply}\n"})
+    suite = suite_of({"q.csv": "id,question,must_say\n1,Q,Paris\n"})
+    (apart,) = problems_of(run_answers, suite, f"id,{ideal},{said}\n1,Paris,{reply}\n", "a.csv")
+    for problem in (in_table, apart):
+        assert f"--map '{said}=answer'" in problem
+        assert f"--map '{ideal}=answer'" in problem
+
+
+@pytest.mark.parametrize(
+    "detail", ["response_time,1.2", "output_size,12", "response_id,r1", "llm,gpt-4o", "Wrong answer,Lyon", "agent,Bo"]
+)
+def test_a_detail_is_no_rival_of_the_answer(detail):
+    name, cell = detail.split(",")
+    assert run_answers(suite_of({"q.csv": f"question,must_say,answer,{name}\nQ,Paris,Paris,{cell}\n"})).totals.passed
+
+
+def test_a_label_is_not_graded_beside_a_column_named_after_a_model():
+    suite = suite_of({"q.csv": "id,question,label\n1,A,bug\n"})
+    assert "--map 'GPT-4o=answer'" in problems_of(run_answers, suite, "id,label,GPT-4o\n1,bug,access\n", "a.csv")[0]
 
 
 def test_a_grade_is_not_a_check():

@@ -107,6 +107,10 @@ def _settle_label(sheet: Sheet, is_checked: bool) -> None:
     labels, answers = sheet.names_of("label"), sheet.names_of("answer")
     undecided = [name for name in sheet.unknown if ANSWER_FIELDS.named(name) in _NEVER_EXPECTED]
     has_answers = not sheet.fields.isdisjoint(_NEVER_EXPECTED)
+    if labels and not has_answers:
+        from workflow.formats.doubtful_answers import unused_predictions
+
+        undecided += unused_predictions(sheet.table, labels[0], sheet.assigned)
     if not has_answers and any(name not in sheet.assigned for name in undecided):
         sheet.set_aside([name for name in labels if name not in sheet.chosen], keep=True)
         return

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from workflow.formats.headings import meaning_of, sounds_expected, sounds_predicted, words_of
+from workflow.formats.headings import meaning_of, sounds_expected, sounds_predicted, sounds_wrong, words_of
 from workflow.formats.paths import leaves
 from workflow.formats.table import Table
 
-_ROWS_LOOKED_AT = 20
+ROWS_LOOKED_AT = 20
 # Passages, ids, grades and remarks are never a question, an answer or a reference.
 _SOMETHING_ELSE = frozenset(
     "context contexts passage passages document documents chunk chunks source sources id ids identifier score scores "
@@ -35,7 +35,7 @@ def likely_column(table: Table, unused: Iterable[str], field: str, taken: Collec
     """The unused column, or path into one, that most probably holds the question, the answer or the reference."""
     samples: dict[str, Any] = {}
     for name in unused:
-        for _, cells in table.rows[:_ROWS_LOOKED_AT]:
+        for _, cells in table.rows[:ROWS_LOOKED_AT]:
             for path, value in leaves(name, cells.get(name)):
                 if value not in (None, "", []) and path not in taken:
                     samples.setdefault(path, value)
@@ -46,6 +46,10 @@ def likely_column(table: Table, unused: Iterable[str], field: str, taken: Collec
 def _likelihood(path: str, sample: Any, field: str) -> int:
     own = words_of(path)
     if not _SOMETHING_ELSE.isdisjoint(own) or path.startswith("__") or isinstance(sample, bool):
+        return 0
+    if sounds_wrong(path):
+        return 0
+    if field != "question" and "question" in own and _TELLING[field].isdisjoint(own):
         return 0
     if field == "reference" and sounds_predicted(path):
         return 0

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from workflow.formats.advice import mapping
 from workflow.formats.fields import IGNORE, Fields, Spelling, squash
-from workflow.formats.headings import sounds_expected, sounds_predicted
+from workflow.formats.headings import sounds_expected
 from workflow.formats.near_misses import note_near_misses
 from workflow.formats.paths import root_of
 from workflow.formats.table import Table
@@ -67,10 +67,15 @@ def _is_same_sheet(first: str, second: str) -> bool:
     return first.strip().casefold() == second.strip().casefold()
 
 
-def assign_fields(table: Table, fields: Fields, choices: ColumnMap, findings: Findings) -> dict[str, str]:
-    """The field of each column that has one, or `IGNORE`. Rival columns are problems, as are some near misses."""
+def assign_fields(
+    table: Table, fields: Fields, choices: ColumnMap, findings: Findings, nested: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """The field of each column that has one, or `IGNORE`. Rival columns are problems, as are some near misses.
+
+    `nested` are the checks that were found beside a mapped path.
+    """
     chosen = choices.chosen(table, fields)
-    assigned = dict(chosen)
+    assigned = {**chosen, **(nested or {})}
     for path, field in chosen.items():
         if field != "question" and (root := root_of(path, table.header)):
             assigned.setdefault(root, IGNORE)  # Or `inputs` would show the assistant what is expected.
@@ -81,8 +86,11 @@ def assign_fields(table: Table, fields: Fields, choices: ColumnMap, findings: Fi
         if own.gives_way and not own.is_guess and own.field not in assigned.values():
             assigned[name] = own.field
     _assign_guesses(table, {name: own for name, own in open_to.items() if own.is_guess}, assigned, fields, findings)
-    if table.file:  # What a function returns has no expected answer in it.
-        _settle_plain_answer(table, open_to, assigned, fields, findings)
+    has_spare = len(set(assigned.values()) - {"predicted_label"}) < len(table.header)
+    if table.file and has_spare:  # What a function returns has no expected answer in it.
+        from workflow.formats.doubtful_answers import settle_answer
+
+        settle_answer(table, spellings, assigned, fields, findings)
     _refuse_rivals(table, assigned, fields, findings)
     unknown = [name for name, own in spellings.items() if own is None]
     note_near_misses(table, unknown, set(assigned.values()), fields, findings)
@@ -129,7 +137,9 @@ def holds_structure(table: Table, name: str, openings: str = "{[") -> bool:
 def _assign_guesses(
     table: Table, guesses: dict[str, Spelling], assigned: dict[str, str], fields: Fields, findings: Findings
 ) -> None:
-    """A guess takes only a field that is still free, and a weak one only where nothing else is checked."""
+    """Most guesses take only a field that is still free, and a weak one only where nothing else is checked."""
+    # A second column of terms is a second check. As a rival it is refused, where unused it would be lost.
+    assigned |= {name: own.field for name, own in guesses.items() if own.field.startswith("must_")}
     for is_weak in (False, True):
         taken = set(assigned.values())
         if is_weak and any(map(fields.is_check, taken)):
@@ -142,40 +152,6 @@ def _assign_guesses(
             elif name == rivals[0]:
                 doubt = f"{quoted(rivals, ' and ')} could each be the `{field}`, so none is used"
                 findings.warnings.append(f"{table.file}: {doubt}. Choose one, as in {mapping(name, field)}.")
-
-
-def _settle_plain_answer(
-    table: Table, spellings: dict[str, Spelling], assigned: dict[str, str], fields: Fields, findings: Findings
-) -> None:
-    """Beside a prediction, a column that is just called `answer` often holds the right one."""
-    plain = next((name for name in spellings if squash(name) == "answer" and assigned.get(name) == "answer"), None)
-    if plain is None or "reference" in assigned.values():
-        return
-    said = [name for name, own in spellings.items() if own.field == "answer" or squash(name) == "predicted"]
-    others = [name for name in said if name != plain and _differ(table, plain, name)]
-    if not others:
-        return
-    other = others[0]
-    lacks_checks = fields.holds_checks and not any(map(fields.is_check, assigned.values()))
-    # In British schools a "model answer" is the ideal one.
-    if lacks_checks and len(others) == 1 and sounds_predicted(other) and squash(other) != "modelanswer":
-        assigned |= {plain: "reference", other: "answer"}
-        findings.warnings.append(f"{table.file}: “{plain}” is read as the reference, and “{other}” as the answer.")
-        return
-    as_expected = mapping(other, "answer")
-    if fields.holds_checks:
-        as_expected += f" {mapping(plain, 'reference')}"
-    doubt = f"the columns {quoted([plain, *others], ' and ')} could each be the assistant's answer"
-    cure = f"If “{plain}” holds the right answer, use {as_expected}."
-    if not lacks_checks:
-        cure += f" If it is the assistant's, use {mapping(plain, 'answer')}."
-    findings.add(table.file, None, f"{doubt}. {cure}")
-    for name in others:
-        assigned.pop(name, None)
-
-
-def _differ(table: Table, first: str, second: str) -> bool:
-    return any(first in cells and second in cells and cells[first] != cells[second] for _, cells in table.rows)
 
 
 def _refuse_rivals(table: Table, assigned: dict[str, str], fields: Fields, findings: Findings) -> None:

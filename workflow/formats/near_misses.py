@@ -1,9 +1,11 @@
 """Columns whose names are a slip away from a known one. Only a slip that would drop a check is refused."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from workflow.formats.advice import mapping
 from workflow.formats.fields import ANSWER_FIELDS, IGNORE, Fields, squash
+from workflow.formats.headings import check_suggested_by, sounds_wrong
 from workflow.formats.table import Table
 from workflow.text.spelling import near_miss
 from workflow.validation.errors import Findings
@@ -26,15 +28,36 @@ def note_near_misses(
     table: Table, unknown: list[str], taken: Collection[str], fields: Fields, findings: Findings
 ) -> None:
     """`taken` are the fields that have a column."""
+    # In promptfoo's tables any other heading is a variable, whatever it sounds like.
+    goes_by_words = fields.holds_checks and not any(field.startswith("__expected") for field in taken)
+    for name in unknown:
+        if squash(name) == "latency" and "latency_s" in fields:
+            _ask_for_the_unit(table, name, taken, findings)
+        elif meant := _slipped_from(name, fields) or (check_suggested_by(name) if goes_by_words else None):
+            _note(table, name, meant, meant in taken, fields, findings)
+
+
+def missed_check(name: str, fields: Fields) -> str | None:
+    """The check that an unknown name was probably meant as."""
+    meant = _slipped_from(name, fields) or check_suggested_by(name)
+    return meant if meant and fields.is_check(meant) else None
+
+
+def _slipped_from(name: str, fields: Fields) -> str | None:
+    if squash(name) in _MEANT_AS_WRITTEN:
+        return None
+    meant = near_miss(squash(name), known := _missable_names(fields))
+    # "Incorrect answer" is two letters from "correct answer".
+    return known[meant] if meant and not sounds_wrong(name) else None
+
+
+@lru_cache(maxsize=16)
+def _missable_names(fields: Fields) -> dict[str, str]:
     known = {squash(field): field for field in fields}
     for name, spelling in fields.spellings.items():
         if len(name) >= _SHORTEST_MISSABLE_ALIAS and not spelling.gives_way:
             known[name] = spelling.field
-    for name in unknown:
-        if squash(name) == "latency" and "latency_s" in fields:
-            _ask_for_the_unit(table, name, taken, findings)
-        elif squash(name) not in _MEANT_AS_WRITTEN and (meant := near_miss(squash(name), known)):
-            _note(table, name, known[meant], known[meant] in taken, fields, findings)
+    return known
 
 
 def _ask_for_the_unit(table: Table, name: str, taken: Collection[str], findings: Findings) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from workflow.formats.advice import flag
+from workflow.formats.advice import ROWS_LOOKED_AT, flag
 from workflow.formats.columns import ColumnMap, assign_fields
 from workflow.formats.decoding import decode
 from workflow.formats.fields import Fields
@@ -144,6 +144,8 @@ class _Opener:
 
     def _as_a_tool_wrote_it(self, table: Table) -> list[Table]:
         tables = converted(table, self._origin) if self._fields.is_mappable else []
+        if len(tables) == 1 and len(tables[0].rows) == len(table.rows) and not table.is_one_object:
+            tables = [replace(tables[0], as_written=Table(table.file, table.header, table.rows[:ROWS_LOOKED_AT]))]
         if not tables or not self._choices.choices:
             return tables
         tables, original = [self._with_paths(own) for own in tables], self._with_paths(table)

@@ -10,6 +10,7 @@ from workflow.formats.advice import likely_column, mapping
 from workflow.formats.columns import IGNORE, ColumnMap, assign_fields
 from workflow.formats.fields import Fields, squash
 from workflow.formats.numbers import decimal_mark
+from workflow.formats.paths import with_paths
 from workflow.formats.table import Table
 from workflow.presentation.phrases import quoted
 from workflow.validation.errors import Findings
@@ -28,8 +29,14 @@ class Sheet:
         self.is_mappable = fields.is_mappable
         findings.problems += table.problems
         findings.warnings += table.warnings
-        self.assigned = assign_fields(table, fields, choices, findings)
         self.chosen = choices.chosen(table, fields)
+        nested = {}
+        if self.chosen and fields.holds_checks:
+            from workflow.formats.nested_checks import checks_beside
+
+            nested = checks_beside(table, self.chosen, fields, findings)
+            self.table = table = with_paths(table, nested)
+        self.assigned = assign_fields(table, fields, choices, findings, nested)
         self.columns = {name: field for name, field in self.assigned.items() if field != IGNORE}
         self.fields = set(self.columns.values())
         self.unknown = [name for name in table.header if name not in self.columns]
@@ -62,10 +69,14 @@ class Sheet:
         if self.table.problems and not self.table.header:
             return False  # Nothing could be read, and the reason is noted already.
         if self.fields.isdisjoint(fields):
-            found = f"Its columns are {quoted(self.table.header[:12])}" if self.table.header else "It is empty"
+            written = self.table.as_written or self.table
+            found = f"Its columns are {quoted(written.header[:12])}" if written.header else "It is empty"
+            renamed = [name for name in written.header if name not in self.table.header]
             cure = "Add the column."
             for field in ("question", "answer"):
-                if field in fields and (name := self.likely(field)):
+                if field not in fields:
+                    continue
+                if name := likely_column(written, renamed, field, self.assigned) or self.likely(field):
                     cure = f"Add the column or, if “{name}” holds the {field}, use {mapping(name, field)}."
             self.findings.add(self.table.file, None, f"it has no `{'` or `'.join(fields)}` column. {found}. {cure}")
             return False

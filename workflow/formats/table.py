@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
+from workflow.formats.group_headings import has_groups, joined
 from workflow.validation import limits
 from workflow.validation.errors import InputError, Problem, refuse
 
@@ -36,6 +37,8 @@ class Table(Struct, frozen=True):
     cell_problems: list[Problem] = []
     # By line and column: a workbook's number or date without its format, where that reads differently.
     unformatted: dict[tuple[int, str], str] = {}
+    # Where a tool's reader has renamed the columns: the file's own header and first rows, for messages.
+    as_written: "Table | None" = None
 
 
 def check_row_count(file: str, rows: int) -> None:
@@ -79,6 +82,15 @@ def _heads_groups(filled: list[list[str]], known: list[int]) -> bool:
     return len(filled) == 2 and len(filled[0]) < len(filled[1]) and known[1] >= max(2, known[0])
 
 
+def read_header(grid: Sequence[GridRow], recognises: Recogniser) -> tuple[int, Sequence[str]]:
+    """The position of the header's last row, and its names, which may be spread over two rows."""
+    position, _ = find_header(grid, recognises)
+    rows = [cells[: limits.COLUMNS + 1] for _, cells in grid[: position + 2]]
+    if position + 1 < len(rows) and has_groups(rows[position], rows[position + 1], recognises):
+        position += 1
+    return position, joined(rows[position - 1], rows[position], recognises) if position else grid[0][1]
+
+
 def column_names(cells: Sequence[str]) -> list[str]:
     """The names in a header row. A column that has none is called by its number."""
     return [cell.strip() or f"column {index + 1}" for index, cell in enumerate(cells)]
@@ -94,7 +106,7 @@ def from_objects(file: str, values: Iterable[tuple[int, Any]], problems: Iterabl
         elif value:
             rows.append((line, value))
     check_row_count(file, len(rows))
-    header = list({key: None for _, cells in rows for key in cells})
+    header = list(dict.fromkeys(chain.from_iterable([cells for _, cells in rows])))
     if len(header) > limits.COLUMNS and len(rows) > 1:
         raise too_many_keys(file)
     return Table(file, header, rows, found, is_json=True)
@@ -111,9 +123,9 @@ def from_grid(file: str, grid: Iterable[GridRow], recognises: Recogniser, *, is_
     top = list(islice(filled, HEADER_SEARCH_ROWS))
     if not top:
         return Table(file, [], [])
-    position, _ = find_header(top, recognises)
+    position, headings = read_header(top, recognises)
     header_line, header_cells = top[position]
-    names = [cell.strip() for cell in header_cells]
+    names = [cell.strip() for cell in headings]
     if len(names) > limits.COLUMNS:
         raise refuse(file, f"it has more than the limit of {limits.COLUMNS:,} columns. Remove some.", header_line)
     unnamed = [f"column {index + 1}" for index, name in enumerate(names) if not name]

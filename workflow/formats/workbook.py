@@ -18,8 +18,8 @@ from workflow.formats.table import (
     Table,
     check_row_count,
     column_names,
-    find_header,
     from_grid,
+    read_header,
 )
 from workflow.validation import limits
 from workflow.validation.errors import InputError, Problem, refuse
@@ -68,7 +68,8 @@ class _SheetReader:
         table = replace(from_grid(self._file, grid, recognises, is_text=False), sheet=sheet.title)
         if not grid:
             return table
-        header_line, cells = grid[find_header(grid[:HEADER_SEARCH_ROWS], recognises)[0]]
+        position, cells = read_header(grid[:HEADER_SEARCH_ROWS], recognises)
+        header_line = grid[position][0]
         names = dict(enumerate(column_names(cells)))
         problems = [
             Problem(self._file, line, message, names[column])

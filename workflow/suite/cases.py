@@ -93,7 +93,7 @@ class CaseReader:
         inputs = cells.other(variables) if variables else {}
         question = cells.text("question", required=not inputs) or "\n".join(f"{k}: {v}" for k, v in inputs.items())
         task = self._task(cells, name, question, inputs)
-        return Case(task, self._expectation(cells, task, cells.other(), recorded))
+        return Case(task, self._expectation(cells, task, cells.other() if cells.sheet.unknown else {}, recorded))
 
     def from_pair(self, tasks: Sheet, expected: Sheet) -> list[Case]:
         for name, field in tasks.columns.items():
@@ -190,7 +190,8 @@ class CaseReader:
 
 def _check_hint(sheet: Sheet, recorded: dict[str, str]) -> str:
     """Names the column that probably holds the reference, unless one is read as that already."""
-    if "reference" in sheet.fields:
+    header = sheet.table.header
+    if "reference" in sheet.fields or len(set(header)) < len(header):  # No flag can tell two of one name apart.
         return ""
     column = sheet.likely("reference")
     answers = [name for name, field in recorded.items() if field == "answer" and not sounds_predicted(name)]

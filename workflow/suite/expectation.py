@@ -1,5 +1,7 @@
 """The half of a suite that only the evaluator sees."""
 
+from itertools import compress
+from operator import attrgetter, ne
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, defstruct
@@ -9,7 +11,9 @@ from workflow.checks.check import Check
 from workflow.formats.promptfoo import Assertion
 from workflow.validation.records import always_written
 
-_EMPTY_VALUES = [(check, check.column, check.reader.empty) for check in CHECKS]
+# Every case is asked for its checks, so their values are fetched in one call.
+_values_of = attrgetter(*(check.column for check in CHECKS))
+_EMPTY_VALUES = tuple(check.reader.empty for check in CHECKS)
 
 
 class _BesideChecks(Struct, frozen=True, omit_defaults=True):
@@ -27,15 +31,12 @@ class _BesideChecks(Struct, frozen=True, omit_defaults=True):
     @property
     def checks(self) -> list[Check[Any]]:
         """The checks that this case asks for."""
-        return [check for check, column, empty in _EMPTY_VALUES if getattr(self, column) != empty]
+        return list(compress(CHECKS, map(ne, _values_of(self), _EMPTY_VALUES)))
 
     @property
     def checks_answer(self) -> bool:
         """Whether anything is expected of the answer, and not only of what was read."""
-        for _, column, empty in _EMPTY_VALUES:
-            if getattr(self, column) != empty:
-                return True
-        return bool(self.answers or self.assertions or self.own_checks)
+        return _values_of(self) != _EMPTY_VALUES or bool(self.answers or self.assertions or self.own_checks)
 
     @property
     def judgments(self) -> dict[str, int]:

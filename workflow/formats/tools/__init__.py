@@ -5,6 +5,7 @@ several, each with a name, where the file holds the answers of several assistant
 """
 
 from importlib import import_module
+from itertools import chain
 
 from workflow.formats.fields import ANSWER_FIELDS, CHAT_NAMES
 from workflow.formats.origin import Origin
@@ -38,6 +39,9 @@ def converted(table: Table, origin: Origin) -> list[Table]:
 
 
 def _may_hold_messages(table: Table) -> bool:
+    # Cells come first, as reading an unknown heading by its words compiles many patterns.
+    if {list, dict}.isdisjoint(map(type, chain.from_iterable([cells.values() for _, cells in table.rows]))):
+        return False
     for name in table.header:
         if ANSWER_FIELDS.named(name) in ("question", "answer") or name.lower() in CHAT_NAMES:
             kinds = {type(cells.get(name)) for _, cells in table.rows}

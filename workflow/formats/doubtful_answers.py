@@ -1,0 +1,83 @@
+"""A column called "Answer" or "Model answer" may hold the right answer, with the assistant's in another."""
+
+import re
+from typing import Any
+
+from workflow.formats.advice import mapping
+from workflow.formats.fields import Fields, Spelling, squash
+from workflow.formats.headings import MODEL_NAMES, may_be_ideal, may_be_prediction, sounds_predicted
+from workflow.formats.paths import leaves
+from workflow.formats.table import Table
+from workflow.presentation.phrases import quoted
+from workflow.validation.errors import Findings
+
+# Training sets keep the right answer under these names, but mostly they are the assistant's.
+_SELDOM_IDEAL = ("response", "output", "completion")
+# A measurement, a flag, or the name of the model that answered.
+_NO_REPLY = rf"[-+$€£]?\d[\d.,:]*+ ?(%|ms|s|secs?)?|true|false|({MODEL_NAMES})[\w.:-]*"
+
+
+def settle_answer(
+    table: Table, spellings: dict[str, Spelling | None], assigned: dict[str, str], fields: Fields, findings: Findings
+) -> None:
+    """Refuses to guess which of two columns to grade. `spellings` are those of the columns that were not mapped."""
+    answers = [name for name in spellings if assigned.get(name) == "answer"]
+    answers = [name for name in answers if may_be_ideal(name) or squash(name) in _SELDOM_IDEAL]
+    if not answers:
+        return
+    doubtful = min(answers, key=lambda name: (squash(name) != "answer", not may_be_ideal(name)))
+    has_reference = "reference" in assigned.values()
+    if has_reference and squash(doubtful) in ("answer", *_SELDOM_IDEAL):
+        return
+    named = [name for name, own in spellings.items() if own and (own.field == "answer" or squash(name) == "predicted")]
+    named = [name for name in named if name != doubtful and _differ(table, doubtful, name)]
+    others = named or unused_predictions(table, doubtful, assigned)
+    if not may_be_ideal(doubtful):
+        others = [name for name in others if sounds_predicted(name) and assigned.get(name) != "predicted_label"]
+    if not others:
+        return
+    other = others[0]
+    lacks_checks = fields.holds_checks and not any(map(fields.is_check, assigned.values()))
+    is_clear = len(named) == 1 and squash(doubtful) == "answer" and sounds_predicted(other) and not may_be_ideal(other)
+    if lacks_checks and is_clear:
+        assigned |= {doubtful: "reference", other: "answer"}
+        findings.warnings.append(f"{table.file}: “{doubtful}” is read as the reference, and “{other}” as the answer.")
+        return
+    as_expected = mapping(other, "answer")
+    if fields.holds_checks and not has_reference:
+        as_expected += f" {mapping(doubtful, 'reference')}"
+    doubt = f"the columns {quoted([doubtful, *others], ' and ')} could each be the assistant's answer"
+    cure = f"If “{doubtful}” holds the right answer, use {as_expected}."
+    if not lacks_checks:
+        cure += f" If it is the assistant's, use {mapping(doubtful, 'answer')}."
+    findings.add(table.file, None, f"{doubt}. {cure}")
+    for name in others:
+        assigned.pop(name, None)
+
+
+def _differ(table: Table, first: str, second: str) -> bool:
+    return any(first in cells and second in cells and cells[first] != cells[second] for _, cells in table.rows)
+
+
+def unused_predictions(table: Table, answer: str, assigned: dict[str, str]) -> list[str]:
+    """The unused columns, or paths into them, that may hold what the assistant said."""
+    if any(field.startswith("__expected") for field in assigned.values()):
+        return []  # In promptfoo's tables they are variables.
+    found = []
+    for name in table.header:
+        if name in assigned or not may_be_prediction(name) or not _differ(table, answer, name):
+            continue
+        filled = [cells[name] for _, cells in table.rows if cells.get(name) not in (None, "")]
+        paths = (path for cell in filled for path, value in leaves(name, cell) if _is_reply(path, value))
+        # An empty column counts, or an assistant that said nothing would get the score of the right answers.
+        if path := next(paths, None) if filled else name:
+            found.append(path)
+    return found
+
+
+def _is_reply(path: str, value: Any) -> bool:
+    if isinstance(value, list):
+        value = value[0] if value else None
+    if not isinstance(value, str) or re.fullmatch(_NO_REPLY, value.strip(), re.IGNORECASE):
+        return False
+    return may_be_prediction(path)
