@@ -57,7 +57,12 @@ async def _execute(app: Context, workspace: Workspace, spec: CandidateSpec, spli
     if suite is None:
         raise InputError(workspace.problems)
     checks = workspace.own_checks.functions
-    run = await execute(suite, spec, [], PagePorts(app), split=split, own_checks=checks, indexes=workspace.indexes)
+    grounded, ports = state.route.grounded or workspace.is_log, PagePorts(app)
+    run = await execute(
+        suite, spec, [], ports, split=split, own_checks=checks, indexes=workspace.indexes, grounded=grounded
+    )
+    if run.meaning or run.totals.ungraded:
+        state.has_model = await app.host.has_model()
     if split != "dev":
         state.test_scorings = await app.records.count_test_scoring(suite, 1)
     if split == "dev" and not run.suite.not_scored:

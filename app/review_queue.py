@@ -2,16 +2,20 @@
 
 from typing import NamedTuple
 
+from app.sampling import sample_size
 from app.state import State
 from workflow.runs.review import keys_in_force
 from workflow.runs.run import CaseResult, Run
+from workflow.runs.sampling import drawn
 
+SAMPLE = "sample"
 QUEUES = {
     "ungraded": "Ungraded",
     "failed": "Failed",
     "passed": "Passed",
-    "judged": "Decided by the judge",
+    "judged": "Decided by a model",
     "all": "All",
+    SAMPLE: "A random sample",
 }
 
 
@@ -25,7 +29,7 @@ class Queue(NamedTuple):
 
 def _belongs(case: CaseResult, name: str) -> bool:
     if name == "judged":
-        return any(verdict.scores for verdict in case.checks)
+        return any(verdict.scores or verdict.grader for verdict in case.checks)
     return name in ("all", case.outcome) or (name == "passed" and case.passed)
 
 
@@ -41,7 +45,10 @@ def review_queue(state: State) -> Queue:
     if run is None:
         return Queue("all", [], 0)
     name = state.route.show if state.route.show in QUEUES else _most_pressing(run)
-    cases = [case for case in run.cases if _belongs(case, name)]
+    if name == SAMPLE:
+        cases = drawn(run, sample_size(state.run or run))
+    else:
+        cases = [case for case in run.cases if _belongs(case, name)]
     position = next((position for position, case in enumerate(cases) if case.id == state.route.case), None)
     if position is None:
         decided = {key.rpartition(":")[0] for key in keys_in_force(run, state.reviews)}

@@ -37,6 +37,7 @@ class Route(msgspec.Struct, frozen=True):
     run: str = ""
     baseline: str = ""
     practice: bool = False
+    grounded: bool = False
     settings: Settings = msgspec.field(default_factory=Settings)
 
 

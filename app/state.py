@@ -10,6 +10,7 @@ from app.derived import Derived, Inputs
 from app.route import Route
 from app.shelf import Shelf
 from app.workspace import MODEL, PYTHON, Workspace
+from workflow.meaning.records import WORDS
 from workflow.runs.notes import Notes
 from workflow.runs.run import Run
 from workflow.sources.answer_sets import WORKFLOW
@@ -80,6 +81,9 @@ class State:
         self.key = ""
         self.key_host = ""
 
+        # Whether the local model's files are in this browser.
+        self.has_model = False
+
         self.progress: Progress | None = None
         self.notice: Notice | None = None
         self.storage_fault = ""
@@ -93,7 +97,7 @@ class State:
     @property
     def choices(self) -> Inputs:
         """What the person has chosen to run."""
-        return self.workspace, self.candidate, self.route.settings
+        return self.workspace, self.candidate, self.route.settings, self.route.grounded
 
     @property
     def split(self) -> Split:
@@ -119,9 +123,9 @@ class State:
         unreviewed = self.unreviewed
         if not (unreviewed and self.reviews):
             return unreviewed
-        from workflow.runs.review import apply_reviews
+        from app.sampling import reviewed
 
-        return self._reviewed.value or self._reviewed.keep(apply_reviews(unreviewed, self.reviews))
+        return self._reviewed.value or self._reviewed.keep(reviewed(unreviewed, self.reviews))
 
     @property
     def problems(self) -> list[Problem]:
@@ -136,7 +140,13 @@ class State:
 
     @property
     def can_replay(self) -> bool:
-        return self.run is not None and self.candidate == WORKFLOW and self.split == "dev"
+        return self.run is not None and self.candidate == WORKFLOW and self.split == "dev" and not self._is_by_meaning
+
+    @property
+    def _is_by_meaning(self) -> bool:
+        """A replay applies the word checks alone, so it cannot explain such a run."""
+        run = self.unreviewed
+        return self.route.grounded or bool(run and run.meaning and run.meaning.grader != WORDS)
 
     def form(self, name: str, defaults: dict[str, str]) -> dict[str, str]:
         """A form's fields, as typed or else at their defaults."""

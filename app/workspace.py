@@ -1,7 +1,8 @@
 """The open suite: its source, and what was read from it. A change to either makes a new workspace."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from workflow.assistant.task import Corpus, Task
@@ -10,6 +11,7 @@ from workflow.pipeline.index_cache import IndexCache
 from workflow.sources.answer_sets import WORKFLOW, answer_sets
 from workflow.sources.source import Source, read_source
 from workflow.suite.built_in import built_in_names
+from workflow.suite.fields import QUESTION_FIELDS
 from workflow.suite.model import Suite
 from workflow.validation.errors import InputError, Problem
 
@@ -40,8 +42,19 @@ class Workspace:
 
     def read(self, source: Source) -> Suite:
         """The suite that a source would give here. Raises `InputError`."""
-        needs_checks = not self.own_checks.on_every_case
-        return read_source(source, is_built_in=self.is_built_in, needs_checks=needs_checks, may_be_empty=True)
+        read = partial(read_source, source, is_built_in=self.is_built_in, may_be_empty=True)
+        try:
+            return read(needs_checks=not self.own_checks.on_every_case)
+        except InputError as error:
+            with suppress(InputError):
+                if _is_log(suite := read(needs_checks=False)):
+                    return suite
+            raise error
+
+    @cached_property
+    def is_log(self) -> bool:
+        """Whether its only check is the one that the page supplies: that answers are grounded."""
+        return self.suite is not None and not self.own_checks.on_every_case and _is_log(self.suite)
 
     @cached_property
     def candidates(self) -> dict[str, str]:
@@ -71,3 +84,10 @@ class Workspace:
         if all(case.expected.held_out for case in self.suite.cases):
             return None
         return Replayer(self.suite, self.indexes, self.own_checks)
+
+
+def _is_log(suite: Suite) -> bool:
+    """Answers with their passages, and no check at all."""
+    if not suite.answers or any(case.expected.checks_answer or case.expected.judgments for case in suite.cases):
+        return False
+    return "contexts" in map(QUESTION_FIELDS.named, suite.answers.header)

@@ -1,13 +1,43 @@
-"""Getting and removing the local model."""
+"""Getting, using and removing the local model."""
+
+import asyncio
 
 from app import events
 from app.context import Context
-from app.ports import PagePorts
-from app.state import Notice
+from app.ports import CANCELLED, PagePorts
+from app.state import Live, Notice
 from workflow.entailment.model import Pair
+from workflow.runs.run import Run
 from workflow.validation.errors import refuse
 
 _OBVIOUS = Pair("The library opens at nine on weekdays.", "On weekdays the library opens at nine.")
+
+
+async def grade(app: Context, action: events.GradeByMeaning) -> None:
+    """Grades the live run by meaning. Verdicts are shown as they come, and stay if the work is cancelled."""
+    state = app.state
+    run, inputs = state.unreviewed, state.live.inputs()
+
+    def show(so_far: Run) -> None:
+        if state.live.inputs() == inputs:
+            state.live.keep(Live(so_far))
+            app.paint()
+
+    async def work() -> None:
+        from workflow.grading.local import LocalGrader
+
+        try:
+            if run:
+                show(await LocalGrader(show).grade(run, PagePorts(app)))
+        except asyncio.CancelledError:
+            if state.notice == CANCELLED:
+                state.notice = Notice("Cancelled. The verdicts so far are kept; the other cases stay ungraded.")
+                app.paint()
+            raise
+        state.has_model = await app.host.has_model()
+
+    state.notice = None
+    await app.jobs.run(work, state.live.inputs)
 
 
 async def load(app: Context, action: events.LoadModel) -> None:
@@ -18,7 +48,7 @@ async def load(app: Context, action: events.LoadModel) -> None:
         [inference] = await entailer.infer([_OBVIOUS])
         if not inference.entails > 0.9:
             raise refuse("", "The local model computes wrongly in this browser. Use another, or the command.")
-        app.state.notice = Notice("The local model is ready.")
+        app.state.notice, app.state.has_model = Notice("The local model is ready."), await app.host.has_model()
 
     app.state.notice = None
     await app.jobs.run(work, lambda: ())
@@ -26,10 +56,12 @@ async def load(app: Context, action: events.LoadModel) -> None:
 
 async def files_chosen(app: Context, action: events.ModelFilesChosen) -> None:
     """Says whether the bridge could take the files."""
+    app.state.has_model = await app.host.has_model()
     app.state.notice = Notice(action.fault or "The local model's files are in place.", bool(action.fault))
 
 
 async def forget(app: Context, action: events.ForgetModel) -> None:
     """Removes the model's files from this browser."""
     await app.host.forget_model()
+    app.state.has_model = False
     app.state.notice = Notice("The local model is removed from this browser.")

@@ -15,6 +15,8 @@ from workflow.analysis.judge_trust import tally_pairs
 from workflow.candidates.pace import Pace
 from workflow.candidates.specs import LiveModel
 from workflow.grading.asking import Judging
+from workflow.grading.by_model import ModelGrader
+from workflow.grading.grader import Grader
 from workflow.grading.judge import ModelJudge
 from workflow.grading.pairwise import judge_pairs
 from workflow.models.connection import Connection
@@ -83,8 +85,16 @@ async def ask(app: Context, action: events.AskModel) -> None:
 
 async def judge(app: Context, action: events.Judge) -> None:
     """Has the model settle the live run's rubrics and long references."""
+    await _grade_with(app, ModelJudge(_connection(app.state, is_judge=True), _pace(app.state), reply_limit(app.state)))
+
+
+async def grade(app: Context, action: events.GradeWithModel) -> None:
+    """Has the model go through the live run's points and claims."""
+    await _grade_with(app, ModelGrader(_connection(app.state, is_judge=True), _pace(app.state), reply_limit(app.state)))
+
+
+async def _grade_with(app: Context, grader: Grader) -> None:
     state, run = app.state, app.state.unreviewed
-    grader = ModelJudge(_connection(state, is_judge=True), _pace(state), reply_limit(state))
 
     async def work() -> None:
         if run:

@@ -44,6 +44,8 @@ async def go(app: Context, action: events.Go) -> None:
     app.state.invalid = {}
     await move_to(app, updated(before, action.changes))
     after = app.state.route
+    if after.view == "model":
+        app.state.has_model = await app.host.has_model()
     if after.view != before.view:
         app.focus = "content"
     if after.case and action.changes.startswith(("case=", "view=")) and "case=" in action.changes:
@@ -58,7 +60,7 @@ async def choose(app: Context, action: events.Choose) -> None:
     """A list or a search box that is named after a field of the route."""
     route = replace(app.state.route, page=1, **{action.name: action.value})
     if action.name == "suite":
-        route = replace(route, candidate="", case="", show="", search="")
+        route = replace(route, candidate="", case="", show="", search="", grounded=False)
     if action.name == "show" and route.view == "review":
         route = replace(route, case="")
     app.replace_url = action.name == "search"

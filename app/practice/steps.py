@@ -148,7 +148,20 @@ def _brief(state: State, answers: Answers) -> str:
     notes = state.notes.get(state.messages.get("brief", ""))
     if not (notes and notes.acceptable.strip() and notes.review.strip()):
         raise NotYet("Under Decide, answer the first two questions of the brief, then download it.")
-    return "You have a verdict that you can defend. Now try it on your own files."
+    return "You have a verdict that you can defend."
+
+
+def _paragraphs(state: State, answers: Answers) -> str:
+    run = state.run if state.workspace.key == "helpdesk" else None
+    case = run and run.case(_MISLED)
+    if not (run and case and state.route.case == _MISLED):
+        raise NotYet(f"Open the case {_MISLED} of the helpdesk suite.")
+    from workflow.analysis.causes import cause_of
+
+    cause = cause_of(run, case)
+    if cause and answers["stage"] != cause.stage:
+        raise NotYet("Look under each point of the reference. Did the passages hold it?")
+    return "It kept to its passages, and they were the wrong ones: supported is not right. Now try your own files."
 
 
 def _campus(**settings: Any) -> dict[str, Any]:
@@ -162,6 +175,7 @@ def _campus(**settings: Any) -> dict[str, Any]:
     }
 
 
+_MISLED = "bike-01"
 _STAGE_OPTIONS: dict[str, str] = {stage: stage.title() for stage in STAGES}
 _REASONS = {
     "no_result": "There is no record",
@@ -242,6 +256,13 @@ STEPS = [
         [],
         _brief,
         {"view": "decide"},
+    ),
+    Step(
+        "Find the stage in a paragraph",
+        f"Real assistants answer in paragraphs. Open {_MISLED}, and follow each point and claim to its evidence.",
+        [Ask("stage", "The stage that failed", _STAGE_OPTIONS)],
+        _paragraphs,
+        {"view": "workbench", "suite": "helpdesk", "candidate": "", "case": ""},
     ),
 ]
 

@@ -45,10 +45,13 @@ def grid(state: State, run: Run) -> Html:
         if keeps(case) and (not search or search in f"{case.id}\n{case.question}\n{case.trace.answer.text}".casefold())
     ]
     if not run.has_stages:  # Here the point is to see what is wrong, so that comes first.
-        cases.sort(key=lambda case: (case.outcome != "failed", case.passed))
+        cases.sort(key=lambda case: (case.outcome != "failed", case.passed, _coverage(case)))
     shown, pager = paged(route, cases)
     by_stage = run.has_stages or any(case.trace.retrieve and case.trace.tools for case in shown)
     header = ["Case", *map(str.title, STAGES), "Outcome"] if by_stage else ["Case", "Answer", "Why", "Outcome"]
+    by_meaning = run.meaning is not None and not run.has_stages
+    if by_meaning:
+        by_stage, header = False, ["Case", "Answer", "Meaning", "Stage", "Outcome"]
     body = (
         h(
             "tr",
@@ -59,7 +62,7 @@ def grid(state: State, run: Run) -> Html:
                 ),
                 scope="row",
             ),
-            map(_stage_cell, at_a_glance(case)) if by_stage else _answer_cells(case),
+            map(_stage_cell, at_a_glance(case)) if by_stage else _answer_cells(run, case, by_meaning),
             h(
                 "td",
                 badge(case.outcome),
@@ -77,7 +80,7 @@ def grid(state: State, run: Run) -> Html:
                 "table",
                 h("thead", h("tr", (h("th", name, scope="col") for name in header))),
                 h("tbody", body),
-                cls="grid stages" if by_stage else "grid answers",
+                cls="grid stages" if by_stage else "grid answers" + " measured" * by_meaning,
             ),
         ),
         not cases and muted("No case fits this filter."),
@@ -108,7 +111,18 @@ def _stage_cell(glance: Glance) -> Html:
     return h("td", h("span", symbol(glance.level), spoken, glance.text, cls=f"cell {glance.level}"))
 
 
-def _answer_cells(case: CaseResult) -> Html:
+def _coverage(case: CaseResult) -> float:
+    """Of the ungraded, those that look worst come first."""
+    meaning = case.meaning if case.outcome == "ungraded" else None
+    known = [share for share in (meaning.covered, meaning.supported) if share is not None] if meaning else []
+    return known[0] if known else 1.0
+
+
+def _answer_cells(run: Run, case: CaseResult, by_meaning: bool) -> Html:
     from app.views.verdicts import marked_answer
 
-    return join(h("td", marked_answer(case, 200)), h("td", shorten(case.objections, 200)))
+    if not by_meaning:
+        return join(h("td", marked_answer(case, 200)), h("td", shorten(case.objections, 200)))
+    from app.views.meaning import cause_cell, measures_cell
+
+    return join(h("td", marked_answer(case, 140)), measures_cell(case), cause_cell(run, case))

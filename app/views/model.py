@@ -25,6 +25,8 @@ from app.views.widgets import (
 )
 from workflow.analysis.reports.caveats import model_notes
 from workflow.candidates.model import planned_calls
+from workflow.entailment.model import DOWNLOAD_MB, FILES, MODEL
+from workflow.grading.by_words import material_of
 from workflow.grading.grader import open_questions
 from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.presentation.markup import Html, h, join
@@ -36,7 +38,8 @@ _OTHER_OPTIONS = [option for option in ASSISTANT_OPTIONS if not option.is_number
 
 
 def main(state: State) -> Html:
-    return join(_connection(state), state.workspace.suite is not None and assistant_card(state), _judge(state))
+    assistant = state.workspace.suite is not None and assistant_card(state)
+    return join(_connection(state), assistant, _judge(state), _by_meaning(state), _local_model(state))
 
 
 def _is_set_up(state: State) -> bool:
@@ -151,4 +154,32 @@ def _judge(state: State) -> Html:
         row(start, h("p", plan)),
         h("p", f"The score is {run.score} ({run.breakdown})."),
         bullets(model_notes(run)),
+    )
+
+
+def _by_meaning(state: State) -> Html | None:
+    run = state.run
+    if not (run and run.meaning):
+        return None
+    calls = sum(bool(material_of(run, case, attempt)) for case in run.cases for attempt in case.attempts)
+    is_ready = _is_set_up(state) and not state.progress
+    start = button("Grade by meaning with this model", events.GradeWithModel(), disabled=not is_ready)
+    plan = call_plan(calls, calls, connection_form(state)["endpoint"] or "the endpoint above")
+    about = muted("It goes through each point and claim as the local model does, and reads any language.")
+    return card("A model as the grader of meaning", about, row(start, h("p", plan)))
+
+
+def _local_model(state: State) -> Html:
+    picker = h("input", type="file", id="model-files", multiple=True, data_model_files=True, cls="unseen")
+    controls = [button("Remove it from this browser", events.ForgetModel())]
+    if not state.has_model:
+        download = button(f"Download it ({DOWNLOAD_MB} MB)", events.LoadModel(), disabled=bool(state.progress))
+        controls = [download, h("label", picker, "Choose its files from a folder", cls="button")]
+    return card(
+        "The local model",
+        muted(
+            f"{MODEL} grades English by meaning in this tab, and sends nothing anywhere. It is downloaded once from "
+            f"Hugging Face, and then works offline. Its files are {' and '.join(file.name for file in FILES)}."
+        ),
+        row(controls),
     )

@@ -3,15 +3,22 @@
 from typing import Literal
 
 from app import events
-from app.review_queue import QUEUES, review_queue
+from app.review_queue import QUEUES, SAMPLE, Queue, review_queue
 from app.state import State
-from app.views.verdicts import expectation_notes, marked_answer, verdict_list
+from app.views.evidence import side_by_side
+from app.views.verdicts import expectation_notes, marked_answer, shown, verdict_list
 from app.views.widgets import badge, bullets, button, card, link, muted, route_choice, row, text_field
 from app.views.workbench import no_run
+from workflow.analysis.reports.meaning_notes import estimate_line
+from workflow.assistant.passages import passages_in
 from workflow.evaluation.verdict import Verdict
 from workflow.presentation.markup import Html, h, join
 from workflow.runs.review import can_overrule
 from workflow.runs.run import CaseResult, Run
+from workflow.runs.sample_table import answer_in_words, what_is_wanted
+from workflow.runs.sampling import is_decided
+
+_SAMPLE_NOTE = "The grader's verdicts are hidden. Each time that you finish the queue, the score is corrected."
 
 
 def main(state: State) -> Html:
@@ -27,15 +34,20 @@ def main(state: State) -> Html:
         key="by",
         data_input=events.Remember("review").json,
     )
+    is_sample = queue.name == SAMPLE
+    # In a sample the score would give away the grader's verdict, each time that it moved.
+    so_far = _SAMPLE_NOTE if is_sample else f"The score is now {run.score} ({run.breakdown})."
+    check_sample = link(state.route, "Check a sample", {"show": SAMPLE, "case": ""}, cls="button")
     heading = card(
         "Review",
-        row(route_choice("show", "Queue", QUEUES, queue.name), name),
+        row(route_choice("show", "Queue", QUEUES, queue.name), name, not is_sample and check_sample),
         h(
             "p",
-            f"{done:,} of {len(queue.cases):,} decided. The score is now {run.score} ({run.breakdown}).",
+            f"{done:,} of {len(queue.cases):,} decided. {so_far}",
             id="review-progress",
             aria_live="polite",
         ),
+        run.estimate is not None and h("p", h("strong", estimate_line(run)), id="estimate"),
         muted(
             "Decisions are stored in this browser and stay with these exact answers. Freeze the run to keep them in it."
         ),
@@ -43,7 +55,7 @@ def main(state: State) -> Html:
     case = run.case(queue.cases[queue.position].id) if queue.cases else None
     return join(
         heading,
-        _case(case, queue.position, len(queue.cases)) if case else card(None, h("p", "This queue is empty.")),
+        _case(run, case, queue) if case else card(None, h("p", "This queue is empty.")),
         _judge(state, run),
     )
 
@@ -63,15 +75,13 @@ def _key(label: str, key: str, action: events.Action, cls: str | None = None) ->
     return button([label, " ", h("kbd", key, aria_hidden="true")], action, aria_keyshortcuts=key, cls=cls)
 
 
-def _case(case: CaseResult, position: int, total: int) -> Html:
+def _case(run: Run, case: CaseResult, queue: Queue) -> Html:
     note = f"note-{case.id.encode().hex()}"
     form = h(
         "form",
         h("input", type="hidden", name="case", value=case.id),
         h("h3", case.question),
-        h("blockquote", marked_answer(case)),
-        expectation_notes(case),
-        verdict_list(case, _overrule if len(case.checks) > 1 else lambda verdict: None),
+        _without_verdicts(run, case) if queue.name == SAMPLE else _with_verdicts(run, case),
         text_field(note, "Note", "", "Press Esc to leave the note, then P or F.", key="note"),
         row(
             _key("Pass", "P", events.DecideAnswer("pass"), "primary"),
@@ -90,8 +100,25 @@ def _case(case: CaseResult, position: int, total: int) -> Html:
         ),
         cls="stack",
     )
-    return card(
-        [f"{position + 1:,} of {total:,}: {case.id} ", badge(case.outcome)], form, id="review-case", tabindex="-1"
+    outcome = (queue.name != SAMPLE or is_decided(case)) and badge(case.outcome)
+    title = [f"{queue.position + 1:,} of {len(queue.cases):,}: {case.id} ", outcome]
+    return card(title, form, id="review-case", tabindex="-1")
+
+
+def _with_verdicts(run: Run, case: CaseResult) -> Html:
+    return join(
+        side_by_side(run, case) or h("blockquote", marked_answer(case)),
+        expectation_notes(case),
+        verdict_list(case, _overrule if len(case.checks) > 1 else lambda verdict: None),
+    )
+
+
+def _without_verdicts(run: Run, case: CaseResult) -> Html:
+    passages = [passage.text for passage in passages_in(case.trace, run.documents) or []]
+    return join(
+        h("blockquote", shown(answer_in_words(case))),
+        h("p", h("strong", "Expected: "), what_is_wanted(case), cls="text"),
+        bool(passages) and h("details", h("summary", "Passages"), bullets(map(shown, passages))),
     )
 
 

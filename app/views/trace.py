@@ -3,10 +3,12 @@
 from app import events
 from app.route import query
 from app.state import State
+from app.views.evidence import side_by_side
 from app.views.score import time_sum
 from app.views.stages import STAGE_VIEWS
 from app.views.verdicts import expectation_notes, marked_answer, missed_sources, verdict_list
 from app.views.widgets import badge, bullets, button, callout, link, muted
+from workflow.analysis.causes import cause_of, explained, seems_wrong
 from workflow.analysis.explain import describe_repair
 from workflow.evaluation.counts import MEANINGS
 from workflow.evaluation.verdict import outcome_of
@@ -29,6 +31,7 @@ def trace_card(state: State, run: Run, case: CaseResult) -> Html:
             link(state.route, "Close", {"case": ""}, cls="button small"),
             cls="row",
         ),
+        (not run.has_stages or any(verdict.grader for verdict in case.checks)) and side_by_side(run, case),
         h(
             "div",
             h(
@@ -97,7 +100,7 @@ def _evaluator(state: State, run: Run, case: CaseResult) -> Child:
         bullets(found),
         len(trials) > 1 and join(h("p", "The worst trial is shown."), bullets(trials)),
         expectation_notes(case),
-        case.outcome == "failed" and _diagnosis(state, case),
+        (case.outcome == "failed" or seems_wrong(case)) and _diagnosis(state, run, case),
         h(
             "div",
             link(
@@ -112,11 +115,13 @@ def _evaluator(state: State, run: Run, case: CaseResult) -> Child:
     ]
 
 
-def _diagnosis(state: State, case: CaseResult) -> Html:
+def _diagnosis(state: State, run: Run, case: CaseResult) -> Child:
     if state.split != "dev":
         return muted("Held-out cases are not explained: tuning on them would use them up.")
-    if not state.can_replay:
-        return join(h("h4", "Which stage is to blame"), h("p", blame_from_record(case).reason))
+    if not state.can_replay or case.outcome != "failed":
+        cause = cause_of(run, case)
+        stage = cause and cause.stage and h("strong", f"{cause.stage.title()}. ")
+        return cause and join(h("h4", "Which stage is to blame"), h("p", stage, explained(case, cause)))
     if not (explanation := state.explained.get(case.id)):
         return h("p", button("Find what would fix this case", events.Explain(case.id), cls="small"))
     repairs: list[Child] = [

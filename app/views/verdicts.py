@@ -61,6 +61,7 @@ def verdict_list(case: CaseResult, extra: Callable[[Verdict], Child] = lambda ve
                 "div",
                 h("code", verdict.check),
                 " ",
+                verdict.grader and f"({verdict.grader} grader) ",
                 verdict.judge and f"(judge: {verdict.judge}) ",
                 verdict.explanation,
             ),
@@ -85,7 +86,9 @@ def missed_sources(case: CaseResult) -> Html:
 def expectation_notes(case: CaseResult) -> Html:
     """The references, the note and the columns that were only kept."""
     expected = case.expected
-    references = (h("p", h("strong", "Reference: "), text) for text in REFERENCE.of(expected)[:5])
+    accepted = REFERENCE.of(expected)
+    is_shown_as_points = len(accepted) == 1 and case.meaning and case.meaning.points
+    references = [] if is_shown_as_points else [h("p", h("strong", "Reference: "), text) for text in accepted[:5]]
     other = [
         h("p", h("strong", f"{name}: "), value[:300])
         for name, value in (expected.other | case.trace.answer.other).items()

@@ -17,7 +17,10 @@ def main(state: State) -> Html:
     form = own_form and import_module(f"app.views.{own_form}").assistant_card(state)
     if state.run is None:
         return join(no_run(state), form)
-    return join(card(None, score(state, state.run), grid(state, state.run), aria_label="Results"), form)
+    run = state.run
+    has_meaning = bool(run.meaning or run.totals.ungraded or run.estimate)
+    panel = has_meaning and import_module("app.views.meaning").meaning_panel(state, run)
+    return join(card(None, score(state, run), panel, grid(state, run), aria_label="Results"), form)
 
 
 def detail(state: State) -> Html:

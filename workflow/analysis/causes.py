@@ -11,13 +11,14 @@ from workflow.checks.terms import MUST_SAY
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
-from workflow.meaning.records import Meaning
+from workflow.meaning.records import Meaning, Point
 from workflow.presentation.phrases import count, quoted, shorten
 from workflow.runs.run import CaseResult, Run
 from workflow.text.finding import Searched
 
 NOT_RETRIEVED, NOT_USED, CONTRADICTED = "never retrieved", "retrieved but not used", "contradicted"
 INVENTED, UNKNOWN = "not in the passages", "unknown"
+_REACHED = 0.5
 
 
 class Cause(NamedTuple):
@@ -88,16 +89,19 @@ def _by_points(meaning: Meaning) -> Cause:
     faulty = [point for point in meaning.points if point.status in ("missing", "contradicted")]
     faulty = faulty or [point for point in meaning.points if point.status == "unsure"] or meaning.points
     unreached = [point for point in faulty if not point.reachable]
-    # Words miss a paraphrase, so one point that seems absent is not enough where the passages have most of the rest.
-    is_mostly_there = (meaning.reachable or 0) >= 0.5
-    if 2 * len(unreached) > len(faulty) and not (is_mostly_there and len(unreached) < len(meaning.points) / 2):
-        return Cause("retrieve", NOT_RETRIEVED, f"the passages do not hold “{shorten(unreached[0].text, 160)}”")
+    # Words misjudge a single point more often than the whole, so the whole decides where the points disagree.
+    if len(unreached) == len(faulty) or (meaning.reachable or 0) < _REACHED:
+        return Cause("retrieve", NOT_RETRIEVED, f"the passages do not hold {_quote((unreached or faulty)[0])}")
     point = next((point for point in faulty if point.status == "contradicted"), None)
     if point or any(claim.status == "contradicted" for claim in meaning.claims):
-        wanted = shorten((point or faulty[0]).text, 160)
-        return Cause("answer", CONTRADICTED, f"the passages hold “{wanted}”, and the answer says otherwise")
+        wanted = _quote(point or faulty[0])
+        return Cause("answer", CONTRADICTED, f"the passages hold {wanted}, and the answer says otherwise")
     point = next((point for point in faulty if point.reachable), faulty[0])
-    return Cause("answer", NOT_USED, f"the passages hold “{shorten(point.text, 160)}”")
+    return Cause("answer", NOT_USED, f"the passages hold {_quote(point)}")
+
+
+def _quote(point: Point) -> str:
+    return f"“{shorten(point.text.rstrip('.'), 160)}”"
 
 
 def _by_terms(case: CaseResult, passages: str) -> Cause:

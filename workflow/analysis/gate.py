@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from msgspec import Struct
 
+from workflow.analysis.reports.meaning_notes import error_notes, estimate_line
 from workflow.checks.exact import LABEL
 from workflow.presentation.phrases import amount, count
 from workflow.runs.pairing import pair_cases
@@ -71,6 +72,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
             remarks.append(f"This compares {run.cost.effort} effort with the baseline's {baseline.cost.effort} effort.")
     if run.suite.not_scored:
         remarks.append(f"Only the {run.suite.split} split was scored; {count(run.suite.not_scored, 'other case')} not.")
+    remarks += filter(None, [estimate_line(run), *error_notes(run)])
     if holds:
         return GateResult(False, f"HOLD: {holds[0][0]}", [reason for _, reason in holds], remarks)
     return GateResult(True, READY, [], [NO_APPROVAL, *remarks])
@@ -96,6 +98,8 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
     if totals.unanswered:
         reason = f"The service never answered {count(totals.unanswered, 'case')}. Run it again."
         holds.append(("service outage", reason))
+    if run.estimate and run.estimate.high < gate.min_pass_rate and totals.passed >= needed:
+        holds.append(("wrong answers", f"By the sample that a person reviewed, it misses {minimum}."))
     if totals.passed + totals.unanswered < needed and not is_wrong:
         holds.append(
             (

@@ -14,4 +14,5 @@ def with_own_documents(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         return function(task)
 
     call.__name__ = getattr(function, "__name__", type(function).__name__)
+    call.__wrapped__ = function  # type: ignore[attr-defined]  # So that an error names the user's file.
     return call

@@ -31,8 +31,8 @@ _INSTRUCTIONS = """You compare an answer with a reference and with passages. Go 
 no knowledge of your own.
 
 For each of `points`, in order, give its `status` in the answer: stated, contradicted, missing or unsure. `evidence` \
-is the sentence of the answer that decides it, quoted exactly, or null. If there are passages, `reachable` says whether \
-they hold the point.
+is the sentence of the answer that decides it, quoted exactly, or null. If there are passages, `reachable` says \
+whether they hold the point.
 
 For each of `claims`, in order, give its `status` in the passages: supported, contradicted, unsupported or unsure. \
 `evidence` is the sentence of a passage that decides it, quoted exactly, or null.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from workflow.entailment.model import Entailer, Inference, Pair
-from workflow.meaning.by_words import Match, Reading, claim_status, meaning_of, share_supported, weighted
+from workflow.meaning.by_words import Match, Reading, meaning_of, share_supported, weighted
 from workflow.meaning.records import LOCAL, ClaimStatus, Meaning, PointStatus
 from workflow.meaning.splitting import plain
 
@@ -19,18 +19,19 @@ _PASSES_FOR_POINTS = 4
 # A longer premise makes the model drift towards "neither".
 _WHOLE_ANSWER_WORDS = 70
 WEIGHTS = {
-    "base": 3.99,
-    "entailed": 0.94,
-    "entailed by one": 0.42,
-    "contradicted by one": -1.27,
-    "few words": -0.94,
-    "particulars found": 1.27,
-    "lacks a value": -1.71,
-    "lacks a name": -2.25,
-    "alone": -1.88,
+    "base": 3.48,
+    "entailed": 1.36,
+    "entailed by one": -0.13,
+    "contradicted by one": -1.68,
+    "few words": -1.01,
+    "particulars found": 1.22,
+    "lacks a value": -1.99,
+    "lacks a name": -2.13,
+    "alone": -1.36,
 }
-PASS_FROM, FAIL_UNDER = 0.72, 0.45
+PASS_FROM, FAIL_UNDER = 0.76, 0.5
 SURE = 0.9
+_MANY_POINTS, _FAIR_PART = 4, 0.3
 
 
 class Seen(NamedTuple):
@@ -95,7 +96,7 @@ def is_quoted(match: Match) -> bool:
 def _open_claims(reading: Reading) -> list[int]:
     positions = []
     for position, claim in enumerate(reading.claims):
-        if claim.closest and not is_quoted(claim) and claim_status(claim) != "contradicted":
+        if claim.closest and not is_quoted(claim) and not claim.particulars.disagreement:
             positions.append(position)
     return sorted(positions, key=lambda position: -reading.claims[position].weight)
 
@@ -156,8 +157,11 @@ def chance_of_all(own: list[float]) -> float:
 def is_stated(reading: Reading, inferred: Inferred, meaning: Meaning) -> bool | None:
     """Whether the answer states the reference. None where the grader is unsure."""
     chance = chance_of_all(chances(reading, inferred))
+    is_contradicted = any(point.status == "contradicted" for point in meaning.points)
     if chance < FAIL_UNDER:
-        return False
+        # People call an answer complete that leaves out some of a long reference, and words cannot tell which part.
+        has_fair_part = len(meaning.points) >= _MANY_POINTS and (meaning.covered or 0) >= _FAIR_PART
+        return None if has_fair_part and not is_contradicted else False
     has_fault = any(point.status in ("missing", "contradicted") for point in meaning.points)
     contradicts_passages = any(claim.status == "contradicted" for claim in meaning.claims)
     return True if chance >= PASS_FROM and not (has_fault or contradicts_passages) else None
@@ -179,14 +183,13 @@ def fault_in(point: Match, seen: Seen) -> PointStatus:
     return "contradicted" if against and against.contradicts >= SURE and point.nearest >= 0.4 else "missing"
 
 
-def _claim_status(claim: Match, seen: Inference | None) -> ClaimStatus:
-    by_words = claim_status(claim)
+def _claim_status(claim: Match, by_words: ClaimStatus, seen: Inference | None) -> ClaimStatus:
     if seen is None:
         return by_words
     if seen.contradicts >= 0.95 and claim.nearest >= 0.6:
         return "contradicted"
     if claim.particulars.lacks_something:
-        return "unsure" if seen.entails >= 0.5 else "unsupported"
+        return "unsure" if seen.entails >= SURE else by_words
     if seen.entails >= 0.5 or (by_words == "supported" and seen.contradicts < 0.5):
         return "supported"
     return "unsupported" if by_words == "unsupported" else "unsure"
@@ -205,7 +208,7 @@ def meaning_with(reading: Reading, inferred: Inferred) -> Meaning:
         covered.append(0.0 if status == "contradicted" else _lifted(match.share, seen.whole))
     claims, supported = [], []
     for claim, match, inference in zip(by_words.claims, reading.claims, inferred.claims, strict=True):
-        claims.append(replace(claim, status=_claim_status(match, inference)))
+        claims.append(replace(claim, status=_claim_status(match, claim.status, inference)))
         is_contradicted = claims[-1].status == "contradicted"
         supported.append(0.0 if is_contradicted else _lifted(share_supported(match), inference))
     measures = weighted(reading.points, covered), weighted(reading.claims, supported)

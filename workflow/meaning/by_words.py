@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from workflow.meaning import exact
 from workflow.meaning.matching import Pool, Sentence, stems_in
 from workflow.meaning.records import Claim, ClaimStatus, Meaning, Point, PointStatus
@@ -11,7 +13,7 @@ from workflow.meaning.splitting import claims_of, plain, points_of
 _CLOSEST = 3
 # Shares of a sentence's telling words. docs/meaning.md says how they were chosen.
 _STATED, _MISSING, _REACHABLE = 0.6, 0.25, 0.4
-_SUPPORTED, _UNSUPPORTED, _SAME_SUBJECT = 0.7, 0.35, 0.5
+_SUPPORTED, _UNSUPPORTED, _SAME_SUBJECT = 0.7, 0.35, 0.35
 
 
 class Material(NamedTuple):
@@ -87,9 +89,12 @@ def _match(text: str, pool: Pool, allowed: str, material: Material) -> Match:
     closest = pool.closest(stems, _CLOSEST)
     shared = [stems & sentence.stems for sentence in closest] or [frozenset()]
     size = max(1, len(stems))
+    nearest = len(shared[0]) / size
     particulars = exact.compare(plain(text), pool, closest[:1], allowed, material.question, material.language)
+    if nearest < _SAME_SUBJECT:  # Another figure about something else contradicts nothing.
+        particulars = particulars._replace(disagreement="")
     near = len(frozenset().union(*shared)) / size
-    return Match(text, len(own), pool.share_of(own), closest, len(shared[0]) / size, near, particulars)
+    return Match(text, len(own), pool.share_of(own), closest, nearest, near, particulars)
 
 
 def point_status(point: Match) -> PointStatus:
@@ -104,23 +109,36 @@ def point_status(point: Match) -> PointStatus:
     return "unsure"
 
 
-def claim_status(claim: Match) -> ClaimStatus:
-    """As `point_status`, against the passages."""
+def claim_statuses(claims: Sequence[Match]) -> list[ClaimStatus]:
+    """Few shared words show an invention only where the rest of the answer keeps close, or is as far off."""
+    shares = [share_supported(claim) for claim in claims]
+    is_far_off = (weighted(claims, shares) or 0) < _UNSUPPORTED
+    statuses: list[ClaimStatus] = []
+    for position, claim in enumerate(claims):
+        status = _claim_status(claim)
+        if status == "unsupported" and not is_far_off:
+            rest = weighted([*claims[:position], *claims[position + 1 :]], shares[:position] + shares[position + 1 :])
+            status = "unsure" if rest is not None and rest < _SUPPORTED else status
+        statuses.append(status)
+    return statuses
+
+
+def _claim_status(claim: Match) -> ClaimStatus:
     lacks_something = claim.particulars.lacks_something
-    if claim.particulars.disagreement and claim.nearest >= _SAME_SUBJECT:
+    if claim.particulars.disagreement:
         return "contradicted"
     if claim.near >= _SUPPORTED and not lacks_something:
         return "supported"
-    if (claim.share < _UNSUPPORTED and claim.weight > 3) or (lacks_something and claim.share < _SUPPORTED):
-        return "unsupported"
-    return "unsure"
+    return "unsupported" if lacks_something or (claim.share < _UNSUPPORTED and claim.weight > 2) else "unsure"
 
 
-def is_reachable(sought: Match) -> bool:
-    """Whether the passages hold the point."""
+def share_reachable(sought: Match) -> float:
+    """How much of a point the passages hold. Its values and names tell more than its other words."""
+    # Where the question has nearly all of the point's words, the few that are left show little.
+    share = sought.near if sought.weight < 3 else (sought.share + sought.near) / 2
     if sought.particulars.lacks_something:
-        return sought.near >= _SUPPORTED
-    return sought.near >= _REACHABLE or bool(sought.particulars.found)
+        return share / 2
+    return share + (1 - share) / 4 if sought.particulars.found else share
 
 
 def meaning_of(reading: Reading) -> Meaning:
@@ -131,17 +149,16 @@ def meaning_of(reading: Reading) -> Meaning:
         point = Point(match.text, status, match.evidence, reason=match.particulars.disagreement)
         if reading.sought:
             sought = reading.sought[position]
-            passage = sought.evidence if is_reachable(sought) else None
-            point = Point(point.text, status, point.evidence, is_reachable(sought), passage, point.reason)
+            is_held = share_reachable(sought) >= _REACHABLE
+            point = replace(point, reachable=is_held, passage=sought.evidence if is_held else None)
         points.append(point)
     claims = []
-    for match in reading.claims:
-        reason = match.particulars.disagreement if claim_status(match) == "contradicted" else ""
-        claims.append(Claim(match.text, claim_status(match), match.evidence, reason))
+    for match, found in zip(reading.claims, claim_statuses(reading.claims), strict=True):
+        claims.append(Claim(match.text, found, match.evidence, match.particulars.disagreement))
     return Meaning(
         covered=weighted(reading.points, [_share_stated(match) for match in reading.points]),
         supported=weighted(reading.claims, [share_supported(match) for match in reading.claims]),
-        reachable=weighted(reading.sought, [match.share for match in reading.sought]),
+        reachable=weighted(reading.sought, [share_reachable(match) for match in reading.sought]),
         points=points,
         claims=claims,
     )
@@ -153,7 +170,7 @@ def _share_stated(point: Match) -> float:
 
 def share_supported(claim: Match) -> float:
     """Words that stand together in the passages count for more than words that are scattered over them."""
-    return 0.0 if claim_status(claim) == "contradicted" else (claim.share + claim.near) / 2
+    return 0.0 if claim.particulars.disagreement else (claim.share + claim.near) / 2
 
 
 def weighted(matches: Sequence[Match], shares: Sequence[float]) -> float | None:

@@ -21,6 +21,7 @@ _COURTESIES = (
     r"^(?:sure|of course|certainly|absolutely|no problem|no worries|ok|okay|alright|cheers|good luck)\W*$",
     r"\b(?:let (?:me|us) know|feel free to|don't hesitate|do not hesitate|anything else|happy to help|glad to help)",
     r"^(?:i )?hope\b|^enjoy\b|^have an? (?:good|great|nice)|^(?:best|kind) regards|^happy \w+ing\W*$",
+    r"^(?:don't worry|no need to worry|not to worry|i understand|i'm afraid)\W*$|^here(?:'s| is| are)\b[^,;]*:$",
     r"^(?:sources?|references?|citations?):",
 )
 
@@ -51,7 +52,11 @@ def pieces_of(text: str) -> list[str]:
 
 def points_of(reference: str) -> list[str]:
     """What a reference says. It always has a point, even if that is a single word."""
-    return [piece for piece in pieces_of(reference) if not _says_nothing(piece)] or [reference.strip()]
+    points = [piece for piece in pieces_of(reference) if not _says_nothing(piece)] or [reference.strip()]
+    # An opening "No." means nothing without the sentence that it leads into.
+    if len(points) > 1 and len(points[0].split()) <= 2 and (joined := " ".join(points[:2])) in reference:
+        return [joined, *points[2:]]
+    return points
 
 
 def claims_of(answer: str, question: str) -> list[str]:

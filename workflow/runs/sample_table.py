@@ -21,7 +21,7 @@ def sample_table(run: Run, size: int, seed: int) -> str:
     rows: list[list[object]] = [["id", "question", "reference", "answer", "verdict", "note", "sample"]]
     for case in cases:
         draw = f"{len(cases)} with seed {seed}"
-        rows.append([case.id, case.question, what_is_wanted(case), _answer(case), "", "", draw])
+        rows.append([case.id, case.question, what_is_wanted(case), answer_in_words(case), "", "", draw])
     return write_csv(rows)
 
 
@@ -41,7 +41,8 @@ def _in_words(value: object, separator: str = "; ") -> str:
     return separator.join(_in_words(item, " | ") for item in value) if isinstance(value, list) else str(value)
 
 
-def _answer(case: CaseResult) -> str:
+def answer_in_words(case: CaseResult) -> str:
+    """Its text, its label or its facts."""
     answer = case.trace.answer
     return answer.text or answer.label or "; ".join(f"{fact.key}={fact.value or ''}" for fact in answer.facts)
 

@@ -184,6 +184,8 @@ class CaseReader:
             if self._check_hint is None:
                 self._check_hint = _check_hint(cells.sheet, recorded)
             cure = f"Fill in one, such as `must_say` or `reference`.{self._check_hint}"
+            if "contexts" in recorded.values():
+                cure += " Or check the answers against their passages: --grounded --meaning local."
             cells.problem("must_say", f"case “{task.id}” has no check, so it could never fail. {cure}")
         return expected
 

@@ -8,6 +8,7 @@ from workflow.text.choices import YES_OR_NO, letters_in, yes_or_no
 from workflow.text.negation import NEGATIONS, is_left_open, reaches
 from workflow.text.own_words import without_marks
 from workflow.text.terms import searchable
+from workflow.text.values.units import units_named
 from workflow.text.values.vocabulary import MONTHS, OPENING_WORDS
 
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ class Searched:
         if term.is_simple:
             if position < 0 and not term.has_value and "[" not in written:
                 return _ABSENT
+            if position < 0 and term.has_value and not self._has_a_unit():
+                return _ABSENT
             if position >= 0 and self._is_plainly_there(position, position + len(term.plain)):
                 return Sighting(True, written)
         if "[" in written and term.plain in searchable(self._with_marks):
@@ -85,6 +88,9 @@ class Searched:
         if len(digits) < _LONG_NUMBER or not digits.isdigit():
             return False
         return bool(re.search(rf"(?<!\d){digits}(?!\d)", _BETWEEN_DIGITS.sub("", self._text)))
+
+    def _has_a_unit(self) -> bool:
+        return any(map(units_named, self._words.split()))
 
     def _is_plainly_there(self, position: int, end: int) -> bool:
         if self._words[end : end + 1].isdigit() or self._words.startswith(_DENIED_AFTER, end):

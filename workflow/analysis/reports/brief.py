@@ -8,6 +8,7 @@ from workflow.analysis.compare import compare, score_range
 from workflow.analysis.gate import GateResult, decide
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.analysis.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide
+from workflow.analysis.reports.meaning_notes import error_notes, estimate_line, measures_line
 from workflow.analysis.reports.terminal import human_effort
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
@@ -78,6 +79,7 @@ def brief(runs: Sequence[Noted]) -> tuple[str, list[Part]]:
         f"{run.score} cases passed ({run.breakdown}). The run: {run.title}.",
         Banner(result.verdict, result.passed),
         Bullets(reasons),
+        *filter(None, [estimate_line(run), measures_line(run)]),
         Heading("Usefulness and errors"),
         SideBySide(table("Usefulness", usefulness), table("Errors", errors)),
         "Complete: answered in full. Handled: something was rightly left unresolved. Unknown: not recorded.",
@@ -174,7 +176,7 @@ def _limits(run: Run) -> list[str]:
         "It says nothing about questions unlike these, or about behaviour with real users.",
         *scope_notes(run),
     ]
-    limits += model_notes(run)
+    limits += [*error_notes(run), *model_notes(run)]
     unknown = [label.lower() for name, (label, _, _) in MEANINGS.items() if getattr(run.totals, name) is None]
     if unknown:
         limits.append(f"Not recorded, and so unknown: {', '.join(unknown)}.")

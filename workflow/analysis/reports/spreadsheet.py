@@ -2,6 +2,7 @@
 
 from msgspec.structs import astuple
 
+from workflow.analysis.causes import cause_of, seems_wrong
 from workflow.evaluation.counts import Counts
 from workflow.formats.delimited import write_csv
 from workflow.runs.run import CaseResult, Run
@@ -11,18 +12,27 @@ def to_csv(run: Run) -> str:
     """Each case's outcome and counts, followed by the user's own columns."""
     others = list({name: None for case in run.cases for name in _other(case)})
     header = ["id", "question", "outcome", "answer", "reason", "blocked", "decided_by", *Counts.__struct_fields__]
+    header += ["covered", "supported", "reachable", "stage", "cause"] if run.meaning else []
     other_header = [f"{name} (input)" if name in header else name for name in others]
     rows: list[list[object]] = [[*header, *other_header]]
     for case in run.cases:
         answer, other = case.trace.answer, _other(case)
         said = answer.text or answer.label or ""
         blocked = "; ".join(answer.blocked)
-        counts = ["unknown" if value is None else value for value in astuple(case.counts)]
+        counts: list[object] = ["unknown" if value is None else value for value in astuple(case.counts)]
+        counts += _meaning(run, case) if run.meaning else []
         inputs = [other.get(name, "") for name in others]
         rows.append(
             [case.id, case.question, case.outcome, said, _reason(case), blocked, _deciders(case), *counts, *inputs]
         )
     return write_csv(rows)
+
+
+def _meaning(run: Run, case: CaseResult) -> list[object]:
+    meaning, cause = case.meaning, cause_of(run, case) if case.outcome == "failed" or seems_wrong(case) else None
+    measures = [meaning.covered, meaning.supported, meaning.reachable] if meaning else [None] * 3
+    blamed = [cause.stage or "unknown", cause.label] if cause else ["", ""]
+    return [*("unknown" if measure is None else measure for measure in measures), *blamed]
 
 
 def _reason(case: CaseResult) -> str:

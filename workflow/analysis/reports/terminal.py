@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from workflow.analysis.compare import score_range
 from workflow.analysis.confusion import confusion
 from workflow.analysis.reports.caveats import model_notes, scope_notes
+from workflow.analysis.reports.meaning_notes import awaiting_grader, error_notes, estimate_line, measures_line
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
+from workflow.meaning.records import WORDS
 from workflow.presentation.phrases import amount, count, percent, shorten, some
 from workflow.runs.run import CaseResult, Run
 
@@ -51,11 +53,30 @@ def cost_line(run: Run) -> str:
     return f"Variable cost: {amount(run.cost.variable_cents, 'cents')}; human effort: {human_effort(run)}"
 
 
+def _causes(run: Run) -> list[str]:
+    if run.meaning is None or run.candidate.kind == "workflow":  # The workflow's are proved, by `explain`.
+        return []
+    from workflow.analysis.causes import cause_lines
+
+    return cause_lines(run)
+
+
+def _meaning_lines(run: Run) -> list[str]:
+    lines = [estimate_line(run), measures_line(run), *error_notes(run)]
+    if run.meaning and run.meaning.grader != WORDS and not run.estimate:
+        lines.append("To correct the score for that, decide a few cases yourself: stagecheck sample RUN.")
+    if waiting := run.totals.ungraded and (not run.meaning or run.meaning.grader == WORDS) and awaiting_grader(run):
+        lines.append(f"To grade {count(waiting, 'case')} that words cannot, add --meaning local. It needs no key.")
+    return [line for line in lines if line]
+
+
 def summary(run: Run) -> Iterator[str]:
     """What the command prints for a run: the cases that did not pass, the score and the caveats."""
     totals = run.totals
     yield f"{run.suite.name} · {run.description}"
     yield ""
+    if causes := _causes(run):
+        yield from [*causes, ""]
     unpassed = [case for case in run.cases if not case.passed]
     yield from map(case_line, unpassed[:_LISTED])
     if len(unpassed) > _LISTED:
@@ -76,6 +97,7 @@ def summary(run: Run) -> Iterator[str]:
         yield ""
     yield f"Score: {run.score} ({run.breakdown})"
     yield score_range(run)
+    yield from _meaning_lines(run)
     yield " · ".join(f"{label} {amount(getattr(totals, name))}" for name, (label, _, _) in MEANINGS.items())
     if trials := run.trials:
         line = f"Trials: pass^{trials.k} {percent(trials.pass_k)}, single attempts {percent(trials.pass_1)}"
