@@ -190,7 +190,8 @@ def stored_records(kind, found):
 def test_every_record_in_the_digest_leaves_a_new_default_out_of_json():
     records = stored_records(msgspec.inspect.type_info(Run), set())
     assert len(records) > 30
-    assert {record.__name__ for record in records if not record.__struct_config__.omit_defaults} == {"Spending"}
+    outside_the_digest = {"Spending", "Meaning", "RunMeaning", "ReferencePoint", "Claim"}
+    assert {record.__name__ for record in records if not record.__struct_config__.omit_defaults} == outside_the_digest
 
 
 @pytest.mark.parametrize(("name", "value"), [("trials", 1001), ("trials", 0), ("concurrency", 257), ("timeout", 0)])

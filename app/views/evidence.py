@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from app.views.widgets import badge, muted
-from workflow.assistant.passages import Passage, passages_in
-from workflow.meaning.records import Claim, Meaning, Point
+from workflow.assistant.passages import SeenText, passages_in
+from workflow.meaning.records import Claim, Meaning, ReferencePoint
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import shorten
 from workflow.runs.run import CaseResult, Run
@@ -45,11 +45,11 @@ def _lead(label: str, sentence: str | None, ids: Mapping[str, str]) -> Child:
     return h("button", label, type="button", data_focus=ids[sentence], title=shorten(sentence, 300), cls="lead")
 
 
-def _status(sentence: Point | Claim) -> Html:
+def _status(sentence: ReferencePoint | Claim) -> Html:
     return badge(_LEVELS.get(sentence.status, "fault"), sentence.status)
 
 
-def _point(point: Point, said: Mapping[str, str], read: Mapping[str, str]) -> Child:
+def _point(point: ReferencePoint, said: Mapping[str, str], read: Mapping[str, str]) -> Child:
     in_answer = _lead("closest in the answer" if point.status == "missing" else "in the answer", point.evidence, said)
     in_passages = _lead("in the passages", point.passage, read)
     if point.reachable is False:
@@ -70,7 +70,7 @@ def _answer(text: str, meaning: Meaning, said: Mapping[str, str], read: Mapping[
     return _marked(text, dict(said), notes)
 
 
-def _passages(passages: list[Passage] | None, read: Mapping[str, str]) -> Html:
+def _passages(passages: list[SeenText] | None, read: Mapping[str, str]) -> Html:
     if not passages:
         return muted("Not recorded." if passages is None else "It read nothing.")
     unplaced, used = dict(read), []

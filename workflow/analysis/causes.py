@@ -11,7 +11,7 @@ from workflow.checks.terms import MUST_SAY
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
-from workflow.meaning.records import Meaning, Point
+from workflow.meaning.records import Meaning, ReferencePoint
 from workflow.presentation.phrases import count, quoted, shorten
 from workflow.runs.run import CaseResult, Run
 from workflow.text.finding import Searched
@@ -100,7 +100,7 @@ def _by_points(meaning: Meaning) -> Cause:
     return Cause("answer", NOT_USED, f"the passages hold {_quote(point)}")
 
 
-def _quote(point: Point) -> str:
+def _quote(point: ReferencePoint) -> str:
     return f"“{shorten(point.text.rstrip('.'), 160)}”"
 
 

@@ -8,14 +8,14 @@ from workflow.assistant.task import Document
 from workflow.assistant.trace import Trace
 
 
-class Passage(NamedTuple):
+class SeenText(NamedTuple):
     """A text, and the name of the document or the tool that it came from."""
 
     source: str
     text: str
 
 
-def passages_in(trace: Trace, documents: Mapping[str, Document]) -> list[Passage] | None:
+def passages_in(trace: Trace, documents: Mapping[str, Document]) -> list[SeenText] | None:
     """None where no text was recorded. An empty list says that the assistant read nothing."""
     if trace.retrieve is None and trace.tools is None:
         return None
@@ -23,11 +23,11 @@ def passages_in(trace: Trace, documents: Mapping[str, Document]) -> list[Passage
     passages = []
     for hit in hits:
         if hit.text:
-            passages.append(Passage(hit.id, hit.text))
+            passages.append(SeenText(hit.id, hit.text))
         elif document := documents.get(hit.id):
-            passages.append(Passage(hit.id, f"{document.title}\n{document.text}".strip()))
+            passages.append(SeenText(hit.id, f"{document.title}\n{document.text}".strip()))
     for call in tool_calls_in(trace) or []:
         if call.result and not call.has_failed:
-            passages.append(Passage(call.name, call.result))
+            passages.append(SeenText(call.name, call.result))
     has_read_nothing = trace.retrieve is not None and not hits
     return passages if passages or has_read_nothing else None

@@ -8,7 +8,7 @@ from workflow.checks.check import Decision
 from workflow.checks.grounded import GROUNDED, NO_PASSAGES
 from workflow.evaluation.verdict import Verdict, status_of
 from workflow.meaning.by_words import Reading
-from workflow.meaning.records import Claim, Meaning, Point
+from workflow.meaning.records import Claim, Meaning, ReferencePoint
 from workflow.presentation.phrases import count, shorten
 from workflow.runs.run import Attempt
 
@@ -47,7 +47,7 @@ def on_claims(meaning: Meaning, reading: Reading) -> Decision:
     return Decision(True, f"The passages support its {count(len(meaning.claims), 'claim')}.")
 
 
-def _quote(sentence: Point | Claim) -> str:
+def _quote(sentence: ReferencePoint | Claim) -> str:
     return f"“{shorten(sentence.text.rstrip('.'), _QUOTED)}”"
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from workflow.meaning import exact
 from workflow.meaning.matching import Pool, Sentence, stems_in
-from workflow.meaning.records import Claim, ClaimStatus, Meaning, Point, PointStatus
+from workflow.meaning.records import Claim, ClaimStatus, Meaning, PointStatus, ReferencePoint
 from workflow.meaning.splitting import claims_of, plain, points_of
 
 _CLOSEST = 3
@@ -146,7 +146,7 @@ def meaning_of(reading: Reading) -> Meaning:
     points = []
     for position, match in enumerate(reading.points):
         status = point_status(match)
-        point = Point(match.text, status, match.evidence, reason=match.particulars.disagreement)
+        point = ReferencePoint(match.text, status, match.evidence, reason=match.particulars.disagreement)
         if reading.sought:
             sought = reading.sought[position]
             is_held = share_reachable(sought) >= _REACHABLE

@@ -9,7 +9,7 @@ ClaimStatus = Literal["supported", "contradicted", "unsupported", "unsure"]
 WORDS, LOCAL, MODEL = "words", "local", "model"
 
 
-class Point(Struct, frozen=True):
+class ReferencePoint(Struct, frozen=True):
     """One thing that the reference says."""
 
     text: str
@@ -39,7 +39,7 @@ class Meaning(Struct, frozen=True):
     covered: float | None
     supported: float | None
     reachable: float | None
-    points: list[Point]
+    points: list[ReferencePoint]
     claims: list[Claim]
     # Who decided the statuses. In a run that was cancelled part of the way, it differs from case to case.
     grader: str = WORDS

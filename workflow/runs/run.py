@@ -102,7 +102,7 @@ class Trials(Struct, frozen=True, omit_defaults=True):
     flipping: list[str]
 
 
-class Estimate(Struct, frozen=True):
+class Estimate(Struct, frozen=True, omit_defaults=True):
     """The pass rate that a person would have found on all these cases, with a 95% interval."""
 
     rate: float

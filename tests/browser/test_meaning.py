@@ -1,0 +1,28 @@
+"""Grading by meaning in Chromium, with the real model."""
+
+from playwright.sync_api import expect
+
+import workflow
+
+
+def test_the_page_grades_as_the_command_does_and_cancel_keeps_the_verdicts(page_hub, open_tab):
+    bench = open_tab("#suite=helpdesk")
+    page = bench.page
+    page.set_default_timeout(240_000)
+    bench.shows("292 MB", "#meaning").shows("never retrieved", "#meaning")
+    assert page_hub.asked == []
+
+    bench.open_case("bike-05")
+    page.get_by_role("button", name="in the answer", exact=True).last.click()
+    expect(page.locator(".sentence:focus")).to_contain_text("5 hours")
+
+    page.get_by_role("button", name="Grade by meaning").click()
+    expect(page.locator("#meaning")).to_contain_text("the local model.", timeout=240_000)
+    bench.press("Cancel").shows("The verdicts so far are kept").shows("By the local model")
+    page.get_by_role("button", name="by meaning").click()
+    bench.idle().press("Freeze this run").has_frozen(1)
+
+    natively = workflow.run("helpdesk", meaning="local", cache=None)
+    [exported] = bench.exported()
+    assert [case["outcome"] for case in exported["cases"]] == [case.outcome for case in natively.cases]
+    assert exported["digest"] == natively.digest
