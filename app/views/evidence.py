@@ -6,7 +6,7 @@ from app.views.widgets import badge, muted
 from workflow.assistant.passages import SeenText, passages_in
 from workflow.meaning.records import Claim, Meaning, ReferencePoint
 from workflow.presentation.markup import Child, Html, h, join
-from workflow.presentation.phrases import shorten
+from workflow.presentation.phrases import count, shorten
 from workflow.runs.run import CaseResult, Run
 from workflow.text.own_words import without_thinking
 
@@ -81,7 +81,7 @@ def _passages(passages: list[SeenText] | None, read: Mapping[str, str]) -> Html:
         elif len(others) < _MOST_PASSAGES:
             others.append(h("li", muted(passage.source), h("p", shorten(passage.text, 2000), cls="text")))
     rest = others and h(
-        "details", h("summary", f"{len(passages) - len(used)} with no evidence"), h("ul", others, cls="plain")
+        "details", h("summary", count(len(passages) - len(used), "other passage")), h("ul", others, cls="plain")
     )
     return join(h("ul", used, cls="plain"), rest)
 

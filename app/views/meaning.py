@@ -60,7 +60,7 @@ def _steps(state: State, run: Run, waiting: int) -> list[Child]:
         label = "Stop checking claims against the passages" if is_on else "Also check claims against the passages"
         steps.append(link(state.route, label, {"grounded": not is_on}))
     if waiting and not state.has_model:
-        steps.append(view_link(state.route, "Other ways to get the model", "model"))
+        steps.append(view_link(state.route, "Other ways to get it", "model"))
     return steps
 
 

@@ -13,14 +13,14 @@ def test_the_page_grades_as_the_command_does_and_cancel_keeps_the_verdicts(page_
     assert page_hub.asked == []
 
     bench.open_case("bike-05")
-    page.get_by_role("button", name="in the answer", exact=True).last.click()
-    expect(page.locator(".sentence:focus")).to_contain_text("5 hours")
+    page.get_by_role("button", name="evidence", exact=True).last.click()
+    expect(page.locator(".sentence:focus")).to_contain_text("5 business days")
 
     page.get_by_role("button", name="Grade by meaning").click()
     expect(page.locator("#meaning")).to_contain_text("the local model.", timeout=240_000)
     bench.press("Cancel").shows("The verdicts so far are kept").shows("By the local model")
     page.get_by_role("button", name="by meaning").click()
-    bench.idle().press("Freeze this run").has_frozen(1)
+    bench.idle().press("Freeze run").has_frozen(1)
 
     natively = workflow.run("helpdesk", meaning="local", cache=None)
     [exported] = bench.exported()

@@ -116,4 +116,7 @@ def multiply(price, quantity):
         "What extra review is needed?", "The forum."
     )
     assert b"The locker can wait." in bench.download("Download the brief")
+    passes("Step 12")
+    bench.open_case("bike-01").set("The stage that failed", "answer").press("Check").shows("Did the passages hold it?")
+    bench.set("The stage that failed", "retrieve")
     passes("Practice complete")

@@ -134,7 +134,7 @@ def cause_lines(run: Run) -> list[str]:
     """As in "12 failures: 7 never retrieved, 5 contradicted". Nothing where no stage is known."""
     groups = {
         ("failure", "failures"): [case for case in run.cases if case.outcome == "failed"],
-        ("ungraded answer looks wrong", "ungraded answers look wrong"): list(filter(seems_wrong, run.cases)),
+        ("ungraded answer may be wrong", "ungraded answers may be wrong"): list(filter(seems_wrong, run.cases)),
     }
     lines = []
     for names, cases in groups.items():

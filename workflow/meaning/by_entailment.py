@@ -19,15 +19,15 @@ _PASSES_FOR_POINTS = 4
 # A longer premise makes the model drift towards "neither".
 _WHOLE_ANSWER_WORDS = 70
 WEIGHTS = {
-    "base": 3.48,
-    "entailed": 1.36,
-    "entailed by one": -0.13,
-    "contradicted by one": -1.68,
-    "few words": -1.01,
-    "particulars found": 1.22,
-    "lacks a value": -1.99,
+    "base": 3.55,
+    "entailed": 1.43,
+    "entailed by one": -0.03,
+    "contradicted by one": -1.62,
+    "few words": -0.86,
+    "particulars found": 1.2,
+    "lacks a value": -1.86,
     "lacks a name": -2.13,
-    "alone": -1.36,
+    "alone": -1.29,
 }
 PASS_FROM, FAIL_UNDER = 0.76, 0.5
 SURE = 0.9
@@ -163,6 +163,8 @@ def is_stated(reading: Reading, inferred: Inferred, meaning: Meaning) -> bool | 
         has_fair_part = len(meaning.points) >= _MANY_POINTS and (meaning.covered or 0) >= _FAIR_PART
         return None if has_fair_part and not is_contradicted else False
     has_fault = any(point.status in ("missing", "contradicted") for point in meaning.points)
+    if len(reading.points) < _MANY_POINTS:
+        has_fault = has_fault or any(point.particulars.lacks_something for point in reading.points)
     contradicts_passages = any(claim.status == "contradicted" for claim in meaning.claims)
     return True if chance >= PASS_FROM and not (has_fault or contradicts_passages) else None
 
@@ -170,7 +172,7 @@ def is_stated(reading: Reading, inferred: Inferred, meaning: Meaning) -> bool | 
 def _point_status(point: Match, seen: Seen, chance: float) -> PointStatus:
     if point.particulars.disagreement:
         return "contradicted"
-    if chance >= PASS_FROM:
+    if chance >= PASS_FROM and not point.particulars.lacks_something:
         return "stated"
     if chance >= FAIL_UNDER:
         return "unsure"

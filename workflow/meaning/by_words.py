@@ -10,7 +10,7 @@ from workflow.meaning.matching import Pool, Sentence, stems_in
 from workflow.meaning.records import Claim, ClaimStatus, Meaning, PointStatus, ReferencePoint
 from workflow.meaning.splitting import claims_of, plain, points_of
 
-_CLOSEST = 3
+_CLOSEST, _FEW_SENTENCES = 3, 4
 # Shares of a sentence's telling words. docs/meaning.md says how they were chosen.
 _STATED, _MISSING, _REACHABLE = 0.6, 0.25, 0.4
 _SUPPORTED, _UNSUPPORTED, _SAME_SUBJECT = 0.7, 0.35, 0.35
@@ -91,7 +91,8 @@ def _match(text: str, pool: Pool, allowed: str, material: Material) -> Match:
     size = max(1, len(stems))
     nearest = len(shared[0]) / size
     particulars = exact.compare(plain(text), pool, closest[:1], allowed, material.question, material.language)
-    if nearest < _SAME_SUBJECT:  # Another figure about something else contradicts nothing.
+    # Another figure about something else contradicts nothing, and a long text has many such.
+    if nearest < _SAME_SUBJECT and (len(shared[0]) < 2 or len(pool.sentences) > _FEW_SENTENCES):
         particulars = particulars._replace(disagreement="")
     near = len(frozenset().union(*shared)) / size
     return Match(text, len(own), pool.share_of(own), closest, nearest, near, particulars)

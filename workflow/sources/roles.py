@@ -140,8 +140,16 @@ def _by_content(name: str, files: Files, has_questions: bool) -> tuple[Source, l
             roles[path] = "answers" if is_taken else "questions"
         elif content in ("answers", "rules", "prices"):
             roles[path] = content
+    if not has_questions and list(roles.values()) == ["answers"] and _is_log(next(iter(roles)), files):
+        roles = dict.fromkeys(roles, "questions")
     documents = [path for path, content in contents.items() if content == "document"]
     return with_sheet_of_answers(Source(name, files, roles)), documents
+
+
+def _is_log(name: str, files: Files) -> bool:
+    """Questions with their answers and passages need no check of their own: they can be graded as grounded."""
+    header = read_table(name, files[name], QUESTION_FIELDS, ColumnMap(), ("question", "answer"), files).header
+    return {"question", "contexts"} <= set(map(QUESTION_FIELDS.named, header))
 
 
 def table_of_questions(source: Source) -> str | None:

@@ -36,6 +36,9 @@ def quantity_at(lexemes: list[Lexeme], start: int) -> Found:
     if quantity.written and (scale := _scale_at(lexemes, position, currency)):
         quantity, position = quantity._replace(number=quantity.number * scale, scale=scale), position + 1
     units, end = unit_after(lexemes, position)
+    if quantity.number < 1 and word_at(lexemes, position) == "of" and word_at(lexemes, position + 1) in ("a", "an"):
+        of_units, after = unit_after(lexemes, position + 2)  # Three quarters of an hour.
+        units, end = (of_units, after) if of_units else (units, end)
     if _DECADE.fullmatch(quantity.written) and word_at(lexemes, position) == "s":  # The 1990s.
         return quantity._replace(units=(Measure("decade", Fraction(1)),)), position + 1
     if currency and not is_money(units):
@@ -120,6 +123,8 @@ def _in_words(lexemes: list[Lexeme], start: int) -> tuple[Quantity, int] | None:
     if word == "half":
         has_article = word_at(lexemes, start + 1) in ("a", "an")
         return Quantity(Fraction(1, 2)), start + 1 + has_article
+    if word == "quarter" and before == "a" and word_at(lexemes, start + 1) == "of":
+        return Quantity(Fraction(1, 4)), start + 1
     if word == "one" and (before in _BEFORE_PRONOUN or word_at(lexemes, start + 1) in ("of", "'", "another")):
         return None
     if word in ORDINALS and before in ("", ".", ":", "!") and word_at(lexemes, start + 1) == ",":  # "First, open it."

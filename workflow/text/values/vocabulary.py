@@ -41,5 +41,7 @@ MONTHS = {name: number for number, names in enumerate(_MONTHS, 1) for name in na
 NAMED_TIMES = {"noon": 12, "midday": 12, "midnight": 0}
 
 # Where a value can begin, digits and currencies aside.
-OPENING_WORDS = frozenset([*CARDINALS, *ORDINALS, *MONTHS, *NAMED_TIMES, "half", "dozen", "hundred", "thousand"])
+OPENING_WORDS = frozenset(
+    [*CARDINALS, *ORDINALS, *MONTHS, *NAMED_TIMES, "half", "quarter", "dozen", "hundred", "thousand"]
+)
 OPENING_WORDS |= {"million", "billion"}
