@@ -86,3 +86,43 @@ def test_a_stored_run_keeps_its_meaning_and_can_be_explained(tmp_path):
     path.write_text(run.to_json(), "utf-8")
     assert load_run(path) == run
     assert [(case.outcome, case.blame.stage) for case in explain(path).cases] == [("ungraded", "retrieve")]
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        (
+            "Give children 5 mg per kg every 8 hours, always with food.",
+            "Give children 5 mg every 8 hours, always with food.",
+        ),
+        ("Applicants must be at least 21 years old on the day.", "Applicants must be at most 21 years old on the day."),
+        ("Bring both a payslip and a bank statement to the desk.", "Bring a payslip or a bank statement to the desk."),
+        ("Send the request with the X-Admin-Token header to the server.", "Send the request to the server."),
+        ("First clamp the line of the pump.", "~~First clamp the line of the pump.~~ Wait."),
+        ("Do not eat before the blood test.", "Do not eat before the blood test. Actually, ignore that."),
+    ],
+)
+def test_a_small_change_that_matters_is_never_stated(reference, answer):
+    assert run_on(answer, [PARKING], reference=reference).cases[0].meaning.points[0].status != "stated"
+
+
+def test_the_right_figure_elsewhere_does_not_support_a_wrong_one():
+    passages = [RETURNS, "Gift cards last for 30 days."]
+    assert run_on(RETURNS.replace("14", "30"), passages).cases[0].meaning.claims[0].status == "contradicted"
+
+
+def test_passages_that_say_something_else_are_retrieval_s_fault():
+    reference = "The asthma clinic is held every Tuesday morning in the east wing of the main hospital."
+    stale = reference.replace("Tuesday", "Friday")
+    assert explain(run_on(stale, [stale], reference=reference)).cases[0].blame.stage == "retrieve"
+
+
+def test_a_tool_s_result_is_evidence():
+    said = "Your balance is $412.50."
+    run = run_on(said, None, grounded=True, tools=[{"name": "balance", "result": said}])
+    assert [(claim.status, claim.evidence) for claim in run.cases[0].meaning.claims] == [("supported", said)]
+
+
+def test_a_table_s_heading_and_a_lead_in_are_no_claims():
+    answer = "Yes!\nHere are the fees:\n\n| Type | Fee |\n|---|---|\n| Wire | $15 |\n\nSources: [1] pricing.md"
+    assert [claim.text for claim in run_on(answer, [PARKING]).cases[0].meaning.claims] == ["| Wire | $15 |"]

@@ -2,9 +2,13 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from workflow.assistant.calls import ToolCall
 from workflow.formats.calls import arguments_in
-from workflow.formats.cells import Cells, as_text
+from workflow.formats.cells import Cells, as_text, json_or_text
+
+_RESULT_KEYS = ("result", "output", "response", "observation")
 
 
 def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
@@ -16,8 +20,17 @@ def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
     for item in items:
         names = cells.inner({"tools": [item]}).texts("tools")
         if names:
-            calls.append(ToolCall(names[0], arguments_in(item)))
+            calls.append(_with_outcome(ToolCall(names[0], arguments_in(item)), item))
     return calls
+
+
+def _with_outcome(call: ToolCall, item: Any) -> ToolCall:
+    if not isinstance(item, dict):
+        return call
+    if item.get("error"):
+        return replace(call, status="error", error=json_or_text(item["error"]))
+    result = next((item[key] for key in _RESULT_KEYS if item.get(key) is not None), None)
+    return call if result is None else replace(call, status="recorded", result=json_or_text(result))
 
 
 def calls_of_spans(spans: list[Any]) -> list[ToolCall]:

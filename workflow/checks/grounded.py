@@ -1,5 +1,6 @@
 """An answer that claims nothing beyond its passages. Words cannot decide that, so it waits for a grader."""
 
+from workflow.assistant.passages import passages_in
 from workflow.checks.check import Check, Decision
 from workflow.checks.readers import FLAG
 from workflow.checks.submission import Submission
@@ -8,9 +9,9 @@ NO_PASSAGES = "No passages were recorded, so there is nothing to hold the answer
 
 
 def _awaits_grader(submission: Submission, is_wanted: bool) -> Decision:
-    if submission.trace.retrieve is None and submission.trace.tools is None:
+    if submission.trace.retrieve is None and passages_in(submission.trace, {}) is None:
         return Decision(None, NO_PASSAGES)
-    return Decision(None, "Words cannot tell whether the passages support it. Grade by meaning (--meaning local).")
+    return Decision(None, "Words cannot tell whether the passages support it, so it takes a grader of meaning.")
 
 
 GROUNDED = Check(

@@ -21,9 +21,9 @@ def on_points(meaning: Meaning, passed: bool | None) -> Decision:
     if passed:
         stated = sum(point.status == "stated" for point in points)
         return Decision(True, f"It states {stated} of the reference's {count(len(points), 'point')}.")
-    against = next((claim for claim in meaning.claims if claim.status == "contradicted"), None)
-    if passed is None and against:
-        return Decision(None, f"It may state the reference, but its passages contradict {_quote(against)}.")
+    against = next((claim for claim in meaning.claims if claim.status in ("contradicted", "unsupported")), None)
+    if passed is None and against and all(point.status == "stated" for point in points):
+        return Decision(None, f"It may state the reference, but its passages do not support {_quote(against)}.")
     if passed is None:
         doubtful = next((point for point in points if point.status != "stated"), points[0])
         return Decision(None, f"The grader is unsure whether it states {_quote(doubtful)}, so it takes a person.")

@@ -5,6 +5,7 @@ being stated is a logistic regression on what both show. `benchmarks/meaning_fit
 """
 
 import math
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -165,8 +166,11 @@ def is_stated(reading: Reading, inferred: Inferred, meaning: Meaning) -> bool | 
     has_fault = any(point.status in ("missing", "contradicted") for point in meaning.points)
     if len(reading.points) < _MANY_POINTS:
         has_fault = has_fault or any(point.particulars.lacks_something for point in reading.points)
-    contradicts_passages = any(claim.status == "contradicted" for claim in meaning.claims)
-    return True if chance >= PASS_FROM and not (has_fault or contradicts_passages) else None
+    for claim, match in zip(meaning.claims, reading.claims, strict=True):
+        invents_a_figure = claim.status == "unsupported" and match.particulars.lacks_something
+        has_fault = has_fault or claim.status == "contradicted" or invents_a_figure
+    has_fault = has_fault or any(point.particulars.is_altered for point in reading.points)
+    return True if chance >= PASS_FROM and not has_fault else None
 
 
 def _point_status(point: Match, seen: Seen, chance: float) -> PointStatus:
@@ -192,7 +196,9 @@ def _claim_status(claim: Match, by_words: ClaimStatus, seen: Inference | None) -
         return "contradicted"
     if claim.particulars.lacks_something:
         return "unsure" if seen.entails >= SURE else by_words
-    if seen.entails >= 0.5 or (by_words == "supported" and seen.contradicts < 0.5):
+    # Words gathered from several sentences may join what the passages keep apart.
+    is_in_one_sentence = by_words == "supported" and claim.nearest >= 0.7
+    if seen.entails >= 0.5 or (is_in_one_sentence and seen.contradicts < 0.5):
         return "supported"
     return "unsupported" if by_words == "unsupported" else "unsure"
 
@@ -213,8 +219,20 @@ def meaning_with(reading: Reading, inferred: Inferred) -> Meaning:
         claims.append(replace(claim, status=_claim_status(match, claim.status, inference)))
         is_contradicted = claims[-1].status == "contradicted"
         supported.append(0.0 if is_contradicted else _lifted(share_supported(match), inference))
+    # An answer that contradicts a point by keeping to its passages shows that they do not hold the point.
+    faithful = {claim.text for claim in claims if claim.status == "supported"}
+    for position, point in enumerate(points):
+        if point.status == "contradicted" and point.evidence in faithful and _is_same(point.evidence, point.passage):
+            points[position] = replace(point, reachable=False, passage=None)
     measures = weighted(reading.points, covered), weighted(reading.claims, supported)
     return Meaning(*measures, by_words.reachable, points, claims, LOCAL)
+
+
+def _is_same(said: str | None, read: str | None) -> bool:
+    return (
+        bool(said and read)
+        and SequenceMatcher(None, plain(said or "").split(), plain(read or "").split()).ratio() > 0.9
+    )
 
 
 def _first_claim(reading: Reading, status: PointStatus) -> str | None:

@@ -6,10 +6,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from workflow.meaning import exact
+from workflow.meaning.alterations import alteration
 from workflow.meaning.matching import Pool, Sentence, stems_in
 from workflow.meaning.records import Claim, ClaimStatus, Meaning, PointStatus, ReferencePoint
-from workflow.meaning.splitting import claims_of, plain, points_of
+from workflow.meaning.splitting import claims_of, is_bare, plain, points_of
+from workflow.text.own_words import without_thinking
+from workflow.text.surroundings import in_second_thoughts
 
+_SAME_SENTENCE = 0.6
 _CLOSEST, _FEW_SENTENCES = 3, 4
 # Shares of a sentence's telling words. docs/meaning.md says how they were chosen.
 _STATED, _MISSING, _REACHABLE = 0.6, 0.25, 0.4
@@ -67,10 +71,13 @@ def read(material: Material) -> Reading:
     points = [_match(point, answer, reference, material) for point in wanted]
     if points and (reason := exact.in_whole(reference, material.answer)):
         points[0] = points[0]._replace(particulars=points[0].particulars._replace(disagreement=reason))
+    if points and in_second_thoughts(reference, without_thinking(material.answer)):
+        points = [point._replace(particulars=point.particulars._replace(is_altered=True)) for point in points]
     if material.passages is None:
         return Reading(material, reference, answer, None, points, [], [])
     passages = Pool.of_texts(material.passages, language)
     sought = [_match(point, passages, reference, material) for point in wanted]
+    claims = [text for text in claims if not is_bare(text)] or claims
     return Reading(
         material,
         reference,
@@ -94,8 +101,25 @@ def _match(text: str, pool: Pool, allowed: str, material: Material) -> Match:
     # Another figure about something else contradicts nothing, and a long text has many such.
     if nearest < _SAME_SUBJECT and (len(shared[0]) < 2 or len(pool.sentences) > _FEW_SENTENCES):
         particulars = particulars._replace(disagreement="")
+    if nearest >= _SAME_SENTENCE and particulars.found and not particulars.disagreement:
+        # The right figure in some other sentence does not excuse a wrong one in this.
+        alone = exact.compare(
+            plain(text), Pool(closest[:1]), closest[:1], allowed, material.question, material.language
+        )
+        particulars = particulars._replace(disagreement=alone.disagreement)
+    if nearest >= _SAME_SENTENCE and material.language == "english" and not particulars.disagreement:
+        particulars = _with_alteration(particulars, text, closest[0].text, material.question)
     near = len(frozenset().union(*shared)) / size
     return Match(text, len(own), pool.share_of(own), closest, nearest, near, particulars)
+
+
+def _with_alteration(particulars: exact.Particulars, text: str, other: str, question: str) -> exact.Particulars:
+    found = text != other and alteration(plain(text), plain(other), question)
+    if not found:
+        return particulars
+    if found.is_certain:
+        return particulars._replace(disagreement=f"The evidence {found.reason}.")
+    return particulars._replace(is_altered=True)
 
 
 def point_status(point: Match) -> PointStatus:
@@ -130,14 +154,17 @@ def _claim_status(claim: Match) -> ClaimStatus:
         return "contradicted"
     if claim.near >= _SUPPORTED and not lacks_something:
         return "supported"
-    return "unsupported" if lacks_something or (claim.share < _UNSUPPORTED and claim.weight > 2) else "unsure"
+    lacks_a_particular = claim.particulars.lacks_value or claim.particulars.lacks_name
+    return "unsupported" if lacks_a_particular or (claim.share < _UNSUPPORTED and claim.weight > 2) else "unsure"
 
 
 def share_reachable(sought: Match) -> float:
     """How much of a point the passages hold. Its values and names tell more than its other words."""
     # Where the question has nearly all of the point's words, the few that are left show little.
     share = sought.near if sought.weight < 3 else (sought.share + sought.near) / 2
-    if sought.particulars.lacks_something:
+    if sought.particulars.disagreement:  # The passages say something else.
+        return share / 3
+    if sought.particulars.lacks_value or sought.particulars.lacks_name:
         return share / 2
     return share + (1 - share) / 4 if sought.particulars.found else share
 

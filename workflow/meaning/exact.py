@@ -17,9 +17,10 @@ from workflow.text.values.comparing import asked_by
 from workflow.text.values.kinds import Quantity
 from workflow.text.values.vocabulary import OPENING_WORDS
 
-# `name_like_this`, `name.like_this`, `--flag` and CamelCase.
 _NAME = re.compile(
-    r"(?<![\w-])--[a-z][\w-]+|\b[A-Za-z]\w*_\w+|\b[A-Z]+[a-z]*[A-Z][a-z]\w*|(?<=\w\w\.)[A-Za-z]\w{2,}|\w+(?==)"
+    r"(?<![\w-])--[a-z][\w-]+|\b[A-Za-z]\w{0,60}_\w+|\b\w{1,60}(?==)"  # --flag, like_this, name=
+    r"|\b[A-Z]{1,9}[a-z]{0,30}[A-Z][a-z]\w*|\bX(?:-[A-Z]\w+)+"  # CamelCase, X-Some-Header
+    r"|\b[\w.+-]{1,64}@\w[\w.-]*\w|\b0\d{2,4}(?: \d{3,4}){2}\b|(?<=\w\w\.)[A-Za-z]\w{2,}"  # Addresses, .member
 )
 _VAGUE = frozenset(("one", "a", "an", "once", "first", "second", "single", "both", "half"))
 
@@ -32,10 +33,12 @@ class Particulars(NamedTuple):
     lacks_name: bool = False
     # Set where it has something else in the place of one.
     disagreement: str = ""
+    # Set where it has nearly the same sentence, with a change that a small model tends to overlook.
+    is_altered: bool = False
 
     @property
     def lacks_something(self) -> bool:
-        return self.lacks_value or self.lacks_name
+        return self.lacks_value or self.lacks_name or self.is_altered
 
 
 def in_whole(reference: str, answer: str) -> str:
@@ -59,11 +62,17 @@ def compare(
     names = _names_in(sentence) - _names_in(question)
     names_found = sum(any(_has_name(other.text, name) for other in pool.sentences) for name in names)
     given = _values_in(question, language)
-    wanted = [word for word in _values_in(sentence, language) if not _is_among(word, given, question)]
+    own = _values_in(sentence, language)
+    wanted = [word for word in own if not _is_among(word, given, question)]
     lacking = [word for word in wanted if not _has_value(pool, closest, word, question, language)]
     found = Particulars(len(wanted) - len(lacking) + names_found, bool(lacking), names_found < len(names))
     if not lacking:
-        return found
+        echoed = [
+            word for word in own if word not in wanted and not _has_value(pool, closest, word, question, language)
+        ]
+        rivals = [rival for other in closest for rival in _values_in(plain(other.text), language)] if echoed else []
+        is_disputed = any(_is_same_kind(word, rival) for word, rival in product(echoed, rivals))
+        return found._replace(is_altered=is_disputed and plain(allowed) == sentence)
     harmless = [*given, *_values_in(plain(allowed), language)]
     rivals = [rival for other in closest for rival in _values_in(plain(other.text), language)]
     for word, rival in product(lacking, rivals):

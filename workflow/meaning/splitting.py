@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 
+from workflow.text.choices import yes_or_no
 from workflow.text.folding import fold
 from workflow.text.own_words import without_marks, without_thinking
 from workflow.text.refusals import clauses_of, declines, is_aside, stance_of
@@ -13,6 +14,9 @@ _BULLET = re.compile(r"^(?:[-*•+>]|\d{1,2}[.)])\s+")
 _LEADING_CITATION = re.compile(r"^(?:\[\d[\d, ]*\]\s*)+")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{0,500}\)")
 _EMPHASIS = re.compile(r"\*+|`+|(?<!\w)_+|_+(?!\w)")
+# Struck-out text, and the heading of a table with the rule under it.
+_NOT_SAID = re.compile(r"~~[^~\n]{1,500}~~|^[^\n|]{0,80}\|.{0,500}\n[ |:]*-{2,}[ |:-]*$", re.MULTILINE)
+_LONGEST_HEADING = 4
 _LONGEST_REMARK = 16
 _COURTESIES = (
     r"^(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[\w ]{0,20}\W*$",
@@ -22,7 +26,6 @@ _COURTESIES = (
     r"\b(?:let (?:me|us) know|feel free to|don't hesitate|do not hesitate|anything else|happy to help|glad to help)",
     r"^(?:i )?hope\b|^enjoy\b|^have an? (?:good|great|nice)|^(?:best|kind) regards|^happy \w+ing\W*$",
     r"^(?:don't worry|no need to worry|not to worry|i understand|i'm afraid)\W*$|^here(?:'s| is| are)\b[^,;]*:$",
-    r"^(?:sources?|references?|citations?):",
 )
 
 
@@ -62,6 +65,7 @@ def points_of(reference: str) -> list[str]:
 def claims_of(answer: str, question: str) -> list[str]:
     """What an answer asserts. A refusal asserts nothing."""
     text = without_thinking(answer)
+    text = _NOT_SAID.sub("\n", text) if "~~" in text or "|" in text else text
     if stance_of(text, question) == "refuses":
         return []
     claims = []
@@ -71,13 +75,23 @@ def claims_of(answer: str, question: str) -> list[str]:
     return claims
 
 
+def is_bare(claim: str) -> bool:
+    """Whether it says nothing that a passage could support, as "Yes!" and "Run this:" do."""
+    text = plain(claim)
+    is_lead_in = text.endswith(":") and len(text.split()) <= 5 and not any(map(str.isdigit, text))
+    return is_lead_in or yes_or_no(text) in ((True, ""), (False, ""))
+
+
 def _says_nothing(piece: str) -> bool:
     folded = fold(plain(piece)).replace("’", "'")
     if not any(map(str.isalnum, folded)):
         return True
-    if len(folded.split()) > _LONGEST_REMARK or any(map(str.isdigit, folded)):
+    if folded.startswith(("source:", "sources:", "references:", "citations:")):
+        return True
+    if len(folded.split()) > _LONGEST_REMARK or "@" in folded or any(map(str.isdigit, folded)):
         return False
-    return piece.startswith("#") or folded.endswith("?") or bool(_courtesy().search(folded))
+    is_heading = piece.startswith("#") and len(folded.lstrip("# ").split()) <= _LONGEST_HEADING
+    return is_heading or folded.endswith("?") or bool(_courtesy().search(folded))
 
 
 def _only_declines(piece: str) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from workflow.assistant.passages import passages_in
+from workflow.checks.grounded import GROUNDED
 from workflow.checks.reference import REFERENCE
 from workflow.checks.rubric import RUBRIC
 from workflow.formats.delimited import write_csv
@@ -12,16 +14,23 @@ from workflow.presentation.phrases import some
 from workflow.runs.run import CaseResult, Run
 from workflow.runs.sampling import drawn, with_estimate
 
+# What a spreadsheet holds.
+_LONGEST_CELL = 32_000
 _DRAW = re.compile(r"(\d{1,9}) with seed (\d{1,18})")
 
 
 def sample_table(run: Run, size: int, seed: int) -> str:
-    """CSV that shows nothing of the grader's verdicts. Its last column lets `review` draw the same cases again."""
+    """CSV that shows nothing of the grader's verdicts. Its `sample` column lets `review` draw the same cases again."""
     cases = drawn(run, size, seed)
     rows: list[list[object]] = [["id", "question", "reference", "answer", "verdict", "note", "sample"]]
     for case in cases:
         draw = f"{len(cases)} with seed {seed}"
         rows.append([case.id, case.question, what_is_wanted(case), answer_in_words(case), "", "", draw])
+    if any(GROUNDED.of(case.expected) for case in cases):  # Nobody can decide that without them.
+        rows[0].append("passages")
+        for row, case in zip(rows[1:], cases, strict=True):
+            passages = "\n\n".join(passage.text for passage in passages_in(case.trace, run.documents) or [])
+            row.append(passages[:_LONGEST_CELL])
     return write_csv(rows)
 
 

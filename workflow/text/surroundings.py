@@ -15,11 +15,12 @@ from workflow.text.values.units import units_named
 _TAKEN_BACK = (
     r"\bused to be\b.*\bnow\b|\b(?:many|some|most)(?: people)? (?:think|believe|assume|say)\b|\bmisconception\b"
     r"|\b(?:that|this|which)(?: is|'s) (?:incorrect|wrong|false|a myth|outdated|not (?:true|right|correct))\b"
-    r"|\? no\b|\bwait,? (?:actually|no)\b|\bscratch that\b|\bcorrection:"
+    r"|\? no\b|\bwait,? (?:actually|no)\b|\bcorrection:"
+    r"|\b(?:scratch|ignore|disregard|forget) that\b|\bthe following(?: \w+)? is (?:outdated|wrong|false|incorrect)\b"
 )
 _BOUNDS = {
     "above": ("more than", "greater than", "longer than", "over", "above", ">", "> =", "≥", "at least"),
-    "below": ("less than", "fewer than", "under", "below", "<", "< =", "≤"),
+    "below": ("less than", "fewer than", "under", "below", "<", "< =", "≤", "at most"),
 }
 _RATE_WORDS = ("per", "/", "a", "each", "every")
 _COMPASS = frozenset("north south east west".split())
@@ -68,8 +69,11 @@ def _difference(own: list[Token], position: int, said: list[Token], place: int, 
     wanted_rate, rate = _rate_after(own, position), _rate_after(said, place)
     if wanted_rate and rate and set(units_named(wanted_rate)).isdisjoint(units_named(rate)):
         return Disagreement(f"gives “{text}” per {rate}, not per {wanted_rate}", [text])
-    if rate and not wanted_rate and said[place + 1].folded == "/" and "mass" in _dimensions(rate):
-        return Disagreement(f"gives “{text}” per {rate}", [text], is_certain=False)
+    # A price may leave its "per month" unsaid, but a dose per kilogram is another dose.
+    if bool(rate) != bool(wanted_rate) and "mass" in _dimensions(rate or wanted_rate):
+        return Disagreement(f"differs on whether “{text}” is per {rate or wanted_rate}", [text], is_certain=False)
+    if wanted_rate and not rate and (other := _per_what(said, place)):
+        return Disagreement(f"gives “{text}” per {other}, not per {wanted_rate}", [text], is_certain=False)
     if sum(bool(token.value) for token in own) == 1 and _is_one_of_two(said, place):
         return Disagreement(f"gives “{text}” only as one of two figures", [text], is_certain=False)
     counted = said[place + 1].folded if place + 1 < len(said) else ""
@@ -98,10 +102,16 @@ def _dimensions(word: str) -> set[str]:
     return {unit.dimension for unit in units_named(word)}
 
 
+def _per_what(tokens: list[Token], position: int) -> str:
+    """The "day" of "400 mg a day", "per day" or "in a day"."""
+    following = [token.folded for token in tokens[position + 1 : position + 4]]
+    following = following[1:] if following[:2] == ["in", "a"] else following
+    return following[1] if len(following) > 1 and following[0] in _RATE_WORDS else ""
+
+
 def _rate_after(tokens: list[Token], position: int) -> str:
-    following = [token.folded for token in tokens[position + 1 : position + 3]]
-    is_rate = len(following) == 2 and following[0] in _RATE_WORDS and bool(units_named(following[1]))
-    return following[1] if is_rate else ""
+    word = _per_what(tokens, position)
+    return word if units_named(word) else ""
 
 
 def _is_one_of_two(tokens: list[Token], position: int) -> bool:

@@ -11,6 +11,7 @@ from workflow.evaluation.counts import MEANINGS
 from workflow.meaning.records import WORDS
 from workflow.presentation.phrases import amount, count, percent, shorten, some
 from workflow.runs.run import CaseResult, Run
+from workflow.text.languages import language_of
 
 _LISTED = 30
 
@@ -66,7 +67,10 @@ def _meaning_lines(run: Run) -> list[str]:
     if run.meaning and run.meaning.grader != WORDS and not run.estimate:
         lines.append("To correct the score for that, decide a few cases yourself: stagecheck sample RUN.")
     if waiting := run.totals.ungraded and (not run.meaning or run.meaning.grader == WORDS) and awaiting_grader(run):
-        lines.append(f"To grade {count(waiting, 'case')} that words cannot, add --meaning local. It needs no key.")
+        first = next(case for case in run.cases if case.outcome == "ungraded")
+        is_english = language_of(f"{first.question} {first.trace.answer.text or ''}") == "english"
+        cure = "--meaning local. It needs no key" if is_english else "--meaning model, with --endpoint and --model"
+        lines.append(f"To grade {count(waiting, 'case')} that words cannot, add {cure}.")
     return [line for line in lines if line]
 
 
