@@ -20,15 +20,15 @@ _PASSES_FOR_POINTS = 4
 # A longer premise makes the model drift towards "neither".
 _WHOLE_ANSWER_WORDS = 70
 WEIGHTS = {
-    "base": 3.55,
-    "entailed": 1.43,
-    "entailed by one": -0.03,
-    "contradicted by one": -1.62,
-    "few words": -0.86,
-    "particulars found": 1.2,
-    "lacks a value": -1.86,
-    "lacks a name": -2.13,
-    "alone": -1.29,
+    "base": 3.52,
+    "entailed": 1.38,
+    "entailed by one": 0.01,
+    "contradicted by one": -1.65,
+    "few words": -0.88,
+    "particulars found": 1.22,
+    "lacks a value": -1.85,
+    "lacks a name": -1.98,
+    "alone": -1.25,
 }
 PASS_FROM, FAIL_UNDER = 0.76, 0.5
 SURE = 0.9

@@ -15,7 +15,7 @@ from workflow.text.surroundings import in_second_thoughts
 
 _SAME_SENTENCE = 0.6
 _CLOSEST, _FEW_SENTENCES = 3, 4
-# Shares of a sentence's telling words. docs/meaning.md says how they were chosen.
+# Shares of a sentence's telling words. They were chosen on the data in docs/benchmarks.md.
 _STATED, _MISSING, _REACHABLE = 0.6, 0.25, 0.4
 _SUPPORTED, _UNSUPPORTED, _SAME_SUBJECT = 0.7, 0.35, 0.35
 

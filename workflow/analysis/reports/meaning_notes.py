@@ -13,10 +13,10 @@ MEASURES = {
 }
 # From docs/benchmarks.md, which has the method.
 _LOCAL_ERRORS = (
-    "The local grader errs: on model-labelled helpdesk answers it passed 5% of the wrong ones and failed 5% of the "
-    "right ones. On long references and on code it failed about 20% of the right ones."
+    "The local grader errs: on model-labelled helpdesk answers it passed 5% of the wrong ones and failed 6% of the "
+    "right ones. On long references it failed 23% of the right ones, and on code 43%."
 )
-_GROUNDED_ERRORS = "For grounded, it passed 12% of the ungrounded ones and failed 10% of the grounded."
+_GROUNDED_ERRORS = "For grounded, it passed 12% of the ungrounded answers and failed 11% of the grounded."
 _MODEL_ERRORS = "How often this model errs as a grader has not been measured."
 
 
