@@ -10,8 +10,8 @@ BLOCK = 20
 def reviewed(run: Run, reviews: dict[str, list[Review]]) -> Run:
     """The run with the decisions, and with an estimate from every block of the sample that is decided."""
     revised = apply_reviews(run, reviews)
-    if revised is run:
-        return run
+    if revised is run or (len(reviews) < BLOCK and len(run.cases) > 2 * BLOCK):
+        return revised
     order = drawn(revised, len(revised.cases))
     done = next((position for position, case in enumerate(order) if not is_decided(case)), len(order))
     size = done if done == len(order) else done - done % BLOCK

@@ -108,3 +108,12 @@ def test_a_model_answers_from_the_page_and_its_key_is_kept_nowhere(open_tab, ser
     server.close()
     assert bench.reload().view("model").field("Key").input_value() == ""
     bench.press("Test the connection").shows("OLLAMA_ORIGINS").errors.clear()
+
+
+def test_yaml_opens_and_values_are_read_as_values(bench):
+    cases = """
+- {question: "When do you open?", reference: "9 am", answer: "At 09:00."}
+- {question: "What does it cost?", reference: "50 pounds", answer: "It is $50."}
+- {question: "Who owns it?", unanswerable: true, answer: "Sorry, I don't know."}
+"""
+    bench.drop({"cases.yaml": cases}).shows("2 of 3", "#score")

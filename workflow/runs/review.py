@@ -35,10 +35,11 @@ def can_overrule(verdict: Verdict) -> bool:
 
 def keys_in_force(run: Run, reviews: dict[str, list[Review]]) -> dict[str, str]:
     """For each decided answer's key, the key that its decisions are filed under. They follow it to another row."""
-    if not reviews:
-        return {}
-    present = {answer_key(case, attempt) for case in run.cases for attempt in case.attempts}
+    named = {key.rpartition(":")[0] for key in reviews}
+    present = {answer_key(case, attempt) for case in run.cases if case.id in named for attempt in case.attempts}
     moved = {_content_of(key): key for key in reviews if key not in present}
+    if moved:  # Only then is it worth hashing every answer.
+        present = {answer_key(case, attempt) for case in run.cases for attempt in case.attempts}
     keys = {}
     for key in present:
         if filed := (key if key in reviews else moved.get(_content_of(key))):
