@@ -12,7 +12,7 @@ from workflow.checks.check import Decision
 from workflow.checks.grounded import GROUNDED
 from workflow.checks.reference import REFERENCE
 from workflow.grading.asking import Judging
-from workflow.grading.by_words import material_of, with_means
+from workflow.grading.by_words import NOTHING_TO_GRADE, material_of, with_means
 from workflow.grading.grader import JudgeStopped
 from workflow.grading.settling import is_settled_by_words, on_claims, on_points, settled
 from workflow.meaning.by_words import Material, Reading, meaning_of, read, weighted
@@ -56,7 +56,7 @@ class ModelGrader(NamedTuple):
                 if material := material_of(run, case, attempt):
                     waiting.append((case, attempt, material))
         if not waiting:
-            ports.announce("warning: no answer has a reference or passages, so there is nothing to grade by meaning.")
+            ports.announce(NOTHING_TO_GRADE)
             return run
         ports.announce(f"Grading by meaning: {call_plan(len(waiting), len(waiting), self.connection.endpoint)}")
         client = ports.client(self.connection, self.pace)

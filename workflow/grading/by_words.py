@@ -15,6 +15,7 @@ from workflow.supervision.progress import Progress, Steps
 from workflow.text.languages import language_of
 from workflow.text.reference_length import is_long
 
+NOTHING_TO_GRADE = "warning: no answer has a reference or passages, so there is nothing to grade by meaning."
 _STEP = 5
 
 

@@ -1,5 +1,6 @@
 """The grader that uses the entailment model on the user's machine."""
 
+from asyncio import CancelledError
 from collections.abc import Callable
 from time import perf_counter
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from workflow.checks.check import Decision
 from workflow.checks.grounded import GROUNDED
 from workflow.checks.reference import REFERENCE
 from workflow.entailment.model import MODEL, REVISION, Entailer
-from workflow.grading.by_words import material_of, with_means
+from workflow.grading.by_words import NOTHING_TO_GRADE, material_of, with_means
 from workflow.grading.grader import JudgeStopped
 from workflow.grading.kept_inferences import KeptInferences
 from workflow.grading.settling import is_settled_by_words, on_claims, on_points, settled
@@ -46,13 +47,19 @@ class LocalGrader(NamedTuple):
                     # On a large run, showing must not take longer than grading.
                     show_at = perf_counter() + max(_SHOW_SECONDS, 10 * (perf_counter() - now))
         except InputError as error:
-            raise JudgeStopped(error, work.result()) from None
-        finally:
-            if self.on_partial and work.graded:
-                self.on_partial(work.result())
+            raise JudgeStopped(error, self._shown(work)) from None
+        except CancelledError:
+            self._shown(work)
+            raise
         if not (work.graded or work.foreign):
-            ports.announce("warning: no answer has a reference or passages, so there is nothing to grade by meaning.")
+            ports.announce(NOTHING_TO_GRADE)
         return work.result()
+
+    def _shown(self, work: "_Work") -> Run:
+        run = work.result()
+        if self.on_partial and work.graded:
+            self.on_partial(run)
+        return run
 
 
 class _Work:

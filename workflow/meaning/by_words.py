@@ -149,13 +149,13 @@ def claim_statuses(claims: Sequence[Match]) -> list[ClaimStatus]:
 
 
 def _claim_status(claim: Match) -> ClaimStatus:
-    lacks_something = claim.particulars.lacks_something
-    if claim.particulars.disagreement:
+    particulars = claim.particulars
+    if particulars.disagreement:
         return "contradicted"
-    if claim.near >= _SUPPORTED and not lacks_something:
+    if claim.near >= _SUPPORTED and not particulars.lacks_something:
         return "supported"
-    lacks_a_particular = claim.particulars.lacks_value or claim.particulars.lacks_name
-    return "unsupported" if lacks_a_particular or (claim.share < _UNSUPPORTED and claim.weight > 2) else "unsure"
+    shares_little = claim.share < _UNSUPPORTED and claim.weight > 2
+    return "unsupported" if particulars.lacks_a_particular or shares_little else "unsure"
 
 
 def share_reachable(sought: Match) -> float:
@@ -164,7 +164,7 @@ def share_reachable(sought: Match) -> float:
     share = sought.near if sought.weight < 3 else (sought.share + sought.near) / 2
     if sought.particulars.disagreement:  # The passages say something else.
         return share / 3
-    if sought.particulars.lacks_value or sought.particulars.lacks_name:
+    if sought.particulars.lacks_a_particular:
         return share / 2
     return share + (1 - share) / 4 if sought.particulars.found else share
 

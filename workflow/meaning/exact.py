@@ -37,8 +37,12 @@ class Particulars(NamedTuple):
     is_altered: bool = False
 
     @property
+    def lacks_a_particular(self) -> bool:
+        return self.lacks_value or self.lacks_name
+
+    @property
     def lacks_something(self) -> bool:
-        return self.lacks_value or self.lacks_name or self.is_altered
+        return self.lacks_a_particular or self.is_altered
 
 
 def in_whole(reference: str, answer: str) -> str:
@@ -66,15 +70,15 @@ def compare(
     wanted = [word for word in own if not _is_among(word, given, question)]
     lacking = [word for word in wanted if not _has_value(pool, closest, word, question, language)]
     found = Particulars(len(wanted) - len(lacking) + names_found, bool(lacking), names_found < len(names))
+    if not own:
+        return found
+    rivals = [rival for other in closest for rival in _values_in(plain(other.text), language)]
     if not lacking:
-        echoed = [
-            word for word in own if word not in wanted and not _has_value(pool, closest, word, question, language)
-        ]
-        rivals = [rival for other in closest for rival in _values_in(plain(other.text), language)] if echoed else []
+        from_question = [word for word in own if word not in wanted]
+        echoed = [word for word in from_question if not _has_value(pool, closest, word, question, language)]
         is_disputed = any(_is_same_kind(word, rival) for word, rival in product(echoed, rivals))
         return found._replace(is_altered=is_disputed and plain(allowed) == sentence)
     harmless = [*given, *_values_in(plain(allowed), language)]
-    rivals = [rival for other in closest for rival in _values_in(plain(other.text), language)]
     for word, rival in product(lacking, rivals):
         if _is_same_kind(word, rival) and not _is_among(rival, harmless, question):
             return found._replace(disagreement=f"“{word.token.text}” is not “{rival.token.text}”.")

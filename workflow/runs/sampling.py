@@ -17,10 +17,15 @@ _Z_95 = 1.959963984540054
 
 def drawn(run: Run, size: int, seed: int = 0) -> list[CaseResult]:
     """The order depends on the seed and the questions alone, so a larger sample begins with the smaller one."""
-    open_to_review = [case for case in run.cases if any(map(can_overrule, case.checks))]
-    return sorted(open_to_review, key=lambda case: sha256(f"{seed}\n{case.id}\n{case.question}".encode()).digest())[
-        :size
-    ]
+
+    def lot(case: CaseResult) -> bytes:
+        return sha256(f"{seed}\n{case.id}\n{case.question}".encode()).digest()
+
+    return sorted(filter(_is_open_to_review, run.cases), key=lot)[:size]
+
+
+def _is_open_to_review(case: CaseResult) -> bool:
+    return any(map(can_overrule, case.checks))
 
 
 def is_decided(case: CaseResult) -> bool:
@@ -33,7 +38,7 @@ def with_estimate(run: Run, sample: Sequence[CaseResult]) -> Run:
     sampled = {case.id for case in sample}
     strata: dict[str, list[bool | None]] = defaultdict(list)
     for case in run.cases:
-        if any(map(can_overrule, case.checks)):
+        if _is_open_to_review(case):
             strata[_graders_verdict(case)].append(case.passed if case.id in sampled else None)
         else:  # A crash or an outage has not passed, whoever looks at it.
             strata["certain"].append(False)
