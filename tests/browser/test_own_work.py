@@ -1,7 +1,7 @@
 import csv
 import json
 
-from tests.support.builders import CASES, pdf, workbook, write_files
+from tests.support.builders import CASES, pdf, workbook, write_files, zstandard_zip
 from tests.support.generated import prose_collection, recorded_table
 from tests.support.model_server import Say
 from workflow import run
@@ -117,3 +117,8 @@ def test_yaml_opens_and_values_are_read_as_values(bench):
 - {question: "Who owns it?", unanswerable: true, answer: "Sorry, I don't know."}
 """
     bench.drop({"cases.yaml": cases}).shows("2 of 3", "#score")
+
+
+def test_an_inspect_log_packed_with_zstandard_opens(bench):
+    sample = {"id": 1, "input": "Who?", "target": "Ada", "output": {"completion": "Ada"}}
+    bench.drop({"log.eval": zstandard_zip({"samples/1.json": json.dumps(sample)})}).shows("1 of 1", "#score")

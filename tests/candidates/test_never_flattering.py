@@ -7,7 +7,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from tests.support.builders import problems_of, run_answers, suite_of
+from tests.support.builders import problems_of, run_answers, suite_of, write_files
+from workflow import run
 from workflow.formats.fields import ANSWER_FIELDS
 from workflow.validation.errors import InputError
 
@@ -133,3 +134,9 @@ def test_with_explicit_ids_a_reworded_question_gets_a_warning(cli, tmp_path):
     result = cli("run", "q.csv", "--answers", "a.csv")
     assert "1 of 1" in result.out
     assert "line 2: the question is not worded" in result.out + result.err
+
+
+@pytest.mark.parametrize("answers", ["id,Answer,GPT-4o\n1,4,5\n2,6,7\n", "id,answer,predicted_label\n1,4,6\n2,6,4\n"])
+def test_right_answers_beside_figures_or_labels_are_not_graded(tmp_path, answers):
+    write_files(tmp_path, {"questions.csv": "id,question,reference\n1,2+2?,4\n2,3+3?,6\n", "answers.csv": answers})
+    assert "could each be the assistant's answer" in problems_of(run, tmp_path)[0]

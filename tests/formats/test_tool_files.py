@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.builders import problems_of, run_answers, suite_of, write_files
+from tests.support.builders import problems_of, run_answers, suite_of, write_files, zstandard_zip
 from workflow import run
 from workflow.formats.files import make_zip
 from workflow.sources.on_disk import open_suite
@@ -286,3 +286,18 @@ def test_messages_in_a_trace(attributes):
     trace = {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
     result = run_answers(suite_of({"q.csv": "question,must_say\nWho?,Ada\n"}), trace, "trace.json")
     assert result.cases[0].trace.answer.text == "Ada does."
+
+
+def test_an_inspect_log_packed_with_zstandard_opens(tmp_path):
+    log = zstandard_zip({"samples/1.json": json.dumps(inspect_sample("Ada"))})
+    assert outcomes(run(write_files(tmp_path, {"log.eval": log}) / "log.eval")) == ["complete"]
+
+
+def test_an_openai_sample_that_broke_stays_in_the_score():
+    sample = {"output": [said("Ada")], "error": {"code": "x", "message": "cut off"}, "usage": {"prompt_tokens": 7}}
+    items = [{"datasource_item": {"input": "Who?", "ideal": "Ada"}, "sample": sample}]
+    [case] = run_answers(suite_of({"q.jsonl": items})).cases
+    assert (case.outcome, case.trace.answer.error, case.trace.usage.tokens_in) == ("failed", "cut off", 7)
+
+    log = [*RECORDED["openai log"]("Ada"), {"sample_id": "t", "type": "error", "data": {"message": "broke"}}]
+    assert "`question` is missing" in " ".join(problems_of(suite_of, {"q.jsonl": log}))

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.builders import CASES, problems_of, run_answers, run_workflow, suite_of, write_files
+from workflow import run
 from workflow.formats.files import Folder, make_zip
 from workflow.sources.on_disk import open_suite
 from workflow.suite.built_in import built_in_names
@@ -171,3 +172,8 @@ def test_the_names_of_a_suite_s_files_count_in_any_case(tmp_path):
     }
     suite = open_suite(write_files(tmp_path, files))
     assert (suite.policy.labels, len(suite.corpus.documents)) == (["a"], 1)
+
+
+def test_an_empty_document_is_named_as_the_reason_that_nothing_answers(tmp_path):
+    write_files(tmp_path, {"questions.csv": "question,must_say\nOpen?,9\n", "documents/hours.md": ""})
+    assert "hours.md: it holds no text" in problems_of(run, tmp_path)[0]

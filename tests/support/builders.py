@@ -2,6 +2,8 @@
 
 import io
 import json
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -115,3 +117,12 @@ def pdf(*pages):
         page[NameObject("/Contents")] = writer._add_object(stream)
     writer.write(data := io.BytesIO())
     return data.getvalue()
+
+
+def zstandard_zip(files):
+    zipfile = import_module("zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_ZSTANDARD) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()

@@ -29,6 +29,7 @@ from workflow.sources.on_disk import locate, source_at
 from workflow.sources.roles import table_of_questions, with_sheet_of_answers
 from workflow.sources.source import read_source
 from workflow.suite.built_in import CASES
+from workflow.suite.documents import FOLDER
 from workflow.validation.errors import refuse
 
 if TYPE_CHECKING:
@@ -128,7 +129,8 @@ class Session:
         hint = f" Its folder has {quoted(nearby)}." if nearby else ""
         cure = f"Name one with --answers, --rules, --python or --endpoint, or add --documents.{hint}"
         message = f"the suite has no documents to search and no answers, so it needs a candidate. {cure}"
-        raise refuse(self.given, message + self.suite.answer_hint)
+        unread = [warning for warning in self.suite.warnings if warning.startswith((FOLDER, "Not read"))]
+        raise refuse(self.given, " ".join([message + self.suite.answer_hint, *unread]))
 
     def _recorded(self, path: Path) -> RecordedAnswers:
         data, own_table = read_file(path), table_of_questions(self.source)

@@ -13,8 +13,9 @@ from workflow.validation.errors import Findings
 
 # Training sets keep the right answer under these names, but mostly they are the assistant's.
 _SELDOM_IDEAL = ("response", "output", "completion")
+_FIGURE = r"[-+$€£]?\d[\d.,:]*+"
 # A measurement, a flag, or the name of the model that answered.
-_NO_REPLY = rf"[-+$€£]?\d[\d.,:]*+ ?(%|ms|s|secs?)?|true|false|({MODEL_NAMES})[\w.:-]*"
+_NO_REPLY = rf"{_FIGURE} ?(%|ms|s|secs?)?|true|false|({MODEL_NAMES})[\w.:-]*"
 
 
 def settle_answer(
@@ -30,6 +31,9 @@ def settle_answer(
     if has_reference and squash(doubtful) in ("answer", *_SELDOM_IDEAL):
         return
     named = [name for name, own in spellings.items() if own and (own.field == "answer" or squash(name) == "predicted")]
+    if "label" not in assigned.values():
+        labels = [name for name in spellings if assigned.get(name) == "predicted_label"]
+        named += [name for name in labels if name not in named and _share_a_value(table, doubtful, name)]
     named = [name for name in named if name != doubtful and _differ(table, doubtful, name)]
     others = named or unused_predictions(table, doubtful, assigned)
     if not may_be_ideal(doubtful):
@@ -59,25 +63,35 @@ def _differ(table: Table, first: str, second: str) -> bool:
     return any(first in cells and second in cells and cells[first] != cells[second] for _, cells in table.rows)
 
 
+def _share_a_value(table: Table, first: str, second: str) -> bool:
+    """An answer that is one of the predicted labels is no sentence beside its label, and may be the right one."""
+    values = [{str(cells[name]) for _, cells in table.rows if cells.get(name)} for name in (first, second)]
+    return not values[0].isdisjoint(values[1])
+
+
 def unused_predictions(table: Table, answer: str, assigned: dict[str, str]) -> list[str]:
     """The unused columns, or paths into them, that may hold what the assistant said."""
     if any(field.startswith("__expected") for field in assigned.values()):
         return []  # In promptfoo's tables they are variables.
+    # Where the answers are figures, another column of figures may be answers too.
+    has_figures = any(re.fullmatch(_FIGURE, str(cells.get(answer, "")).strip()) for _, cells in table.rows)
     found = []
     for name in table.header:
         if name in assigned or not may_be_prediction(name) or not _differ(table, answer, name):
             continue
         filled = [cells[name] for _, cells in table.rows if cells.get(name) not in (None, "")]
-        paths = (path for cell in filled for path, value in leaves(name, cell) if _is_reply(path, value))
+        paths = (path for cell in filled for path, value in leaves(name, cell) if _is_reply(path, value, has_figures))
         # An empty column counts, or an assistant that said nothing would get the score of the right answers.
         if path := next(paths, None) if filled else name:
             found.append(path)
     return found
 
 
-def _is_reply(path: str, value: Any) -> bool:
+def _is_reply(path: str, value: Any, may_be_figure: bool) -> bool:
     if isinstance(value, list):
         value = value[0] if value else None
+    if may_be_figure and re.fullmatch(_FIGURE, str(value).strip()):
+        return may_be_prediction(path)
     if not isinstance(value, str) or re.fullmatch(_NO_REPLY, value.strip(), re.IGNORECASE):
         return False
     return may_be_prediction(path)

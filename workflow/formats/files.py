@@ -1,9 +1,10 @@
 """Collects the files of a folder or a zip, within the limits on size."""
 
 import io
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from workflow.validation import limits
 from workflow.validation.errors import refuse
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from zipfile import ZipFile
 
 Files: TypeAlias = Mapping[str, bytes]
+_ZSTANDARD = 93
 
 
 def suffix(name: str) -> str:
@@ -112,8 +114,13 @@ def open_archive(name: str, data: bytes) -> "ZipFile":
         raise refuse(
             name, f"it unpacks to more than the limit of {limits.UNPACKED_BYTES // limits.MEGABYTE} MB. Split it."
         )
-    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+    methods = {member.compress_type for member in members}
+    if not methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _ZSTANDARD}:
         raise refuse(name, "it uses an unusual compression. Save it as an ordinary zip.")
+    if _ZSTANDARD in methods and sys.version_info < (3, 14):
+        from backports.zstd import zipfile as with_zstandard
+
+        return cast("ZipFile", with_zstandard.ZipFile(io.BytesIO(data)))
     return archive
 
 

@@ -21,6 +21,8 @@ _DENYING = NEGATIONS | {"instead", "ineligible"}
 _DENIED_AFTER = ("is not the ", "isn't the ", "is wrong ", "is incorrect ")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ().-]{1,2}(?=\d)")
 _LONG_NUMBER = 7
+# "Gluten-free" says what a thing lacks, and not that it costs nothing.
+_FREE_OF = re.compile(r"\b\w++[-‐‑]free\b", re.IGNORECASE)
 # Arabic and Hebrew attach these to the front of a word.
 _CLITICS = ("ال", "و", "ب", "ل", "لل", "وال", "بال", "ה", "ו", "ב", "ל", "מ", "וה")
 
@@ -107,6 +109,8 @@ class Searched:
         starts = [start for start in range(len(words)) if words[start : start + len(wanted)] == wanted]
         if not starts:
             return Sighting(self._has_inflected(plain), written)
+        if plain.strip() == "free" and len(compounds := _FREE_OF.findall(self._text)) == len(starts):
+            return Sighting(None, compounds[0], f"“{written}” comes only in “{compounds[0]}”")
         if plain.strip() in ("yes", "no"):
             return self._as_yes_or_no(written, plain.strip() == "yes")
         return _least_denied(words, [(start, written) for start in starts])

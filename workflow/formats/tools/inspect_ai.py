@@ -14,17 +14,11 @@ from workflow.formats.origin import Origin
 from workflow.formats.paths import at, opened
 from workflow.formats.table import Table, from_objects
 from workflow.formats.tools.rows import as_references, asked, given, with_rows, without
-from workflow.validation.errors import InputError, refuse
 
 
 def log_in_archive(file: str, data: bytes) -> Table:
     """A `.eval` log as the JSON log that it stands for."""
-    try:
-        archive = open_archive(file, data)
-    except InputError:
-        cure = "Convert it with `inspect log convert --to json`."
-        raise refuse(file, f"this log is damaged, too large, or packed with Zstandard. {cure}") from None
-    with archive:
+    with open_archive(file, data) as archive:
         names = [name for name in dict.fromkeys(archive.namelist()) if name.endswith(".json")]
         wanted = [name for name in names if name == "header.json" or name.startswith("samples/")]
         parts = {name: parse_json(file, decode(file, read_member(file, archive, name))) for name in wanted}

@@ -8,7 +8,7 @@ from workflow.formats.origin import Origin
 from workflow.formats.paths import at
 from workflow.formats.table import Row, Table
 from workflow.formats.tools import chats
-from workflow.formats.tools.rows import as_references, asked, with_rows
+from workflow.formats.tools.rows import as_references, asked, given, with_rows
 
 
 def recognises(table: Table) -> bool:
@@ -40,16 +40,24 @@ def _with_sample(cells: dict[str, Any]) -> dict[str, Any]:
     if "sample" in cells:
         output = at(cells, "sample.output")
         row["actual_output"] = reply_in(output) if is_chat(output) else at(cells, "sample.output_text")
+        row |= given(
+            model=at(cells, "sample.model"),
+            tokens_in=at(cells, "sample.usage.prompt_tokens"),
+            tokens_out=at(cells, "sample.usage.completion_tokens"),
+            error=at(cells, "sample.error.message"),
+        )
     return row
 
 
 def _samples(events: list[Row]) -> list[Row]:
     samples: dict[str, Row] = {}
     for line, event in events:
-        if event.get("type") not in ("sampling", "match"):
+        if event.get("type") not in ("sampling", "match", "error"):
             continue
         row = samples.setdefault(event["sample_id"], (line, {"id": event["sample_id"]}))[1]
         data = event["data"]
+        if event["type"] == "error":
+            row["error"] = data.get("message") or "an error"
         if "prompt" in data and "question" not in row:  # A later sampling is a grader's.
             row |= asked(data["prompt"])
         if "sampled" in data and "answer" not in row:

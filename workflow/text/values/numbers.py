@@ -47,6 +47,8 @@ def quantity_at(lexemes: list[Lexeme], start: int) -> Found:
         quantity, end = quantity._replace(number=quantity.number + Fraction(1, 2)), end + 3  # An hour and a half.
     if word_at(lexemes, start - 1) in ("minus", "negative") and not word_at(lexemes, start - 2)[-1:].isdigit():
         quantity = quantity._replace(number=-quantity.number)
+    if word_at(lexemes, end) == "below" and word_at(lexemes, end + 1) in ("zero", "0") and quantity.number > 0:
+        quantity, end = quantity._replace(number=-quantity.number, written=""), end + 2
     if len(units) == 1 and (smaller := _smaller_part(lexemes, end, units[0])):
         quantity, end = quantity._replace(number=quantity.number + smaller[0], written=""), smaller[1]
     following = word_at(lexemes, end)
