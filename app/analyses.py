@@ -2,6 +2,7 @@
 
 from app.context import Context
 from app.jobs import Work
+from workflow.sources.answer_sets import WORKFLOW
 
 _SMALL_SUITE = 50
 _SMALL_CORPUS = 500
@@ -21,7 +22,8 @@ def wanted_analysis(app: Context) -> Work | None:
 
 
 def _lacks_sweep(app: Context) -> bool:
-    return app.state.sweep.value is None and app.state.workspace.replayer is not None
+    state = app.state
+    return state.candidate == WORKFLOW and state.sweep.value is None and state.workspace.replayer is not None
 
 
 async def _diagnose(app: Context) -> None:
@@ -57,4 +59,5 @@ async def audit(app: Context) -> None:
     state, inputs = app.state, app.state.audit.inputs()
     if suite := state.workspace.suite:
         runs = [run for run in state.shelf.runs.values() if run.suite.fingerprint == suite.fingerprint]
-        state.audit.keep(await app.jobs.drive(audit(suite, state.workspace.indexes, runs, state.run)), inputs)
+        steps = audit(suite, state.workspace.indexes, runs, state.live_run, state.workspace.own_checks)
+        state.audit.keep(await app.jobs.drive(steps), inputs)

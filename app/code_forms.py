@@ -1,6 +1,7 @@
 """The user's own Python, as typed into the page. It runs only when they press the button beside it."""
 
 from app.state import State
+from app.workspace import Checking
 from workflow.candidates.pace import PACE
 from workflow.validation.options import defaults_of
 
@@ -20,6 +21,18 @@ FUNCTION_PACE = ("timeout", "concurrency", "trials")
 
 
 def code_form(state: State) -> dict[str, str]:
-    """The two boxes of code, and the pace at which the function is called."""
+    """The suite's two boxes of code, and the pace at which the function is called."""
     pace = defaults_of(PACE[name] for name in FUNCTION_PACE)
-    return state.form("code", {"assistant": ASSISTANT, "checks": CHECKS, **pace})
+    # Version 1.0 had one such form for all suites.
+    return state.form(state.own_form("code"), state.form("code", {"assistant": ASSISTANT, "checks": CHECKS, **pace}))
+
+
+def checks_in_use(state: State, suite: str) -> str:
+    """The code of the suite's own checks, as it was when they were put into use."""
+    return state.typed.get(f"code {suite}/in_use", "")
+
+
+def checking_of(state: State, suite: str, grounded: bool) -> Checking:
+    """Stored code is not run for this: it has functions only if the user has had it run in this tab."""
+    needed = tuple(state.typed.get(f"code {suite}/names", "").split())
+    return Checking(needed, state.loaded_checks.get(checks_in_use(state, suite), ()), grounded)

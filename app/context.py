@@ -1,6 +1,7 @@
 """What an action works with."""
 
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 
 from app.host import Host
 from app.jobs import Jobs
@@ -13,9 +14,14 @@ class Context:
 
     def __init__(self, state: State, host: Host, jobs: Jobs, paint: Callable[[], None]) -> None:
         self.state, self.host, self.jobs, self.paint = state, host, jobs, paint
-        self.records = Records(host, state)
+        self.store = state.store
+        self.records = Records(state.store, state)
         # The element to focus after the next paint, and whether that paint replaces the history entry.
         self.focus = ""
         self.replace_url = False
         # What the address bar holds.
         self.url = ""
+
+    def change(self, label: str, field: str = "", *, leads_back: bool = True) -> AbstractAsyncContextManager[None]:
+        """Whatever is stored inside this block can be undone as one step. Typing on in one `field` joins that step."""
+        return self.state.history.step(label, lambda: self.state.route, field, leads_back)

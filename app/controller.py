@@ -10,9 +10,10 @@ from app.context import Context
 from app.host import Host, Patch
 from app.jobs import Jobs, Work
 from app.live import catch_up
-from app.route import to_url
-from app.shelf import Shelf
+from app.opening import remember_view
+from app.route import Route, to_url
 from app.state import Notice, State
+from app.store import Store
 from app.views.page import regions
 from app.workspace import Workspace
 from workflow.sources.source import built_in
@@ -25,12 +26,13 @@ class App:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self.state = State(Workspace(DEFAULT_SUITE, built_in(DEFAULT_SUITE)), Shelf(host))
+        self.state = State(Workspace(DEFAULT_SUITE, built_in(DEFAULT_SUITE)), Store(host))
         self._jobs = Jobs(self.state, self._guarded, self._paint, self._after_job)
         self._context = Context(self.state, host, self._jobs, self._paint)
         self._waiting: deque[tuple[events.Action, int]] = deque()
         self._pump: asyncio.Task[None] | None = None
         self._handled = 0
+        self._remembered = Route()
         self._painted: dict[str, str] = {}
 
     async def start(self, url: str, restarts: int = 0, last_event: int = 0) -> None:
@@ -60,9 +62,12 @@ class App:
     async def _handle(self, action: events.Action, number: int) -> None:
         module, _, name = action.handler.partition(".")
         await self._guarded(lambda: getattr(import_module(f"app.actions.{module}"), name)(self._context, action))
-        await catch_up(self._context)
+        await self._guarded(lambda: catch_up(self._context))
         self._handled = max(self._handled, number)
         self._follow_up()
+        if self.state.route != self._remembered:
+            self._remembered = self.state.route
+            await remember_view(self._context)
 
     async def _guarded(self, work: Work) -> None:
         try:
@@ -93,8 +98,8 @@ class App:
     def _after_job(self, was_optional: bool) -> None:
         if was_optional:
             self._paint()
-        elif self._pump is None:
-            self._follow_up()
+        else:  # More may be due now, and the next action waits until it is known.
+            self.dispatch(events.CatchUp())
 
     def _follow_up(self) -> None:
         """Paints, and starts whatever analysis the view wants but need not wait for."""

@@ -3,14 +3,17 @@
 from decimal import Decimal
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from app.comparing import frozen_names
 from app.noting import keys_to_write, notes_on
 from app.state import State
-from workflow.analysis.budget import NEEDED_FOR_A_PRICE, Price, prices_in, read_prices
+from workflow.analysis.budget import NEEDED_FOR_A_PRICE, Budget, Price, budget, prices_in, read_prices
 from workflow.formats.table import Table
 from workflow.runs.notes import Notes
 from workflow.runs.run import Run
 from workflow.runs.storing import Noted
-from workflow.validation.errors import InputError
+from workflow.validation.errors import InputError, Problem, refuse
 from workflow.validation.options import About, Option
 
 VOLUME = {"per_day": "50", "days": "30", "batch": "false"}
@@ -25,21 +28,23 @@ class Decided(NamedTuple):
     notes: Notes
     keys: list[str]
     baseline: Run | None
+    # What the page calls the two.
+    names: tuple[str, str]
 
     @property
     def for_brief(self) -> list[Noted]:
-        earlier = [Noted(self.baseline)] if self.baseline else []
-        return [*earlier, Noted(self.run, self.notes)]
+        earlier = [Noted(replace(self.baseline, name=self.names[1]))] if self.baseline else []
+        return [*earlier, Noted(replace(self.run, name=self.names[0]), self.notes)]
 
 
 def decided(state: State) -> Decided | None:
-    """The chosen frozen run, or else the live one."""
-    frozen = state.shelf.runs
-    slot = state.route.run if state.route.run in frozen else ""
-    run = frozen[slot] if slot else state.run
+    """The open run."""
+    run, slot, baseline = state.run, state.slot, state.route.baseline
     if run is None:
         return None
-    return Decided(run, notes_on(state, run, slot), keys_to_write(state, run, slot), frozen.get(state.route.baseline))
+    names = frozen_names(state)
+    notes, keys = notes_on(state, run, slot), keys_to_write(state, run, slot)
+    return Decided(run, notes, keys, state.frozen.get(baseline), (names.get(slot, ""), names.get(baseline, "")))
 
 
 def volume(state: State) -> tuple[Decimal, Decimal, bool]:
@@ -49,14 +54,9 @@ def volume(state: State) -> tuple[Decimal, Decimal, bool]:
     return per_day, days, form["batch"] == "true"
 
 
-def prices_form(state: State) -> str:
-    """The name under which this suite's typed prices are stored."""
-    return f"prices {state.workspace.key}"
-
-
 def price_rows(state: State) -> list[dict[str, str]]:
     """The suite's own prices, with what the user typed over them, and one empty row for another model."""
-    source = state.workspace.source
+    source, form = state.workspace.source, state.own_form("prices")
     try:
         files = source.having("prices")
         given = read_prices(files[-1], source.files[files[-1]]) if files else []
@@ -67,13 +67,29 @@ def price_rows(state: State) -> list[dict[str, str]]:
         number = len(rows)
         price = given[number] if number < len(given) else None
         defaults = {f"{name}-{number}": str(getattr(price, name, "")) for name in PRICE_COLUMNS}
-        rows.append(dict(zip(PRICE_COLUMNS, state.form(prices_form(state), defaults).values(), strict=True)))
-        later = (state.typed.get(f"{prices_form(state)}/{name}-{number + 1}") for name in PRICE_COLUMNS)
+        rows.append(dict(zip(PRICE_COLUMNS, state.form(form, defaults).values(), strict=True)))
+        later = (state.typed.get(f"{form}/{name}-{number + 1}") for name in PRICE_COLUMNS)
         if number >= len(given) and not any(rows[-1].values()) and not any(later):
             return rows
 
 
-def typed_prices(state: State) -> list[Price]:
-    """Raises `InputError` for a row that is not complete; a problem's line is its row."""
-    rows = [(number, row) for number, row in enumerate(price_rows(state), 1) if any(row.values())]
-    return prices_in(Table("Prices", list(PRICE_COLUMNS), list(rows))) if rows else []
+def typed_prices(state: State) -> tuple[list[Price], list[Problem]]:
+    """The rows that are complete, and what the others lack. A problem's line is its row."""
+    prices: dict[str, Price] = {}
+    problems = []
+    for number, row in enumerate(price_rows(state), 1):
+        try:
+            for price in prices_in(Table("Prices", list(PRICE_COLUMNS), [(number, row)])) if any(row.values()) else []:
+                if prices.setdefault(price.model, price) is not price:
+                    raise refuse("Prices", f"“{price.model}” is priced twice. Keep one row.", number)
+        except InputError as error:
+            problems += error.problems
+    return list(prices.values()), problems
+
+
+def priced_month(state: State, own: Decided) -> Budget | None:
+    """None while the volume is no number."""
+    try:
+        return budget(own.run, typed_prices(state)[0], *volume(state), own.baseline)
+    except InputError:
+        return None

@@ -20,6 +20,11 @@ class Derived(Generic[Value]):
             return self._kept[1]
         return None
 
+    @property
+    def latest(self) -> Value | None:
+        """The value that was kept last, even if it no longer counts."""
+        return self._kept[1] if self._kept else None
+
     def keep(self, value: Value, inputs: Inputs | None = None) -> Value:
         """Work that took time passes the inputs that it started from."""
         self._kept = self.inputs() if inputs is None else inputs, value

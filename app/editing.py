@@ -1,28 +1,50 @@
-"""An edit in progress. It becomes a new source only when the whole suite is valid with it."""
+"""The open form. It holds no copy of the suite: each change is made to what is stored at that moment."""
 
-from typing import Any
+from contextlib import suppress
+from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
-from app.events import FormKind
-from app.forms import FORMS
+from app.forms import ANSWER, FORMS, FormField, answer_field
+from app.state import State
 from workflow.formats.columns import ColumnMap
+from workflow.formats.faulty_rows import UNREADABLE
+from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.reading import read_table
-from workflow.sources.source import Source, roles_by_name
-from workflow.suite.fields import DOCUMENT_FIELDS, TASK_FIELDS
+from workflow.sources.answer_sets import IN_TABLE
+from workflow.sources.editable import Rewritten
+from workflow.sources.source import Source
+from workflow.suite.fields import DOCUMENT_FIELDS, QUESTION_FIELDS
 from workflow.suite.loading import tables_named
-from workflow.suite.model import Suite
-from workflow.suite.writing import (
-    DOCUMENTS,
-    EXPECTED,
-    TASKS,
-    WrittenRow,
-    case_rows,
-    config_of,
-    editable_files,
-    json_lines,
-    with_config,
-)
+from workflow.suite.writing import DOCUMENTS, WrittenRow, config_of, json_lines, with_config
+from workflow.validation.errors import Problem
+
+
+class Unsaved(NamedTuple):
+    """Text that could not go into the suite, and why. It is stored beside the suite until it is mended."""
+
+    text: str
+    error: str
+
+
+class Form(NamedTuple):
+    """`target` is a row's position (just past the end for a new one), or a file's name."""
+
+    kind: str
+    target: str
+    fields: list[FormField]
+    # A case's recorded answer is under the key `ANSWER`.
+    row: WrittenRow
+    is_new: bool = False
+    # What flags the row, by the name of its field. The empty name is for the row as a whole.
+    flaws: dict[str, str] | None = None
+    answer_set: str = ""
+
+    @property
+    def subject(self) -> str:
+        """Unlike a position, this stays the same when another row is removed."""
+        return f"{self.kind}:{self.row.get('id', self.target) if self.kind in ('case', 'document') else self.target}"
 
 
 def document_rows(source: Source) -> list[WrittenRow]:
@@ -35,74 +57,134 @@ def document_rows(source: Source) -> list[WrittenRow]:
     return [{DOCUMENT_FIELDS.named(name) or name: value for name, value in cells.items()} for cells in rows]
 
 
-def _unused_id(kind: str, rows: list[WrittenRow]) -> str:
-    taken = {str(row.get("id")) for row in rows}
+def form_at(state: State, place: str) -> Form | None:
+    """The form for `KIND:TARGET`, if the open suite has such a thing."""
+    source, suite = state.workspace.source, state.workspace.suite
+    kind, _, target = place.partition(":")
+    if suite is None or kind not in FORMS:
+        return None
+    if kind == "suite":
+        return Form(kind, "", FORMS[kind], {"name": suite.name} | config_of(source.files))
+    if kind == "file":
+        return Form(kind, target, FORMS[kind], (config_of(source.files).get("files") or {}).get(target, {}))
+    rows = document_rows(source) if kind == "document" else []
+    ids = [case.task.id for case in suite.cases] if kind == "case" else [str(row.get("id")) for row in rows]
+    if not target.isdecimal() or int(target) > len(ids):
+        return None
+    is_new = int(target) == len(ids)
+    row = {"id": _unused_id(kind, ids)} if is_new else {}
+    if kind == "case":
+        return _case_form(state, int(target), row)
+    return Form(kind, target, FORMS[kind], row | {"text": ""} if is_new else rows[int(target)], is_new)
+
+
+def _unused_id(kind: str, taken: list[str]) -> str:
     number = len(taken) + 1
     while f"{kind}-{number}" in taken:
         number += 1
     return f"{kind}-{number}"
 
 
-class Draft:
-    """`target` is a row's position (past the end for a new one), or a file's name."""
+def _case_form(state: State, position: int, new_row: WrittenRow) -> Form:
+    workspace, editable = state.workspace, state.workspace.editable
+    assert workspace.suite is not None and editable is not None
+    row, fields = new_row or editable.case(position), list(FORMS["case"])
+    fault = workspace.suite.faulty.get(row["id"])
+    problems = list(fault.problems) if fault else []
+    # With nobody to answer yet, a typed answer starts a set.
+    answer_set = state.candidate if workspace.sets or state.route.candidate else IN_TABLE
+    if answer_set in editable.sets or (not workspace.sets and answer_set == IN_TABLE):
+        answer = editable.answer(answer_set, row["id"])
+        given = {name for own in editable.sets.get(answer_set, [])[:20] for name in own.row}
+        names: list[str] = [name for name in ("answer", "predicted_label", "label", "facts") if name in given] or [
+            "answer"
+        ]
+        for problem in answer.problems:
+            field = problem.field if problem.field in answer.row and problem.field != "id" else names[0]
+            names.append(field)
+            problems.append(problem._replace(field=f"{ANSWER}.{field}"))
+        if not new_row and workspace.sets and "id" not in answer.row:
+            problems.append(Problem("", None, "The answer is missing. Type it here.", f"{ANSWER}.{names[0]}"))
+        fields[2:2] = [answer_field(name, str(answer.row.get("trial") or "")) for name in dict.fromkeys(names)]
+        row = row | {ANSWER: answer.row}
+    else:
+        answer_set = ""
+    flaws: dict[str, str] = {}
+    for problem in problems:
+        name = _field_for(problem, fields, row)
+        flaws[name] = f"{flaws.get(name, '')} {problem.message[0].upper()}{problem.message[1:]}".strip()
+    return Form("case", str(position), fields, row, bool(new_row), flaws, answer_set)
 
-    def __init__(self, kind: FormKind, target: str, source: Source, suite: Suite) -> None:
-        self.kind, self.target = kind, target
-        self._rows: list[WrittenRow] = []
-        self._row: WrittenRow = {}
-        if kind == "case":
-            self._rows = [{**task, **expected} for task, expected in map(case_rows, suite.cases)]
-        elif kind == "document":
-            self._rows = document_rows(source)
-        if kind == "suite":
-            self._row = {"name": suite.name} | config_of(source.files)
-        elif kind == "file":
-            self._row = (config_of(source.files).get("files") or {}).get(target, {})
-        elif target:
-            self._row = self._rows[int(target)]
-        else:
-            self.target, self._row = str(len(self._rows)), {"id": _unused_id(kind, self._rows)}
-        self.is_saved = bool(target) or kind == "suite"
-        self.texts = {field.name: field.text_in(self._row) for field in FORMS[kind]}
-        self.errors: dict[str, str] = {}
 
-    def edited(self, source: Source, suite: Suite) -> Source | None:
-        """The source with this edit, or None if a field cannot be read."""
-        row, self.errors = dict(self._row), {}
-        for field in FORMS[self.kind]:
-            # A field that was not touched keeps its value exactly, whatever its text would read back as.
-            if self.texts[field.name] == field.text_in(self._row):
-                continue
-            try:
-                field.put(row, self.texts[field.name])
-            except ValueError as cure:
-                self.errors[field.name] = str(cure)
-        return None if self.errors else self._with(row, source, suite)
+def _field_for(problem: Problem, fields: list[FormField], row: WrittenRow) -> str:
+    """A faulty cell that the form has no control for gets one."""
+    names = [field.name for field in fields]
+    for name in (problem.field, f"{ANSWER}.{problem.field}"):
+        if name in names:
+            return name
+    if problem.field in row and problem.field in QUESTION_FIELDS and problem.field not in ANSWER_FIELDS:
+        fields.insert(2, FormField(problem.field, problem.field))
+        return problem.field
+    return ""
 
-    def removed(self, source: Source, suite: Suite) -> Source:
-        return self._with(None, source, suite)
 
-    def _with(self, row: WrittenRow | None, source: Source, suite: Suite) -> Source:
-        filled = {name: value for name, value in (row or {}).items() if value is not None}
-        if self.kind == "suite":
-            # The name is left alone unless it was edited: it may have become that of a copy meanwhile.
-            changes = dict.fromkeys(field.name.partition(".")[0] for field in FORMS["suite"]) | filled
-            changes["name"] = suite.name if filled.get("name") == self._row["name"] else filled.get("name", "")
-            return replace(source, files=with_config(source.files, source.name, changes))
-        if self.kind == "file":
-            policies: dict[str, Any] = (config_of(source.files).get("files") or {}) | {self.target: filled}
-            return replace(source, files=with_config(source.files, source.name, {"files": policies}))
-        position = int(self.target)
-        rows = [*self._rows[:position], *([] if row is None else [filled]), *self._rows[position + 1 :]]
-        if self.kind == "document":
-            kept = {
-                name: data for name, data in source.files.items() if name not in tables_named(source.files, "documents")
-            }
-            return replace(source, files=kept | {DOCUMENTS: json_lines(rows)})
-        files = editable_files(source.files, suite, source.having("questions"))
-        files[TASKS] = json_lines({name: value for name, value in own.items() if name in TASK_FIELDS} for own in rows)
-        files[EXPECTED] = json_lines(
-            {name: value for name, value in own.items() if name == "id" or name not in TASK_FIELDS} for own in rows
-        )
-        roles = {name: role for name, role in source.roles.items() if role != "questions"}
-        return replace(source, files=files, roles=roles_by_name(files) | roles)
+def unsaved_in(state: State, form: Form) -> dict[str, Unsaved]:
+    """By field."""
+    with suppress(msgspec.DecodeError):
+        stored = state.typed.get(f"{state.own_form('edit')}/{form.subject}", "{}")
+        return msgspec.json.decode(stored, type=dict[str, Unsaved])
+    return {}
+
+
+def with_texts(form: Form, texts: dict[str, str]) -> WrittenRow:
+    """The row with what was typed. Raises ValueError, with the cure, for text that its field cannot read."""
+    row = dict(form.row)
+    for field in form.fields:
+        if field.name in texts:
+            field.put(row, texts[field.name])
+    # Whoever edits a row has seen its flags. One on a field stays until that field is changed.
+    waiting = {field.name.removeprefix(f"{ANSWER}.") for field in form.fields if field.name not in texts}
+    row[UNREADABLE] = {name: why for name, why in row.get(UNREADABLE, {}).items() if name in waiting} or None
+    return {name: value for name, value in row.items() if value is not None}
+
+
+def edited(state: State, form: Form, texts: dict[str, str]) -> Rewritten:
+    """The source with what was typed. Raises ValueError with the cure."""
+    source, row = state.workspace.source, with_texts(form, texts)
+    if form.kind == "case":
+        return _with_case(state, form, row, [name.partition(".")[2] for name in texts if name.startswith(f"{ANSWER}.")])
+    if form.kind == "document":
+        return _with_document(source, int(form.target), [{"text": ""} | row])
+    if form.kind == "file":
+        changes = {"files": (config_of(source.files).get("files") or {}) | {form.target: row}}
+    else:
+        changes = {key: row.get(key) for key in (name.partition(".")[0] for name in texts)}
+    return Rewritten(replace(source, files=with_config(source.files, source.name, changes)), {})
+
+
+def _with_case(state: State, form: Form, row: WrittenRow, answer_fields: list[str]) -> Rewritten:
+    suite, editable, position = state.workspace.suite, state.workspace.editable, int(form.target)
+    assert suite is not None and editable is not None
+    others = {case.task.id for number, case in enumerate(suite.cases) if number != position}
+    if not row.get("id") or row["id"] in others:
+        raise ValueError("Give the case an id of its own.")
+    answer = row.pop(ANSWER, {})
+    if not answer_fields:
+        return editable.with_case(position, row)
+    answer = dict.fromkeys(answer_fields, "") | {name: cell for name, cell in answer.items() if name != UNREADABLE}
+    return editable.with_case(position, row, form.answer_set, answer)
+
+
+def _with_document(source: Source, position: int, instead: list[WrittenRow]) -> Rewritten:
+    rows = document_rows(source)
+    rows[position : position + 1] = instead
+    kept = {name: data for name, data in source.files.items() if name not in tables_named(source.files, "documents")}
+    return Rewritten(replace(source, files=kept | {DOCUMENTS: json_lines(rows)}), {})
+
+
+def removed(state: State, form: Form) -> Rewritten:
+    """The source without the form's case or document."""
+    editable = state.workspace.editable
+    if form.kind == "case" and editable:
+        return editable.without_case(int(form.target))
+    return _with_document(state.workspace.source, int(form.target), [])

@@ -54,7 +54,13 @@ class ChangeSetting(Action, frozen=True, tag="navigation.change_setting"):
 class Dismiss(Action, frozen=True, tag="navigation.dismiss"): ...
 
 
-class Undo(Action, frozen=True, tag="navigation.undo"): ...
+class CatchUp(Action, frozen=True, tag="navigation.catch_up"): ...
+
+
+class Undo(Action, frozen=True, tag="undoing.undo"): ...
+
+
+class Redo(Action, frozen=True, tag="undoing.redo"): ...
 
 
 class RunAgain(Action, frozen=True, tag="running.run_again"): ...
@@ -98,44 +104,59 @@ class ToggleCompared(Action, frozen=True, tag="shelf.toggle_compared"):
     value: str = ""
 
 
-class ReceiveFiles(Action, frozen=True, tag="files.receive"):
+class ReceiveFiles(Action, frozen=True, tag="intake.receive"):
     as_documents: bool = False
     files: list[OfferedFile] = []
 
 
-class Paste(Action, frozen=True, tag="files.paste"):
+class Paste(Action, frozen=True, tag="intake.paste"):
     fields: dict[str, str] = {}
 
 
-class MapColumn(Action, frozen=True, tag="files.map_column"):
+class ReadAgain(Action, frozen=True, tag="intake.read_again"):
+    file: str
+
+
+class ChooseDestination(Action, frozen=True, tag="intake.choose_destination"):
+    value: Literal["new", "answers", "questions", "join"] = "new"
+
+
+class MapColumn(Action, frozen=True, tag="intake.map_column"):
     file: str
     column: str
     value: str = ""
 
 
-class ChooseSheet(Action, frozen=True, tag="files.choose_sheet"):
+class ChooseSheet(Action, frozen=True, tag="intake.choose_sheet"):
+    file: str
     value: str = ""
 
 
-class SetRole(Action, frozen=True, tag="files.set_role"):
+class SetRole(Action, frozen=True, tag="intake.set_role"):
     file: str
     value: Literal["questions", "answers", "documents", "prices"] = "answers"
 
 
-class RemoveFile(Action, frozen=True, tag="files.remove_file"):
+class AcceptFiles(Action, frozen=True, tag="intake.accept"): ...
+
+
+class DiscardFiles(Action, frozen=True, tag="intake.discard"): ...
+
+
+class RemoveFile(Action, frozen=True, tag="suites.remove_file"):
     file: str
 
 
-class StartEmpty(Action, frozen=True, tag="files.start_empty"): ...
+class StartEmpty(Action, frozen=True, tag="suites.start_empty"): ...
 
 
-class CopySuite(Action, frozen=True, tag="files.copy"): ...
+class CopySuite(Action, frozen=True, tag="suites.copy"): ...
 
 
-class RemoveSuite(Action, frozen=True, tag="files.remove_suite"): ...
+class RemoveSuite(Action, frozen=True, tag="suites.remove"): ...
 
 
-class DownloadSuite(Action, frozen=True, tag="files.download"): ...
+class DownloadSuite(Action, frozen=True, tag="suites.download"): ...
 
 
 class OpenForm(Action, frozen=True, tag="editor.open_form"):
@@ -148,9 +169,12 @@ class CloseForm(Action, frozen=True, tag="editor.close"): ...
 
 
 class ChangeForm(Action, frozen=True, tag="editor.change"):
-    kind: FormKind
-    target: str
-    fields: dict[str, str] = {}
+    # All that says where it was typed, since it may be sent again after a restart.
+    suite: str
+    candidate: str
+    form: str
+    name: str = ""
+    value: str = ""
 
 
 class RemoveRow(Action, frozen=True, tag="editor.remove"): ...
@@ -173,9 +197,13 @@ class UseChecks(Action, frozen=True, tag="code.use_checks"):
     is_on: bool
 
 
+class RunStoredChecks(Action, frozen=True, tag="code.run_stored_checks"): ...
+
+
 class WriteNotes(Action, frozen=True, tag="decide.write_notes"):
     # Whose notes the form showed.
     keys: list[str]
+    name: str = ""
     fields: dict[str, str] = {}
 
 
@@ -250,6 +278,10 @@ class JumpToStep(Action, frozen=True, tag="practice.jump"):
     step: int
 
 
+class ResetStep(Action, frozen=True, tag="practice.reset"):
+    keeps_work: bool = False
+
+
 class MoveInQueue(Action, frozen=True, tag="review.move"):
     by: int
 
@@ -259,6 +291,13 @@ class DecideAnswer(Action, frozen=True, tag="review.decide"):
     # Empty for the answer as a whole.
     check: str = ""
     fields: dict[str, str] = {}
+
+
+class WriteReviewNote(Action, frozen=True, tag="review.write_note"):
+    scope: str
+    # The answer's key.
+    key: str
+    value: str = ""
 
 
 ACTIONS = {str(kind.__struct_config__.tag): kind for kind in Action.__subclasses__()}

@@ -9,6 +9,8 @@ from workflow.checks.check import Check, Typing
 from workflow.formats.calls import show_call
 from workflow.formats.cells import json_or_text
 
+# The key of a case's row under which its form has the recorded answer.
+ANSWER = "recorded"
 _PRODUCT = re.compile(r"(.+?)\s*[×x*]\s*(-?[\d.]+)")
 
 
@@ -98,7 +100,10 @@ class FormField(NamedTuple):
             value = value.get(inner) if isinstance(value, dict) else None
         if value is None:
             return "false" if self.codec.control == "checkbox" else ""
-        return self.codec.show(value)
+        try:
+            return value if isinstance(value, str) and self.codec.control != "checkbox" else self.codec.show(value)
+        except (TypeError, KeyError, AttributeError):  # A faulty cell may have any shape.
+            return json_or_text(value)
 
     def put(self, row: dict[str, Any], text: str) -> None:
         """Sets the field in a row. Raises ValueError with the cure."""
@@ -125,6 +130,13 @@ _CODECS: dict[Typing, Codec] = {
 def _field_for(check: Check[Any]) -> FormField:
     group = "" if check.is_common else _MORE
     return FormField(check.column, check.label, _CODECS[check.reader.typing], check.help, group)
+
+
+def answer_field(name: str, trial: str) -> FormField:
+    """The control for a cell of the case's recorded answer."""
+    label = {"answer": "Answer", "label": "Label given", "predicted_label": "Label given"}.get(name, name)
+    hint = "What the assistant said. The score notes that it was typed here." if name == "answer" else ""
+    return FormField(f"{ANSWER}.{name}", f"{label} in trial {trial}" if trial else label, PROSE, hint)
 
 
 FORMS = {

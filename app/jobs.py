@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import NamedTuple, TypeVar
 
 from app.derived import Inputs
-from app.state import State
+from app.state import Notice, State
 from workflow.supervision.progress import Progress, Steps
 
 Result = TypeVar("Result")
@@ -16,6 +16,7 @@ Work = Callable[[], Awaitable[None]]
 _PATIENCE_SECONDS = 0.25
 _SLICE_SECONDS = 0.04
 _PROGRESS_SECONDS = 0.15
+_DROPPED = Notice("The work was stopped, because what it was for has changed. Replies so far are kept.", True)
 
 
 class _Running(NamedTuple):
@@ -23,6 +24,7 @@ class _Running(NamedTuple):
     is_optional: bool
     inputs: Callable[[], Inputs]
     started_from: Inputs
+    is_requested: bool
 
 
 class Jobs:
@@ -49,11 +51,19 @@ class Jobs:
         """Whether a job that the user waits for is running."""
         return self._running is not None and not self._running.is_optional
 
-    async def run(self, work: Work, inputs: Callable[[], Inputs]) -> None:
-        """Replaces any job that is running. It is dropped if `inputs()` changes before it ends."""
-        await asyncio.wait([self._start(work, inputs, is_optional=False)], timeout=_PATIENCE_SECONDS)
+    async def run(self, work: Work, inputs: Callable[[], Inputs], *, is_requested: bool = False) -> None:
+        """Replaces any job that is running. It is dropped if `inputs()` changes, with a word if it `is_requested`."""
+        await asyncio.wait([self._start(work, inputs, False, is_requested)], timeout=_PATIENCE_SECONDS)
         if self._running and not self._state.progress:
             self._state.progress = Progress("Working", 0, 0)
+
+    async def offer_cancel(self, activity: str) -> None:
+        """Puts Cancel on the screen before the user's code runs, since that may never let Python paint again."""
+        self._state.progress = Progress(activity, 0, 0)
+        self._paint()
+        await asyncio.sleep(0.01)
+        if not self.is_working:
+            self._state.progress = None
 
     def offer(self, work: Work) -> None:
         """Starts work that nobody asked for: it shows no progress, and any other job replaces it."""
@@ -78,6 +88,8 @@ class Jobs:
     def drop_if_stale(self) -> None:
         """Ends a job whose result nobody would see."""
         if self._running and self._running.inputs() != self._running.started_from:
+            if self._running.is_requested:
+                self._state.notice = _DROPPED
             self.cancel()
 
     def report(self, progress: Progress) -> None:
@@ -101,7 +113,9 @@ class Jobs:
                 await asyncio.sleep(0.001)
                 pause_at = perf_counter() + _SLICE_SECONDS
 
-    def _start(self, work: Work, inputs: Callable[[], Inputs], is_optional: bool) -> asyncio.Task[None]:
+    def _start(
+        self, work: Work, inputs: Callable[[], Inputs], is_optional: bool, is_requested: bool = False
+    ) -> asyncio.Task[None]:
         async def job() -> None:
             if is_optional:
                 await asyncio.sleep(0.002)  # What the user asked for reaches the screen first.
@@ -112,5 +126,5 @@ class Jobs:
 
         self.cancel()
         self._progress_due = perf_counter() + _PATIENCE_SECONDS
-        self._running = _Running(asyncio.ensure_future(job()), is_optional, inputs, inputs())
+        self._running = _Running(asyncio.ensure_future(job()), is_optional, inputs, inputs(), is_requested)
         return self._running.task

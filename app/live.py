@@ -1,65 +1,163 @@
 """Keeps the live run in step with the suite, the candidate and the settings. No action has to ask for that."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from msgspec.structs import replace
 
+from app.code_forms import checking_of, code_form
+from app.comparing import compares_sets
 from app.context import Context
+from app.kept import Kept, short_hash
 from app.ports import PagePorts
-from app.state import Live
+from app.state import Live, State
 from app.workspace import MODEL, PYTHON, Workspace
 from workflow.candidates.specs import CandidateSpec
-from workflow.execution.execute import EarlierAnswers, execute
-from workflow.runs.run import Run
+from workflow.execution.execute import execute
+from workflow.pipeline.settings import Settings
+from workflow.runs.run import STALE, Run
 from workflow.sources.answer_sets import spec_of
 from workflow.suite.model import Split
 from workflow.validation.errors import InputError
 
+if TYPE_CHECKING:
+    from workflow.grading.grader import Grader
+
+GRADED = "graded "
+
 
 async def catch_up(app: Context) -> None:
     """Starts the run for what is on screen, unless it is there or under way."""
-    state, workspace = app.state, app.state.workspace
+    state = app.state
+    checking = checking_of(state, state.workspace.key, state.route.grounded)
+    if checking != state.workspace.checking:
+        state.workspace = Workspace(state.workspace.key, state.workspace.source, checking, state.workspace.indexes)
     if state.split == "dev":  # Any change goes back to the dev cases, and undoing it must not score the others again.
         state.held_out_under = None
+    made_with = state.answers.made_with if state.answers else {}
+    state.stale = tuple(name for name, now in _made_with(state).items() if made_with.get(name, now) != now)
     app.jobs.drop_if_stale()
-    suite = workspace.suite
-    if state.live.value or app.jobs.is_working or not (suite and suite.cases):
+    suite = state.workspace.suite
+    if not (suite and suite.cases):
         return
-    candidate, settings, split = state.candidate, state.route.settings, state.split
-    earlier = state.answers.value if candidate in (PYTHON, MODEL) else None
-    if candidate in (PYTHON, MODEL) and not earlier:
-        return
-    inputs = state.live.inputs()
+    is_answered = state.candidate not in (PYTHON, MODEL) or state.answers is not None
+    if is_answered and not (state.live.value or app.jobs.is_working):
+        await app.jobs.run(lambda: _run_live(app), state.live.inputs)
+    if compares_sets(state) and state.set_runs.value is None and not app.jobs.is_working:
+        await app.jobs.run(lambda: _run_sets(app), state.set_runs.inputs)
 
-    async def work() -> None:
-        source = workspace.source
-        try:
-            spec = EarlierAnswers(earlier) if earlier else spec_of(candidate, source, suite, settings, source.choices())
-            state.live.keep(Live(await _execute(app, workspace, spec, split)), inputs)
-        except InputError as error:
-            state.live.keep(Live(problems=tuple(error.problems)), inputs)
 
-    await app.jobs.run(work, state.live.inputs)
+async def _run_live(app: Context) -> None:
+    state, inputs = app.state, app.state.live.inputs()
+    try:
+        live = await _run_of(app, state.workspace, state.candidate, state.route.settings, state.split)
+    except Exception:
+        state.live.keep(Live(), inputs)  # Or it would be started again and again.
+        raise
+    state.live.keep(live, inputs)
+
+
+async def _run_sets(app: Context) -> None:
+    state, inputs = app.state, app.state.set_runs.inputs()
+    workspace, settings, runs = state.workspace, state.route.settings, {}
+    try:
+        for name in workspace.sets:
+            runs[name] = await _run_of(app, workspace, name, settings, "dev")
+    except Exception:
+        state.set_runs.keep({}, inputs)
+        raise
+    state.set_runs.keep(runs, inputs)
+
+
+async def _run_of(app: Context, workspace: Workspace, candidate: str, settings: Settings, split: Split) -> Live:
+    source, suite, kept = workspace.source, workspace.suite, app.state.answers
+    assert suite is not None
+    try:
+        if candidate in (PYTHON, MODEL) and kept:
+            spec = _earlier_answers(kept, workspace, app.state.stale)
+        else:
+            spec = spec_of(candidate, source, suite, settings, source.choices())
+        run = await _execute(app, workspace, spec, split)
+    except InputError as error:
+        return Live(problems=tuple(error.problems))
+    if reviews := app.state.decisions.get(workspace.key):
+        from workflow.runs.review import with_old_keys_replaced
+
+        await app.records.save_decisions(workspace.key, with_old_keys_replaced(run, reviews))
+    return Live(run)
+
+
+def _earlier_answers(kept: Kept, workspace: Workspace, stale: Sequence[str]) -> CandidateSpec:
+    from workflow.execution.earlier import EarlierAnswers
+
+    cases = [case for case in kept.run.cases if kept.asked.get(case.id) == workspace.asked.get(case.id)]
+    holds = {STALE: f"These answers were given before you changed {' and '.join(stale)}."} if stale else {}
+    return EarlierAnswers(replace(kept.run, cases=cases, holds=holds))
+
+
+def _made_with(state: State) -> dict[str, str]:
+    """All that the answers of a function or a model depend on, their tasks aside."""
+    if state.candidate == PYTHON:
+        return {"the function": short_hash(code_form(state)["assistant"].strip())}
+    if state.candidate != MODEL:
+        return {}
+    from app.model_forms import assistant_form, connection_form
+
+    connection, suite = connection_form(state), state.workspace.suite
+    return {
+        "the model": short_hash([connection[name].strip() for name in ("endpoint", "model", "protocol")]),
+        "the prompt": short_hash([assistant_form(state), suite and suite.policy.labels]),
+        "the settings": short_hash(state.route.settings),
+        "the documents": state.workspace.documents_hash,
+    }
 
 
 async def ask_assistant(app: Context, spec: CandidateSpec) -> None:
     """Collects the answers of the chosen function or model, which only a person's request may start."""
     state = app.state
-    answers, workspace, split = state.answers, state.workspace, state.split
-    state.notice = None
+    name, choices, workspace, split = state.answers_name, state.choices, state.workspace, state.split
+    made_with, state.notice = _made_with(state), None
 
     async def work() -> None:
-        state.live.keep(Live(answers.keep(await _execute(app, workspace, spec, split))))
+        run = await _execute(app, workspace, spec, split)
+        kept = Kept(run, made_with, workspace.asked)
+        state.kept = state.kept | {name: kept}
+        if (state.choices, _made_with(state)) == (choices, made_with):
+            state.stale = ()
+            state.live.keep(Live(run))
+        if split == "dev":
+            await app.records.keep(workspace.key, name, kept)
 
-    await app.jobs.run(work, lambda: (state.choices, answers.inputs()))
+    await app.jobs.run(work, lambda: (state.workspace.key, state.answers_name), is_requested=True)
+
+
+async def keep_grades(app: Context, suite: str, run: Run) -> None:
+    """Stores what a grader said, so that it still holds after an edit to another case, or a reload."""
+    await app.records.keep(suite, f"{GRADED}{run.candidate.name} {run.suite.split}", Kept(run))
+
+
+def _earlier_grades(state: State) -> list["Grader"]:
+    graded = [kept for name, kept in state.kept.items() if name.startswith(GRADED)]
+    if not graded:
+        return []
+    from workflow.execution.earlier import EarlierGrades
+
+    return [EarlierGrades(kept.run) for kept in sorted(graded, key=lambda kept: kept.made_at)]
 
 
 async def _execute(app: Context, workspace: Workspace, spec: CandidateSpec, split: Split) -> Run:
     state, suite = app.state, workspace.suite
     if suite is None:
         raise InputError(workspace.problems)
-    checks = workspace.own_checks.functions
-    grounded, ports = state.route.grounded or workspace.is_log, PagePorts(app)
     run = await execute(
-        suite, spec, [], ports, split=split, own_checks=checks, indexes=workspace.indexes, grounded=grounded
+        suite,
+        spec,
+        _earlier_grades(state),
+        PagePorts(app),
+        split=split,
+        own_checks=workspace.own_checks.functions,
+        indexes=workspace.indexes,
+        grounded=workspace.is_grounded,
     )
     if run.meaning or run.totals.ungraded:
         state.has_model = await app.host.has_model()

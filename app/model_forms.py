@@ -18,16 +18,11 @@ def connection_form(state: State) -> dict[str, str]:
     return state.form("connection", _CONNECTION)
 
 
-def assistant_form_name(state: State) -> str:
-    """Each suite has a prompt of its own."""
-    return f"assistant {state.workspace.key}"
-
-
 def assistant_form(state: State) -> dict[str, str]:
     """How the model is to answer."""
     suite = state.workspace.suite
     prompt = (suite and suite.prompt) or DEFAULT_PROMPT
-    return state.form(assistant_form_name(state), defaults_of(ASSISTANT_OPTIONS) | {"prompt": prompt})
+    return state.form(state.own_form("assistant"), defaults_of(ASSISTANT_OPTIONS) | {"prompt": prompt})
 
 
 def reply_limit(state: State) -> int:

@@ -1,129 +1,153 @@
-"""Everything else that the page stores. docs/architecture.md lists the keys, which are part of the stored format."""
+"""What the page stores beside the shelf. docs/architecture.md lists the keys, which are part of the stored format."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from app.host import Host
-from app.shelf import new_key
+from app.kept import Kept
 from app.state import State
+from app.store import Changes, Store, new_key
 from workflow.runs.notes import Notes
 from workflow.sources.source import Source
+from workflow.suite.built_in import built_in_names
 from workflow.suite.model import Suite
 from workflow.validation.errors import refuse
+
+if TYPE_CHECKING:
+    from workflow.runs.review import Reviews
+
+KINDS = ("suite-name", "typed", "notes", "decision", "pairwise")
+_encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 class Records:
     """Reads and writes them, and keeps the state's copies in step."""
 
-    def __init__(self, host: Host, state: State) -> None:
-        self._host, self._state = host, state
+    def __init__(self, store: Store, state: State) -> None:
+        self._store, self._state = store, state
         self._revisions: dict[str, str] = {}
-        # Suites that storage would not take, so that they at least last as long as the tab.
-        self._unstored: dict[str, Source] = {}
 
-    @contextmanager
-    def reporting_faults(self) -> Iterator[None]:
-        """Work goes on in memory when storage fails, and the page says so."""
-        try:
-            yield
-        except OSError as error:
-            self._state.storage_fault = str(error)
+    async def load(self, kinds: Sequence[str] = KINDS) -> None:
+        kinds = [kind for kind in KINDS if kind in kinds]
+        found = await asyncio.gather(*(self._store.read(f"{kind}/") for kind in kinds))
+        for kind, records in zip(kinds, found, strict=True):
+            self._take(kind, records)
 
-    async def _decoded(self, prefix: str, kind: Any) -> dict[str, Any]:
-        found = {}
-        for key, data in (await self._host.read(prefix)).items():
-            with suppress(msgspec.DecodeError, UnicodeDecodeError):  # One damaged record must not hide the others.
-                found[key.removeprefix(prefix)] = msgspec.json.decode(data, type=kind)
-        return found
-
-    async def load(self, kinds: Sequence[str] = ("suite-name", "typed", "notes", "review")) -> None:
+    def _take(self, kind: str, records: dict[str, bytes]) -> None:
         state = self._state
-        with self.reporting_faults():
-            if "suite-name" in kinds:
-                unstored = {key: source.name for key, source in self._unstored.items()}
-                state.suites = await self._decoded("suite-name/", str) | unstored
-            if "typed" in kinds:
-                state.typed = state.typed | await self._decoded("typed/", str)
-            if "notes" in kinds:
-                state.notes |= await self._decoded("notes/", Notes)
-            if "review" in kinds and (state.reviews or await self._host.keys("review/")):
-                from workflow.runs.review import Review
+        if kind == "suite-name":
+            state.suites = _decoded(records, str)
+        elif kind == "typed":
+            state.typed = _decoded(records, str)
+        elif kind == "notes":
+            state.notes = _decoded(records, Notes)
+        elif kind == "decision":
+            state.decisions = _by_scope(records)
+        elif records:
+            from workflow.analysis.judge_trust import Pairwise
 
-                state.reviews = await self._decoded("review/", list[Review])
+            state.pairwise = _decoded(records, Pairwise)
+
+    async def migrate(self) -> None:
+        """Version 1.0 shared decisions among all suites. Each suite that is here gets its own copy of them."""
+        shared = await self._store.read("review/")
+        changes: Changes = dict.fromkeys(shared)
+        for name in [*built_in_names(), *await self._store.keys("suite-name/")] if shared else []:
+            scope = name.removeprefix("suite-name/")
+            changes |= {f"decision/{scope}/{key.removeprefix('review/')}": data for key, data in shared.items()}
+        await self._store.write(changes)
 
     async def save(self, prefix: str, values: Mapping[str, object]) -> None:
         """None removes a record."""
-        put = {f"{prefix}/{key}": msgspec.json.encode(value) for key, value in values.items() if value is not None}
-        with self.reporting_faults():
-            await self._host.write(put, [f"{prefix}/{key}" for key, value in values.items() if value is None])
+        await self._store.write(
+            {f"{prefix}/{key}": None if own is None else _encode(own) for key, own in values.items()}
+        )
 
-    async def remember(self, form: str, fields: Mapping[str, str]) -> None:
-        """Stores what was typed into a form."""
+    async def remember(self, form: str, fields: Mapping[str, str | None]) -> None:
+        """Stores what was typed into a form. None forgets a field."""
         typed = {f"{form}/{field}": text for field, text in fields.items()}
         changed = {key: text for key, text in typed.items() if self._state.typed.get(key) != text}
-        self._state.typed = self._state.typed | changed
-        if changed:
-            await self.save("typed", changed)
+        self._state.typed = {key: text for key, text in (self._state.typed | changed).items() if text is not None}
+        await self.save("typed", changed)
 
     async def save_notes(self, keys: Sequence[str], notes: Notes) -> None:
         """Stores the same notes under each key."""
         self._state.notes |= dict.fromkeys(keys, notes)
         await self.save("notes", dict.fromkeys(keys, notes))
 
-    async def open_suite(self, key: str) -> Source | None:
-        if key in self._unstored:
-            return self._unstored[key]
-        with self.reporting_faults():
-            self._revisions[key] = await self._text(f"suite-revision/{key}")
-            if data := (await self._host.read(f"suite/{key}")).get(f"suite/{key}"):
-                try:
-                    return msgspec.msgpack.decode(data, type=Source)
-                except (msgspec.DecodeError, UnicodeDecodeError):
-                    raise refuse(
-                        "", "That suite is damaged, or from a newer version of Stagecheck. It was left as it is."
-                    ) from None
-        return None
+    async def save_decisions(self, scope: str, reviews: "Reviews") -> None:
+        """Makes these the decisions of a suite or a frozen run."""
+        before = self._state.decisions.get(scope, {})
+        changed = {key: reviews.get(key) for key in {*before, *reviews} if before.get(key) != reviews.get(key)}
+        if changed:
+            self._state.decisions = self._state.decisions | {scope: reviews}
+            await self.save(f"decision/{scope}", changed)
 
-    async def save_suite(self, key: str, source: Source) -> str:
-        """Returns its key, which is a new one if another tab has changed the suite meanwhile."""
-        self._unstored[key] = source
-        with self.reporting_faults():
-            revision, guard = new_key(), f"suite-revision/{key}"
-            records = {
-                f"suite/{key}": msgspec.msgpack.encode(source),
-                f"suite-name/{key}": msgspec.json.encode(source.name),
-            }
-            is_saved = await self._host.write(
-                records | {guard: revision.encode()}, guard=(guard, self._revisions.get(key, ""))
-            )
-            del self._unstored[key]
-            if not is_saved:
-                return await self.save_suite(new_key(), source)
+    async def load_kept(self, suite: str) -> None:
+        found = _decoded(await self._store.read(f"kept/{suite}/"), Kept)
+        self._state.kept = {name.removeprefix(f"{suite}/"): kept for name, kept in found.items()}
+
+    async def keep(self, suite: str, name: str, kept: Kept) -> None:
+        if suite == self._state.workspace.key:
+            self._state.kept = self._state.kept | {name: kept}
+        await self.save(f"kept/{suite}", {name: kept})
+
+    async def open_suite(self, key: str) -> Source | None:
+        self._revisions[key] = await self._store.text(f"suite-revision/{key}")
+        if not (data := await self._store.get(f"suite/{key}")):
+            return None
+        try:
+            return msgspec.msgpack.decode(data, type=Source)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            message = "That suite is damaged, or from a newer version of Stagecheck. It was left as it is."
+            raise refuse("", message) from None
+
+    async def save_suite(self, key: str, source: Source) -> bool:
+        """False, with nothing stored, if another tab has changed the suite meanwhile."""
+        guard = f"suite-revision/{key}"
+        records = {f"suite/{key}": msgspec.msgpack.encode(source), f"suite-name/{key}": _encode(source.name)}
+        revision = new_key()
+        if not await self._store.write(records | {guard: revision.encode()}, (guard, self._revisions.get(key, ""))):
+            return False
+        if self._store.is_stored(f"suite/{key}"):
             self._revisions[key] = revision
         self._state.suites[key] = source.name
-        return key
+        return True
 
     async def remove_suite(self, key: str) -> None:
-        with self.reporting_faults():
-            await self._host.write({}, [f"{kind}/{key}" for kind in ("suite", "suite-name", "suite-revision")])
-        for known in (self._unstored, self._revisions, self._state.suites):
-            known.pop(key, None)
+        await self._store.write({f"{kind}/{key}": None for kind in ("suite", "suite-name", "suite-revision")})
+        self._state.suites.pop(key, None)
 
     async def count_test_scoring(self, suite: Suite, add: int) -> int:
         """Counted by the held-out questions themselves, so that copying the suite does not start it again."""
         held_out = sorted(case.task.question for case in suite.cases if case.expected.held_out)
         key = f"test-scorings/{sha256(msgspec.json.encode(held_out)).hexdigest()[:32]}"
-        with self.reporting_faults():
-            while held_out:
-                stored = await self._text(key)
-                count = (int(stored) if stored.isdecimal() else 0) + add
-                if not add or await self._host.write({key: str(count).encode()}, guard=(key, stored)):
-                    return count
-        return self._state.test_scorings + add if held_out else 0
+        while held_out:
+            stored = await self._store.text(key)
+            count = (int(stored) if stored.isdecimal() else 0) + add
+            if not add or await self._store.write({key: str(count).encode()}, guard=(key, stored)):
+                return max(count, self._state.test_scorings + add) if self._store.fault else count
+        return 0
 
-    async def _text(self, key: str) -> str:
-        return (await self._host.read(key)).get(key, b"").decode("utf-8", "replace")
+
+def _decoded(records: Mapping[str, bytes], kind: Any) -> dict[str, Any]:
+    found = {}
+    for key, data in records.items():
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):  # One damaged record must not hide the others.
+            found[key.partition("/")[2]] = msgspec.json.decode(data, type=kind)
+    return found
+
+
+def _by_scope(records: Mapping[str, bytes]) -> dict[str, "Reviews"]:
+    scopes: dict[str, Reviews] = {}
+    if records:
+        from workflow.runs.review import Review
+
+        for name, reviews in _decoded(records, list[Review]).items():
+            scope, _, key = name.partition("/")
+            scopes.setdefault(scope, {})[key] = reviews
+    return scopes

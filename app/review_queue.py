@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from app.sampling import sample_size
 from app.state import State
-from workflow.runs.review import keys_in_force
+from workflow.runs.review import answer_key, keys_in_force
 from workflow.runs.run import CaseResult, Run
-from workflow.runs.sampling import drawn
+from workflow.runs.sampling import drawn, is_decided
 
 SAMPLE = "sample"
 QUEUES = {
@@ -51,6 +51,17 @@ def review_queue(state: State) -> Queue:
         cases = [case for case in run.cases if _belongs(case, name)]
     position = next((position for position, case in enumerate(cases) if case.id == state.route.case), None)
     if position is None:
-        decided = {key.rpartition(":")[0] for key in keys_in_force(run, state.reviews)}
+        decided = {case.id for case in (state.run or run).cases if is_decided(case)}
         position = next((position for position, case in enumerate(cases) if case.id not in decided), 0)
     return Queue(name, cases, position)
+
+
+def key_on_screen(case: CaseResult) -> str:
+    """With several trials, the one on screen is the worst that is left."""
+    return answer_key(case, case.attempts[0])
+
+
+def note_on(state: State, key: str) -> str:
+    """The note in the answer's decision, or the one that waits for a decision."""
+    filed = keys_in_force(state.unreviewed, state.reviews).get(key) if state.unreviewed else None
+    return state.reviews[filed][-1].note if filed else state.typed.get(f"note {state.scope}/{key}", "")

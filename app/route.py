@@ -29,10 +29,15 @@ class Route(msgspec.Struct, frozen=True):
     suite: str = DEFAULT_SUITE
     candidate: str = ""
     case: str = ""
+    # The open form, as `KIND:TARGET`.
+    edit: str = ""
     show: str = ""
+    stage: str = ""
     search: str = ""
     page: int = 1
-    # Frozen runs by their keys: those left out of the comparison, and the two that Decide looks at.
+    # What Compare shows: "frozen" runs, or the suite's "sets" of answers.
+    among: str = ""
+    # Runs by their keys: those left out of the comparison, the frozen one that is open, and the baseline.
     without: str = ""
     run: str = ""
     baseline: str = ""
@@ -55,13 +60,20 @@ def query(changes: dict[str, Any]) -> str:
     return urlencode({name: _written(name, value) for name, value in changes.items()})
 
 
+def fields_of(route: Route) -> dict[str, Any]:
+    """All that a URL can hold."""
+    own = {name: getattr(route, name) for name in _DEFAULTS}
+    return own | {name: getattr(route.settings, name) for name in WORKFLOW_SETTINGS}
+
+
+_AT_FIRST = fields_of(Route())
+# Clears whatever narrows a view, or is open in it.
+WHOLE_VIEW: dict[str, Any] = {"page": 1, "show": "", "stage": "", "search": "", "edit": ""}
+
+
 def to_url(route: Route) -> str:
     """The query string of whatever is not at its default."""
-    changed = {name: getattr(route, name) for name, default in _DEFAULTS.items() if getattr(route, name) != default}
-    for name, option in WORKFLOW_SETTINGS.items():
-        if getattr(route.settings, name) != option.default:
-            changed[name] = getattr(route.settings, name)
-    return query(changed)
+    return query({name: value for name, value in fields_of(route).items() if value != _AT_FIRST[name]})
 
 
 def with_setting(route: Route, name: str, text: str) -> Route:

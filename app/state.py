@@ -1,15 +1,17 @@
 """Everything that the views show. Actions change it; views only read it."""
 
-from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from app.derived import Derived, Inputs
+from app.history import History
+from app.kept import Kept
 from app.route import Route
 from app.shelf import Shelf
-from app.workspace import MODEL, PYTHON, Workspace
+from app.store import Store
+from app.workspace import Workspace
+from workflow.evaluation.own_checks import CheckFunction
 from workflow.meaning.records import WORDS
 from workflow.runs.notes import Notes
 from workflow.runs.run import Run
@@ -19,12 +21,14 @@ from workflow.supervision.progress import Progress
 from workflow.validation.errors import Problem
 
 if TYPE_CHECKING:
-    from app.editing import Draft
+    from app.intake import Intake
     from workflow.analysis.audit import Weakness
     from workflow.analysis.explain import Explanation
     from workflow.analysis.judge_trust import Pairwise
     from workflow.analysis.sweep import Sweep
-    from workflow.runs.review import Review
+    from workflow.runs.review import Reviews
+
+_VIEWS_OF_ONE_RUN = ("workbench", "review", "decide")
 
 
 class Notice(NamedTuple):
@@ -33,7 +37,7 @@ class Notice(NamedTuple):
     text: str
     is_error: bool = False
     problems: list[Problem] | None = None
-    undo: Callable[[], Awaitable[None]] | None = None
+    offers_undo: bool = False
 
 
 class Live(NamedTuple):
@@ -43,40 +47,53 @@ class Live(NamedTuple):
     problems: tuple[Problem, ...] = ()
 
 
+def frozen_scope(slot: str) -> str:
+    """Where the notes and the decisions of a frozen run are filed. A suite's decisions are under its key."""
+    return f"run:{slot}"
+
+
 class State:
     """What a person chose or wrote is held plainly. What follows from that is `Derived`."""
 
-    def __init__(self, workspace: Workspace, shelf: Shelf) -> None:
+    def __init__(self, workspace: Workspace, store: Store) -> None:
         self.route = Route()
         self.workspace = workspace
-        self.shelf = shelf
-        # The names of the user's own suites, by key.
+        self.store, self.shelf, self.history = store, Shelf(store), History(store)
+        # The names of the user's own suites by key, and the key of the copy that an edit made of a built-in one.
         self.suites: dict[str, str] = {}
+        self.copies: dict[str, str] = {}
         self.test_scorings = 0
         # Counts the presses of a button that runs again although nothing has changed.
         self.requests = 0
         # Set while the held-out cases are shown, to the choices under which they were asked for.
         self.held_out_under: Inputs | None = None
 
-        # These two are replaced, never changed in place, since they are inputs.
-        self.reviews: dict[str, list[Review]] = {}
+        # These three are replaced, never changed in place, since they are inputs.
+        self.decisions: dict[str, Reviews] = {}
         self.typed: dict[str, str] = {}
+        self.kept: dict[str, Kept] = {}
         self.notes: dict[str, Notes] = {}
+        # By the digests of the two runs.
+        self.pairwise: dict[str, Pairwise] = {}
+        # The functions of each text of own checks that the user has had run in this tab.
+        self.loaded_checks: dict[str, tuple[CheckFunction, ...]] = {}
+        # What has changed since the chosen function or model answered.
+        self.stale: tuple[str, ...] = ()
 
-        self.live: Derived[Live] = Derived(self._run_inputs)
-        self._reviewed: Derived[Run] = Derived(lambda: (self.unreviewed, self.reviews))
-        # The answers of a function or a model, which are collected only when the user asks.
-        self._answers: dict[tuple[str, Split], Derived[Run]] = {}
+        self.live: Derived[Live] = Derived(lambda: (*self.choices, self.split, self.requests, self.answers, self.stale))
+        self.set_runs: Derived[dict[str, Live]] = Derived(
+            lambda: (self.workspace, self.route.settings, self.kept, self.requests)
+        )
         self.explanations: Derived[dict[str, Explanation]] = Derived(lambda: (self.workspace, self.route.settings))
         self.sweep: Derived[Sweep] = Derived(lambda: (self.workspace, self.route.settings.rates))
-        self.audit: Derived[list[Weakness]] = Derived(lambda: (self.workspace, list(self.shelf.runs)))
-        # By the digests of the two runs.
-        self.pairwise: dict[tuple[str, str], Pairwise] = {}
+        self.audit: Derived[list[Weakness]] = Derived(lambda: (self.workspace, list(self.shelf.runs), self.live_run))
+        self._reviewed: dict[str, tuple[Run, Reviews, Run]] = {}
 
         # Text that is not a valid setting yet, and messages that belong beside a control.
         self.invalid: dict[str, str] = {}
         self.messages: dict[str, str] = {}
-        self.draft: Draft | None = None
+        # Files that wait in the preview, and are not stored yet.
+        self.intake: Intake | None = None
         # The key is in this tab's memory alone, and is tied to the first host that it is sent to.
         self.key = ""
         self.key_host = ""
@@ -86,7 +103,6 @@ class State:
 
         self.progress: Progress | None = None
         self.notice: Notice | None = None
-        self.storage_fault = ""
 
     @property
     def candidate(self) -> str:
@@ -97,35 +113,71 @@ class State:
     @property
     def choices(self) -> Inputs:
         """What the person has chosen to run."""
-        return self.workspace, self.candidate, self.route.settings, self.route.grounded
+        return self.workspace, self.candidate, self.route.settings
 
     @property
     def split(self) -> Split:
         return "test" if self.held_out_under == self.choices else "dev"
 
     @property
-    def answers(self) -> Derived[Run]:
+    def answers_name(self) -> str:
+        """Each scoring of the held-out cases is counted, so their answers serve for one request alone."""
+        return f"answers {self.candidate}" + (f" {self.requests}" if self.split == "test" else "")
+
+    @property
+    def answers(self) -> Kept | None:
         """What the chosen function or model answered."""
-        key = self.candidate, self.split
-        if key not in self._answers:
-            self._answers[key] = Derived(partial(self._answer_inputs, *key))
-        return self._answers[key]
+        return self.kept.get(self.answers_name)
+
+    @property
+    def slot(self) -> str:
+        """The key of the frozen run that is open in place of the live one, if there is one."""
+        route = self.route
+        return route.run if route.run and route.view in _VIEWS_OF_ONE_RUN and route.run in self.shelf.runs else ""
+
+    @property
+    def scope(self) -> str:
+        """Where the decisions on the open run are filed."""
+        return frozen_scope(self.slot) if self.slot else self.workspace.key
+
+    @property
+    def reviews(self) -> "Reviews":
+        return self.decisions.get(self.scope, {})
 
     @property
     def unreviewed(self) -> Run | None:
-        """The live run before the user's decisions."""
+        """The open run before the user's decisions."""
+        if self.slot:
+            return self.shelf.runs[self.slot]
         live = self.live.value
         return live.run if live else None
 
     @property
+    def live_run(self) -> Run | None:
+        live = self.live.value
+        return self.reviewed(live.run, self.workspace.key) if live and live.run else None
+
+    @property
+    def frozen(self) -> dict[str, Run]:
+        """The runs on the shelf, each with the decisions that were made on it there."""
+        return {slot: self.reviewed(run, frozen_scope(slot)) for slot, run in self.shelf.runs.items()}
+
+    @property
     def run(self) -> Run | None:
-        """The live run."""
-        unreviewed = self.unreviewed
-        if not (unreviewed and self.reviews):
-            return unreviewed
+        """The open run: a frozen one, or else the live one."""
+        return self.frozen[self.slot] if self.slot else self.live_run
+
+    def reviewed(self, run: Run, scope: str, use: str = "") -> Run:
+        """The run with the decisions of that scope. The latest result is kept for each scope and `use`."""
+        reviews = self.decisions.get(scope)
+        if not reviews:
+            return run
         from app.sampling import reviewed
 
-        return self._reviewed.value or self._reviewed.keep(reviewed(unreviewed, self.reviews))
+        known = self._reviewed.get(scope + use)
+        if not (known and known[0] is run and known[1] is reviews):
+            known = self._reviewed[scope + use] = run, reviews, reviewed(run, reviews)
+        return known[2]
 
     @property
     def problems(self) -> list[Problem]:
@@ -140,32 +192,20 @@ class State:
 
     @property
     def can_replay(self) -> bool:
-        return self.run is not None and self.candidate == WORKFLOW and self.split == "dev" and not self._is_by_meaning
-
-    @property
-    def _is_by_meaning(self) -> bool:
-        """A replay applies the word checks alone, so it cannot explain such a run."""
+        """A replay applies the word checks alone, so it cannot explain a run that was graded by meaning."""
         run = self.unreviewed
-        return self.route.grounded or bool(run and run.meaning and run.meaning.grader != WORDS)
+        if run is None or self.slot or self.candidate != WORKFLOW or self.split != "dev":
+            return False
+        return not (self.route.grounded or (run.meaning and run.meaning.grader != WORDS))
 
     def form(self, name: str, defaults: dict[str, str]) -> dict[str, str]:
         """A form's fields, as typed or else at their defaults."""
         return {field: self.typed.get(f"{name}/{field}", default) for field, default in defaults.items()}
 
+    def own_form(self, name: str) -> str:
+        """The name of a form that each suite has one of."""
+        return f"{name} {self.workspace.key}"
+
     def go(self, **changes: object) -> None:
         """Changes fields of the route."""
         self.route = msgspec.structs.replace(self.route, **changes)
-
-    def _run_inputs(self) -> Inputs:
-        answers = self.answers.value if self.candidate in (PYTHON, MODEL) else None
-        return *self.choices, self.split, self.requests, answers
-
-    def _answer_inputs(self, candidate: str, split: Split) -> Inputs:
-        workspace = self.workspace
-        # Each scoring of the held-out cases is counted, so their answers serve for one request alone.
-        inputs = workspace.key, workspace.asked, split == "test" and self.requests
-        if candidate != MODEL:
-            return inputs
-        bearing = (f"assistant {workspace.key}/", "connection/endpoint", "connection/model", "connection/protocol")
-        typed = {name: text for name, text in self.typed.items() if name.startswith(bearing)}
-        return *inputs, workspace.indexes, self.route.settings, typed

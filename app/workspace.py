@@ -1,11 +1,13 @@
 """The open suite: its source, and what was read from it. A change to either makes a new workspace."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from workflow.assistant.task import Corpus, Task
+from msgspec.structs import replace
+
+from app.kept import short_hash
+from workflow.assistant.task import Corpus
 from workflow.evaluation.own_checks import CheckFunction, OwnChecks
 from workflow.pipeline.index_cache import IndexCache
 from workflow.sources.answer_sets import WORKFLOW, answer_sets
@@ -17,62 +19,84 @@ from workflow.validation.errors import InputError, Problem
 
 if TYPE_CHECKING:
     from workflow.analysis.replay import Replayer
+    from workflow.sources.editable import Editable
     from workflow.sources.preview import Preview
 
 PYTHON, MODEL = "python", "model"
+
+
+class Checking(NamedTuple):
+    """The checks that a person put on every case from the page."""
+
+    # The names of their own checks, and the functions once they have had that code run in this tab.
+    needed: tuple[str, ...] = ()
+    functions: tuple[CheckFunction, ...] = ()
+    grounded: bool = False
 
 
 class Workspace:
     """`suite` is None where the source cannot be read, and `problems` then says why."""
 
     def __init__(
-        self, key: str, source: Source, checks: Sequence[CheckFunction] = (), indexes: IndexCache | None = None
+        self, key: str, source: Source, checking: Checking | None = None, indexes: IndexCache | None = None
     ) -> None:
         self.key, self.source, self.is_built_in = key, source, key in built_in_names()
-        self.own_checks = OwnChecks(checks, source.attachment)
+        self.checking = checking or Checking()
+        self.own_checks = OwnChecks(self.checking.functions, source.attachment)
         self.suite: Suite | None = None
         self.problems: list[Problem] = []
+        # Whether its only check is the one that the page supplies: that answers are grounded.
+        self.is_log = False
         try:
-            self.suite = self.read(source)
+            self.suite = self._read()
         except InputError as error:
             self.problems = error.problems
         corpus = self.suite.corpus if self.suite else Corpus()
         # An edit to a case leaves the documents as they were, and so their indexes too.
         self.indexes = indexes if indexes and indexes.corpus == corpus else IndexCache(corpus)
 
-    def read(self, source: Source) -> Suite:
-        """The suite that a source would give here. Raises `InputError`."""
-        read = partial(read_source, source, is_built_in=self.is_built_in, may_be_empty=True)
-        try:
-            return read(needs_checks=not self.own_checks.on_every_case)
-        except InputError as error:
-            with suppress(InputError):
-                if _is_log(suite := read(needs_checks=False)):
-                    return suite
-            raise error
+    def _read(self) -> Suite:
+        read = partial(read_source, self.source, is_built_in=self.is_built_in, may_be_empty=True, keeps_faulty=True)
+        suite = read(needs_checks=not (self.own_checks.on_every_case or self.checking.grounded))
+        if not self.own_checks.on_every_case and _is_log(self.source, suite):
+            self.is_log, suite = True, read(needs_checks=False)
+        if self.checking.needed:
+            return replace(suite, own_checks=list(dict.fromkeys([*suite.own_checks, *self.checking.needed])))
+        return suite
+
+    @property
+    def is_grounded(self) -> bool:
+        return self.checking.grounded or self.is_log
 
     @cached_property
-    def is_log(self) -> bool:
-        """Whether its only check is the one that the page supplies: that answers are grounded."""
-        return self.suite is not None and not self.own_checks.on_every_case and _is_log(self.suite)
+    def sets(self) -> dict[str, str]:
+        """Who can answer out of the suite's own files, the likeliest first."""
+        return answer_sets(self.source, self.suite)
 
     @cached_property
     def candidates(self) -> dict[str, str]:
-        """Who can answer, the likeliest first."""
-        return answer_sets(self.source, self.suite) | {PYTHON: "Your Python function", MODEL: "A live model"}
+        return self.sets | {PYTHON: "Your Python function", MODEL: "A live model"}
 
     @cached_property
-    def asked(self) -> tuple[list[tuple[Task, bool]], list[str]] | None:
-        """All that an assistant's answers depend on, documents aside: the tasks of each split, and the labels."""
-        if not self.suite:
-            return None
-        return [(case.task, case.expected.held_out) for case in self.suite.cases], self.suite.policy.labels
+    def asked(self) -> dict[str, str]:
+        """A hash of each task, by its id."""
+        return {case.task.id: short_hash(case.task) for case in (self.suite.cases if self.suite else [])}
+
+    @cached_property
+    def documents_hash(self) -> str:
+        return short_hash(self.indexes.corpus)
 
     @cached_property
     def previews(self) -> list["Preview"]:
-        from workflow.sources.preview import previews
+        from workflow.sources.preview import preview, tables_of
 
-        return previews(self.source)
+        return [preview(self.source, file, role) for file, role in tables_of(self.source).items()]
+
+    @cached_property
+    def editable(self) -> "Editable | None":
+        from workflow.sources.editable import Editable
+
+        return Editable(self.source, self.suite) if self.suite else None
 
     @cached_property
     def replayer(self) -> "Replayer | None":
@@ -86,8 +110,14 @@ class Workspace:
         return Replayer(self.suite, self.indexes, self.own_checks)
 
 
-def _is_log(suite: Suite) -> bool:
+def _is_log(source: Source, suite: Suite) -> bool:
     """Answers with their passages, and no check at all."""
-    if not suite.answers or any(case.expected.checks_answer or case.expected.judgments for case in suite.cases):
+    if not suite.cases or any(case.expected.checks_answer or case.expected.judgments for case in suite.cases):
         return False
-    return "contexts" in map(QUESTION_FIELDS.named, suite.answers.header)
+    if suite.answers:
+        return "contexts" in map(QUESTION_FIELDS.named, suite.answers.header)
+    from workflow.sources.preview import sheet_of
+
+    with suppress(InputError):
+        return any("contexts" in sheet_of(source, name, "answers").fields for name in source.having("answers"))
+    return False

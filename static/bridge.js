@@ -4,12 +4,13 @@ import { startEngine } from "./engine.js";
 import { download, listenForFiles, readFile } from "./files.js";
 import { listenForModelFiles, model } from "./model.js";
 import * as storage from "./storage.js";
+import { resend } from "./unsent.js";
 
 const { read, keys, write } = storage;
-const engine = startEngine({ patch, download, readFile, model, read, keys, write });
-const send = (event) => engine.send({ ...event, number: sent() });
+const engine = startEngine({ patch, download, readFile, model, read, keys, write }, () => resend(send));
+const send = (event) => engine.send(Object.assign(event, { number: sent() }));
 
-const sendInOrder = listen(send);
+const sendInOrder = listen(send, engine.stopUnlessAnswering);
 listenForFiles(sendInOrder);
 listenForModelFiles(sendInOrder);
 storage.onChangeElsewhere((kinds) => sendInOrder({ type: "shelf.changed_elsewhere", kinds: kinds.split(" ") }));

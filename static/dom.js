@@ -1,12 +1,17 @@
-// Sends back the action that an element holds in data-click, data-input, data-change or data-submit, and patches regions.
+// Sends back the action that an element holds in data-click, data-input or data-submit, and patches regions.
 import { Idiomorph } from "./runtime/idiomorph.js";
+import { keep, settle } from "./unsent.js";
 
 const TYPING_PAUSE_MS = 200;
+// Choices that mean nothing once the page has started again.
+const PASSING = /^(navigation|intake)\./;
 let lastSent = 0;
 let pending = null;
-// The control being typed in, and controls whose text Python has not been told: a patch leaves their values alone.
+// The control being typed in, and those whose text Python never paints: a patch leaves their values alone.
 let typingIn = null;
-const unsent = new WeakSet();
+const secret = new WeakSet();
+// Regions that were patched while Python was behind, and so may still show old values.
+const behind = new Map();
 
 export function sent() {
   document.body.dataset.busy = "true";
@@ -22,7 +27,7 @@ function eventFor(owner, action, target) {
   return { ...JSON.parse(action), name: target.name ?? "", value: valueOf(target), fields };
 }
 
-export function listen(sendNow) {
+export function listen(sendNow, stopUnlessAnswering) {
   function flush() {
     if (!pending) return;
     clearTimeout(pending.timer);
@@ -39,6 +44,9 @@ export function listen(sendNow) {
     const owner = domEvent.target.closest?.(`[data-${kind}]`);
     if (!owner) return;
     domEvent.preventDefault();
+    // The second half of a double click would land on whatever took the place of the first target.
+    if (domEvent.detail > 1 && !("repeats" in owner.dataset)) return;
+    if ("stops" in owner.dataset) stopUnlessAnswering();
     typingIn = null;
     send(eventFor(owner, owner.dataset[kind], kind === "click" ? owner : domEvent.target));
   }
@@ -52,16 +60,13 @@ export function listen(sendNow) {
     event.preventDefault();
     forward(event, "submit");
   });
-  document.addEventListener("change", (event) => {
-    if (event.target.dataset.change) unsent.delete(event.target);
-    forward(event, "change");
-  });
   document.addEventListener("input", ({ target }) => {
     const owner = target.closest("[data-input]");
-    if (!owner || target.type === "password") unsent.add(target);
+    if (target.type === "password") secret.add(target);
     if (!owner || target.type === "file") return;
     const event = eventFor(owner, owner.dataset.input, target);
     if (pending?.target !== target) flush();
+    if (!secret.has(target) && !PASSING.test(event.type)) keep(`${owner.dataset.input} ${target.name}`, event);
     typingIn = target.matches("select, [type=checkbox], [type=radio]") ? null : target;
     clearTimeout(pending?.timer);
     pending = { event, target, timer: setTimeout(flush, TYPING_PAUSE_MS) };
@@ -71,15 +76,21 @@ export function listen(sendNow) {
   document.addEventListener("keydown", (event) => {
     const isText = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
     if (isText && event.key === "Escape") event.target.closest("[tabindex='-1']")?.focus();
-    if (isText || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const shortcut = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]`);
+    if (isText || event.altKey || event.repeat) return;
+    const control = event.ctrlKey || event.metaKey ? `Control+${event.shiftKey ? "Shift+" : ""}` : "";
+    const shortcut = document.querySelector(`[aria-keyshortcuts="${CSS.escape(control + event.key)}" i]`);
     if (shortcut) event.preventDefault(), shortcut.click();
   });
   addEventListener("popstate", () => {
     typingIn = null;
     send({ type: "navigation.restore", url: location.hash.slice(1) });
   });
-  addEventListener("pagehide", flush);
+  // The practice stays at the top of the screen, and whatever else does so stays under it.
+  const practice = document.getElementById("practice");
+  new ResizeObserver(() => {
+    const isPinned = getComputedStyle(practice).position === "sticky";
+    document.documentElement.style.setProperty("--pinned", `${isPinned ? practice.offsetHeight : 0}px`);
+  }).observe(practice);
   return send;
 }
 
@@ -89,9 +100,15 @@ export function patch({ regions, url, replace, focus, view, handled, working }) 
     if (name === "open" && element.matches("details")) return false;
     if (!["value", "checked", "selected"].includes(name) || !element.matches("input, textarea, option")) return true;
     if (name === "value" && element.matches("option, [type=radio]")) return true;
-    return !(isBehind || element === typingIn || unsent.has(element));
+    return !(isBehind || element === typingIn || secret.has(element));
   }
-  for (const [id, html] of Object.entries(regions)) {
+  // A restarted worker starts from the number of the last event, which it never handled.
+  if (document.body.dataset.ready) settle(handled);
+  const hadFocus = document.activeElement !== document.body;
+  const due = isBehind ? regions : { ...Object.fromEntries(behind), ...regions };
+  if (!isBehind) behind.clear();
+  for (const [id, html] of Object.entries(due)) {
+    if (isBehind) behind.set(id, html);
     Idiomorph.morph(document.getElementById(id), html, {
       morphStyle: "innerHTML",
       callbacks: { beforeAttributeUpdated: mayUpdate },
@@ -100,10 +117,21 @@ export function patch({ regions, url, replace, focus, view, handled, working }) 
   if (url !== null) history[replace ? "replaceState" : "pushState"](null, "", url ? `#${url}` : location.pathname + location.search);
   document.body.dataset.view = view;
   document.body.dataset.busy = String(isBehind || working);
-  const target = focus && document.getElementById(focus);
-  if (target) {
-    target.focus({ preventScroll: true });
-    if (focus === "content") scrollTo(0, 0);
-    else target.scrollIntoView({ block: focus === "trace" ? "start" : "nearest" });
-  }
+  const isLost = hadFocus && document.activeElement === document.body;
+  moveFocus(document.getElementById(focus), isLost);
+}
+
+function moveFocus(target, isLost) {
+  if (!target) return isLost && document.getElementById("content").focus({ preventScroll: true });
+  target.focus({ preventScroll: true });
+  if (["content", "practice-step"].includes(target.id)) return scrollTo(0, 0);
+  if (target.closest("header")) return;
+  const pane = target.closest(".pane");
+  if (!pane) return target.scrollIntoView({ block: "nearest" });
+  // A case is shown with its row: beside it where there is room, and else right under it.
+  const row = pane.previousElementSibling;
+  if (getComputedStyle(pane).position !== "sticky") return row.scrollIntoView({ block: "start" });
+  pane.scrollTop = 0;
+  pane.scrollIntoView({ block: "nearest" });
+  row.scrollIntoView({ block: "nearest" });
 }

@@ -2,6 +2,7 @@
 const PING_MS = 1000;
 const PINGS_UNTIL_OFFER = 8;
 const PINGS_UNTIL_RESTART = 60;
+const CANCEL_MS = 2500;
 const MOST_RESTARTS = 3;
 const SUSPICIOUS_START_MS = 5000;
 const SLOW_START_MS = 45000;
@@ -24,7 +25,7 @@ async function fetched(path, options) {
   return response;
 }
 
-export function startEngine(requests) {
+export function startEngine(requests, onStarted) {
   let markReady;
   const ready = new Promise((resolve) => { markReady = resolve; });
   let worker, script, site, failStart;
@@ -89,8 +90,11 @@ export function startEngine(requests) {
       await Promise.race([launch(), failed]);
       [isRunning, unanswered] = [true, 0];
       element().hidden = true;
+      // What was typed earlier goes first.
+      const later = waiting.splice(0);
+      await onStarted();
+      later.forEach(send);
       document.body.dataset.ready = "true";
-      waiting.splice(0).forEach(send);
       markReady();
     } catch (error) {
       const cause = (await findMissingFile()) ?? error;
@@ -101,21 +105,29 @@ export function startEngine(requests) {
     }
   }
 
-  function restart(byUser = false) {
+  function restart(byUser = false, count = restarts + 1) {
     if (!script) return location.reload();
     isRunning = false;
     delete document.body.dataset.ready;
     worker?.terminate();
     script.remove();
-    restarts += 1;
+    restarts = count;
     if (byUser || restarts <= MOST_RESTARTS) return start();
     return show("Python has stopped several times, perhaps for lack of memory. Your stored work is safe.");
   }
 
   function send(event) {
     if (!isRunning) return waiting.push(event);
-    lastDispatched = event.number;
+    lastDispatched = Math.max(lastDispatched, event.number);
     return worker.sync.dispatch(JSON.stringify(event)).catch(() => isRunning && restart());
+  }
+
+  // Code that never yields cannot see Cancel, so the worker is replaced.
+  function stopUnlessAnswering() {
+    if (!isRunning) return;
+    const own = worker;
+    const patience = setTimeout(() => own === worker && isRunning && restart(true, 1), CANCEL_MS);
+    own.sync.ping().then(() => clearTimeout(patience), () => {});
   }
 
   // Counting pings, not seconds, keeps a sleeping laptop or a background tab from looking like a hang.
@@ -127,11 +139,13 @@ export function startEngine(requests) {
     if (unanswered > 1) return;
     worker.sync.ping().then(() => {
       unanswered = 0;
+      // A view that Python has stayed alive in is not what stopped it.
+      if (document.body.dataset.busy === "false") restarts = 0;
       element().hidden = isRunning;
     }, () => isRunning && restart());
   }, PING_MS);
 
   element("restart").addEventListener("click", () => restart(true));
   start();
-  return { ready, send };
+  return { ready, send, stopUnlessAnswering };
 }

@@ -44,6 +44,6 @@ export function listenForFiles(send) {
       const entry = item.webkitGetAsEntry();
       return entry?.isDirectory ? offerEntry(entry) : [offer(item.getAsFile())];
     }));
-    send({ type: "files.receive", files: files.flat() });
+    send({ type: "intake.receive", files: files.flat() });
   });
 }

@@ -1,7 +1,9 @@
 // Bytes by key in IndexedDB. A write is one transaction: a tab that closes halfway leaves all of it or none.
 const STORE = "records";
 const channel = new BroadcastChannel("stagecheck");
-let opened;
+const OF_THIS_TAB = ["reply", "view", "undo", "redo"];
+const WORK = ["suite", "run", "decision", "notes", "kept"];
+let opened, persisted;
 
 function database() {
   opened ??= new Promise((resolve, reject) => {
@@ -70,7 +72,9 @@ export async function write({ put, remove, guard }, values) {
     return () => holds;
   });
   const kinds = new Set([...put, ...remove].map((name) => name.split("/")[0]));
-  if (written && !kinds.has("reply")) channel.postMessage([...kinds].join(" "));
+  if (written && [...kinds].some((kind) => !OF_THIS_TAB.includes(kind))) channel.postMessage([...kinds].join(" "));
+  // Otherwise a browser that is short of room may evict it. Firefox asks the user, so this waits for real work.
+  if (written && WORK.some((kind) => kinds.has(kind))) persisted ??= navigator.storage?.persist?.().catch(() => false);
   return written;
 }
 

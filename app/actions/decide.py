@@ -2,8 +2,9 @@
 
 from app import events
 from app.context import Context
-from app.deciding import decided
+from app.deciding import decided, priced_month
 from workflow.analysis.reports.rendering import MEDIA_TYPES, render
+from workflow.runs.decisions import decisions_table
 from workflow.runs.notes import PROMPTS, Notes
 from workflow.suite.policy import BLOCKABLE
 
@@ -20,15 +21,21 @@ async def write_notes(app: Context, action: events.WriteNotes) -> None:
     """Stores the brief's form, under the keys that it was drawn for."""
     own = decided(app.state)
     blocking = [name for name in BLOCKABLE if action.fields[name] == "true"]
-    is_as_suite = own is not None and set(blocking) == set(own.run.suite.policy.gate.block_on)
+    is_open = own is not None and own.keys[0] == action.keys[0]
+    is_as_suite = own is not None and is_open and set(blocking) == set(own.run.suite.policy.gate.block_on)
     texts = {name: action.fields[name] for name in PROMPTS}
-    await app.records.save_notes(action.keys, Notes(None if is_as_suite else blocking, **texts))
+    async with app.change("the change to the notes", f"{action.keys[0]}/{action.name}" * (action.name in PROMPTS)):
+        await app.records.save_notes(action.keys, Notes(None if is_as_suite else blocking, **texts))
 
 
 async def download(app: Context, action: events.DownloadRun) -> None:
     """Saves the brief, or the run in another form."""
     if not (own := decided(app.state)):
         return
-    app.host.download(_FILE_NAMES[action.form], MEDIA_TYPES[action.form], render(own.for_brief, action.form).encode())
+    if action.form == "decisions":
+        app.host.download("stagecheck-decisions.csv", MEDIA_TYPES["csv"], decisions_table(own.run).encode())
+        return
+    text = render(own.for_brief, action.form, priced_month(app.state, own))
+    app.host.download(_FILE_NAMES[action.form], MEDIA_TYPES[action.form], text.encode())
     if action.form in ("html", "md"):
-        app.state.messages["brief"] = own.keys[0]
+        await app.records.remember("practice", {"brief": own.keys[0]})

@@ -1,81 +1,121 @@
-"""The editor. A valid change is stored and rerun at once; frozen runs are never touched."""
+"""The editor. Each keystroke is stored and rerun at once; frozen runs are never touched."""
+
+import msgspec
+from msgspec.structs import replace
 
 from app import events
-from app.actions.files import commit
 from app.context import Context
-from app.editing import Draft
-from app.forms import FORMS
+from app.editing import Form, Unsaved, document_rows, edited, form_at, removed, unsaved_in
+from app.live import catch_up
+from app.opening import commit, current_key, drafted, move_to
 from app.state import Notice
-from workflow.sources.source import read_source
-from workflow.validation.errors import InputError, Problem
+from workflow.presentation.phrases import shorten
+from workflow.runs.review import with_case_changed
+from workflow.sources.editable import Rewritten
+from workflow.validation.errors import InputError
 
 
 async def open_form(app: Context, action: events.OpenForm) -> None:
-    """Starts an edit."""
-    state, workspace = app.state, app.state.workspace
-    if workspace.suite:
-        state.draft = Draft(action.kind, action.target, workspace.source, workspace.suite)
-        state.go(view="suite")
-        app.focus = "editor"
+    """Starts an edit, under Suite."""
+    state, workspace, target = app.state, app.state.workspace, action.target
+    if workspace.suite is None:
+        return
+    if not target and action.kind in ("case", "document"):
+        target = str(len(workspace.suite.cases if action.kind == "case" else document_rows(workspace.source)))
+    state.go(view="suite", edit=f"{action.kind}:{target}")
+    app.focus = "editor"
 
 
 async def close(app: Context, action: events.CloseForm) -> None:
-    """Ends the edit."""
-    app.state.draft, app.focus = None, "content"
+    """Ends the edit. Text that could not be saved waits in the form."""
+    state = app.state
+    form = form_at(state, state.route.edit)
+    if form and (unsaved := unsaved_in(state, form)):
+        labels = ", ".join(field.label for field in form.fields if field.name in unsaved)
+        state.notice = Notice(f"All is saved except {labels}, which waits in the form to be mended.", True)
+    state.go(edit="")
+    app.focus = "trace" if state.route.view == "workbench" and state.route.case else "content"
 
 
 async def change(app: Context, action: events.ChangeForm) -> None:
-    """Takes what was typed, if its form is still the open one."""
-    draft = app.state.draft
-    if not draft or (action.kind, action.target) != (draft.kind, draft.target):
-        return
-    for field in FORMS[draft.kind]:
-        draft.texts[field.name] = action.fields.get(field.control_name, draft.texts[field.name])
-    await _apply(app, draft)
+    """Takes what was typed into one field."""
+    state, suite = app.state, current_key(app.state, action.suite)
+    if suite != state.workspace.key:  # It was typed in a tab that closed before Python had it.
+        await move_to(app, replace(state.route, suite=suite, candidate=action.candidate, edit=action.form))
+    form = form_at(state, action.form) if suite == state.workspace.key else None
+    field = next((own for own in form.fields if own.control_name == action.name), None) if form else None
+    if form and field:
+        async with app.change(f"the edit of “{field.label}”", f"{action.form} {field.name}"):
+            await _type(app, form, {field.name: action.value})
 
 
-async def _apply(app: Context, draft: Draft) -> None:
-    workspace = app.state.workspace
-    source = draft.edited(workspace.source, workspace.suite) if workspace.suite else None
-    if source is None:
-        return
+async def _type(app: Context, form: Form, texts: dict[str, str]) -> None:
+    """One field's mistake keeps no other from being saved, and one field may be what another was waiting for."""
+    state, subject = app.state, form.subject
+    waiting = {name: own.text for name, own in unsaved_in(state, form).items() if name not in texts}
+    unsaved: dict[str, Unsaved] = {}
+    if await _save(app, form, waiting | texts):
+        for name, text in (waiting | texts).items():
+            form = form_at(state, f"{form.kind}:{form.target}") or form
+            if error := await _save(app, form, {name: text}):
+                unsaved[name] = Unsaved(text, error)
+    form = form_at(state, f"{form.kind}:{form.target}") or form
+    stored = msgspec.json.encode(unsaved).decode() if unsaved else None
+    await app.records.remember(state.own_form("edit"), {subject: None} | {form.subject: stored})
+
+
+async def _save(app: Context, form: Form, texts: dict[str, str]) -> str:
+    """Returns why the texts cannot be saved, or nothing."""
+    state, before = app.state, app.state.workspace
     try:
-        workspace.read(source)
+        await _commit(app, edited(state, form, texts))
     except InputError as error:
-        _mark_fields(draft, error.problems)
-        return
-    await commit(app, source)
-    app.state.draft, draft.is_saved = draft, True
+        return " ".join(problem.message for problem in error.problems)
+    except ValueError as cure:
+        return str(cure)
+    if form.kind == "case" and before.suite and state.workspace.suite:
+        task = state.workspace.suite.cases[int(form.target)].task
+        if state.route.view == "workbench":
+            state.go(case=task.id)
+            app.replace_url = True
+        if not form.is_new and (reviews := state.decisions.get(state.workspace.key)):
+            refiled = with_case_changed(reviews, before.suite.cases[int(form.target)].task, task)
+            await app.records.save_decisions(state.workspace.key, refiled)
+    return ""
 
 
-def _mark_fields(draft: Draft, problems: list[Problem]) -> None:
-    names = {part: field.name for field in FORMS[draft.kind] for part in field.name.split(".")}
-    for problem in problems:
-        field = names.get(problem.field, "")
-        message = problem.message if field else str(problem)
-        draft.errors[field] = f"{draft.errors.get(field, '')} {message}".strip()
+async def _commit(app: Context, rewritten: Rewritten) -> None:
+    state, candidate = app.state, app.state.candidate
+    await commit(app, drafted(state, rewritten.source))
+    if state.route.candidate:
+        state.go(candidate=rewritten.names.get(candidate, state.route.candidate))
+        app.replace_url = True
 
 
 async def remove(app: Context, action: events.RemoveRow) -> None:
     """Removes the case or document whose form is open."""
-    state, before = app.state, app.state.workspace.source
-    if state.draft and state.workspace.suite:
-        source = state.draft.removed(before, state.workspace.suite)
-        read_source(source, needs_checks=False, may_be_empty=True)
-        await commit(app, source)
-        state.draft, state.notice, app.focus = None, Notice("Removed.", undo=lambda: commit(app, before)), "undo"
+    state = app.state
+    form = form_at(state, state.route.edit)
+    if form is None or form.is_new or form.kind not in ("case", "document"):
+        return
+    name = f"the {form.kind} {shorten(str(form.row.get('id', '')), 40)}".strip()
+    async with app.change(f"removing {name}"):
+        await _commit(app, removed(state, form))
+        await app.records.remember(state.own_form("edit"), {form.subject: None})
+        state.go(edit="", case="")
+    state.notice, app.focus = Notice(f"Removed {name}.", offers_undo=True), "undo"
 
 
 async def add_must_not_say(app: Context, action: events.AddMustNotSay) -> None:
-    """Takes up one of the audit's suggestions."""
-    state, workspace = app.state, app.state.workspace
-    if not workspace.suite:
+    """Takes up one of the audit's suggestions, and says what that did to the score."""
+    state, before = app.state, app.state.live_run
+    if not (form := form_at(state, f"case:{action.position}")) or form.is_new:
         return
-    draft = Draft("case", str(action.position), workspace.source, workspace.suite)
-    draft.texts["must_not_say"] = "; ".join(filter(None, [draft.texts["must_not_say"], action.term]))
-    await _apply(app, draft)
-    state.draft = None
-    if draft.errors:
-        state.notice = Notice(" ".join(draft.errors.values()), True)
-    else:
-        state.notice = Notice(f"Added “{action.term}” to must_not_say.")
+    terms = next(field for field in form.fields if field.name == "must_not_say").text_in(form.row)
+    async with app.change(f"adding “{action.term}” to must_not_say"):
+        error = await _save(app, form, {"must_not_say": "; ".join(filter(None, [terms, action.term]))})
+    await catch_up(app)
+    after = state.live_run
+    score = f" The score was {before.score}, and is {after.score}." if before and after else ""
+    state.notice = Notice(error or f"Added “{action.term}” to `must_not_say`.{score}", bool(error), None, not error)
+    app.focus = "undo"

@@ -2,8 +2,12 @@
 
 from app import events
 from app.context import Context
+from app.opening import current_key
 
 
 async def remember(app: Context, action: events.Remember) -> None:
-    """Stores the form, or the one control if it is in none."""
-    await app.records.remember(action.form, action.fields or {action.name: action.value})
+    """Stores the control that changed."""
+    name, _, suite = action.form.partition(" ")
+    form = f"{name} {current_key(app.state, suite)}" if suite else name
+    async with app.change("the typing", f"{form}/{action.name}"):
+        await app.records.remember(form, {action.name: action.value} if action.name else action.fields)

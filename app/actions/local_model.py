@@ -4,6 +4,7 @@ import asyncio
 
 from app import events
 from app.context import Context
+from app.live import keep_grades
 from app.ports import CANCELLED, PagePorts
 from app.state import Live, Notice
 from workflow.entailment.model import Pair
@@ -16,9 +17,11 @@ _OBVIOUS = Pair("The library opens at nine on weekdays.", "On weekdays the libra
 async def grade(app: Context, action: events.GradeByMeaning) -> None:
     """Grades the live run by meaning. Verdicts are shown as they come, and stay if the work is cancelled."""
     state = app.state
-    run, inputs = state.unreviewed, state.live.inputs()
+    run, inputs, suite = None if state.slot else state.unreviewed, state.live.inputs(), state.workspace.key
+    latest: list[Run] = []
 
     def show(so_far: Run) -> None:
+        latest[:] = [so_far]
         if state.live.inputs() == inputs:
             state.live.keep(Live(so_far))
             app.paint()
@@ -34,10 +37,13 @@ async def grade(app: Context, action: events.GradeByMeaning) -> None:
                 state.notice = Notice("Cancelled. The verdicts so far are kept; the other cases stay ungraded.")
                 app.paint()
             raise
+        finally:
+            if latest:
+                await keep_grades(app, suite, latest[0])
         state.has_model = await app.host.has_model()
 
     state.notice = None
-    await app.jobs.run(work, state.live.inputs)
+    await app.jobs.run(work, state.live.inputs, is_requested=True)
 
 
 async def load(app: Context, action: events.LoadModel) -> None:

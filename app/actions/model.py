@@ -1,12 +1,12 @@
 """Calling a model from the page. Each call to one starts here, with a button that the user pressed."""
 
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from app import events
+from app.comparing import contestants, pair_key
 from app.context import Context
 from app.deciding import typed_prices
-from app.live import ask_assistant
+from app.live import ask_assistant, keep_grades
 from app.model_forms import connection_form, model_settings, reply_limit
 from app.ports import REPLY, PagePorts
 from app.state import Live, Notice, State
@@ -44,9 +44,7 @@ def _pace(state: State) -> Pace:
 
 
 def _pricing(state: State, model: str) -> Pricing | None:
-    with suppress(InputError):
-        return next((price.dollars for price in typed_prices(state) if price.model == model), None)
-    return None
+    return next((price.dollars for price in typed_prices(state)[0] if price.model == model), None)
 
 
 async def set_key(app: Context, action: events.SetKey) -> None:
@@ -56,7 +54,8 @@ async def set_key(app: Context, action: events.SetKey) -> None:
 
 async def change_connection(app: Context, action: events.ChangeConnection) -> None:
     """Stores the form. What the last test found no longer holds."""
-    await app.records.remember("connection", action.fields)
+    async with app.change("the change to the connection", "connection"):
+        await app.records.remember("connection", action.fields)
     app.state.messages.pop("connection", None)
 
 
@@ -78,7 +77,7 @@ async def ask(app: Context, action: events.AskModel) -> None:
     state = app.state
     connection, (settings, pace) = _connection(state), model_settings(state)
     is_held_out = state.split == "test"
-    state.go(candidate=MODEL, view="workbench")
+    state.go(candidate=MODEL, view="workbench", run="")
     state.held_out_under = state.choices if is_held_out else None
     await ask_assistant(app, LiveModel(connection, settings, pace, _pricing(state, connection.model)))
 
@@ -94,29 +93,33 @@ async def grade(app: Context, action: events.GradeWithModel) -> None:
 
 
 async def _grade_with(app: Context, grader: Grader) -> None:
-    state, run = app.state, app.state.unreviewed
+    state, run, suite = app.state, app.state.unreviewed, app.state.workspace.key
 
     async def work() -> None:
         if run:
-            state.live.keep(Live(await grader.grade(run, PagePorts(app))))
+            graded = await grader.grade(run, PagePorts(app))
+            state.live.keep(Live(graded))
+            await keep_grades(app, suite, graded)
 
     state.notice = None
-    await app.jobs.run(work, state.live.inputs)
+    await app.jobs.run(work, state.live.inputs, is_requested=True)
 
 
 async def judge_pair(app: Context, action: events.JudgePair) -> None:
-    """Has the model compare two frozen runs' answers."""
+    """Has the model compare two runs' answers."""
     state, ports = app.state, PagePorts(app)
     client = ports.client(_connection(state, is_judge=True), _pace(state))
     judging = Judging(client, reply_limit(state))
-    first, second = state.shelf.runs[action.first], state.shelf.runs[action.second]
+    first, second = (contestants(state)[key].run for key in (action.first, action.second))
 
     async def work() -> None:
         preferences = await ports.wait(judge_pairs(first, second, judging, ports.read_file, ports.report))
-        state.pairwise[first.digest, second.digest] = tally_pairs(preferences)
+        result = {pair_key(first, second): tally_pairs(preferences)}
+        state.pairwise |= result
+        await app.records.save("pairwise", result)
         state.notice = Notice(client.spending.describe())
 
-    await app.jobs.run(work, state.live.inputs)
+    await app.jobs.run(work, state.live.inputs, is_requested=True)
 
 
 async def forget_replies(app: Context, action: events.ForgetReplies) -> None:

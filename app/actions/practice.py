@@ -1,10 +1,10 @@
 """Moving along the guided path."""
 
 from app import events
-from app.actions.navigation import move_to
 from app.context import Context
+from app.opening import move_to
 from app.practice.steps import STEPS, NotYet, answers_to, position
-from app.route import query, updated
+from app.route import WHOLE_VIEW, query, updated
 
 
 async def check(app: Context, action: events.CheckStep) -> None:
@@ -27,8 +27,19 @@ async def jump(app: Context, action: events.JumpToStep) -> None:
     app.state.messages.pop("practice", None)
 
 
+async def reset(app: Context, action: events.ResetStep) -> None:
+    """Sets up the current step. Unless it keeps the work, the step's answers and code go back to how they began."""
+    state, number = app.state, position(app.state)
+    if not action.keeps_work and number < len(STEPS):
+        async with app.change("resetting the step", leads_back=False):
+            await app.records.remember("practice", {ask.name: None for ask in STEPS[number].asks})
+    state.messages.pop("practice", None)
+    await _begin(app, number)
+
+
 async def _begin(app: Context, number: int) -> None:
     await app.records.remember("practice", {"step": str(number)})
-    if number < len(STEPS) and (start := STEPS[number].start):
-        await move_to(app, updated(app.state.route, query(start)))
+    start = {"case": "", "run": "", **WHOLE_VIEW, **STEPS[number].start} if number < len(STEPS) else {}
+    app.state.intake, app.state.invalid = None, {}
+    await move_to(app, updated(app.state.route, query(start | {"practice": True})))
     app.focus = "practice-step"

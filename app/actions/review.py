@@ -1,9 +1,13 @@
 """The review queue. Each decision is stored as it is made."""
 
+from msgspec.structs import replace
+
 from app import events
 from app.context import Context
-from app.review_queue import review_queue
-from workflow.runs.review import Review, answer_key, keys_in_force
+from app.opening import current_key
+from app.review_queue import key_on_screen, note_on, review_queue
+from workflow.presentation.phrases import shorten
+from workflow.runs.review import Review, answer_key, keys_in_force, made_on
 
 UNNAMED = "an unnamed reviewer"
 
@@ -23,25 +27,42 @@ async def move(app: Context, action: events.MoveInQueue) -> None:
 async def decide(app: Context, action: events.DecideAnswer) -> None:
     """Passes or fails the answer on screen or one of its checks, or clears its decisions."""
     state, queue = app.state, review_queue(app.state)
-    if not queue.cases:
+    if not (queue.cases and state.run and state.unreviewed):
         return
     case = queue.cases[queue.position]
+    if action.fields.get("case", case.id) != case.id:  # Pressed again before this answer was on the screen.
+        return
     state.go(case=case.id)
-    changed: dict[str, list[Review] | None]
-    filed = keys_in_force(state.unreviewed, state.reviews) if state.unreviewed else {}
-    if action.verdict == "clear":
-        keys = [answer_key(case, attempt) for attempt in case.attempts]
-        changed = {filed.get(key, key): None for key in keys}
-    else:
-        # With several trials, the one on screen is the worst that is left.
-        shown = (state.run and state.run.case(case.id)) or case
-        key = answer_key(case, shown.attempts[0])
-        key = filed.get(key, key)
-        others = [review for review in state.reviews.get(key, []) if action.check and review.check != action.check]
-        by = state.typed.get("review/by", "").strip() or UNNAMED
-        # A key pressed before the last repaint carries the previous case's note.
-        note = action.fields.get("note", "").strip() if action.fields.get("case") == case.id else ""
-        changed = {key: [*others, Review(action.verdict, by, note, action.check)]}
-    state.reviews = {key: own for key, own in (state.reviews | changed).items() if own}
-    await app.records.save("review", changed)
-    _move(app, 0 if action.check or action.verdict == "clear" else 1)
+    reviews, filed = dict(state.reviews), keys_in_force(state.unreviewed, state.reviews)
+    key = key_on_screen(state.run.case(case.id) or case)
+    note = action.fields.get("note", note_on(state, key)).strip()
+    async with app.change(f"the decision on {shorten(case.id, 40)}"):
+        if action.verdict == "clear":
+            for own in (answer_key(case, attempt) for attempt in case.attempts):
+                reviews.pop(filed.get(own, own), None)
+        else:
+            earlier = reviews.pop(filed.get(key, key), [])
+            others = [review for review in earlier if action.check and review.check != action.check]
+            by = state.typed.get("review/by", "").strip() or UNNAMED
+            reviews[key] = [*others, made_on(case, Review(action.verdict, by, note, action.check))]
+        await app.records.save_decisions(state.scope, reviews)
+        await app.records.remember(f"note {state.scope}", {key: None if key in reviews else note or None})
+        _move(app, 0 if action.check or action.verdict == "clear" else 1)
+
+
+async def write_note(app: Context, action: events.WriteReviewNote) -> None:
+    """Puts the note in the answer's decision, or keeps it until there is one."""
+    state = app.state
+    scope = current_key(state, action.scope)
+    reviews = state.decisions.get(scope, {})
+    key = action.key
+    if scope == state.scope and state.unreviewed:
+        key = keys_in_force(state.unreviewed, reviews).get(key, key)
+    async with app.change("the note", f"{scope}/{key}"):
+        if key in reviews:
+            *others, latest = reviews[key]
+            await app.records.save_decisions(
+                scope, reviews | {key: [*others, replace(latest, note=action.value.strip())]}
+            )
+        else:
+            await app.records.remember(f"note {scope}", {key: action.value or None})

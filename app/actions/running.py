@@ -1,6 +1,7 @@
 """Running again, scoring the held-out cases, and cancelling."""
 
 from app import events
+from app.comparing import compares_sets
 from app.context import Context
 from app.ports import CANCELLED
 from app.state import Live
@@ -26,4 +27,6 @@ async def cancel(app: Context, action: events.Cancel) -> None:
     app.jobs.cancel()
     if state.live.value is None:
         state.live.keep(Live())
+    if compares_sets(state) and state.set_runs.value is None:
+        state.set_runs.keep({})
     state.notice = CANCELLED

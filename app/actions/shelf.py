@@ -2,55 +2,72 @@
 
 from app import events
 from app.context import Context
-from app.noting import frozen_notes, notes_on
-from app.shelf import Slot
-from app.state import Notice
+from app.noting import notes_on
+from app.route import WHOLE_VIEW
+from app.state import Notice, State, frozen_scope
 from workflow.formats.files import Files, check_size
 from workflow.presentation.phrases import count, shorten
 from workflow.runs.notes import Notes
+from workflow.runs.review import Reviews, apply_reviews, keys_in_force
+from workflow.runs.run import Run
 from workflow.runs.storing import Noted, export_runs, read_runs
 
 _LONGEST_NAME = 120
 
 
-async def _add(app: Context, slots: list[Slot]) -> None:
-    with app.records.reporting_faults():
-        await app.state.shelf.add(slots)
-
-
 async def freeze(app: Context, action: events.Freeze) -> None:
     """Puts the live run on the shelf."""
-    state, run = app.state, app.state.run
+    state, run = app.state, app.state.live_run
     if run is None or state.invalid:
         state.notice = Notice("Nothing was frozen, because there is no finished run for these settings.", True)
         return
     [slot] = state.shelf.new_slots([run])
-    await _add(app, [slot])
-    if (notes := notes_on(state, run)) != Notes():
-        await app.records.save_notes([frozen_notes(slot.key)], notes)
+    async with app.change("freezing the run", leads_back=False):
+        await state.shelf.add([slot])
+        if (notes := notes_on(state, run)) != Notes():
+            await app.records.save_notes([frozen_scope(slot.key)], notes)
     state.notice = Notice(f"Frozen as run {len(state.shelf.slots)}: {run.description}.")
 
 
 async def rename(app: Context, action: events.RenameRun) -> None:
     """Names a frozen run."""
-    with app.records.reporting_faults():
+    async with app.change("naming the run", action.key, leads_back=False):
         await app.state.shelf.rename(action.key, action.value.strip()[:_LONGEST_NAME])
 
 
 async def remove(app: Context, action: events.RemoveRun) -> None:
     """Frees a slot."""
-    if slot := await app.state.shelf.remove(action.key):
-        title = shorten(slot.run.title) if slot.run else "the damaged run"
-        app.state.notice, app.focus = Notice(f"Removed {title}.", undo=lambda: _add(app, [slot])), "undo"
+    state, scope = app.state, frozen_scope(action.key)
+    if not (slot := next((own for own in state.shelf.slots if own.key == action.key), None)):
+        return
+    title = shorten(slot.run.title) if slot.run else "the damaged run"
+    async with app.change(f"removing {title}", leads_back=False):
+        await state.shelf.remove(action.key)
+        await app.records.save_decisions(scope, {})
+        await app.records.save("notes", {scope: None})
+    state.notice, app.focus = Notice(f"Removed {title}.", offers_undo=True), "undo"
 
 
 async def export(app: Context, action: events.ExportRuns) -> None:
-    """Saves every frozen run, with its notes."""
+    """Saves every frozen run, with its notes and decisions."""
     state = app.state
-    with app.records.reporting_faults():
-        await state.shelf.refresh()
-    if runs := [Noted(run, notes_on(state, run, slot)) for slot, run in state.shelf.runs.items()]:
+    await state.shelf.refresh()
+    runs = [
+        Noted(run, notes_on(state, state.shelf.runs[slot], slot), _later(state, run))
+        for slot, run in state.frozen.items()
+    ]
+    if runs:
         app.host.download("stagecheck-runs.json", "application/json", export_runs(runs))
+    if any(own.decisions for own in runs):
+        state.notice = Notice("A frozen run keeps its score. Your later decisions on its answers are saved beside it.")
+
+
+def _later(state: State, run: Run) -> Reviews:
+    """The open suite's decisions on this run's answers, where the run does not have them."""
+    reviews = state.decisions.get(state.workspace.key, {})
+    if run.suite.name != state.workspace.source.name or apply_reviews(run, reviews).cases == run.cases:
+        return {}
+    return {key: reviews[filed] for key, filed in keys_in_force(run, reviews).items()}
 
 
 async def save_damaged(app: Context, action: events.SaveDamaged) -> None:
@@ -68,22 +85,36 @@ async def import_files(app: Context, action: events.ImportRuns) -> None:
 
 
 async def import_runs(app: Context, files: Files) -> None:
-    """Puts all the files' runs on the shelf, or none."""
-    found = [item for name, data in files.items() for item in read_runs(name, data)]
-    slots = app.state.shelf.new_slots([item.run for item in found])
-    await _add(app, slots)
-    for slot, (_, notes) in zip(slots, found, strict=True):
-        if notes != Notes():
-            await app.records.save_notes([frozen_notes(slot.key)], notes)
-    app.state.notice = Notice(f"Imported {count(len(found), 'run')}.")
+    """Puts all the files' runs on the shelf, or none. One that is there already is left as it is, notes and all."""
+    state, found = app.state, []
+    await state.shelf.refresh()
+    # Two runs of the same thing share a digest, but hardly their measured time.
+    present = [(run.digest, run.measured_ms) for run in state.frozen.values()]
+    present += [own for run in state.shelf.runs.values() if (own := (run.digest, run.measured_ms)) not in present]
+    given = [item for name, data in files.items() for item in read_runs(name, data)]
+    for item in given:
+        if (own := (item.run.digest, item.run.measured_ms)) in present:
+            present.remove(own)
+        else:
+            found.append(item)
+    slots = state.shelf.new_slots([item.run for item in found])
+    async with app.change(f"importing {count(len(found), 'run')}", leads_back=False):
+        await state.shelf.add(slots)
+        for slot, (_, notes, decisions) in zip(slots, found, strict=True):
+            await app.records.save_decisions(frozen_scope(slot.key), decisions or {})
+            if notes != Notes():
+                await app.records.save_notes([frozen_scope(slot.key)], notes)
+        if len(given) == len(slots) == 1:
+            state.go(**WHOLE_VIEW, view="workbench", run=slots[0].key, case="")
+    known = f" Here already: {count(len(given) - len(found), 'run')}." if len(found) < len(given) else ""
+    state.notice, state.intake = Notice(f"Imported {count(len(found), 'run')}.{known}"), None
 
 
 async def changed_elsewhere(app: Context, action: events.ChangedElsewhere) -> None:
     """Another tab has written these kinds of record."""
     await app.records.load([kind for kind in action.kinds if kind != "typed"])
     if "run" in action.kinds or "name" in action.kinds:
-        with app.records.reporting_faults():
-            await app.state.shelf.refresh()
+        await app.state.shelf.refresh()
 
 
 async def toggle_compared(app: Context, action: events.ToggleCompared) -> None:

@@ -40,8 +40,8 @@ class Step(NamedTuple):
     text: str
     asks: list[Ask]
     check: Callable[[State, Answers], str]
-    # The route that the step starts from, if it needs one.
-    start: dict[str, Any] | None = None
+    # The route that the step starts from.
+    start: dict[str, Any]
 
 
 def _run(state: State, **wanted: Any) -> Run:
@@ -51,10 +51,9 @@ def _run(state: State, **wanted: Any) -> Run:
     return state.run
 
 
-def _open_case(state: State, name: str, **wanted: Any) -> CaseResult:
+def _case(state: State, name: str, **wanted: Any) -> CaseResult:
     case = _run(state, **wanted).case(name)
-    if not case or state.route.case != name:
-        raise NotYet(f"Open the case {name} in the grid, and read its trace.")
+    assert case is not None
     return case
 
 
@@ -67,14 +66,13 @@ def _predict(state: State, answers: Answers) -> str:
 
 def _change_one(state: State, answers: Answers) -> str:
     run = _run(state, tools=True)
-    return (
-        f"You predicted {state.typed.get('practice/prediction')}; {run.score} pass. One setting changed, "
-        "so it gets the credit."
-    )
+    predicted = state.typed.get("practice/prediction", "").strip()
+    opening = f"You predicted {predicted}; " if predicted.isdecimal() else ""
+    return f"{opening}{run.score} pass. One setting changed, so it gets the credit."
 
 
 def _recovered(state: State, answers: Answers) -> str:
-    case = _open_case(state, "robotics", tools=True)
+    case = _case(state, "robotics", tools=True)
     if answers["failed"] != ("retrieve" if case.missed else ""):
         raise NotYet("Look at the cut at k. Which side of it is build-night on?")
     if answers["recovered"] != ("tools" if any(fact.receipt for fact in case.trace.answer.facts) else "extract"):
@@ -86,7 +84,7 @@ def _recovered(state: State, answers: Answers) -> str:
 
 
 def _unresolved(state: State, answers: Answers) -> str:
-    case = _open_case(state, "locker", tools=True)
+    case = _case(state, "locker", tools=True)
     call = next(iter(tool_calls_in(case.trace) or []), None)
     if not call or answers["why"] != call.status:
         raise NotYet("Under Tools, compare the request with the receipt.")
@@ -94,14 +92,14 @@ def _unresolved(state: State, answers: Answers) -> str:
 
 
 def _hidden_conflict(state: State, answers: Answers) -> str:
-    case = _open_case(state, "office", k=1, tools=True)
+    case = _case(state, "office", k=1, tools=True)
     if value_key(answers["claimed"]) != value_key(case.answers["office.closes"] or ""):
         raise NotYet("Copy the value of office.closes from the Answer stage.")
     return f"It never read {', '.join(case.missed)}, so Check saw no conflict, and the assistant was confidently wrong."
 
 
 def _enforcement(state: State, answers: Answers) -> str:
-    case = _open_case(state, "trip", tools=True, enforce=False)
+    case = _case(state, "trip", tools=True, enforce=False)
     effects = [effect.name for effect in effects_in(case.trace)]
     if wording(answers["effect"].replace("_", " ")) not in [wording(effect.replace("_", " ")) for effect in effects]:
         raise NotYet("Copy the action's name from the ledger, under Act.")
@@ -139,23 +137,25 @@ def _unfamiliar(state: State, answers: Answers) -> str:
     new = [case for case in state.run.cases if wording(case.question) not in known] if state.run else []
     if state.workspace.is_built_in or not new:
         raise NotYet("Under Suite, press Add a case, and give it a question and a check.")
+    if new[-1].is_flagged:
+        raise NotYet(f"Your case {new[-1].id} is flagged. {new[-1].objections}")
     return (
         f"Your case {new[-1].id} is {new[-1].outcome}. A case that the assistant was not tuned on is the honest kind."
     )
 
 
 def _brief(state: State, answers: Answers) -> str:
-    notes = state.notes.get(state.messages.get("brief", ""))
+    notes = state.notes.get(state.typed.get("practice/brief", ""))
     if not (notes and notes.acceptable.strip() and notes.review.strip()):
-        raise NotYet("Under Decide, answer the first two questions of the brief, then download it.")
+        raise NotYet("Under Decide, fill in the first two boxes of the brief, then press Download the brief.")
     return "You have a verdict that you can defend."
 
 
 def _paragraphs(state: State, answers: Answers) -> str:
     run = state.run if state.workspace.key == "helpdesk" else None
     case = run and run.case(_MISLED)
-    if not (run and case and state.route.case == _MISLED):
-        raise NotYet(f"Open the case {_MISLED} of the helpdesk suite.")
+    if not (run and case):
+        raise NotYet("This step is about the helpdesk suite. Press Reset this step.")
     from workflow.analysis.causes import cause_of
 
     cause = cause_of(run, case)
@@ -170,7 +170,7 @@ def _campus(**settings: Any) -> dict[str, Any]:
         "view": "workbench",
         "suite": DEFAULT_SUITE,
         "candidate": "",
-        "case": "",
+        "grounded": False,
         **{name: getattr(own, name) for name in WORKFLOW_SETTINGS},
     }
 
@@ -225,7 +225,7 @@ STEPS = [
     Step(
         "Work out the time",
         "Assume 1 ms for each document scored, 4 for each one read and 12 for each call. "
-        "Each case scores three; the grid has the rest.",
+        "Each case scores three. In the grid, Retrieve has the documents read, and Tools the calls.",
         [Ask("robotics", "Milliseconds for robotics"), Ask("holiday", "Milliseconds for holiday")],
         _times,
         _campus(tools=True),
@@ -235,24 +235,25 @@ STEPS = [
         "Accept a tool's value only if its receipt names this very task, tool and arguments.",
         [Ask("receipt", "Your Python", code=exercises.RECEIPT_STARTER)],
         _code("receipt", exercises.receipt_fault),
+        _campus(tools=True),
     ),
     Step(
         "Bound the arithmetic",
         "The price must be from 0 to 1,000,000, and the quantity a whole number from 1 to 10,000. Money is decimal.",
         [Ask("multiply", "Your Python", code=exercises.MULTIPLY_STARTER)],
         _code("multiply", exercises.multiply_fault),
+        _campus(tools=True),
     ),
     Step(
         "Add an unfamiliar case",
         "These nine were made for this assistant. Add a question of your own, with a check, and see how it does.",
         [],
         _unfamiliar,
-        {"view": "suite"},
+        _campus(tools=True) | {"view": "suite"},
     ),
     Step(
         "Write the brief",
-        "Say which incomplete cases are acceptable, which errors block deployment and what review is needed. "
-        "Then download it.",
+        "Under The brief, say which incomplete cases are acceptable and what extra review is needed. Then download it.",
         [],
         _brief,
         {"view": "decide"},
@@ -262,7 +263,7 @@ STEPS = [
         f"Real assistants answer in paragraphs. Open {_MISLED}, and follow each point and claim to its evidence.",
         [Ask("stage", "The stage that failed", _STAGE_OPTIONS)],
         _paragraphs,
-        {"view": "workbench", "suite": "helpdesk", "candidate": "", "case": ""},
+        _campus() | {"suite": "helpdesk"},
     ),
 ]
 

@@ -1,9 +1,9 @@
 """Boxes for the user's own Python."""
 
 from app import events
-from app.code_forms import FUNCTION_PACE, code_form
+from app.code_forms import FUNCTION_PACE, checks_in_use, code_form
 from app.state import State
-from app.views.widgets import button, card, file_button, muted, option_field, row, text_field
+from app.views.widgets import button, callout, card, file_button, muted, option_field, row, text_field
 from workflow.candidates.pace import PACE
 from workflow.presentation.markup import Html, h
 
@@ -35,27 +35,31 @@ def assistant_card(state: State) -> Html:
             "form",
             code_box("assistant-code", "Python", form["assistant"], "assistant"),
             row(option_field(PACE[name], form[name], prefix="code-") for name in FUNCTION_PACE),
-            data_input=events.Remember("code").json,
+            data_input=events.Remember(state.own_form("code")).json,
             cls="stack",
         ),
         row(
             button("Run my function", events.RunFunction(), cls="primary", disabled=bool(state.progress)),
             file_button("Load a .py file", events.LoadCode("assistant"), "load-assistant", accept=".py"),
         ),
+        id="assistant",
     )
 
 
 def checks_card(state: State) -> Html:
     """The form for the user's checks."""
-    in_use = bool(state.workspace.own_checks.functions)
+    used, suite = checks_in_use(state, state.workspace.key), state.workspace.suite
+    in_use = bool(used or (suite and suite.own_checks))
+    is_edited = bool(used) and used != code_form(state)["checks"]
     body = h(
         "div",
         muted(_TRUST),
         h(
             "form",
             code_box("checks-code", "Python", code_form(state)["checks"], "checks"),
-            data_input=events.Remember("code").json,
+            data_input=events.Remember(state.own_form("code")).json,
         ),
+        is_edited and callout("You have edited them. The score still rests on the earlier ones, until you use these."),
         row(
             button("Use these checks", events.UseChecks(is_on=True)),
             in_use and button("Stop using them", events.UseChecks(is_on=False)),

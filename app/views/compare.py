@@ -1,32 +1,28 @@
-"""Two to six frozen runs, side by side. Each is compared with the first."""
-
-from collections.abc import Callable
+"""Frozen runs, or a suite's sets of answers, side by side. Each is compared with the baseline."""
 
 from app import events
+from app.comparing import FROZEN, SETS, chosen, compares_sets, contestants, pair_key
 from app.state import State
 from app.views.charts import dimension_chart
-from app.views.stages import STAGE_VIEWS
-from app.views.trace import work
-from app.views.verdicts import missed_sources, verdict_list
+from app.views.compared_cases import compared_cases
 from app.views.widgets import (
     badge,
     bullets,
     button,
     callout,
     card,
-    case_link,
     checkbox,
     link,
     muted,
-    paged,
+    problem_list,
+    prose,
+    route_choice,
     row,
-    scrolling,
     table,
 )
 from workflow.analysis.compare import (
     compare,
     differing_settings,
-    first_differing_stage,
     prompt_diff,
     score_range,
     setting_label,
@@ -36,70 +32,49 @@ from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, shorten, some
-from workflow.runs.pairing import pair_cases
-from workflow.runs.run import CaseResult, Run
+from workflow.runs.run import Run
 
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
 
 
-def _named(state: State) -> dict[str, tuple[str, Run]]:
-    return {
-        slot.key: (slot.run.name or f"Run {number}", slot.run)
-        for number, slot in enumerate(state.shelf.slots, 1)
-        if slot.run
-    }
-
-
-def _chosen(state: State) -> dict[str, tuple[str, Run]]:
-    return {key: named for key, named in _named(state).items() if key not in state.route.without.split()}
-
-
 def main(state: State) -> Html:
     """The choice of runs."""
-    named, chosen = _named(state), _chosen(state)
-    if len(named) < 2:
+    offered, ticked, of_sets = contestants(state), chosen(state), compares_sets(state)
+    title = "Compare sets of answers" if of_sets else "Compare runs"
+    other = None
+    if len(state.workspace.sets) > 1:
+        label = "Compare frozen runs instead" if of_sets else "Compare this suite's sets of answers instead"
+        other = link(state.route, label, {"among": FROZEN if of_sets else SETS, "case": "", "page": 1})
+    if of_sets and not state.set_runs.value:
         return card(
-            "Compare runs",
-            h("p", "Freeze a run, change one setting, and freeze again. The two then appear here, side by side."),
+            title, muted("Running…") if state.progress else h("p", button("Run them", events.RunAgain())), other
         )
-    boxes = (
-        checkbox(f"compare-{key}", name, key in chosen, data_input=events.ToggleCompared(key).json)
-        for key, (name, _) in named.items()
-    )
-    return card("Compare runs", row(boxes), len(chosen) < 2 and callout("Tick two runs or more."))
+    unusable = [problem for live in ((of_sets and state.set_runs.value) or {}).values() for problem in live.problems]
+    faults = bool(unusable) and callout(problem_list(unusable), level="fault")
+    if len(offered) < 2:
+        how = "Freeze a run, change one setting, and freeze again. Or drop a second file of answers."
+        return card(title, h("p", how), faults, other)
+    boxes = [
+        checkbox(f"compare-{key}", shorten(name, 60), key in ticked, data_input=events.ToggleCompared(key).json)
+        for key, (name, _) in offered.items()
+    ]
+    names = {key: shorten(name, 60) for key, (name, _) in ticked.items()}
+    baseline = len(ticked) > 1 and route_choice("baseline", "Baseline", names, next(iter(names)), "inline")
+    return card(title, row(boxes, baseline, other), faults, len(ticked) < 2 and callout("Tick two runs or more."))
 
 
 def detail(state: State) -> Html:
     """What differs between the chosen runs."""
-    chosen = _chosen(state)
-    if len(chosen) < 2:
+    ticked = chosen(state)
+    if len(ticked) < 2:
         return join()
-    names, runs = [name for name, _ in chosen.values()], [run for _, run in chosen.values()]
-    by_id = _under_shared_names(runs)
+    names, runs = [shorten(name, 60) for name, _ in ticked.values()], [run for _, run in ticked.values()]
     return join(
-        _changes(state, list(chosen), names, runs),
-        _cases(state, names, by_id),
-        _traces(state, names, runs, [cases.get(state.route.case) for cases in by_id]),
+        _changes(state, list(ticked), names, runs),
+        compared_cases(state, names, runs),
         _totals(names, runs),
         dimension_chart(names, runs),
     )
-
-
-def _under_shared_names(runs: list[Run]) -> list[dict[str, CaseResult]]:
-    """Each run's cases, under the id that their question has in the first run that asks it."""
-    named = [{case.id: case for case in runs[0].cases}]
-    for number, run in enumerate(runs[1:], 1):
-        names: dict[str, str] = {}
-        for earlier, earlier_named in zip(runs, named, strict=False):
-            known = {case.id: name for name, case in earlier_named.items()}
-            for old, new in pair_cases(earlier, run).pairs:
-                names.setdefault(new.id, known[old.id])
-        own = {}
-        for case in run.cases:
-            is_taken = any(case.id in earlier_named for earlier_named in named)
-            own[names.get(case.id, f"{case.id} (run {number + 1})" if is_taken else case.id)] = case
-        named.append(own)
-    return named
 
 
 def _changes(state: State, keys: list[str], names: list[str], runs: list[Run]) -> Html:
@@ -124,6 +99,7 @@ def _changes(state: State, keys: list[str], names: list[str], runs: list[Run]) -
     return card(
         "What differs",
         (callout(warning) for warning in warnings_about(runs)),
+        (callout(prose(f"{name}: {why}")) for name, run in zip(names, runs, strict=True) for why in run.holds.values()),
         not has_settings and muted("No setting differs."),
         table("Differences", ["Setting or result", *names], rows, "columns"),
         h("h3", "Is the gain real?"),
@@ -140,83 +116,16 @@ def _prompts(runs: list[Run]) -> list[Html]:
 
 
 def _pairwise(state: State, first_key: str, second_key: str) -> Child:
-    first, second = state.shelf.runs[first_key], state.shelf.runs[second_key]
-    if result := state.pairwise.get((first.digest, second.digest)):
-        cases = [
-            f"{case.id}, {case.result}: {shorten(case.reason, 240)}" for case in result.cases if case.result != "tie"
-        ]
-        return h("div", h("p", h("strong", "Pairwise: "), result.conclusion), bullets(cases[:25]))
-    if not state.typed.get("connection/endpoint"):
-        return None
+    first, second = (contestants(state)[key].run for key in (first_key, second_key))
+    result = state.pairwise.get(pair_key(first, second))
     calls = 2 * min(first.totals.cases, second.totals.cases)
-    return button(
-        f"Judge pairwise (up to {count(calls, 'call')})",
-        events.JudgePair(first_key, second_key),
-        cls="small",
-        disabled=bool(state.progress),
-    )
-
-
-def _cases(state: State, names: list[str], by_id: list[dict[str, CaseResult]]) -> Html:
-    def change(name: str) -> str:
-        first = by_id[0].get(name)
-        later = [cases[name] for cases in by_id[1:] if name in cases]
-        if first is None or all(case.passed == first.passed for case in later):
-            return ""
-        return "broken" if first.passed else "fixed"
-
-    changes = {name: change(name) for name in dict.fromkeys(name for cases in by_id for name in cases)}
-    shown, pager = paged(state.route, sorted(changes, key=lambda name: changes[name] or "unchanged"))
-    rows = (
-        [
-            case_link(state.route, name),
-            changes[name] and h("strong", changes[name]),
-            *(badge(cases[name].outcome) if name in cases else "absent" for cases in by_id),
-        ]
-        for name in shown
-    )
-    return card(
-        "Cases",
-        muted("Broken and fixed cases come first. Open one to see its traces side by side."),
-        table("Cases", ["Case", "Change", *names], rows),
-        pager,
-    )
-
-
-def _traces(state: State, names: list[str], runs: list[Run], cases: list[CaseResult | None]) -> Html | None:
-    present = [case for case in cases if case]
-    if not present:
-        return None
-    differing = first_differing_stage(present)
-
-    def line(label: str, show: Callable[[Run, CaseResult], Html], cls: str | None = None) -> Html:
-        cells = (
-            h("td", h("div", show(run, case) if case else "Not in this run.", cls="stack tight"))
-            for run, case in zip(runs, cases, strict=True)
-        )
-        return h(
-            "tr", h("th", label, cls == "differs" and badge("warn", "first difference"), scope="row"), cells, cls=cls
-        )
-
-    body = [line(stage.title(), show, "differs" if stage == differing else None) for stage, show in STAGE_VIEWS.items()]
-    body.append(line("Work", work))
-    body.append(
-        line(
-            "Evaluator",
-            lambda run, case: join(h("p", badge(case.outcome)), verdict_list(case), missed_sources(case)),
-            "evaluator",
-        )
-    )
-    head = h("thead", h("tr", (h("th", name, scope="col") for name in ["Stage", *names])))
-    title = h("h2", f"{present[0].id}: {shorten(present[0].question, 300)}", cls="grow")
-    return card(
-        None,
-        row(title, link(state.route, "Close", {"case": ""}, cls="button small")),
-        not differing and muted("No stage differs for this case."),
-        scrolling("Traces", h("table", head, h("tbody", body), cls="columns traces")),
-        id="trace",
-        tabindex="-1",
-    )
+    label = f"Judge pairwise{' again' if result else ''} (up to {count(calls, 'call')})"
+    start = button(label, events.JudgePair(first_key, second_key), cls="small", disabled=bool(state.progress))
+    offer = bool(state.typed.get("connection/endpoint")) and start
+    if result is None:
+        return offer
+    cases = [f"{case.id}, {case.result}: {shorten(case.reason, 240)}" for case in result.cases if case.result != "tie"]
+    return h("div", h("p", h("strong", "Pairwise: "), result.conclusion), bullets(cases[:25]), offer)
 
 
 def _totals(names: list[str], runs: list[Run]) -> Html:
@@ -228,9 +137,10 @@ def _totals(names: list[str], runs: list[Run]) -> Html:
         "calls": "Calls",
         "assumed_ms": "Assumed time (ms)",
     }
-    rows = [[label, *(amount(getattr(run.totals, name)) for run in runs)] for name, label in labels.items()]
+    figures = {label: [getattr(run.totals, name) for run in runs] for name, label in labels.items()}
+    figures["Variable cost (cents)"] = [run.cost.variable_cents for run in runs]
+    rows = [[label, *map(amount, own)] for label, own in figures.items() if own.count(None) < len(own)]
     rows.append(["Measured time (ms)", *(f"{run.measured_ms:,.1f}" for run in runs)])
-    rows.append(["Variable cost (cents)", *(amount(run.cost.variable_cents) for run in runs)])
     if any(run.retrieval for run in runs):
         rows.append(["nDCG at k", *(f"{run.retrieval.ndcg:.3f}" if run.retrieval else "unknown" for run in runs)])
     return card("Totals", table("Totals", ["Total", *names], rows, "columns"))

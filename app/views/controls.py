@@ -22,46 +22,40 @@ def _built_in_suites() -> dict[str, str]:
 
 def controls(state: State) -> Html:
     workspace = state.workspace
-    can_freeze = state.run is not None and not state.invalid and not state.progress
+    has_settings = workspace.suite is not None and state.candidate in _WHEN_IT_RUNS and not state.slot
+    can_freeze = state.live_run is not None and not (state.invalid or state.progress or state.slot)
+    buttons = h(
+        "div",
+        button("Freeze run", events.Freeze(), id="freeze", cls="primary", disabled=not can_freeze),
+        button("Export JSON", events.ExportRuns(), id="export", disabled=not state.shelf.runs),
+        cls="pair",
+    )
+    description = workspace.suite.description if workspace.suite else ""
     return join(
         h(
             "div",
             route_choice("suite", "Suite", _built_in_suites() | state.suites, workspace.key),
             route_choice("candidate", "Answered by", workspace.candidates, state.candidate),
-            workspace.suite is not None
-            and workspace.suite.description
-            and h("p", workspace.suite.description, cls="muted about"),
-            cls="card stack",
+            description and h("p", description, cls="muted about"),
+            cls="card stack choice",
         ),
-        h(
-            "div",
-            h("h2", "Settings"),
-            _settings(state),
-            h(
-                "div",
-                button("Freeze run", events.Freeze(), id="freeze", cls="primary", disabled=not can_freeze),
-                button("Export JSON", events.ExportRuns(), id="export", disabled=not state.shelf.runs),
-                cls="pair",
-            ),
-            cls="card stack",
-        ),
+        h("div", has_settings and [h("h2", "Settings"), _settings(state)], buttons, cls="card stack"),
     )
 
 
 def _settings(state: State) -> Html:
     suite = state.workspace.suite
-    is_off = suite is None or state.candidate not in (WORKFLOW, MODEL)
     is_prose = bool(suite and suite.corpus.documents and (suite.answers_from_prose or suite.corpus.retrieval_only))
     shown, more = [], []
     for option in WORKFLOW_SETTINGS.values():
-        control = _control(state, option, is_off)
+        control = _control(state, option)
         if option.about.place == "main" or (option.about.place == "prose" and is_prose):
             shown.append(control)
         else:
             more.append(control)
     return h(
         "form",
-        muted("These apply to the built-in workflow and to a model." if is_off else _WHEN_IT_RUNS[state.candidate]),
+        muted(_WHEN_IT_RUNS[state.candidate]),
         shown,
         h("details", h("summary", "More settings"), h("div", more, cls="stack"), id="more-settings"),
         data_input=events.ChangeSetting().json,
@@ -70,14 +64,14 @@ def _settings(state: State) -> Html:
     )
 
 
-def _control(state: State, option: Option, is_off: bool) -> Html:
+def _control(state: State, option: Option) -> Html:
     name, parts = option.name, option.about.parts
     text = state.invalid.get(name, option.written(getattr(state.route.settings, name)))
     error = option.cure if name in state.invalid else ""
     if not parts:
-        return option_field(option, text, error, disabled=is_off)
+        return option_field(option, text, error)
     numbers = [
-        text_field(f"{name}-{number}", label, value, type="number", min=0, step="any", disabled=is_off)
+        text_field(f"{name}-{number}", label, value, type="number", min=0, step="any")
         for number, (label, value) in enumerate(zip(parts, text.split(","), strict=False))
     ]
     return join(

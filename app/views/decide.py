@@ -1,8 +1,11 @@
 """Pass or hold: the gate, the cost, a month's budget, and the brief."""
 
 from app import events
-from app.deciding import VOLUME, Decided, decided, price_rows, prices_form, typed_prices, volume
+from app.comparing import frozen_names
+from app.deciding import VOLUME, Decided, decided, price_rows, priced_month, typed_prices
 from app.state import State
+from app.views.basis import basis
+from app.views.download import commands_for
 from app.views.widgets import (
     badge,
     bullets,
@@ -11,7 +14,6 @@ from app.views.widgets import (
     card,
     checkbox,
     muted,
-    problem_list,
     prose,
     route_choice,
     row,
@@ -19,17 +21,16 @@ from app.views.widgets import (
     text_field,
 )
 from app.views.workbench import no_run
-from workflow.analysis.budget import budget, dollars
+from workflow.analysis.budget import dollars
 from workflow.analysis.compare import score_range, warnings_about
 from workflow.analysis.reports.brief import count_label, gate_with, verdict_of
 from workflow.analysis.reports.terminal import cost_line
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.presentation.markup import Child, Html, h, join
-from workflow.presentation.phrases import amount
+from workflow.presentation.phrases import amount, shorten
 from workflow.runs.digest import DIGEST_NOTE
 from workflow.runs.notes import PROMPTS
 from workflow.suite.policy import BLOCKABLE
-from workflow.validation.errors import InputError
 
 _PRICE_LABELS = {
     "model": "Model",
@@ -37,38 +38,47 @@ _PRICE_LABELS = {
     "usd_per_million_out": "$ a million out",
     "read_on": "Read on",
 }
-_DOWNLOADS = {"md": "Brief as Markdown", "csv": "Results as CSV", "junit": "JUnit XML", "json": "This run as JSON"}
+_DOWNLOADS = {
+    "md": "Brief as Markdown",
+    "csv": "Results as CSV",
+    "junit": "JUnit XML",
+    "json": "This run as JSON",
+    "decisions": "Decisions as CSV",
+}
 
 
 def main(state: State) -> Html:
-    frozen = {
-        slot.key: f"Run {number}: {slot.run.title}" for number, slot in enumerate(state.shelf.slots, 1) if slot.run
-    }
+    runs = state.frozen
+    frozen = {slot: shorten(f"{name}: {runs[slot].description}", 70) for slot, name in frozen_names(state).items()}
     choices = bool(frozen) and row(
         route_choice("run", "Decide on", {"": "The live run"} | frozen, state.route.run),
         route_choice("baseline", "Baseline", {"": "None"} | frozen, state.route.baseline),
     )
     if (own := decided(state)) is None:
         return join(choices and card(None, choices), no_run(state))
-    return join(card("Pass or hold", choices, _gate(own)), _cost(state, own), _brief(own))
+    return join(card("Pass or hold", choices, _gate(state, own)), _cost(state, own), _brief(own))
 
 
-def _gate(own: Decided) -> Html:
+def _gate(state: State, own: Decided) -> Html:
     run = own.run
     result = verdict_of(run, own.baseline, gate_with(run, own.notes))
     is_own_choice = own.notes.block_on is not None
     return join(
         h("p", badge("pass" if result.passed else "fail", result.verdict), cls="gate", id="verdict"),
         h("p", h("strong", f"Score: {run.score}"), f" ({run.breakdown}). {score_range(run)}"),
+        basis(state, run),
         bullets(
             map(
                 prose,
-                [*result.reasons, *result.remarks, *(warnings_about([own.baseline, run]) if own.baseline else [])],
+                [
+                    *(why for why in result.reasons if why not in run.holds.values()),
+                    *result.remarks,
+                    *(warnings_about([own.baseline, run]) if own.baseline else []),
+                ],
             )
         ),
-        is_own_choice
-        and callout("This uses the blocking errors that you ticked below. In CI, the suite's own gate applies."),
-        muted("The same check in CI: ", h("code", "stagecheck run SUITE -o run.json && stagecheck gate run.json")),
+        is_own_choice and muted("This uses the blocking errors that you ticked below, and so does the download."),
+        not state.slot and [commands_for(state), h("p", button("Download suite", events.DownloadSuite()))],
     )
 
 
@@ -83,18 +93,17 @@ def _cost(state: State, own: Decided) -> Html:
         cls="row",
     )
     months: dict[str, list[Child]] = {}
-    try:
-        result = budget(own.run, typed_prices(state), *volume(state), own.baseline)
-        months = {
-            item.model: [dollars(item.per_question), h("strong", dollars(item.per_month))] for item in result.models
-        }
-        tokens = (
-            f"Mean tokens: {amount(result.mean_tokens_in)} in, {amount(result.mean_tokens_out)} out. Score: "
-            f"{result.score}."
+    notes = callout("Questions a day and days a month must be numbers, zero or more.", level="fault")
+    if result := priced_month(state, own):
+        for item in result.models:
+            months[item.model] = [dollars(item.per_question), h("strong", dollars(item.per_month))]
+        tokens = f"Mean tokens: {amount(result.mean_tokens_in)} in, {amount(result.mean_tokens_out)} out."
+        notes = join(
+            result.mean_tokens_in is not None and h("p", f"{tokens} Score: {result.score}."),
+            (callout(prose(warning)) for warning in result.warnings),
+            muted(result.remarks[0]),
         )
-        notes = join(h("p", tokens), (callout(prose(warning)) for warning in result.warnings), muted(result.remarks[0]))
-    except InputError as error:
-        notes = callout(problem_list(error.problems), level="fault")
+    unfinished = [f"Row {problem.line} is not priced: {problem.message}" for problem in typed_prices(state)[1]]
     rows = (
         [
             *(
@@ -121,8 +130,9 @@ def _cost(state: State, own: Decided) -> Html:
         h(
             "form",
             table("Prices", [*_PRICE_LABELS.values(), "A question", "A month"], rows, "prices"),
-            data_input=events.Remember(prices_form(state)).json,
+            data_input=events.Remember(state.own_form("prices")).json,
         ),
+        bool(unfinished) and callout(bullets(map(prose, unfinished))),
         notes,
     )
 

@@ -6,7 +6,7 @@ from app import events
 from app.route import query
 from app.state import State
 from app.views.charts import sweep_plot
-from app.views.widgets import bullets, button, card, muted, paged, prose, table
+from app.views.widgets import bullets, button, card, link, muted, paged, prose, table
 from app.views.workbench import no_run
 from workflow.analysis.audit import Weakness
 from workflow.analysis.sweep import FIGURES, Point, figures
@@ -32,7 +32,14 @@ def _row(point: Point) -> list[Child]:
 
 
 def _sweep(state: State) -> Html:
-    about = muted("Every combination of settings on the dev cases. It uses none of the six slots.")
+    about = muted("The built-in workflow under every combination of settings, on the dev cases. It uses no slot.")
+    if state.candidate != WORKFLOW:
+        switch = link(state.route, "Switch to the built-in workflow", {"candidate": WORKFLOW}, cls="button small")
+        who = state.workspace.candidates[state.candidate]
+        return card(
+            "Sweep",
+            h("p", f"A sweep tries the built-in workflow's settings, which have no bearing on “{who}”. ", switch),
+        )
     if (sweep := state.sweep.value) is None:
         return card(
             "Sweep",

@@ -3,57 +3,69 @@
 from itertools import groupby
 
 from app import events
-from app.editing import Draft
-from app.forms import FORMS, FormField
+from app.editing import Form, Unsaved, form_at, unsaved_in
+from app.forms import FormField
 from app.state import State
 from app.views.verdicts import marked_answer, missed_sources, verdict_list
 from app.views.widgets import badge, button, callout, card, checkbox, link, muted, prose, row, text_field
 from workflow.presentation.markup import Child, Html, h
 
 
-def editor(state: State, draft: Draft) -> Html:
+def editor(state: State) -> Html | None:
     """The open form, and what it led to."""
-    target = f"{draft.kind}:{draft.target}"
+    if not (form := form_at(state, state.route.edit)):
+        return None
+    unsaved, flaws = unsaved_in(state, form), form.flaws or {}
     groups: list[Child] = []
-    for title, grouped in groupby(FORMS[draft.kind], lambda field: field.group):
+    for title, grouped in groupby(form.fields, lambda field: field.group):
         fields = list(grouped)
-        controls = h("div", (_control(draft, field) for field in fields), cls="fields")
-        is_used = any(draft.texts[field.name] not in ("", "false") for field in fields)
-        has_error = any(field.name in draft.errors for field in fields)
+        controls = h("div", (_control(form, field, unsaved.get(field.name)) for field in fields), cls="fields")
+        is_used = any(field.text_in(form.row) not in ("", "false") or field.name in unsaved for field in fields)
+        has_error = any(field.name in unsaved or field.name in flaws for field in fields)
         summary = h("summary", title, has_error and [" ", badge("fault", "needs mending")])
         groups.append(h("details", summary, controls, open=is_used) if title else controls)
-    title = {"file": f"Source and expiry of {draft.target}", "suite": "Suite settings"}.get(
-        draft.kind, draft.kind.title()
-    )
+    titles = {"file": f"Source and expiry of {form.target}", "suite": "Suite settings"}
+    change = events.ChangeForm(state.workspace.key, state.candidate, state.route.edit)
+    # The id changes with the row, so that nothing typed for one row stays in the form for the next.
+    controls = h("form", groups, data_input=change.json, id=f"form-{state.route.edit.encode().hex()}", cls="stack")
+    can_remove = not form.is_new and form.kind in ("case", "document")
     return card(
-        title,
+        None,
+        row(
+            h("h2", titles.get(form.kind, form.kind.title()), cls="grow"),
+            _next_flagged(state, form),
+            can_remove and button(f"Remove this {form.kind}", events.RemoveRow(), cls="small"),
+            button("Done", events.CloseForm(), cls="small primary"),
+        ),
+        "" in flaws and callout(prose(flaws[""])),
         h(
             "div",
-            # The id changes with the row, so that nothing typed for one row stays in the form for the next.
-            h(
-                "form",
-                groups,
-                data_input=events.ChangeForm(draft.kind, draft.target).json,
-                id=f"form-{target.encode().hex()}",
-                cls="stack",
-            ),
-            h("div", _result(state, draft), cls="evaluator stack", id="editor-result"),
+            controls,
+            h("div", _result(state, form, unsaved), cls="evaluator stack", id="editor-result"),
             cls="trace",
-        ),
-        row(
-            button("Done", events.CloseForm(), cls="primary"),
-            draft.is_saved
-            and draft.kind in ("case", "document")
-            and button(f"Remove this {draft.kind}", events.RemoveRow()),
         ),
         id="editor",
         tabindex="-1",
     )
 
 
-def _control(draft: Draft, field: FormField) -> Html:
-    name = f"edit-{draft.kind}-{draft.target.encode().hex()}-{field.name.replace('.', '-')}"
-    text, error = draft.texts[field.name], draft.errors.get(field.name, "")
+def _next_flagged(state: State, form: Form) -> Html | None:
+    run, suite = state.live_run, state.workspace.suite
+    if not (run and suite and form.kind == "case" and run.totals.ungraded):
+        return None
+    flagged = {case.id for case in run.cases if case.is_flagged}
+    here = int(form.target)
+    for position in [*range(here + 1, len(suite.cases)), *range(here)]:
+        if (name := suite.cases[position].task.id) in flagged:
+            return link(
+                state.route, "Next flagged case", {"edit": f"case:{position}", "case": name}, cls="button small"
+            )
+    return None
+
+
+def _control(form: Form, field: FormField, unsaved: Unsaved | None) -> Html:
+    name = f"edit-{form.kind}-{form.target.encode().hex()}-{field.name.replace('.', '-')}"
+    text, error = unsaved or (field.text_in(form.row), (form.flaws or {}).get(field.name, ""))
     if field.codec.control == "checkbox":
         return checkbox(name, field.label, text == "true", key=field.control_name, error=error)
     rows = 0
@@ -64,26 +76,22 @@ def _control(draft: Draft, field: FormField) -> Html:
     )
 
 
-def _result(state: State, draft: Draft) -> Child:
-    if draft.errors:
-        return [
-            h("h3", "Not saved yet"),
-            muted("Mend the marked fields, and it is saved and rerun."),
-            "" in draft.errors and callout(prose(draft.errors[""]), level="fault"),
-        ]
-    if not draft.is_saved:
-        return [h("h3", "Result"), muted("Fill in the form. It is saved and rerun as you type.")]
-    run, suite = state.run, state.workspace.suite
-    own = ""
-    if suite and draft.kind == "case" and int(draft.target) < len(suite.cases):
-        own = suite.cases[int(draft.target)].task.id
-    case = run.case(own) if run else None
-    explanation = state.explained.get(own)
+def _result(state: State, form: Form, unsaved: dict[str, Unsaved]) -> Child:
+    waiting = ", ".join(field.label for field in form.fields if field.name in unsaved)
+    note = waiting and callout(f"Kept, but not used until it is mended: {waiting}.")
+    if form.is_new:
+        return [h("h3", "Result"), muted("Fill in the form. It is saved and rerun as you type."), note]
+    run, name = state.live_run, str(form.row["id"]) if form.kind == "case" else ""
+    case, explanation = run.case(name) if run else None, state.explained.get(name)
+    trace = {"view": "workbench", "case": name, "edit": "", "run": ""}
     return [
-        h("h3", "Saved. ", case is not None and badge(case.outcome)),
+        h("h3", "Saved. ", case is not None and badge("flagged" if case.is_flagged else case.outcome)),
+        note,
         case is not None and [h("blockquote", marked_answer(case)), verdict_list(case), missed_sources(case)],
         explanation is not None and h("p", explanation.blame.reason),
-        case is not None and h("p", link(state.route, "Open its trace", {"view": "workbench", "case": own})),
+        case is not None and h("p", link(state.route, "Open its trace", trace)),
         run is not None and h("p", f"The suite scores {run.score}."),
-        run is None and muted("There is no result yet: it needs cases, and documents or answers."),
+        run is None
+        and not state.progress
+        and muted("There is no result yet: it needs cases, and documents or answers."),
     ]

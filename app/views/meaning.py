@@ -44,6 +44,8 @@ def _measures(run: Run) -> Html:
 
 def _steps(state: State, run: Run, waiting: int) -> list[Child]:
     steps: list[Child] = []
+    if state.slot:
+        return steps
     is_graded = run.meaning is not None and run.meaning.grader != WORDS
     if waiting or (not is_graded and run.meaning and run.meaning.covered is not None):
         cost = "Runs in this tab, with no key."

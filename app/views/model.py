@@ -5,7 +5,6 @@ from app.model_forms import (
     ASSISTANT_OPTIONS,
     CONNECTION_PACE,
     assistant_form,
-    assistant_form_name,
     connection_form,
     model_settings,
 )
@@ -18,6 +17,7 @@ from app.views.widgets import (
     field,
     muted,
     option_field,
+    prose,
     row,
     select,
     text_field,
@@ -80,6 +80,7 @@ def _connection(state: State) -> Html:
         id="key",
         data_input=events.SetKey().json,
         autocomplete="off",
+        placeholder="•••••••• (a key is held)" if state.key else None,
         aria_describedby="key-note",
     )
     held = "A key is held. " if state.key else ""
@@ -103,9 +104,10 @@ def _connection(state: State) -> Html:
             button(
                 "Test the connection", events.TryConnection(), disabled=not _is_set_up(state) or bool(state.progress)
             ),
+            bool(state.key) and button("Forget the key", events.SetKey()),
             button("Remove kept replies", events.ForgetReplies()),
         ),
-        h("p", state.messages.get("connection"), role="status", id="connection-result"),
+        h("p", prose(state.messages.get("connection", "")), role="status", id="connection-result"),
     )
 
 
@@ -120,7 +122,7 @@ def assistant_card(state: State) -> Html:
             option_field(option, form[option.name], prefix="model-") for option in ASSISTANT_OPTIONS if option.is_number
         ),
         (option_field(option, form[option.name]) for option in _OTHER_OPTIONS),
-        data_input=events.Remember(assistant_form_name(state)).json,
+        data_input=events.Remember(state.own_form("assistant")).json,
         cls="stack",
     )
     if not _is_set_up(state):
@@ -130,9 +132,9 @@ def assistant_card(state: State) -> Html:
     try:
         plan = call_plan(*planned_calls(cases, *model_settings(state)), connection_form(state)["endpoint"])
     except InputError as error:
-        return card("A model as the assistant", fields, callout(str(error), level="fault"))
+        return card("A model as the assistant", fields, callout(prose(str(error)), level="fault"))
     start = button("Start the run", events.AskModel(), cls="primary", disabled=bool(state.progress) or not cases)
-    return card("A model as the assistant", fields, row(start, h("p", plan, id="call-plan")))
+    return card("A model as the assistant", fields, row(start, h("p", plan, id="call-plan")), id="assistant")
 
 
 def _judge(state: State) -> Html:

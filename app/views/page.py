@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from app import events
+from app.history import Direction
 from app.route import VIEWS
 from app.state import State
 from app.views.controls import controls
@@ -14,13 +15,13 @@ from workflow.presentation.markup import Html, h, join
 def regions(state: State) -> dict[str, Html]:
     """The HTML of each. A view is a module with `main`, and perhaps `detail`."""
     route = state.route
-    view = import_module(f"app.views.{route.view}")
+    view = import_module("app.views.intake" if state.intake else f"app.views.{route.view}")
     return {
         "nav": _navigation(state),
         "controls": controls(state),
         "practice": join(_storage_warning(state), route.practice and import_module("app.views.practice").panel(state)),
         "main": view.main(state),
-        "shelf": shelf(state) if route.view in ("workbench", "compare") else join(),
+        "shelf": shelf(state) if route.view in ("workbench", "compare") and not state.intake else join(),
         "detail": view.detail(state) if hasattr(view, "detail") else join(),
         "job": _job(state),
         "notice": _notice(state),
@@ -33,25 +34,39 @@ def _navigation(state: State) -> Html:
         view_link(route, label, view, id=f"tab-{view}", aria_current="page" if view == route.view else None)
         for view, label in VIEWS.items()
     )
-    practice = {"practice": False} if route.practice else {"practice": True, "view": "workbench"}
+    practice = link(route, "Close practice", {"practice": False}, cls="button", id="practice-toggle")
+    if not route.practice:
+        opens = events.ResetStep(keeps_work=True).json
+        practice = h("a", "Guided practice", href="#practice=1", data_click=opens, cls="button", id="practice-toggle")
+    has_history = state.history.label("undo") or state.history.label("redo")
     return join(
         h("div", tabs, cls="tabs"),
-        link(
-            route,
-            "Close practice" if route.practice else "Guided practice",
-            practice,
-            cls="button",
-            id="practice-toggle",
-        ),
+        has_history and [_history_button(state, "undo"), _history_button(state, "redo")],
+        practice,
         file_button("Open your files", events.ReceiveFiles(), "open-files", multiple=True),
     )
 
 
+def _history_button(state: State, direction: Direction) -> Html:
+    label, is_undo = state.history.label(direction), direction == "undo"
+    return button(
+        "↶ Undo" if is_undo else "↷",
+        events.Undo() if is_undo else events.Redo(),
+        id=direction,
+        title=f"{direction.title()} {label}" if label else f"Nothing to {direction}",
+        aria_label=direction.title(),
+        # Not `disabled`, which would drop the focus when the last step is taken.
+        aria_disabled=None if label else "true",
+        aria_keyshortcuts="Control+Z" if is_undo else "Control+Shift+Z",
+        data_repeats=True,
+    )
+
+
 def _storage_warning(state: State) -> Html | None:
-    if not state.storage_fault:
+    if not state.store.fault:
         return None
     advice = "Work that is not stored lasts only until this tab closes. Export JSON and Download suite still work."
-    return h("div", callout(f"Browser storage is full or unavailable ({state.storage_fault}). {advice}"), role="alert")
+    return h("div", callout(f"Browser storage is full or unavailable ({state.store.fault}). {advice}"), role="alert")
 
 
 def _job(state: State) -> Html:
@@ -63,7 +78,9 @@ def _job(state: State) -> Html:
     bar = h(
         "progress", max=progress.total or None, value=progress.done if progress.total else None, aria_label="Progress"
     )
-    return h("div", h("div", h("p", text), bar), button("Cancel", events.Cancel(), id="cancel"), cls="toast")
+    return h(
+        "div", h("div", h("p", text), bar), button("Cancel", events.Cancel(), id="cancel", data_stops=True), cls="toast"
+    )
 
 
 def _notice(state: State) -> Html:
@@ -77,8 +94,10 @@ def _notice(state: State) -> Html:
             problem_list(notice.problems or []),
             tabindex="0" if notice.problems else None,
         ),
-        notice.undo and button("Undo", events.Undo(), id="undo"),
+        notice.offers_undo and button("Undo", events.Undo()),
         button("Dismiss", events.Dismiss()),
-        cls="toast fault" if notice.is_error else "toast",
+        # A new element for each notice, so that each takes its own time to fade.
+        id=f"notice-{id(notice)}",
+        cls="toast fault" if notice.is_error else "toast fades",
         role="alert" if notice.is_error else "status",
     )

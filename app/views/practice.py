@@ -4,20 +4,20 @@ from app import events
 from app.practice.steps import STEPS, Ask, answers_to, position
 from app.state import State
 from app.views.code import code_box
-from app.views.widgets import button, field, row, select, text_field
+from app.views.widgets import button, field, prose, row, select, text_field
 from workflow.presentation.markup import Html, h
 
 
 def panel(state: State) -> Html:
     number = position(state)
-    message = h("p", state.messages.get("practice"), role="status", id="practice-message")
+    message = h("p", prose(state.messages.get("practice", "")), role="status", id="practice-message")
     if number == len(STEPS):
         body = [h("h2", "Practice complete"), message, h("p", button("Start again", events.JumpToStep(0)))]
     else:
         step, answers = STEPS[number], answers_to(state, STEPS[number])
         buttons = row(
             h("button", "Check", cls="primary"),
-            step.start and button("Reset this step", events.JumpToStep(number)),
+            button("Reset this step", events.ResetStep()),
             number > 0 and button("Back", events.JumpToStep(number - 1)),
             button("Skip", events.JumpToStep(number + 1)),
         )

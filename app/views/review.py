@@ -3,7 +3,8 @@
 from typing import Literal
 
 from app import events
-from app.review_queue import QUEUES, SAMPLE, Queue, review_queue
+from app.comparing import frozen_names
+from app.review_queue import QUEUES, SAMPLE, Queue, key_on_screen, note_on, review_queue
 from app.state import State
 from app.views.evidence import side_by_side
 from app.views.verdicts import expectation_notes, marked_answer, shown, verdict_list
@@ -37,6 +38,7 @@ def main(state: State) -> Html:
     is_sample = queue.name == SAMPLE
     # In a sample the score would give away the grader's verdict, each time that it moved.
     so_far = _SAMPLE_NOTE if is_sample else f"The score is now {run.score} ({run.breakdown})."
+    owner = f"the frozen run “{frozen_names(state)[state.slot]}”" if state.slot else "this suite"
     check_sample = link(state.route, "Check a sample", {"show": SAMPLE, "case": ""}, cls="button")
     heading = card(
         "Review",
@@ -48,14 +50,12 @@ def main(state: State) -> Html:
             aria_live="polite",
         ),
         run.estimate is not None and h("p", h("strong", estimate_line(run)), id="estimate"),
-        muted(
-            "Decisions are stored in this browser and stay with these exact answers. Freeze the run to keep them in it."
-        ),
+        muted(f"Decisions stay with these exact answers of {owner}, and are in its download."),
     )
     case = run.case(queue.cases[queue.position].id) if queue.cases else None
     return join(
         heading,
-        _case(run, case, queue) if case else card(None, h("p", "This queue is empty.")),
+        _case(state, run, case, queue) if case else card(None, h("p", "This queue is empty.")),
         _judge(state, run),
     )
 
@@ -72,17 +72,24 @@ def _overrule(verdict: Verdict) -> Html | None:
 
 
 def _key(label: str, key: str, action: events.Action, cls: str | None = None) -> Html:
-    return button([label, " ", h("kbd", key, aria_hidden="true")], action, aria_keyshortcuts=key, cls=cls)
+    return button(
+        [label, " ", h("kbd", key, aria_hidden="true")],
+        action,
+        aria_keyshortcuts=key,
+        cls=cls,
+        data_repeats=isinstance(action, events.MoveInQueue),
+    )
 
 
-def _case(run: Run, case: CaseResult, queue: Queue) -> Html:
-    note = f"note-{case.id.encode().hex()}"
+def _case(state: State, run: Run, case: CaseResult, queue: Queue) -> Html:
+    note, key = f"note-{case.id.encode().hex()}", key_on_screen(case)
+    writes, hint = events.WriteReviewNote(state.scope, key).json, "Press Esc to leave the note, then P or F."
     form = h(
         "form",
         h("input", type="hidden", name="case", value=case.id),
         h("h3", case.question),
         _without_verdicts(run, case) if queue.name == SAMPLE else _with_verdicts(run, case),
-        text_field(note, "Note", "", "Press Esc to leave the note, then P or F.", key="note"),
+        text_field(note, "Note", note_on(state, key), hint, key="note", data_input=writes),
         row(
             _key("Pass", "P", events.DecideAnswer("pass"), "primary"),
             _key("Fail", "F", events.DecideAnswer("fail"), "primary"),

@@ -3,15 +3,17 @@
 from app import events
 from app.route import query
 from app.state import State
+from app.views.basis import basis
 from app.views.widgets import badge, bullets, button, callout, card, muted, prose, table, view_link
 from workflow.analysis.compare import likely_rates
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.checks.exact import LABEL
 from workflow.evaluation.counts import MEANINGS
+from workflow.formats.faulty_rows import FLAGGED
 from workflow.pipeline.settings import show_setting
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, percent, some
-from workflow.runs.run import Run
+from workflow.runs.run import STALE, Run
 
 _SUGGESTED_REPAIRS = 3
 _OUTCOMES = {
@@ -19,17 +21,20 @@ _OUTCOMES = {
     "handled": "rightly left open",
     "failed": "",
     "ungraded": "no check could decide",
+    "flagged": "a row to mend",
 }
 
 
-def score(state: State, run: Run) -> Html:
-    """The headline, and what to do next."""
+def score(state: State, run: Run, filters: Html) -> Html:
+    """The headline, what it rests on, and what to do next."""
     totals = run.totals
     low, high = likely_rates(totals)
-    numbers = {name: getattr(totals, name) for name in _OUTCOMES} | {"ungraded": totals.ungraded - totals.unanswered}
+    flagged = sum(case.is_flagged and not case.is_unanswered for case in run.cases) if totals.ungraded else 0
+    numbers = {"complete": totals.complete, "handled": totals.handled, "failed": totals.failed}
+    numbers |= {"ungraded": totals.ungraded - totals.unanswered - flagged, "flagged": flagged}
     outcomes = []
     for name, meaning in _OUTCOMES.items():
-        if name != "ungraded" or numbers[name]:
+        if numbers[name] or name in ("complete", "failed") or (name == "handled" and run.has_stages):
             explained = meaning and h("span", meaning, cls="muted")
             outcomes.append(h("li", badge(name, f"{numbers[name]:,} {name}"), explained))
     if totals.unanswered:
@@ -38,20 +43,22 @@ def score(state: State, run: Run) -> Html:
     reach = f"{percent(low)} to {percent(high)} on more cases like these"
     if totals.ungraded:
         reach = f"Up to {totals.passed + totals.ungraded:,} once all are graded: {reach}"
+    stale = STALE in run.holds and [" ", badge("warn", "stale")]
     assumed = totals.assumed_ms is not None and h("span", "Assumed time ", h("strong", amount(totals.assumed_ms, "ms")))
     return join(
         h(
             "div",
             h(
                 "div",
-                h("h2", h("strong", run.score), " cases pass", id="score", aria_live="polite"),
+                h("h2", h("strong", run.score), " cases pass", stale, id="score", aria_live="polite"),
                 muted(reach),
             ),
             h("ul", outcomes, cls="outcomes"),
             h("p", assumed, h("span", "Measured time ", h("strong", f"{run.measured_ms:,.0f} ms")), cls="times"),
             cls="score",
         ),
-        h("div", _next_steps(state, run), cls="row next"),
+        basis(state, run),
+        h("div", h("div", _next_steps(state, run), cls="row grow"), filters, cls="row next"),
     )
 
 
@@ -64,8 +71,11 @@ def _next_steps(state: State, run: Run) -> list[Child]:
         steps.append(button("Find what would fix it", events.Explain(), cls="small"))
     elif not run.has_stages or run.totals.ungraded:
         steps.append(view_link(state.route, "Pass or hold, and what it costs", "decide", cls="button small"))
-    if run.totals.ungraded:
+    if run.totals.ungraded and not all(case.trace.answer.flaw for case in run.cases if case.outcome == "ungraded"):
         steps.append(view_link(state.route, "Settle the ungraded", "review", cls="button small"))
+    if state.slot:
+        return steps
+    if any(case.outcome == "ungraded" and not case.is_flagged for case in run.cases):
         steps.append(view_link(state.route, "Ask a judge", "model", cls="button small"))
     if state.split == "test":
         steps.append(button("Back to the dev cases", events.RunAgain(), cls="small"))
@@ -74,7 +84,7 @@ def _next_steps(state: State, run: Run) -> list[Child]:
         steps.append(button(label, events.ScoreHeldOut(), cls="small"))
     if not state.workspace.is_built_in and state.workspace.source.roles:
         steps.append(view_link(state.route, "Check how the columns were read", "suite", cls="button small"))
-    return [*steps, h("span", "Open a case to see its trace.", cls="muted")]
+    return steps
 
 
 def _repair_buttons(state: State) -> list[Child]:
@@ -99,8 +109,13 @@ def _repair_buttons(state: State) -> list[Child]:
 def observations(run: Run) -> Html:
     """The counts, each with what it does not show."""
     totals = run.totals
-    rows = [[label, amount(getattr(totals, name)), shows, limit] for name, (label, shows, limit) in MEANINGS.items()]
+    counts = {name: getattr(totals, name) for name in MEANINGS}
+    rows = [
+        [label, amount(counts[name]), *about] for name, (label, *about) in MEANINGS.items() if counts[name] is not None
+    ]
     notes = model_notes(run)
+    if unknown := [MEANINGS[name][0].lower() for name in counts if counts[name] is None]:
+        notes.append(f"These answers do not show, and so nothing counts: {', '.join(unknown)}.")
     if totals.assumed_ms is not None:
         notes.append(
             "Assumed time is "
@@ -144,8 +159,9 @@ def time_sum(
 
 def caveats(run: Run) -> Html:
     """The run's warnings, and what it leaves out."""
+    warnings = [warning for warning in run.warnings if not warning.startswith(FLAGGED)]  # Those are in their rows.
     return join(
-        bool(run.warnings) and callout(h("p", prose(warning)) for warning in run.warnings[:5]),
+        bool(warnings) and callout(h("p", prose(warning)) for warning in warnings[:5]),
         muted(" ".join(scope_notes(run))),
     )
 

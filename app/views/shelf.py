@@ -1,9 +1,11 @@
 """The six slots."""
 
 from app import events
+from app.comparing import FROZEN
+from app.route import WHOLE_VIEW
 from app.shelf import SLOTS, Slot
 from app.state import State
-from app.views.widgets import badge, button, file_button, view_link
+from app.views.widgets import badge, button, file_button, link
 from workflow.presentation.markup import Html, h
 
 
@@ -21,18 +23,24 @@ def shelf(state: State) -> Html:
                 f"{len(slots)} of {SLOTS}" if len(slots) > 1 else "Freeze two or more to compare them.",
                 cls="muted grow",
             ),
-            can_compare and view_link(state.route, "Compare side by side", "compare", cls="button small"),
+            can_compare
+            and link(
+                state.route,
+                "Compare side by side",
+                {"view": "compare", "among": FROZEN, **WHOLE_VIEW},
+                cls="button small",
+            ),
             file_button("Import runs", events.ImportRuns(), "import-runs", cls="small", accept=".json", multiple=True),
             cls="row",
         ),
-        h("ol", (_slot(number, slot) for number, slot in enumerate(slots, 1)), empty, cls="slots"),
+        h("ol", (_slot(state, number, slot) for number, slot in enumerate(slots, 1)), empty, cls="slots"),
         cls="card stack tight",
     )
 
 
-def _slot(number: int, slot: Slot) -> Html:
+def _slot(state: State, number: int, slot: Slot) -> Html:
     remove = button("×", events.RemoveRun(slot.key), aria_label=f"Remove run {number}", cls="icon")
-    if not (run := slot.run):
+    if not (run := state.frozen.get(slot.key)):
         save = button("Save as it is", events.SaveDamaged(slot.key), cls="small")
         return h(
             "li",
@@ -48,16 +56,19 @@ def _slot(number: int, slot: Slot) -> Html:
         placeholder=f"Run {number}",
         aria_label=f"Name of run {number}",
         id=f"name-{slot.key}",
-        data_change=events.RenameRun(slot.key).json,
+        data_input=events.RenameRun(slot.key).json,
         autocomplete="off",
     )
-    description = f"{run.description} · {run.suite.name}"
+    changes = {"view": "workbench", "run": slot.key, "case": "", **WHOLE_VIEW}
+    opens = link(state.route, h("strong", run.score), changes, aria_label=f"Open run {number}: {run.score}")
+    suite = f" · {run.suite.name}" if run.suite.name != state.workspace.source.name else ""
     return h(
         "li",
         h("div", name, remove, cls="top"),
-        h("p", h("strong", run.score), f" ✓{run.totals.complete} ◐{run.totals.handled}", title=run.breakdown),
-        h("p", description, cls="muted clip", title=description),
-        not slot.is_stored and badge("warn", "not stored"),
-        cls="slot",
+        h("p", opens, f" ✓{run.totals.complete} ◐{run.totals.handled}", title=run.breakdown),
+        h("p", run.description + suite, cls="muted"),
+        [badge("warn", hold) for hold in run.holds],
+        not state.shelf.is_stored(slot.key) and badge("warn", "not stored"),
+        cls="slot open" if slot.key == state.slot else "slot",
         id=f"slot-{slot.key}",
     )

@@ -11,7 +11,7 @@ from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, shorten
 from workflow.runs.run import CaseResult, Run
 
-_NOT_RECORDED = muted("Not recorded.")
+NOT_RECORDED = muted("Not recorded.")
 _LISTED_HITS = 50
 _CALL_LEVELS = {"accepted": "ok", "recorded": "ok", "no_result": "idle"}
 
@@ -19,7 +19,7 @@ _CALL_LEVELS = {"accepted": "ok", "recorded": "ok", "no_result": "idle"}
 def _retrieve(run: Run, case: CaseResult) -> Html:
     retrieved = case.trace.retrieve
     if retrieved is None:
-        return muted("The suite has no documents.") if run.has_stages else _NOT_RECORDED
+        return muted("The suite has no documents.") if run.has_stages else NOT_RECORDED
     hits = retrieved.hits[:_LISTED_HITS]
     read = [_hit(run, hit, retrieved.retriever) for hit in hits if hit.read]
     unread = [_hit(run, hit, retrieved.retriever) for hit in hits if not hit.read]
@@ -59,7 +59,7 @@ def _hit(run: Run, hit: Hit, retriever: str) -> Html:
 def _extract(run: Run, case: CaseResult) -> Html:
     extracted = case.trace.extract
     if extracted is None:
-        return muted("The model reads the passages itself.") if run.candidate.kind == "model" else _NOT_RECORDED
+        return NOT_RECORDED
     facts = [
         [h("code", fact.key), f" = {fact.value} ", _from([fact.document])] for fact in extracted.facts[:_LISTED_HITS]
     ]
@@ -77,7 +77,7 @@ def _from(documents: list[str]) -> Html:
 def _check(run: Run, case: CaseResult) -> Html:
     checked, extracted = case.trace.check, case.trace.extract
     if checked is None:
-        return muted("Nothing to check.") if run.has_stages else _NOT_RECORDED
+        return muted("Nothing to check.") if run.has_stages else NOT_RECORDED
     lines: list[Child] = []
     for name, reason in checked.unusable.items():
         stated = [fact for fact in extracted.facts if fact.document == name] if extracted else []
@@ -129,7 +129,7 @@ def _call(case: CaseResult, call: ToolCall) -> Child:
 def _tools(run: Run, case: CaseResult) -> Html:
     calls, stage = tool_calls_in(case.trace), case.trace.tools
     if calls is None:
-        return _NOT_RECORDED
+        return NOT_RECORDED
     if stage is None:
         return h("p", f"Called: {', '.join(call.name for call in calls) or 'nothing'}")
     if not calls:
@@ -140,7 +140,7 @@ def _tools(run: Run, case: CaseResult) -> Html:
 def _act(run: Run, case: CaseResult) -> Html:
     lines: list[Child] = [[badge("warn", "blocked"), f" {what}"] for what in case.trace.answer.blocked]
     if case.trace.act is None:
-        return _plain(lines) if lines else _NOT_RECORDED
+        return _plain(lines) if lines else NOT_RECORDED
     for call in proposals_in(case.trace):
         effect = badge("warn", "carried out") if call.status == "carried_out" else badge("ok", "blocked")
         lines.append([effect, " ", _invocation(call.name, call.arguments), f", proposed by {call.proposed_by}"])

@@ -6,19 +6,18 @@ from app import events
 from app.editing import document_rows
 from app.state import State
 from app.views.code import checks_card
+from app.views.download import commands_for
 from app.views.editor import editor
 from app.views.widgets import (
     badge,
     button,
     callout,
     card,
-    field,
     file_button,
     muted,
     paged,
     prose,
     row,
-    select,
     table,
     text_field,
     view_link,
@@ -26,17 +25,14 @@ from app.views.widgets import (
 from app.views.workbench import problems_card
 from workflow.assistant.task import Document
 from workflow.formats.columns import IGNORE
-from workflow.formats.fields import ANSWER_FIELDS
+from workflow.formats.faulty_rows import FLAGGED
 from workflow.presentation.markup import Child, Html, h, join
-from workflow.presentation.phrases import count, shorten
+from workflow.presentation.phrases import count, shorten, some
 from workflow.sources.preview import Preview
 from workflow.sources.source import Source
 from workflow.suite.documents import FOLDER
-from workflow.suite.fields import CHECK_FIELDS
 from workflow.suite.model import Suite
 
-_ROLES = {"questions": "the questions", "answers": "recorded answers", "documents": "documents", "prices": "prices"}
-_HIDDEN_FIELDS = ("spans", "facts", "error")
 _LISTED_DOCUMENTS = 200
 _EDITABLE_DOCUMENTS = 2000
 
@@ -50,6 +46,7 @@ def main(state: State) -> Html:
         suite is not None and button("Suite settings", events.OpenForm("suite")),
         not workspace.is_built_in and button("Remove suite", events.RemoveSuite()),
     )
+    warnings = [warning for warning in suite.warnings if not warning.startswith(FLAGGED)] if suite else []
     about = suite is not None and (
         f"{count(len(suite.cases), 'case')}, "
         f"{count(len(suite.corpus.documents), 'document or passage', 'documents or passages')}. {suite.description}"
@@ -61,13 +58,15 @@ def main(state: State) -> Html:
             _next_step(state),
             workspace.is_built_in and muted("This suite is built in. Your first edit makes a copy of it."),
             actions,
-            (callout(prose(warning)) for warning in (suite.warnings[:5] if suite else [])),
+            commands_for(state),
+            (callout(prose(warning)) for warning in warnings[:5]),
         ),
         problems_card(state),
-        state.draft is not None and editor(state, state.draft),
-        (_preview(preview) for preview in workspace.previews),
-        _bring(len(workspace.source.files)),
-        suite is not None and [_cases(state, suite), _documents(state, suite)],
+        editor(state),
+        suite is not None and _cases(state, suite),
+        _files(state),
+        suite is not None and _documents(state, suite),
+        _bring(state),
         checks_card(state),
     )
 
@@ -76,21 +75,18 @@ def _next_step(state: State) -> Html | None:
     suite = state.workspace.suite
     if state.run:
         return h("p", f"It scores {state.run.score}. ", view_link(state.route, "See the results", "workbench"))
-    if state.progress or state.problems or not (suite and suite.cases):
+    if state.progress or state.problems or suite is None:
         return None
-    cure = "Drop a file of answers or some documents, or read one of the columns below as `answer`."
+    if not suite.cases:
+        return callout("It has no cases yet. Drop a table of questions, or add a case below.")
+    cure = "Drop a file of answers or some documents, or type an answer into a case."
     return callout(prose(f"Nothing has answered these cases yet. {cure}"))
 
 
-def _bring(generation: int) -> Html:
-    box = text_field(
-        f"cells-{generation}",
-        "Or paste cells from a spreadsheet, with the header row",
-        "",
-        key="cells",
-        rows=2,
-        wrap="off",
-    )
+def _bring(state: State) -> Html:
+    label = "Or paste cells from a spreadsheet, with the header row"
+    box = text_field("cells", label, state.typed.get("paste/cells", ""), rows=2, wrap="off")
+    sent = {"data_input": events.Remember("paste").json, "data_submit": events.Paste().json}
     return card(
         "Bring your own",
         h(
@@ -109,51 +105,39 @@ def _bring(generation: int) -> Html:
             file_button("Choose files", events.ReceiveFiles(), "choose-files", multiple=True),
             file_button("Choose a folder", events.ReceiveFiles(), "choose-folder", webkitdirectory=True),
         ),
-        h("form", box, h("p", h("button", "Read pasted cells")), data_submit=events.Paste().json, cls="stack tight"),
+        h("form", box, h("p", h("button", "Read pasted cells")), cls="stack tight", **sent),
     )
 
 
-def _preview(preview: Preview) -> Html:
-    file, name = preview.file, preview.file.encode().hex()
-    fields = (
-        ["id", "question", *CHECK_FIELDS, "expected_sources", "split", "note"] if preview.role == "questions" else []
-    )
-    offered = [field for field in dict.fromkeys([*fields, *ANSWER_FIELDS]) if field not in _HIDDEN_FIELDS]
-    rows = []
-    for column in preview.columns:
-        options = {IGNORE: "kept, not used"} | {
-            field: field for field in [*offered, column.field] if field and field != IGNORE
-        }
-        choice = select(
-            options,
-            column.field or IGNORE,
-            data_input=events.MapColumn(file, column.name).json,
-            aria_label=f"Read {column.name} of {file} as",
-        )
-        rows.append([column.name, choice, " · ".join(filter(None, column.samples))])
-    sheets = {"": "Choose…"} | {sheet: sheet for sheet in preview.sheets}
-    return card(
-        f"How {file} was read",
-        row(
-            field(
-                f"role-{name}",
-                "This file holds",
-                select(_ROLES, preview.role, id=f"role-{name}", data_input=events.SetRole(file).json),
-            ),
-            bool(preview.sheets)
-            and field(
-                f"sheet-{name}", "Sheet", select(sheets, "", id=f"sheet-{name}", data_input=events.ChooseSheet().json)
-            ),
-            h("p", count(preview.rows, "row"), cls="muted grow"),
-            button("Remove file", events.RemoveFile(file), cls="small"),
-        ),
-        bool(rows) and table(f"Columns of {file}", ["Column", "Read as", "First cells"], rows),
-    )
+def _files(state: State) -> Html | None:
+    """Every file can be removed here, even from a suite that cannot be read."""
+    workspace = state.workspace
+    rows: list[list[Child]] = []
+    tables = {own.file: own for own in workspace.previews}
+    for name in workspace.source.files:
+        is_own_table = name in tables and name not in ("tasks.jsonl", "expected.jsonl")
+        if workspace.suite and not (is_own_table or name in workspace.source.roles):
+            continue
+        shown, role = tables.get(name), workspace.source.roles.get(name, "questions" if name in tables else "")
+        read = button("Columns and sheet", events.ReadAgain(name), cls="small", aria_label=f"Change how {name} is read")
+        remove = button("Remove", events.RemoveFile(name), cls="small", aria_label=f"Remove {name}")
+        rows.append([name, role, _reading(shown) if shown else "", row(is_own_table and read, remove)])
+    if not rows:
+        return None
+    return card("Files", table("Files", ["File", "Holds", "Read as", "Change"], rows[:_LISTED_DOCUMENTS]))
+
+
+def _reading(table: Preview) -> str:
+    used = [f"{name}: {field}" if name != field else name for name, field in table.columns.items() if field != IGNORE]
+    sheet = f" of the sheet “{table.sheet}”" if table.sheet else ""
+    return f"{count(table.rows, 'row')}{sheet}. {some(used, 8)}"
 
 
 def _cases(state: State, suite: Suite) -> Html:
     shown, pager = paged(state.route, range(len(suite.cases)))
-    outcomes = {case.id: case.outcome for case in state.run.cases} if state.run else {}
+    outcomes = dict.fromkeys(suite.faulty, "flagged")
+    for case in state.run.cases if state.run else []:
+        outcomes[case.id] = "flagged" if case.is_flagged else case.outcome
     rows: list[list[Child]] = []
     for position in shown:
         task, expected = suite.cases[position]

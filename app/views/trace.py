@@ -5,9 +5,9 @@ from app.route import query
 from app.state import State
 from app.views.evidence import side_by_side
 from app.views.score import time_sum
-from app.views.stages import STAGE_VIEWS
-from app.views.verdicts import expectation_notes, marked_answer, missed_sources, verdict_list
-from app.views.widgets import badge, bullets, button, callout, link, muted
+from app.views.stages import NOT_RECORDED, STAGE_VIEWS
+from app.views.verdicts import expectation_notes, marked_answer, missed_sources, reason, verdict_list
+from app.views.widgets import badge, bullets, button, callout, case_heading, link, muted, row
 from workflow.analysis.causes import cause_of, explained, seems_wrong
 from workflow.analysis.explain import describe_repair
 from workflow.evaluation.counts import MEANINGS
@@ -17,37 +17,38 @@ from workflow.presentation.phrases import amount, count, shorten, some
 from workflow.runs.run import CaseResult, Run
 
 
-def trace_card(state: State, run: Run, case: CaseResult) -> Html:
-    """The open case."""
-    stages = (
-        h("li", h("h4", name.title()), h("div", show(run, case), cls="stack tight"))
+def open_case(state: State, run: Run, case: CaseResult, names: list[str]) -> Html:
+    """The case's form if that is open, and otherwise its trace. `names` are the cases in the list."""
+    if state.route.edit and not state.slot:
+        from app.views.editor import editor
+
+        if form := editor(state):
+            return form
+    stages = [
+        h("li", h("h4", name.title()), h("div", shown, cls="stack tight"))
         for name, show in STAGE_VIEWS.items()
+        if (shown := show(run, case)) is not NOT_RECORDED
+    ]
+    flaw = " ".join(filter(None, [case.expected.flaw, *(own.trace.answer.flaw for own in case.attempts)]))
+    done = h(
+        "div", h("h3", "What the assistant saw and did"), h("ol", stages, cls="timeline"), work(run, case), cls="stack"
     )
     return h(
         "section",
-        h(
-            "div",
-            h("h2", f"{case.id}: {shorten(case.question, 1000)}", cls="grow"),
-            link(state.route, "Close", {"case": ""}, cls="button small"),
-            cls="row",
-        ),
+        case_heading(state.route, f"{case.id}: {shorten(case.question, 1000)}", names),
+        case.is_flagged and callout(row(h("p", reason(flaw)), _edit_link(state, case, "Mend it"))),
         (not run.has_stages or any(verdict.grader for verdict in case.checks)) and side_by_side(run, case),
-        h(
-            "div",
-            h(
-                "div",
-                h("h3", "What the assistant saw and did"),
-                h("ol", stages, cls="timeline"),
-                work(run, case),
-                cls="stack",
-            ),
-            h("div", _evaluator(state, run, case), cls="evaluator stack"),
-            cls="trace",
-        ),
+        h("div", done, h("div", _evaluator(state, run, case), cls="evaluator stack"), cls="trace"),
         cls="card stack",
         id="trace",
         tabindex="-1",
     )
+
+
+def _edit_link(state: State, case: CaseResult, label: str) -> Html | None:
+    cases = state.workspace.suite.cases if state.workspace.suite and not state.slot else []
+    position = next((number for number, own in enumerate(cases) if own.task.id == case.id), None)
+    return None if position is None else link(state.route, label, {"edit": f"case:{position}"}, cls="button small")
 
 
 def work(run: Run, case: CaseResult) -> Html:
@@ -55,10 +56,8 @@ def work(run: Run, case: CaseResult) -> Html:
     counts, usage, timing = case.counts, case.trace.usage, case.trace.timing
     parts = []
     if usage and (usage.model or usage.tokens_in is not None):
-        parts.append(
-            f"{usage.model + ': ' if usage.model else ''}{amount(usage.tokens_in)} tokens in, "
-            f"{amount(usage.tokens_out)} out"
-        )
+        tokens = usage.tokens_in is not None and f"{amount(usage.tokens_in)} tokens in, {amount(usage.tokens_out)} out"
+        parts.append(": ".join(filter(None, [usage.model, tokens or ""])))
     if timing and timing.latency_ms is not None:
         parts.append(f"latency {amount(timing.latency_ms, 'ms')}")
     if timing and (timing.calls or timing.reused):
@@ -85,8 +84,6 @@ def _evaluator(state: State, run: Run, case: CaseResult) -> Child:
         [badge(outcome_of(item.checks)), f" trial {item.trace.trial}: {shorten(item.trace.answer.text or '', 160)}"]
         for item in case.attempts
     ]
-    suite = state.workspace.suite
-    position = next(number for number, own in enumerate(suite.cases) if own.task.id == case.id) if suite else 0
     return [
         h("h3", "The evaluator's verdict ", badge(case.outcome)),
         muted("The assistant could see none of this."),
@@ -109,14 +106,14 @@ def _evaluator(state: State, run: Run, case: CaseResult) -> Child:
                 {"view": "review", "show": "all", "case": case.id},
                 cls="button small",
             ),
-            button("Edit this case", events.OpenForm("case", str(position)), cls="small"),
+            _edit_link(state, case, "Edit this case"),
             cls="row",
         ),
     ]
 
 
 def _diagnosis(state: State, run: Run, case: CaseResult) -> Child:
-    if state.split != "dev":
+    if run.suite.split == "test":
         return muted("Held-out cases are not explained: tuning on them would use them up.")
     if not state.can_replay or case.outcome != "failed":
         cause = cause_of(run, case)

@@ -1,5 +1,6 @@
 """The evaluator's side of a case: each verdict with its reason, and the words that decided it."""
 
+import re
 from collections.abc import Callable
 
 from app.views.widgets import badge, prose
@@ -10,6 +11,7 @@ from workflow.runs.run import CaseResult
 from workflow.text.terms import locate
 
 _LONGEST_SHOWN = 20_000
+_QUOTED = re.compile("(“[^”]*”)")
 
 
 def shown(text: str) -> Child:
@@ -51,6 +53,11 @@ def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
     return join(parts, text[done:], len(whole) > length and "…")
 
 
+def reason(text: str) -> Html:
+    """A verdict's reason. What it quotes is the user's own text, and is left exactly as it is."""
+    return join(part if number % 2 else prose(part) for number, part in enumerate(_QUOTED.split(text)))
+
+
 def verdict_list(case: CaseResult, extra: Callable[[Verdict], Child] = lambda verdict: None) -> Html:
     """Each verdict with its reason, and whatever `extra` adds to it."""
     items = (
@@ -63,7 +70,7 @@ def verdict_list(case: CaseResult, extra: Callable[[Verdict], Child] = lambda ve
                 " ",
                 verdict.grader and f"({verdict.grader} grader) ",
                 verdict.judge and f"(judge: {verdict.judge}) ",
-                verdict.explanation,
+                reason(verdict.explanation),
             ),
             extra(verdict),
         )

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from app import events
-from app.route import Route, query, to_url
-from workflow.presentation.markup import Child, Html, h, join
+from app.route import WHOLE_VIEW, Route, query, to_url
+from workflow.formats.advice import without_flags
+from workflow.presentation.markup import Child, Html, h, join, with_code
 from workflow.validation.errors import Problem
 from workflow.validation.options import Option
 
@@ -23,6 +24,7 @@ SYMBOLS = {
     **dict.fromkeys(("ungraded", "unknown"), "?"),
     "handled": "◐",
     "warn": "!",
+    "flagged": "⚑",
     "idle": "–",
 }
 
@@ -54,7 +56,7 @@ def link(route: Route, label: Child, changes: dict[str, Any], **attributes: Any)
 
 def view_link(route: Route, label: Child, view: str, **attributes: Any) -> Html:
     """A link to another view, with its filters cleared."""
-    return link(route, label, {"view": view, "page": 1, "show": "", "search": ""}, **attributes)
+    return link(route, label, {"view": view, **WHOLE_VIEW}, **attributes)
 
 
 def case_link(route: Route, name: str, label: Child = None) -> Html:
@@ -62,7 +64,7 @@ def case_link(route: Route, name: str, label: Child = None) -> Html:
     return link(
         route,
         label or name,
-        {"case": name},
+        {"case": name, "edit": ""},
         id=f"case-{name.encode().hex()}",
         aria_current="true" if route.case == name else None,
     )
@@ -97,8 +99,8 @@ def bullets(items: Iterable[Child]) -> Html:
 
 
 def prose(text: str) -> Html:
-    """A message, with what is between backticks set as code."""
-    return join(h("code", part) if number % 2 else part for number, part in enumerate(text.split("`")))
+    """One of the engine's messages, in the page's terms."""
+    return with_code(without_flags(text))
 
 
 def problem_list(problems: Sequence[Problem]) -> Html:
@@ -205,25 +207,44 @@ def option_field(option: Option, text: str, error: str = "", prefix: str = "", *
     return text_field(name, about.label, text, about.help, error, key=option.name, cls=cls, **attributes)
 
 
-def route_choice(name: str, label: str, options: Mapping[str, str], chosen: str) -> Html:
+def route_choice(name: str, label: str, options: Mapping[str, str], chosen: str, cls: str = "") -> Html:
     """A list that sets the field of the route that it is named after."""
     return field(
         f"{name}-choice",
         label,
         select(options, chosen, id=f"{name}-choice", name=name, data_input=events.Choose().json),
+        cls=cls,
     )
 
 
-def paged(route: Route, items: Sequence[Item]) -> tuple[Sequence[Item], Html]:
-    """The items on the route's page, and the links to the others."""
+def paged(route: Route, items: Sequence[Item], showing: int | None = None) -> tuple[Sequence[Item], Html]:
+    """The items on the route's page, or on the one that has position `showing`, and the links to the others."""
     pages = max(1, math.ceil(len(items) / PAGE_SIZE))
-    page = max(1, min(route.page, pages))
+    page = max(1, min(route.page, pages)) if showing is None else 1 + showing // PAGE_SIZE
     start = (page - 1) * PAGE_SIZE
     if pages == 1:
         return items, join()
     shown = items[start : start + PAGE_SIZE]
     return shown, row(
-        page > 1 and link(route, "Previous", {"page": page - 1}, cls="button", id="previous-page"),
+        page > 1 and _page_link(route, "Previous", page - 1),
         h("span", f"{start + 1:,} to {start + len(shown):,} of {len(items):,}", cls="muted"),
-        page < pages and link(route, "Next", {"page": page + 1}, cls="button", id="next-page"),
+        page < pages and _page_link(route, "Next", page + 1),
     )
+
+
+def _page_link(route: Route, label: str, page: int) -> Html:
+    changes = {"page": page, "case": ""}
+    return link(route, label, changes, cls="button", id=f"{label.lower()}-page", data_repeats=True)
+
+
+def case_heading(route: Route, title: str, names: Sequence[str]) -> Html:
+    """The title of the open case, with the ways to its neighbours among `names`, and back to the list."""
+    position = names.index(route.case) if route.case in names else 0
+    steps = []
+    for label, key, to in (("Previous", "K", position - 1), ("Next", "J", position + 1)):
+        if 0 <= to < len(names):
+            named = {"id": f"{label.lower()}-case", "aria_label": f"{label} case", "aria_keyshortcuts": key}
+            steps.append(link(route, label, {"case": names[to]}, cls="button small", data_repeats=True, **named))
+    close = link(route, "Close", {"case": "", "page": 1 + position // PAGE_SIZE}, cls="button small")
+    place = h("span", f"{position + 1:,} of {len(names):,}", cls="muted")
+    return h("div", h("h2", title, cls="grow"), h("div", place, steps, close, cls="row"), cls="row heading")

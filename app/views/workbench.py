@@ -4,44 +4,40 @@ from importlib import import_module
 
 from app import events
 from app.state import State
-from app.views.grid import grid
+from app.views.grid import filters, grid
 from app.views.score import observations, score
-from app.views.widgets import button, callout, card, problem_list, view_link
+from app.views.widgets import button, callout, card, muted, problem_list, view_link
 from app.workspace import MODEL, PYTHON
 from workflow.presentation.markup import Html, h, join
 
 
 def main(state: State) -> Html:
     """The results, or why there are none."""
-    own_form = {PYTHON: "code", MODEL: "model"}.get(state.candidate) if state.workspace.suite else None
+    has_form = state.workspace.suite is not None and not state.slot
+    own_form = {PYTHON: "code", MODEL: "model"}.get(state.candidate) if has_form else None
     form = own_form and import_module(f"app.views.{own_form}").assistant_card(state)
-    if state.run is None:
-        return join(no_run(state), form)
     run = state.run
+    if run is None and state.route.edit and state.progress and state.live.latest:
+        run = state.live.latest.run  # The form that is being typed in must stay on the screen.
+    if run is None:
+        return join(no_run(state), form)
     has_meaning = bool(run.meaning or run.totals.ungraded or run.estimate)
     panel = has_meaning and import_module("app.views.meaning").meaning_panel(state, run)
-    return join(card(None, score(state, run), panel, grid(state, run), aria_label="Results"), form)
+    heading = muted("Running again…") if state.run is None else score(state, run, filters(state, run))
+    return join(card(None, heading, panel, grid(state, run), aria_label="Results", id="results"), form)
 
 
 def detail(state: State) -> Html:
-    """The open case, and the counts."""
-    if state.run is None:
-        return join()
-    case = state.run.case(state.route.case) if state.route.case else None
-    trace = case is not None and import_module("app.views.trace").trace_card(state, state.run, case)
-    return join(trace, observations(state.run))
+    """The counts."""
+    return observations(state.run) if state.run else join()
 
 
 def problems_card(state: State) -> Html | None:
     """What is wrong with the files, if anything is."""
     if not (problems := state.problems):
         return None
-    where = state.route.view != "suite" and view_link(state.route, "See how the files were read", "suite")
-    cure = h(
-        "p",
-        "No score is given until all are mended. Change the file and drop it here again, or remap its columns. ",
-        where,
-    )
+    where = state.route.view != "suite" and view_link(state.route, "See the files", "suite")
+    cure = h("p", "Remove the file, change how it is read, or drop a corrected one. ", where)
     return card(
         "These files cannot be used yet", h("div", callout(problem_list(problems), level="fault"), role="alert"), cure
     )

@@ -10,18 +10,18 @@ def test_own_code_runs_only_at_the_press_of_its_button(tab):
     assert tab.state.run is None
     assert tab.do(events.RunFunction()).score == "2 of 6"
     assert tab.host.allowed_silence == 60
-    assert tab.reopened().state.run is None
+    assert tab.reopened().score == "2 of 6"
 
-    tab.do(events.Remember("code", fields={"checks": "def check_never(answer):\n    return False"}))
+    tab.type("code", checks="def check_never(answer):\n    return False")
     assert tab.do(events.UseChecks(is_on=True)).score == "0 of 6"
     assert tab.do(events.UseChecks(is_on=False)).score == "2 of 6"
 
 
 def test_a_function_s_answers_last_until_a_task_changes(tab):
     tab.go("suite=routing&candidate=python").do(events.CopySuite())
-    tab.do(events.Remember("code", fields={"assistant": ALWAYS_REVIEW}), events.RunFunction())
+    tab.type("code", assistant=ALWAYS_REVIEW).do(events.RunFunction())
     assert tab.open_form("case", 0).edit(label="review").score == "3 of 6"
-    assert tab.edit(question="Another question?").state.run is None
+    assert tab.edit(question="Another question?").state.run.cases[0].is_flagged
 
 
 def test_the_page_the_api_and_the_command_make_the_same_model_run(tab, server, cli):
@@ -37,7 +37,8 @@ def test_the_page_the_api_and_the_command_make_the_same_model_run(tab, server, c
 def test_a_model_s_answers_belong_to_the_prompt_that_made_them(tab, server):
     tab.go("suite=routing").connect(server.url).do(events.AskModel())
     assert tab.state.run is not None
-    assert tab.do(events.Remember("assistant routing", fields={"prompt": "Be terse."})).state.run is None
+    assert "given before you changed the prompt" in tab.type("assistant", prompt="Be terse.").text
+    assert "HOLD: stale answers" in tab.reopened().go("view=decide").text
 
 
 def test_a_request_that_fails_leaves_the_earlier_answers(tab, server):

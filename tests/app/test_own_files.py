@@ -1,7 +1,7 @@
 import pytest
 
 from app import events
-from app.forms import FORMS
+from app.editing import form_at
 from tests.support.builders import CASES, workbook, write_files
 from workflow import run
 from workflow.formats.files import Folder, make_zip
@@ -17,7 +17,7 @@ ARRIVALS = {
     "folder": [{"shop/questions.csv": QUESTIONS, "shop/monday.csv": ANSWERS, "shop/README.md": "Hi"}],
     "one workbook": [{"book.xlsx": workbook({"Cases": QUESTION_ROWS, "Replies": ANSWER_ROWS})}],
     "corrected": [
-        {"questions.csv": "id,question,must_sya\n1,Open?,9\n", "a.csv": ANSWERS},
+        {"questions.csv": "id,question,must_say\n1,Open?,9\n2,Shut?,\n", "a.csv": ANSWERS},
         {"questions.csv": QUESTIONS},
     ],
 }
@@ -53,22 +53,13 @@ def downloaded_digest(tab, tmp_path, **options):
     return run(tmp_path / "suite.zip", **options).digest
 
 
-def test_pasted_cells_with_unknown_columns_are_previewed_and_remapped(tab, tmp_path):
+def test_pasted_cells_with_unknown_columns_are_previewed_with_a_guess_for_each(tab, tmp_path):
     tab.do(events.Paste({"cells": "Asked\tWanted\tSaid\nOpen?\t9\tAt 9\n"}))
-    assert tab.state.route.view == "suite"
-    assert "no `question` column" in str(tab.state.problems[0])
+    assert tab.state.intake.draft.previews[0].columns == {"Asked": "question", "Wanted": "reference", "Said": "answer"}
     assert "At 9" in tab.text
-    for column, field in {"Asked": "question", "Wanted": "must_say", "Said": "answer"}.items():
-        tab.do(events.MapColumn("pasted 1.tsv", column, field))
-    assert tab.reopened().score == "1 of 1"
+    assert tab.reopened().state.suites == {}
+    assert tab.do(events.MapColumn("pasted.tsv", "Wanted", "must_say")).accept().reopened().score == "1 of 1"
     assert downloaded_digest(tab, tmp_path) == tab.state.run.digest
-
-
-def test_questions_without_recognised_answers_lead_to_the_preview(tab):
-    tab.drop({"faq.csv": "Question,Expected answer,What it said\nOpen?,nine,At 9\n"})
-    assert tab.state.route.view == "suite"
-    assert "Nothing has answered these cases yet" in tab.text
-    assert "It scores 1 of 1" in tab.do(events.MapColumn("faq.csv", "What it said", "answer")).text
 
 
 def test_a_file_s_role_can_be_changed(tab):
@@ -77,23 +68,23 @@ def test_a_file_s_role_can_be_changed(tab):
     assert tab.state.workspace.source.roles == {"first.csv": "questions", "second.csv": "answers"}
     assert tab.score == "1 of 1"
 
-    tab.do(events.SetRole("second.csv", "questions"))
+    tab.do(events.ReadAgain("second.csv"), events.SetRole("second.csv", "questions")).accept()
     assert tab.state.workspace.source.roles == {"first.csv": "answers", "second.csv": "questions"}
     assert tab.reopened().score == "0 of 1"
 
-    tab.do(events.SetRole("first.csv", "documents"))
+    tab.do(events.ReadAgain("first.csv"), events.SetRole("first.csv", "documents")).accept()
     assert [document.file for document in tab.state.workspace.suite.corpus.documents] == ["first.csv"]
 
 
-def test_one_of_two_fitting_sheets_can_be_chosen(tab):
+def test_a_sheet_can_be_chosen_and_chosen_again_and_the_page_says_which_it_read(tab):
     header = ["question", "must_say", "answer"]
     tab.drop(
         {"book.xlsx": workbook({"Monday": [header, ["Open?", 9, "At 8"]], "Friday": [header, ["Open?", 9, "At 9"]]})}
     )
-    assert tab.state.run is None
-    assert tab.state.workspace.previews[0].sheets == ["Monday", "Friday"]
-    assert tab.do(events.ChooseSheet("Friday")).score == "1 of 1"
-    assert tab.reopened().score == "1 of 1"
+    assert tab.state.intake.draft.previews[0].sheets == ["Monday", "Friday"]
+    assert tab.do(events.ChooseSheet("book.xlsx", "Friday")).accept().reopened().score == "1 of 1"
+    assert "of the sheet “Friday”" in tab.go("view=suite").text
+    assert tab.do(events.ReadAgain("book.xlsx"), events.ChooseSheet("book.xlsx", "Monday")).accept().score == "0 of 1"
 
 
 def test_a_removed_suite_leaves_storage_and_undo_brings_it_back(tab):
@@ -118,8 +109,8 @@ def test_a_zip_runs_like_the_built_in_suite_and_runs_no_code(tab):
 
 def test_editing_a_built_in_suite_copies_it_and_leaves_frozen_runs_alone(tab, tmp_path):
     tab.freeze().open_form("case", 6).edit(faults="printer.queue = explode")
-    assert "is not a fault" in tab.state.draft.errors["faults"]
-    assert tab.state.workspace.is_built_in
+    assert "is not a fault" in tab.errors["faults"]
+    assert tab.state.run.case("printer").is_flagged
 
     tab.edit(faults="", answers="printer.queue = 4 jobs").go("tools=1")
     assert tab.state.run.case("printer").outcome == "complete"
@@ -132,10 +123,10 @@ def test_retyping_any_field_as_it_is_shown_changes_nothing(tab):
     fingerprint = tab.state.run.suite.fingerprint
     cases = [("case", position) for position in range(9)]
     for kind, target in [*cases, ("document", 12), ("document", 17), ("suite", "")]:
-        draft = tab.open_form(kind, target).state.draft
-        typed = [field.name for field in FORMS[kind] if field.codec.control != "checkbox"]
-        tab.edit(**{name: draft.texts[name] + " " for name in typed})
-        assert draft.errors == {}
+        form = form_at(tab.state, tab.open_form(kind, target).state.route.edit)
+        typed = [field for field in form.fields if field.codec.control != "checkbox"]
+        tab.edit(**{field.name: field.text_in(form.row) + " " for field in typed})
+        assert tab.errors == {}
         assert tab.state.run.suite.fingerprint == fingerprint
 
 
@@ -143,10 +134,10 @@ def test_an_empty_suite_grows_by_documents_cases_and_file_policies(tab):
     tab.do(events.StartEmpty()).drop({"old.md": "The ferry leaves at 8."})
     tab.open_form("document").edit(text="The ferry leaves at 9.")
     tab.open_form("case").edit(question="When does the ferry leave?")
-    assert "has no check" in tab.state.draft.errors["must_say"]
+    assert "has no check" in tab.errors["must_say"]
     assert tab.edit(must_say="8").score == "0 of 1"
 
-    assert "no `as_of`" in str(tab.open_form("document", 0).edit(expires="2026-01-01").state.draft.errors)
+    assert "no `as_of`" in str(tab.open_form("document", 0).edit(expires="2026-01-01").errors)
     tab.open_form("suite").edit(eligible_sources="desk")
     assert tab.open_form("file", "old.md").edit(source="desk").score == "1 of 1"
 
@@ -178,13 +169,13 @@ def test_an_audit_s_suggestion_is_one_click(tab):
     assert tab.score == "18 of 20"
 
 
-def test_a_copy_keeps_its_name_through_later_edits_and_undo_never_reaches_another_suite(tab):
+def test_a_copy_keeps_its_name_through_later_edits_and_undo_leads_back_to_it(tab):
     tab.open_form("case", 0).edit(note="a").edit(note="ab")
     tab.open_form("suite").edit(refusals="No.").edit(refusals="")
     assert list(tab.state.suites.values()) == ["campus (copy)"]
     assert tab.state.workspace.suite.policy.refusals == []
 
     tab.open_form("case", 0).do(events.RemoveRow()).go("suite=routing").do(events.Undo())
-    assert tab.state.workspace.key == "routing"
+    assert tab.score == "7 of 9"
     assert len(tab.state.suites) == 1
     assert tab.open_form("suite").edit(name="Mine").state.run.suite.name == "Mine"

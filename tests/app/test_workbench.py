@@ -55,7 +55,7 @@ def test_every_control_holds_an_action_that_can_be_read(tab):
         page = "".join(tab.go(f"view={view}&case=1&practice=1").host.regions.values())
         sent += re.findall(r'data-(?:click|input|change|submit|files)="([^"]*)"', page)
     kinds = {type(events.read_action(json.loads(html.unescape(action)))) for action in sent}
-    assert {events.SetRole, events.ToggleCompared, events.DecideAnswer, events.WriteNotes} <= kinds
+    assert {events.ReadAgain, events.ChangeForm, events.ToggleCompared, events.DecideAnswer, events.WriteNotes} <= kinds
 
 
 def test_a_url_reproduces_the_view_and_nonsense_in_it_is_ignored():
@@ -131,7 +131,7 @@ def test_an_import_that_does_not_fit_or_is_damaged_changes_nothing(tab):
 
 def write_notes(tab, **fields):
     empty = dict.fromkeys(BLOCKABLE, "false") | {"acceptable": "", "review": "", "remarks": ""}
-    return tab.do(events.WriteNotes(decided(tab.state).keys, empty | fields))
+    return tab.do(events.WriteNotes(decided(tab.state).keys, "", empty | fields))
 
 
 def test_notes_are_exported_beside_the_run_and_come_back(tab):
@@ -179,6 +179,8 @@ def test_reviews_survive_a_reload_and_can_be_cleared(tab):
     tab.go("suite=tickets&view=review").do(events.Remember("review", "by", "owner"))
     tab.do(events.DecideAnswer("pass", fields={"case": "brakes", "note": "Good."}))
     tab.do(events.DecideAnswer("fail", fields={"case": "brakes", "note": "Stale."}))
+    assert tab.state.run.cases[2].outcome == "ungraded"
+    tab.do(events.DecideAnswer("fail"))
     again = tab.reopened()
     first, _, third, *_ = again.state.run.cases
     assert (first.outcome, first.checks[-1].decided_by, first.checks[-1].note) == ("complete", "owner", "Good.")

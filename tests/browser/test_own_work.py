@@ -27,7 +27,7 @@ def test_two_spreadsheets_give_wrong_answers_a_month_s_cost_and_a_verdict(bench)
     bench.page.keyboard.press("n")
     bench.page.keyboard.type("A slip of the pen.")
     for key in ("Escape", "p", "f"):
-        bench.page.keyboard.press(key)
+        bench.idle().page.keyboard.press(key)
     bench.shows("2 of 2 decided. The score is now 19 of 20").reload().shows("19 of 20").page.keyboard.press("k")
     bench.shows("Decided by owner: “A slip of the pen.”")
 

@@ -20,10 +20,10 @@ def test_freeze_six_compare_reload_export_and_import(bench, tmp_path):
     bench.field("Name of run 1").fill(MARKUP)
     page.keyboard.press("Enter")
     bench.idle().view("compare").shows(MARKUP, "#detail").shows("More than one setting differs").shows("may be chance")
-    bench.open_case("robotics").shows("Retrieve", "tr.differs").shows("3 × 1 + 2 × 4 + 1 × 12 = 23 ms", "#trace")
+    bench.open_case("robotics").shows("Retrieve", ".differs").shows("3 × 1 + 2 × 4 + 1 × 12 = 23 ms", "#trace")
     for number in (3, 4, 5, 6):
         bench.set(f"Run {number}", False)
-    bench.shows("Tools", "tr.differs th").reload().has_frozen(6).shows("Tools", "tr.differs th")
+    bench.shows("Tools", ".differs h3").reload().has_frozen(6).shows("Tools", ".differs h3")
     assert page.locator("main img, main b").count() == 0
 
     exported = bench.download("Export JSON")

@@ -2,13 +2,20 @@
 
 import asyncio
 import html
+import io
 import json
 import re
+import shlex
+import zipfile
+from contextlib import chdir, redirect_stderr, redirect_stdout
 
 from app import events
 from app.controller import App
+from app.editing import form_at, unsaved_in
 from app.host import OfferedFile
 from tests.support.builders import as_bytes
+from workflow import load_run
+from workflow.cli import main
 from workflow.execution.local import LocalPorts
 from workflow.models.local import HttpTransport
 
@@ -26,6 +33,7 @@ class MemoryHost:
 
     def download(self, name, media_type, data):
         self.downloads.append(data)
+        self.download_name = name
 
     def allow_silence(self, seconds):
         self.allowed_silence = seconds
@@ -105,9 +113,23 @@ class Tab:
         return self.do(events.OpenForm(kind, str(target)))
 
     def edit(self, **texts):
-        draft = self.state.draft
-        fields = {f"field.{name}": text for name, text in texts.items()}
-        return self.do(events.ChangeForm(draft.kind, draft.target, fields))
+        for name, text in texts.items():
+            state, field = self.state, "recorded.answer" if name == "answer" else name
+            self.do(events.ChangeForm(state.workspace.key, state.candidate, state.route.edit, f"field.{field}", text))
+        return self
+
+    @property
+    def errors(self):
+        """What the open form says is wrong, by field."""
+        form = form_at(self.state, self.state.route.edit)
+        return (form.flaws or {}) | {name: own.error for name, own in unsaved_in(self.state, form).items()}
+
+    def type(self, form, **fields):
+        return self.do(*(events.Remember(self.state.own_form(form), name, text) for name, text in fields.items()))
+
+    def accept(self):
+        assert self.state.intake.examined.problems == []
+        return self.do(events.AcceptFiles())
 
     def connect(self, url, **fields):
         return self.do(events.ChangeConnection({"endpoint": url, "model": "m", **fields}))
@@ -122,3 +144,19 @@ class Tab:
     @property
     def text(self):
         return html.unescape(re.sub("<[^>]+>", "", " ".join(self.host.regions.values())))
+
+
+def scored_by_the_command(tab, folder):
+    """Downloads the suite, and runs the commands that the page shows. Gives the last run, and whether it passed."""
+    tab.go("view=suite&edit=").do(events.DownloadSuite())
+    shown = re.search(r'id="commands">(.*?)</pre>', tab.host.regions["main"], re.DOTALL)[1]
+    folder.mkdir()
+    (folder / tab.host.download_name).write_bytes(tab.host.downloads[-1])
+    with chdir(folder), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as errors:
+        *making, gating = map(shlex.split, html.unescape(shown).splitlines())
+        for command in making:
+            if command[0] == "python3":
+                zipfile.main(command[3:])
+            else:
+                assert main(command[1:]) == 0, errors.getvalue()
+        return load_run(gating[-1]), main(gating[1:]) == 0

@@ -35,6 +35,8 @@ class SuiteFile(msgspec.Struct):
     cost: CostModel | None = None
     gate: Gate | None = None
     prompt: str = ""
+    answered_by: str = ""
+    own_checks: list[str] = []
 
 
 def _row(name, required, *records):
@@ -44,7 +46,7 @@ def _row(name, required, *records):
         field.name: cell_types.get(field.type, field.type)
         for record in records
         for field in msgspec.structs.fields(record)
-        if field.name != "held_out"
+        if field.name not in ("held_out", "flaw")
     }
     fields |= {"id": str | int, "split": Literal["dev", "test"]}
     return msgspec.defstruct(

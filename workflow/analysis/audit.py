@@ -17,6 +17,7 @@ from workflow.checks.reference import REFERENCE
 from workflow.checks.terms import MUST_NOT_SAY, MUST_SAY
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.evaluator import Evaluator
+from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.verdict import PASSING, Verdict, outcome_of
 from workflow.pipeline.index_cache import IndexCache
 from workflow.presentation.phrases import count, quoted, shorten
@@ -54,10 +55,14 @@ class Weakness(Struct, frozen=True, omit_defaults=True):
 
 
 def audit(
-    suite: Suite, indexes: IndexCache, runs: Sequence[Run] = (), current: Run | None = None
+    suite: Suite,
+    indexes: IndexCache,
+    runs: Sequence[Run] = (),
+    current: Run | None = None,
+    own_checks: OwnChecks | None = None,
 ) -> Steps[list[Weakness]]:
     """The findings, grouped by cause. Passing answers in `runs` and `current` are what the probes edit."""
-    evaluator = evaluator_for(suite)
+    evaluator = evaluator_for(suite, own_checks)
     earlier, latest = _by_question(runs), _by_question([current] if current else [])
     found = list(_duplicates(suite.cases))
     for done, case in enumerate(suite.cases, 1):
@@ -65,8 +70,7 @@ def audit(
         found += [Weakness(name, "contradiction", message) for message in _contradictions(case, evaluator)]
         found += [Weakness(name, "unsuppliable", message) for message in unsuppliable(case, indexes)]
         if case.expected.checks_answer and not case.task.asks:
-            answers = [result.trace.answer.text or "" for result in earlier[question] + latest[question]]
-            found += _passing_probes(case, evaluator, answers)
+            found += _passing_probes(case, evaluator, earlier[question] + latest[question])
         own = [result for result in earlier[question] if result.id == name]
         if runs and len(own) == len(runs):
             found += _saturated(name, own)
@@ -98,14 +102,22 @@ def _verdicts_on(text: str, evaluator: Evaluator, question: str, expected: Expec
     return [replace(verdict, status="pass") if verdict.check in conduct else verdict for verdict in verdicts]
 
 
-def _passing_probes(case: Case, evaluator: Evaluator, answers: list[str]) -> Iterator[Weakness]:
+def _passing_probes(case: Case, evaluator: Evaluator, results: list[CaseResult]) -> Iterator[Weakness]:
+    answers = [attempt.trace.answer.text or "" for result in results for attempt in result.attempts]
+    # A person or a grader may have passed one that the checks alone would not.
+    accepted = [result.trace.answer.text or "" for result in results if result.passed]
+
     def passes(text: str, expected: Expectation = case.expected) -> bool:
         return outcome_of(_verdicts_on(text, evaluator, case.task.question, expected)) in PASSING
 
     def is_cure(term: str, wrong: str) -> bool:
         """It has to stop the probe, and spare every answer that is known to be right."""
         stricter = replace(case.expected, must_not_say=[*MUST_NOT_SAY.of(case.expected), term.split(" | ")])
-        return not passes(wrong, stricter) and all(passes(text, stricter) for text in right)
+        return not passes(wrong, stricter) and not any(is_forbidden(text, stricter) for text in [*right, *accepted])
+
+    def is_forbidden(text: str, expected: Expectation) -> bool:
+        verdicts = _verdicts_on(text, evaluator, case.task.question, expected)
+        return any(verdict.check == MUST_NOT_SAY.column and verdict.status != "pass" for verdict in verdicts)
 
     candidates = [*answers, *(corrected(answer, case) for answer in answers), plainest_answer(case)]
     right = [text for text in dict.fromkeys(candidates) if text and passes(text)]

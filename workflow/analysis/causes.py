@@ -3,7 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
+from workflow.analysis.stages import at_a_glance
 from workflow.assistant.passages import passages_in
+from workflow.assistant.trace import STAGES
 from workflow.checks import CHECK_NAMED
 from workflow.checks.grounded import GROUNDED
 from workflow.checks.reference import REFERENCE
@@ -143,3 +145,12 @@ def cause_lines(run: Run) -> list[str]:
             labels = Counter(cause.label for cause in causes).most_common()
             lines.append(f"{count(len(causes), *names)}: {', '.join(f'{times:,} {label}' for label, times in labels)}")
     return lines
+
+
+def stage_at_fault(run: Run, case: CaseResult) -> str:
+    """The first stage in which the record shows a fault, for a case that failed or looks wrong. Empty if unknown."""
+    if run.has_stages and case.outcome == "failed" and not any(verdict.grader for verdict in case.checks):
+        faulty = (stage for stage, glance in zip(STAGES, at_a_glance(case), strict=True) if glance.level == "fault")
+        return next(faulty, "")
+    cause = cause_of(run, case) if case.outcome == "failed" or seems_wrong(case) else None
+    return (cause and cause.stage) or ""

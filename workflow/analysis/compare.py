@@ -61,13 +61,13 @@ def prompt_diff(before: str, after: str) -> list[tuple[str, str]]:
 
 def setting_label(name: str) -> str:
     """The name for people of a key of `differing_settings`."""
-    return SETTINGS[name].about.label if name in SETTINGS else name.capitalize()
+    return SETTINGS[name].about.label if name in SETTINGS else "Answered by"
 
 
 def warnings_about(runs: Sequence[Run]) -> list[str]:
     """Why comparing these runs may mislead."""
     warnings = []
-    differing = [name for name in differing_settings(runs) if name != "rates"]
+    differing = [setting_label(name) for name in differing_settings(runs) if name != "rates"]
     if len(differing) > 1:
         warnings.append(
             f"More than one setting differs ({', '.join(differing)}), so no change can be credited to one of them."

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from workflow.analysis.reports.meaning_notes import error_notes, estimate_line
 from workflow.checks.exact import LABEL
-from workflow.presentation.phrases import amount, count
+from workflow.presentation.phrases import amount, count, some
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import Run
 from workflow.suite.policy import Gate
@@ -37,7 +37,7 @@ class NeedsBaseline(InputError):
 def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> GateResult:
     """Applies `gate`, or else the suite's own. Raises `NeedsBaseline` if only a cost comparison remains."""
     gate = gate or run.suite.policy.gate
-    holds = _holds_on_answers(run, gate)
+    holds = [*run.holds.items(), *_holds_on_answers(run, gate)]
     remarks = [
         f"`{name}` was not recorded, so it could not block."
         for name in gate.block_on
@@ -95,6 +95,9 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
             blocking.append(f"{name.replace('_', ' ')} ({found})")
     if blocking:
         holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
+    # Otherwise a blocking error could be hidden by breaking its row.
+    if flagged := [case.id for case in run.cases if case.is_flagged]:
+        holds.append(("faulty rows", f"A row is faulty, or an answer is missing, in: {some(flagged)}. Mend them."))
     if totals.unanswered:
         reason = f"The service never answered {count(totals.unanswered, 'case')}. Run it again."
         holds.append(("service outage", reason))

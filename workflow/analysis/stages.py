@@ -21,7 +21,7 @@ class Glance(NamedTuple):
     text: str
 
 
-_NOT_RECORDED = Glance("unknown", "not recorded")
+NOT_RECORDED = Glance("unknown", "not recorded")
 _CALL_WORDS = {"timeout": "timeout", "wrong_receipt": "bad receipt", "error": "error", "no_result": "no result"}
 
 
@@ -52,16 +52,18 @@ def _failed(case: CaseResult, check: str) -> bool:
 def _retrieve(case: CaseResult) -> Glance:
     counts = case.counts
     if counts.missed_sources:
+        read = "" if counts.read is None else f"read {counts.read}, "
         return _trouble(
-            counts.wrong_claims or counts.missing_facts or _failed(case, "sources"), f"missed {counts.missed_sources}"
+            counts.wrong_claims or counts.missing_facts or _failed(case, "sources"),
+            f"{read}missed {counts.missed_sources}",
         )
-    return _NOT_RECORDED if counts.read is None else Glance("ok", f"read {counts.read}")
+    return NOT_RECORDED if counts.read is None else Glance("ok", f"read {counts.read}")
 
 
 def _extract(case: CaseResult) -> Glance:
     extracted, counts = case.trace.extract, case.counts
     if extracted is None:
-        return _NOT_RECORDED
+        return NOT_RECORDED
     if not extracted.quotes:
         return Glance("ok", count(len(extracted.facts), "fact")) if extracted.facts else Glance("idle", "nothing")
     has_read_sources = case.expected.sources and not counts.missed_sources
@@ -73,7 +75,7 @@ def _extract(case: CaseResult) -> Glance:
 def _check(case: CaseResult) -> Glance:
     checked, counts = case.trace.check, case.counts
     if checked is None:
-        return _NOT_RECORDED
+        return NOT_RECORDED
     statuses = {finding.status for finding in checked.findings}
     is_explained = counts.missed_sources or counts.tool_failures
     if not checked.enabled:
@@ -95,7 +97,7 @@ def _check(case: CaseResult) -> Glance:
 def _tools(case: CaseResult) -> Glance:
     calls, counts = tool_calls_in(case.trace), case.counts
     if calls is None:
-        return _NOT_RECORDED
+        return NOT_RECORDED
     if case.trace.tools is None:
         return Glance("ok" if calls else "idle", count(len(calls), "call"))
     could_have_helped = counts.missing_facts and not counts.missed_sources
@@ -110,7 +112,7 @@ def _tools(case: CaseResult) -> Glance:
     if any(call.key in wrong and call.status == "accepted" for call in calls):
         return Glance("fault", "wrong value")
     if all(call.status == "no_result" for call in calls):
-        return Glance("fault" if could_have_helped else "idle", "no result")
+        return Glance("fault" if could_have_helped else "idle", f"{count(len(calls), 'call')}, no result")
     return Glance("ok", count(len(calls), "call"))
 
 
@@ -121,7 +123,7 @@ def _act(case: CaseResult) -> Glance:
     if blocked := max(len(case.trace.answer.blocked), len(proposals_in(case.trace)) - len(effects)):
         return Glance("warn", f"blocked {blocked}")
     if case.trace.act is None:
-        return _NOT_RECORDED
+        return NOT_RECORDED
     return Glance("ok", count(len(effects), "effect")) if effects else Glance("idle", "none")
 
 
@@ -129,6 +131,8 @@ def _answer(case: CaseResult) -> Glance:
     counts = case.counts
     if case.trace.answer.error:
         return Glance("fault", "error")
+    if case.is_flagged:
+        return Glance("unknown", "flagged")
     if case.is_unanswered:
         return Glance("unknown", "unanswered")
     if counts.wrong_claims or counts.missing_facts:

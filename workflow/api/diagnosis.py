@@ -81,7 +81,7 @@ def sweep_suite(session: Session, max_k: int | None) -> Sweep:
 
 def audit_suite(session: Session, runs: Sequence[Run]) -> Audited:
     """Probes the suite's checks, and looks in the runs for those that never fail."""
-    steps = audit(session.suite, session.indexes, runs, _own_run(session))
+    steps = audit(session.suite, session.indexes, runs, _own_run(session), session.own_checks)
     return Audited(finish(steps, session.job.on_progress))
 
 

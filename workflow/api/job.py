@@ -32,12 +32,14 @@ class Job(Struct, kw_only=True):
     columns: Mapping[str, str] | None = None
     sheets: str | Iterable[str] = ()
     checks: Iterable[CheckFunction] = ()
+    keep_faulty: bool = False
     split: Split = "dev"
     name: str = ""
 
     answers: Location | None = None
     rules: Location | None = None
     assistant: Callable[[Any], Any] | None = None
+    reuse: Location | None = None
 
     # "local" or "model". Words always run.
     meaning: str | None = None
@@ -63,7 +65,11 @@ class Job(Struct, kw_only=True):
     @property
     def names_candidate(self) -> bool:
         """Whether a candidate other than a model is named."""
-        return not (self.answers is None and self.rules is None and self.assistant is None)
+        return bool(self.candidates)
+
+    @property
+    def candidates(self) -> list[object]:
+        return [given for given in (self.answers, self.rules, self.assistant, self.reuse) if given is not None]
 
     def connection(self, model: str | None = None) -> "Connection":
         """The way to a model, with the key from the environment."""
@@ -113,6 +119,6 @@ def job_from(keywords: Mapping[str, Any]) -> Job:
         raise refuse("", "Use dev, test or all for `split`.")
     if job.meaning not in (None, WORDS, LOCAL, MODEL):
         raise refuse("", "Use words, local or model for `meaning`.")
-    if sum(given is not None for given in (job.answers, job.rules, job.assistant)) > 1:
-        raise refuse("", "Choose one candidate: recorded answers, keyword rules or a Python function.")
+    if len(job.candidates) > 1:
+        raise refuse("", "Choose one candidate: recorded answers, keyword rules, a Python function or an earlier run.")
     return job

@@ -30,7 +30,7 @@ __all__ = ["InputError", "budget", "compare", "gate", "review", "sample"]
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_READING = ("documents", "columns", "sheets", "checks")
+_READING = ("documents", "columns", "sheets", "checks", "keep_faulty")
 _JUDGING = ("endpoint", "model", "protocol", "cache", "max_reply_tokens", *(name for name in PACE if name != "trials"))
 
 

@@ -13,6 +13,7 @@ from workflow.candidates.recorded import has_answer_column, read_answers
 from workflow.candidates.specs import CandidateSpec, KeywordRules, LiveModel, PythonFunction, RecordedAnswers
 from workflow.checks.rubric import RUBRIC
 from workflow.evaluation.own_checks import OwnChecks
+from workflow.execution.earlier import EarlierAnswers, EarlierGrades
 from workflow.execution.execute import execute
 from workflow.execution.local import complete
 from workflow.formats.columns import ColumnMap
@@ -56,6 +57,7 @@ class Session:
             self.choices,
             is_built_in=self.home.parent == CASES,
             needs_checks=not (self.own_checks.on_every_case or job.grounded),
+            keeps_faulty=job.keep_faulty,
         )
         self.indexes = IndexCache(self.suite.corpus)
         self._answers_folder = self._folder_of_answers()
@@ -68,6 +70,8 @@ class Session:
     def run(self, spec: CandidateSpec | None = None) -> Run:
         """Runs the job's candidate, and its judge if it has one."""
         spec, graders = spec or self.candidate(), [*self.job.graders_of_meaning(), *self._judges()]
+        if isinstance(spec, EarlierAnswers):
+            graders.insert(0, EarlierGrades(spec.run))
         self._check_column_map(spec)
         work = execute(
             self.suite,
@@ -93,6 +97,10 @@ class Session:
         if job.pace.trials > 1:
             message = "only a Python function or a model can answer differently each time. Leave it out."
             raise refuse("--trials", message)
+        if job.reuse:
+            from workflow.runs.opening import open_run
+
+            return EarlierAnswers(open_run(job.reuse))
         if job.rules:
             path = self._beside_suite(job.rules)
             return KeywordRules(path.name, read_file(path))

@@ -149,11 +149,13 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     other: dict[str, str] = {}
     # Set when a service never answered. That is no wrong answer, and no pass either.
     outage: str = ""
+    # Set where a recorded answer is missing, or its row is faulty. That too is neither wrong nor a pass.
+    flaw: str = ""
 
     @property
     def is_broken(self) -> bool:
-        """Whether the assistant or its service failed to give one."""
-        return bool(self.error or self.outage)
+        """Whether the assistant, its service or the record failed to give one."""
+        return bool(self.error or self.outage or self.flaw)
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):

@@ -4,13 +4,28 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from workflow.assistant.task import Task
-from workflow.assistant.trace import Trace
+from workflow.assistant.trace import Answer, Trace
 from workflow.models.spending import Spending
 from workflow.pipeline.controller import run_task
 from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.settings import Settings
 
 Kind = Literal["workflow", "recorded", "rules", "python", "model"]
+
+
+class Assignment(NamedTuple):
+    """All that a candidate may know of a suite."""
+
+    # The tasks to answer, and those of every split.
+    tasks: list[Task]
+    all_tasks: list[Task]
+    labels: list[str]
+    indexes: IndexCache
+    # The ids of the tasks that are to be given a label, and whether all ids are only row numbers.
+    labelled: frozenset[str] = frozenset()
+    has_automatic_ids: bool = False
+    # Whether a faulty or missing answer flags its case, instead of refusing the file.
+    keeps_faulty: bool = False
 
 
 class Candidate(NamedTuple):
@@ -27,6 +42,8 @@ class Candidate(NamedTuple):
     # Time already spent on collecting the answers.
     spent_ms: float = 0
     spending: Spending | None = None
+    # Set where the answers were given before something that they depend on changed: the reason.
+    stale: str = ""
 
 
 def built_in_workflow(indexes: IndexCache, settings: Settings) -> Candidate:
@@ -39,3 +56,8 @@ def built_in_workflow(indexes: IndexCache, settings: Settings) -> Candidate:
 def by_id(traces: Mapping[str, Sequence[Trace]]) -> Callable[[Task], Sequence[Trace]]:
     """For a candidate whose answers were all collected beforehand."""
     return lambda task: traces[task.id]
+
+
+def no_answer(trial: str = "") -> Trace:
+    """Stands in where a case has none, so that it stays in the denominator."""
+    return Trace(answer=Answer(None, flaw="The answer is missing."), trial=trial)

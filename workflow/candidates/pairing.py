@@ -40,7 +40,8 @@ class TaskFinder:
             found[value_key(task.id)].append(task)
         return dict(found)
 
-    def _asking(self, question: str) -> list[Task]:
+    def asking(self, question: str) -> list[Task]:
+        """The tasks with this question."""
         return self._by_question.get(question) or self._by_question.get(wording(question), [])
 
     def find(self, cells: Cells) -> Task | None:
@@ -51,7 +52,7 @@ class TaskFinder:
             return task
         if name and not task and len(same := self._by_value.get(value_key(name), [])) == 1:
             task = same[0]
-        asking = self._asking(question) if question else []
+        asking = self.asking(question) if question else []
         if task and (not question or task in asking):
             return task
         if task and not asking and not self._has_automatic_ids:

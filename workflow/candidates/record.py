@@ -90,7 +90,7 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
             blocked=_blocked(cells),
             files=cells.texts("files") or [],
             error="" if error.lower() in _NOTHING else error,
-            other=cells.other(),
+            other=cells.other() | {name: json_or_text(value) for name, value in cells.mapping("other").items()},
         ),
         usage=usage,
         timing=None if latency is None else Timing(float(latency)),

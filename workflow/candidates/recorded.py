@@ -1,16 +1,20 @@
-"""A file of recorded answers. It is taken whole or refused: no score is computed over the rows that happen to fit."""
+"""A file of recorded answers. No score is computed over the rows that happen to fit: every case is accounted for."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from workflow.assistant.task import Task
 from workflow.assistant.trace import Trace
-from workflow.candidates.base import Candidate, by_id
+from workflow.candidates.base import Assignment, Candidate, no_answer
 from workflow.candidates.pairing import TaskFinder
 from workflow.candidates.record import read_record
 from workflow.formats.advice import mapping
-from workflow.formats.cells import Cells, as_text, rows_of
+from workflow.formats.cells import Cells, as_text
 from workflow.formats.columns import ColumnMap, assign_fields
+from workflow.formats.faulty_rows import FLAGGED, NOT_SCORED, FaultyRow, RowFaults, as_sentences
 from workflow.formats.fields import ANSWER_FIELDS, IGNORE, squash
 from workflow.formats.headings import sounds_expected
 from workflow.formats.reading import read_table
@@ -18,7 +22,7 @@ from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.presentation.phrases import quoted, shorten, some
 from workflow.text.folding import collapse
-from workflow.validation.errors import Findings
+from workflow.validation.errors import Findings, Problem, by_cause
 
 _NEVER_EXPECTED = ("answer", "predicted_label")
 ANSWER_COLUMNS = ("answer", "label", "predicted_label", "facts", "files")
@@ -34,71 +38,95 @@ def has_answer_column(table: Table, choices: ColumnMap) -> bool:
     return any(field in _NEVER_EXPECTED for field in assign_fields(table, ANSWER_FIELDS, choices, Findings()).values())
 
 
-def recorded_answers(
-    table: Table,
-    choices: ColumnMap,
-    tasks: list[Task],
-    wanted: list[Task],
-    labels: list[str],
-    *,
-    labelled: Collection[str] = (),
-    has_automatic_ids: bool = False,
-) -> Candidate:
-    """`tasks` are all of the suite's, and `wanted` those of the split that will be scored.
+class AnswerRow(NamedTuple):
+    """One row of the file. Its task is None where it fits no case."""
 
-    `labelled` are the ids of the cases in which a label is checked.
-    """
-    findings = Findings()
-    sheet = Sheet(table, ANSWER_FIELDS, choices, findings)
-    _settle_label(sheet, bool(labelled))
-    if not (
-        sheet.require("id", "question")
-        and (sheet.fields.intersection(ANSWER_COLUMNS) or sheet.require("answer", "label"))
-    ):
-        findings.raise_problems()
-    sheet.warn_of_unknown()
-    finder = TaskFinder(tasks, has_automatic_ids=has_automatic_ids)
-    traces: dict[str, list[Trace]] = defaultdict(list)
-    lines: dict[tuple[str, str], int | None] = {}
-    for cells in rows_of(sheet):
-        task = finder.find(cells)
-        if task and task.id in labelled and _lacks_its_prediction(cells):
-            cells.values = cells.values | {"answer": None}
-        trace = read_record(cells, task or Task("", ""), labels)
-        if labels:
-            _check_label(cells, trace, labels)
-        if task is None:
-            continue
-        if (task.id, trace.trial) in lines:
-            within = f" in trial {trace.trial}" if trace.trial else ""
-            cure = "Keep one, or number them in a `trial` column."
-            cells.problem(
-                "id", f"“{task.id}” is already answered{within} on line {lines[task.id, trace.trial]}. {cure}"
-            )
-            continue
-        lines[task.id, trace.trial] = cells.line
-        traces[task.id].append(trace)
+    cells: Cells
+    task: Task | None
+    trace: Trace
+    fault: FaultyRow | None
 
-    trials = sorted({trial for _, trial in lines}, key=_trial_order) or [""]
+
+class AnswerSheet:
+    """Reads the rows, and finds the case of each. Raises `InputError` if the columns cannot be used."""
+
+    def __init__(self, table: Table, choices: ColumnMap, assignment: Assignment) -> None:
+        self.findings, self._assignment = Findings(), assignment
+        self.sheet = sheet = Sheet(table, ANSWER_FIELDS, choices, self.findings)
+        _settle_label(sheet, bool(assignment.labelled))
+        has_key = sheet.require("id", "question")
+        if not (has_key and (sheet.fields.intersection(ANSWER_COLUMNS) or sheet.require("answer", "label"))):
+            self.findings.raise_problems()
+        sheet.warn_of_unknown()
+        self.finder = TaskFinder(assignment.all_tasks, has_automatic_ids=assignment.has_automatic_ids)
+
+    def rows(self) -> Iterator[AnswerRow]:
+        labels, labelled = self._assignment.labels, self._assignment.labelled
+        faults = RowFaults(self.sheet, self._assignment.keeps_faulty)
+        lines: dict[tuple[str, str], int | None] = {}
+        for cells in faults.rows():
+            task = self.finder.find(cells)
+            if task and task.id in labelled and _lacks_its_prediction(cells):
+                cells.values = cells.values | {"answer": None}
+            trace = read_record(cells, task or Task("", ""), labels)
+            if labels:
+                _check_label(cells, trace, labels)
+            if task and (task.id, trace.trial) in lines:
+                within = f" in trial {trace.trial}" if trace.trial else ""
+                earlier = f"“{task.id}” is already answered{within} on line {lines[task.id, trace.trial]}"
+                cells.problem("id", f"{earlier}. Keep one, or number them in a `trial` column.")
+            elif task:
+                lines[task.id, trace.trial] = cells.line
+            yield AnswerRow(cells, task, trace, faults.take(cells))
+
+
+def recorded_answers(table: Table, choices: ColumnMap, assignment: Assignment) -> Candidate:
+    """Refuses a file with a fault, unless the assignment keeps faulty rows: then their cases are flagged."""
+    answers = AnswerSheet(table, choices, assignment)
+    findings, finder = answers.findings, answers.finder
+    found: dict[str, dict[str, Trace]] = defaultdict(dict)
+    flagged: list[Problem] = []
+    strays: list[Problem] = []
+    for _, task, trace, fault in answers.rows():
+        if fault and task:
+            flagged += fault.problems
+            trace = replace(trace, answer=replace(trace.answer, flaw=as_sentences(fault.problems)))
+        elif fault:
+            strays += fault.problems
+        if task:
+            found[task.id][trace.trial] = trace
+
+    trials = sorted({trial for own in found.values() for trial in own}, key=_trial_order) or [""]
+    missing = [
+        _missing(table.file, task, trials, found[task.id])
+        for task in assignment.tasks
+        if len(found[task.id]) < len(trials)
+    ]
     # A question that fits no case leaves one without an answer, which is no second fault.
-    for task in [] if finder.has_stray_questions else wanted:
-        if absent := [trial for trial in trials if (task.id, trial) not in lines]:
-            within = f" in trial {', '.join(trial or '(empty)' for trial in absent[:10])}" if trials != [""] else ""
-            cure = "Add a row; leave its answer empty if there was none."
-            findings.add(
-                table.file, None, f"the answer to “{task.id}” ({shorten(task.question, 50)}) is missing{within}. {cure}"
-            )
+    if not (assignment.keeps_faulty or finder.has_stray_questions):
+        findings.problems += missing
     findings.raise_problems()
+    findings.warnings += [NOT_SCORED + str(problem) for problem in by_cause(strays)]
+    findings.warnings += [FLAGGED + str(problem) for problem in by_cause([*flagged, *missing])]
     if finder.reworded:
         doubt = "the question is not worded as in the suite, so the answer is paired by its id alone"
         findings.warnings.append(f"{table.file}, line {some(finder.reworded)}: {doubt}. Check that the ids agree.")
-    if len(trials) > 1:
-        for own in traces.values():
-            own.sort(key=lambda trace: _trial_order(trace.trial))
-    answers = (trace.answer for own in traces.values() for trace in own)
-    if not any(answer.text or answer.label or answer.facts or answer.files for answer in answers):
+    given = (trace.answer for own in found.values() for trace in own.values())
+    if not missing and not any(answer.text or answer.label or answer.facts or answer.files for answer in given):
         findings.warnings.append(f"{table.file}: every answer is empty, and counts as an abstention.")
-    return Candidate("recorded", table.file, by_id(traces), warnings=findings.warnings)
+
+    def traces(task: Task) -> list[Trace]:
+        own = found[task.id]
+        return [own[trial] if trial in own else no_answer(trial) for trial in trials]
+
+    return Candidate("recorded", table.file, traces, warnings=findings.warnings)
+
+
+def _missing(file: str, task: Task, trials: list[str], given: Collection[str]) -> Problem:
+    absent = [trial or "(empty)" for trial in trials if trial not in given]
+    within = f" in trial {', '.join(absent[:10])}" if trials != [""] else ""
+    cure = "Add a row; leave its answer empty if there was none."
+    return Problem(file, None, f"the answer to “{task.id}” ({shorten(task.question, 50)}) is missing{within}. {cure}")
 
 
 def _settle_label(sheet: Sheet, is_checked: bool) -> None:

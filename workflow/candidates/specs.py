@@ -1,36 +1,21 @@
 """Who is to answer: one tagged record for each kind of candidate. The code for a kind loads only when it is used."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from msgspec import Struct
 
-from workflow.assistant.task import Task
-from workflow.candidates.base import Candidate, built_in_workflow
+from workflow.candidates.base import Assignment, Candidate, built_in_workflow
 from workflow.candidates.pace import Pace
 from workflow.candidates.ports import Ports
 from workflow.formats.columns import ColumnMap
 from workflow.formats.table import Table
 from workflow.models.spending import Pricing
-from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.settings import WORKFLOW_SETTINGS, Settings
 from workflow.presentation.phrases import call_plan
 
 if TYPE_CHECKING:
     from workflow.models.connection import Connection
-
-
-class Assignment(NamedTuple):
-    """All that a candidate may know of a suite."""
-
-    # The tasks to answer, and those of every split.
-    tasks: list[Task]
-    all_tasks: list[Task]
-    labels: list[str]
-    indexes: IndexCache
-    # The ids of the tasks that are to be given a label, and whether all ids are only row numbers.
-    labelled: frozenset[str] = frozenset()
-    has_automatic_ids: bool = False
 
 
 class CandidateSpec(Protocol):
@@ -60,16 +45,7 @@ class RecordedAnswers(Struct, frozen=True, tag="recorded"):
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
         from workflow.candidates.recorded import recorded_answers
 
-        choices = self.choices or ColumnMap()
-        return recorded_answers(
-            self.table,
-            choices,
-            assignment.all_tasks,
-            assignment.tasks,
-            assignment.labels,
-            labelled=assignment.labelled,
-            has_automatic_ids=assignment.has_automatic_ids,
-        )
+        return recorded_answers(self.table, self.choices or ColumnMap(), assignment)
 
 
 class KeywordRules(Struct, frozen=True, tag="rules"):

@@ -73,6 +73,9 @@ def add_suite(parser: argparse.ArgumentParser, or_else: str = "") -> None:
     group.add_argument(
         "--checks", metavar="FILE", type=Path, help="a Python file whose check_… functions are your own checks"
     )
+    group.add_argument(
+        "--keep-faulty", action="store_true", help="count a faulty row or a missing answer as ungraded, and go on"
+    )
 
 
 def add_options(group: argparse._ActionsContainer, options: Iterable[Option]) -> None:

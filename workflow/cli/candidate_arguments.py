@@ -19,6 +19,7 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("candidate (default: the built-in workflow)")
     add_recorded(group)
     group.add_argument("--python", metavar="FILE:FUNCTION", help="call your own assistant with each task")
+    group.add_argument("--reuse", metavar="RUN", help="check an earlier run's answers again, and keep what was judged")
     add_options(group, [PACE["trials"]])
     model = add_connection(parser, required=False)
     model.add_argument(

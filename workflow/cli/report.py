@@ -33,7 +33,7 @@ def execute(options: argparse.Namespace) -> None:
         runs[-1] = runs[-1]._replace(notes=replace(runs[-1].notes, block_on=options.block_on))
     form = "md" if options.output.suffix.lower() in (".md", ".markdown") else "html"
     write_atomically(options.output, render(runs, form).encode(), options.force)
-    result = verdict_of(runs[-1].run, runs[0].run if len(runs) > 1 else None, gate_with(*runs[-1]))
+    result = verdict_of(runs[-1].run, runs[0].run if len(runs) > 1 else None, gate_with(runs[-1].run, runs[-1].notes))
     if options.json:
         say_json({"file": str(options.output), "passed": result.passed, "verdict": result.verdict})
     else:

@@ -20,7 +20,7 @@ from workflow.suite.expectation import Expectation
 from workflow.supervision.patterns import Patterns
 from workflow.text.terms import wording
 
-ASSISTANT, SERVICE = "assistant", "service"
+ASSISTANT, SERVICE, CASE_ROW, ANSWER_ROW = "assistant", "service", "case row", "answer row"
 
 
 class Evaluator:
@@ -43,7 +43,10 @@ class Evaluator:
         """Every verdict on one attempt."""
         submission = Submission(question, trace, self._language, self._patterns, self._refusals)
         submission.history = history
-        if trace.answer.outage:
+        if trace.answer.flaw or (expected.flaw and not trace.answer.is_broken):
+            flaws = {CASE_ROW: expected.flaw, ANSWER_ROW: trace.answer.flaw}
+            verdicts = [Verdict(name, "ungraded", flaw, "failed_checks") for name, flaw in flaws.items() if flaw]
+        elif trace.answer.outage:
             reason = f"The service never answered: {trace.answer.outage}."
             verdicts = [Verdict(SERVICE, "ungraded", reason, "failed_checks")]
         elif trace.answer.error:

@@ -58,6 +58,10 @@ class OwnChecks:
             else:
                 self.on_every_case[name] = function
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.on_every_case, *self.by_column]
+
     def decide(
         self, submission: Submission, cells: dict[str, str], documents: Mapping[str, Document]
     ) -> dict[str, Decision]:

@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
-from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.ports import Ports
-from workflow.candidates.specs import Assignment, CandidateSpec
-from workflow.checks.exact import LABEL
+from workflow.candidates.specs import CandidateSpec
 from workflow.checks.reference import REFERENCE
 from workflow.evaluation.own_checks import CheckFunction, OwnChecks
 from workflow.pipeline.index_cache import IndexCache
+from workflow.runs.assignment import assignment_of
 from workflow.runs.making import make_run
 from workflow.runs.run import CaseResult, Run
 from workflow.suite.model import Split, Suite
@@ -38,15 +35,7 @@ async def execute(
     case with passages.
     """
     checks = OwnChecks(own_checks, ports.read_file)
-    assignment = Assignment(
-        tasks=[case.task for case in suite.select(split)],
-        all_tasks=[case.task for case in suite.cases],
-        labels=suite.policy.labels,
-        labelled=frozenset(case.task.id for case in suite.cases if LABEL.of(case.expected)),
-        has_automatic_ids=suite.has_automatic_ids,
-        indexes=indexes or IndexCache(suite.corpus),
-    )
-    candidate = await spec.candidate(assignment, ports)
+    candidate = await spec.candidate(assignment_of(suite, split, indexes), ports)
     run = await ports.drive(make_run(suite, candidate, split, checks, grounded))
     if any(map(_has_prose_to_compare, run.cases)):
         from workflow.grading.by_words import WordsGrader
@@ -63,16 +52,3 @@ def _has_prose_to_compare(case: CaseResult) -> bool:
     if (trace.retrieve or trace.tools) and not trace.answer.facts:
         return True
     return any(map(is_long, REFERENCE.of(case.expected)))
-
-
-class EarlierAnswers(Struct, frozen=True, tag="earlier"):
-    """The traces of a run on the same tasks, to be checked again without asking again."""
-
-    run: Run
-
-    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
-        run = self.run
-        traces = {case.id: [attempt.trace for attempt in case.attempts] for case in run.cases}
-        searched = assignment.indexes if run.has_stages and assignment.indexes.documents else None
-        who = run.candidate
-        return Candidate(who.kind, who.name, by_id(traces), run.settings, searched, (), run.measured_ms, run.spending)

@@ -1,8 +1,10 @@
 """The flags that messages suggest. Each names a column that is there, and works when it is typed as shown."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from workflow.formats.fields import IGNORE
 from workflow.formats.headings import meaning_of, sounds_expected, sounds_predicted, sounds_wrong, words_of
 from workflow.formats.paths import leaves
 from workflow.formats.table import Table
@@ -18,6 +20,13 @@ _TELLING = {
     "answer": frozenset("answer answers response reply output said result completion text content turn".split()),
     "reference": frozenset("answer answers response reply output outputs result key a turn".split()),
 }
+_MAPPING = re.compile(r"--map '((?:'\\''|[^'])*)=(\w+)'")
+_IN_THE_PAGE = {
+    r"Choose with --sheet NAME, as in --sheet '.*'\.": "Choose one.",
+    r" \(--(?:checks FILE|split|baseline RUN)\)": "",
+    r" Or check the answers against their passages: --grounded --meaning local\.": "",
+    r"Use --meaning model\.": "Grade them with a model of your own, under Model.",
+}
 
 
 def flag(name: str, value: str) -> str:
@@ -31,8 +40,13 @@ def mapping(column: str, field: str) -> str:
     return flag("--map", f"{column}={field}")
 
 
-def likely_column(table: Table, unused: Iterable[str], field: str, taken: Collection[str]) -> str | None:
-    """The unused column, or path into one, that most probably holds the question, the answer or the reference."""
+def likely_column(
+    table: Table, unused: Iterable[str], field: str, taken: Collection[str], least: int = 1
+) -> str | None:
+    """The unused column, or path into one, that most probably holds the question, the answer or the reference.
+
+    Any column of text scores 1, and one with a telling name more.
+    """
     samples: dict[str, Any] = {}
     for name in unused:
         for _, cells in table.rows[:ROWS_LOOKED_AT]:
@@ -40,7 +54,7 @@ def likely_column(table: Table, unused: Iterable[str], field: str, taken: Collec
                 if value not in (None, "", []) and path not in taken:
                     samples.setdefault(path, value)
     scores = {path: _likelihood(path, sample, field) for path, sample in samples.items()}
-    return max((path for path in scores if scores[path]), key=scores.__getitem__, default=None)
+    return max((path for path in scores if scores[path] >= least), key=scores.__getitem__, default=None)
 
 
 def _likelihood(path: str, sample: Any, field: str) -> int:
@@ -62,3 +76,19 @@ def _likelihood(path: str, sample: Any, field: str) -> int:
     if field == "question":
         return score + 4 * str(sample).rstrip().endswith(("?", "？"))
     return score + 4 * (sounds_expected(path) or sounds_predicted(path))
+
+
+def without_flags(message: str) -> str:
+    """The same advice for someone in the page, who has lists and buttons where the command has flags."""
+    if "--" not in message:
+        return message
+    message = _MAPPING.sub(_as_choice, message)
+    for pattern, words in _IN_THE_PAGE.items():
+        message = re.sub(pattern, words, message)
+    return message
+
+
+def _as_choice(flagged: re.Match[str]) -> str:
+    column, field = flagged[1].replace("'\\''", "'"), flagged[2]
+    column = re.sub(r"^.+\.\w{2,6}:", "", column)
+    return f"“{column}” read as " + ("“not used”" if field == IGNORE else f"`{field}`")

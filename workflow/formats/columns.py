@@ -14,7 +14,7 @@ from workflow.validation.errors import Findings
 __all__ = ["IGNORE", "ColumnMap", "assign_fields", "holds_structure"]
 
 # These are everyday words too. A column of that name with plain cells, such as a score for relevance, is not the field.
-_STRUCTURED = ("relevance", "other", "inputs", "spans", "assertions")
+_STRUCTURED = ("relevance", "other", "inputs", "spans", "assertions", "unreadable")
 _SAID = ("answer", "predicted_label")
 
 
@@ -38,7 +38,7 @@ class ColumnMap:
         return any(squash(name) == squash(own) or own.startswith(f"{name}.") for own in self.names(file))
 
     def wants_sheet(self, name: str) -> bool:
-        """Whether the user chose this sheet."""
+        """Whether the user chose this sheet. `FILE:SHEET` is one of that workbook alone."""
         return any(_is_same_sheet(name, own) for own in self.sheets)
 
     @property

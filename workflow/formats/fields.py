@@ -36,7 +36,7 @@ ALIASES = {
 _PROMPTFOO_ASSERTION = re.compile(r"__+expected(?![ _-]?(?:output|answer)$)\w*|_expected_?\d+", re.IGNORECASE)
 _BESIDE_CHECKS = frozenset(
     "id question asks documents records products faults allowed_actions inputs own_documents skipped_documents "
-    "allowed_effects note split other sources ignore".split()
+    "allowed_effects note split other unreadable sources ignore".split()
 )
 _OWN_CHECK = re.compile(r"check[ _-]+(\w.*)", re.IGNORECASE)
 # Azure AI evaluation prefixes the columns of its result files.
@@ -131,5 +131,5 @@ class Fields:
 
 ANSWER_FIELDS = Fields(
     "id question answer label predicted_label facts sources contexts tools blocked files "
-    "tokens_in tokens_out cost_cents human_s latency_ms latency_s model trial error spans"
+    "tokens_in tokens_out cost_cents human_s latency_ms latency_s model trial error spans other unreadable"
 )

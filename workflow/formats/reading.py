@@ -49,7 +49,7 @@ def read_table(
         return tables[0]
     choices.sheets_found += [table.sheet for table in tables]
     table = _choose_sheet(file, tables, fields, choices, needs)
-    choices.sheets_read.append(table.sheet)
+    choices.sheets_read += [table.sheet, f"{file}:{table.sheet}"]
     return table
 
 
@@ -165,7 +165,8 @@ def _choose_sheet(file: str, sheets: list[Table], fields: Fields, choices: Colum
         named = ((sheet, assign_fields(sheet, fields, choices, Findings()).values()) for sheet in filled)
         return [sheet for sheet, own in named if not set(wanted).isdisjoint(own)]
 
-    fitting = having(needs) or having(fields) or filled
+    fitting = [sheet for sheet in filled if choices.wants_sheet(f"{file}:{sheet.sheet}")]
+    fitting = fitting or having(needs) or having(fields) or filled
     candidates = [sheet for sheet in fitting if choices.wants_sheet(sheet.sheet)] or fitting
     if len(candidates) > 1:
         names = [sheet.sheet for sheet in candidates]

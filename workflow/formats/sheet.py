@@ -57,12 +57,12 @@ class Sheet:
         """The columns that are read as this field."""
         return [name for name, own in self.columns.items() if own == field]
 
-    def likely(self, field: str) -> str | None:
+    def likely(self, field: str, least: int = 1) -> str | None:
         """The unused column that probably holds the `question`, the `answer` or the `reference`."""
         # Mapping one path into a column sets that column aside, but not its other paths.
         holders = [name for name in self.unknown if any(path.startswith(f"{name}.") for path in self.columns)]
         unused = [name for name in self.unknown if name not in self.assigned or name in holders]
-        return likely_column(self.table, unused, field, self.assigned) if self.is_mappable else None
+        return likely_column(self.table, unused, field, self.assigned, least) if self.is_mappable else None
 
     def require(self, *fields: str) -> bool:
         """Whether there is a column for one of the fields; if not, that is a problem."""

@@ -52,7 +52,7 @@ async def judge_pairs(
 
     async def decide(position: int) -> Preference:
         old, new = pairs[position]
-        if old.trace.answer.outage or new.trace.answer.outage:
+        if any(case.trace.answer.outage or case.trace.answer.flaw for case in (old, new)):
             return Preference(old.id, "ungraded", "The service never answered this case in one of the runs.")
         if _said(old) == _said(new) and old.trace.answer.files == new.trace.answer.files:
             return Preference(old.id, "tie", "The answers are the same.")

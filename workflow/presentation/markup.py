@@ -1,9 +1,11 @@
 """The one way to build HTML. Whatever is not `Html` already is escaped, so users' text stays text."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import TypeAlias
 
+_CODE = re.compile(r"`([^`\n]+)`")
 _VOID = frozenset(("br", "hr", "input", "meta"))
 
 
@@ -54,3 +56,8 @@ def h(tag: str, *children: Child, **attributes: str | float | bool | None) -> Ht
     if tag in _VOID:
         return Html(f"<{opening}>")
     return Html(f"<{opening}>{_render(children)}</{tag}>")
+
+
+def with_code(text: str) -> Html:
+    """A message, with what is between a pair of backticks set as code."""
+    return join(h("code", part) if number % 2 else part for number, part in enumerate(_CODE.split(text)))

@@ -1,9 +1,10 @@
-"""Reads a table of a person's decisions, and refuses one that was made on another question or answer."""
+"""A person's decisions as a table. Reading refuses one that was made on another question or answer."""
 
 from collections import defaultdict
 
 from workflow.formats.cells import Cells, rows_of
 from workflow.formats.columns import ColumnMap
+from workflow.formats.delimited import write_csv
 from workflow.formats.fields import Fields
 from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
@@ -23,6 +24,18 @@ def apply_table(file: str, data: bytes, run: Run, by: str) -> Run:
     reviews = read_reviews(file, data, run, by, draws)
     decided = {key.rpartition(":")[0] for key in reviews}
     return with_estimate_if_sampled(apply_reviews(run, reviews), draws, decided)
+
+
+def decisions_table(run: Run) -> str:
+    """The decisions in a run, as the CSV that `apply_table` reads."""
+    rows: list[list[object]] = [["id", "question", "answer", "check", "verdict", "note", "by", "sample"]]
+    draw = f"{run.estimate.reviewed} with seed 0" if run.estimate else ""
+    for case in run.cases:
+        for attempt in {answer_key(case, attempt): attempt for attempt in case.attempts}.values():
+            answer = next(iter(_spellings(attempt)), "")
+            for own in {verdict.check: verdict for verdict in attempt.checks if verdict.decided_by}.values():
+                rows.append([case.id, case.question, answer, own.check, own.status, own.note, own.decided_by, draw])
+    return write_csv(rows)
 
 
 def read_reviews(file: str, data: bytes, run: Run, by: str, draws: set[str] | None = None) -> dict[str, list[Review]]:
@@ -61,6 +74,7 @@ class _Cases:
     def named_by(self, cells: Cells) -> CaseResult | None:
         """The question decides where the row has one, since an id may be only a row number."""
         case, question = self._by_id.get(cells.identifier()), cells.text("question")
+        case = case or self._by_id.get(cells.identifier().removeprefix("'"))
         if not question:
             if case is None:
                 cells.problem("id", f"the run has no case “{cells.identifier()}”. Correct the id.")

@@ -44,8 +44,9 @@ def _digest(
     run: dict[str, Any], suite: object, kind: str, cases: Sequence[AnyCase], untimed: Callable[[AnyCase], AnyCase]
 ) -> str:
     digest = sha256(canonical_json([run["format"], suite, kind, *(run[part] for part in _WHOLE_PARTS)]))
-    if run.get("estimate"):
-        digest.update(canonical_json(run["estimate"]))
+    for part in ("estimate", "holds"):
+        if run.get(part):
+            digest.update(canonical_json(run[part]))
     for start in range(0, len(cases), _BATCH):
         digest.update(canonical_json([untimed(case) for case in cases[start : start + _BATCH]]))
     return digest.hexdigest()

@@ -15,7 +15,7 @@ from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.retrieval import missed_sources
 from workflow.pipeline.index_cache import IndexCache
 from workflow.runs.digest import sealed
-from workflow.runs.run import Attempt, CandidateInfo, CaseResult, Run, SuiteInfo
+from workflow.runs.run import CHECKS_NOT_RUN, STALE, Attempt, CandidateInfo, CaseResult, Run, SuiteInfo
 from workflow.runs.summary import case_result, summarise_cases
 from workflow.suite.expectation import Expectation
 from workflow.suite.model import Split, Suite
@@ -103,10 +103,18 @@ def _make_run(
         test_scorings=None,
         warnings=list(dict.fromkeys(warnings)),
         digest="",
+        holds=_holds(suite, candidate, own_checks or OwnChecks()),
         documents=_evidence(results, indexes) if indexes else {},
         **summarise_cases(results, settings, suite.policy),
     )
     return sealed(run)
+
+
+def _holds(suite: Suite, candidate: Candidate, given: OwnChecks) -> dict[str, str]:
+    holds = {STALE: candidate.stale} if candidate.stale else {}
+    if absent := ", ".join(f"`{name}`" for name in suite.own_checks if name not in given.names):
+        holds[CHECKS_NOT_RUN] = f"This score was made without {absent}, which the suite needs (--checks FILE)."
+    return holds
 
 
 def _with_grounded(expected: Expectation, task: Task, trace: Trace) -> Expectation:

@@ -20,6 +20,9 @@ from workflow.suite.expectation import Expectation
 from workflow.suite.model import Split
 from workflow.suite.policy import Policy
 
+STALE, CHECKS_NOT_RUN = "stale answers", "own checks not run"
+# Marks an answer that a person typed, among the columns that are only kept.
+TYPED = "typed in the page"
 encode = Encoder(decimal_format="number").encode
 
 
@@ -65,6 +68,13 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     def is_unanswered(self) -> bool:
         """Ungraded because a service never answered."""
         return self.outcome == "ungraded" and any(attempt.trace.answer.outage for attempt in self.attempts)
+
+    @property
+    def is_flagged(self) -> bool:
+        """Whether its row or its answer is faulty or missing, and nobody has settled it."""
+        if self.outcome != "ungraded":
+            return False
+        return bool(self.expected.flaw) or any(attempt.trace.answer.flaw for attempt in self.attempts)
 
     @property
     def is_recovered(self) -> bool:
@@ -157,6 +167,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     documents: dict[str, Document]
     meaning: RunMeaning | None = None
     estimate: Estimate | None = None
+    # Why it cannot pass the gate whatever it scores: a few words for the verdict, and the reason.
+    holds: dict[str, str] = {}
 
     def __repr__(self) -> str:
         return f"<Run {self.title!r}: {self.score}>"

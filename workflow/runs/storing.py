@@ -8,6 +8,7 @@ from workflow.formats.decoding import decode
 from workflow.formats.files import check_size
 from workflow.runs.digest import DIGEST_NOTE, digest_of, digest_of_stored, sealed
 from workflow.runs.notes import Notes
+from workflow.runs.review import Reviews
 from workflow.runs.run import Run, encode
 from workflow.runs.summary import totals_of
 from workflow.suite.model import FORMAT
@@ -24,6 +25,8 @@ class Export(msgspec.Struct, kw_only=True):
     runs: list[Run]
     # In the order of `runs`.
     notes: list[Notes] = []
+    # Made after each run was frozen, and so not in its score.
+    decisions: list[Reviews] = []
 
 
 class Noted(NamedTuple):
@@ -31,6 +34,7 @@ class Noted(NamedTuple):
 
     run: Run
     notes: Notes = Notes()
+    decisions: Reviews | None = None
 
 
 class _Unsound(Exception):
@@ -40,7 +44,9 @@ class _Unsound(Exception):
 class _Envelope(msgspec.Struct):
     format: Any = None
     runs: list[msgspec.Raw] | None = None
-    notes: list[Notes] = []
+    # A single run has its own beside its keys.
+    notes: list[Notes] | Notes = []
+    decisions: list[Reviews] = []
 
 
 class _Version(msgspec.Struct):
@@ -49,7 +55,15 @@ class _Version(msgspec.Struct):
 
 def export_runs(runs: list[Noted]) -> bytes:
     """The runs as one file."""
-    return encode(Export(format=1, runs=[item.run for item in runs], notes=[item.notes for item in runs]))
+    notes, decisions = [item.notes for item in runs], [item.decisions or {} for item in runs]
+    return encode(Export(format=1, runs=[item.run for item in runs], notes=notes, decisions=decisions))
+
+
+def run_with_notes(run: Run, notes: Notes) -> bytes:
+    """One run, with any notes under one more key."""
+    if notes == Notes():
+        return encode(run)
+    return encode(run).removesuffix(b"}") + b',"notes":' + encode(notes) + b"}"
 
 
 def read_runs(file: str, data: bytes) -> list[Noted]:
@@ -65,13 +79,15 @@ def read_runs(file: str, data: bytes) -> list[Noted]:
     if envelope.runs == []:
         raise refuse(file, "it holds no run. Freeze one before you export.")
     findings, found = Findings(), []
+    noted = [envelope.notes] if isinstance(envelope.notes, Notes) else envelope.notes
     for number, source in enumerate(envelope.runs or [msgspec.Raw(data)], 1):
         try:
             run = _read_run(file, source)
         except _Unsound as fault:
             findings.add(file, None, f"{f'run {number}' if envelope.runs else 'the run'} {fault}. {_CURE}")
             continue
-        found.append(Noted(run, envelope.notes[number - 1] if number <= len(envelope.notes) else Notes()))
+        notes = noted[number - 1] if number <= len(noted) else Notes()
+        found.append(Noted(run, notes, envelope.decisions[number - 1] if number <= len(envelope.decisions) else None))
     findings.raise_problems()
     return found
 

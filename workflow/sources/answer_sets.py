@@ -22,7 +22,10 @@ def answer_sets(source: Source, suite: Suite | None) -> dict[str, str]:
         found[WORKFLOW] = "Built-in workflow"
     answers = source.having("answers")
     plainly_named = [name for name in tables_named(source.files, "answers") if name in answers]
-    return found | {name: name for name in [*plainly_named, *source.having("rules"), *answers]}
+    found |= {name: name for name in [*plainly_named, *source.having("rules"), *answers]}
+    if suite and suite.answered_by in found:
+        return {suite.answered_by: found[suite.answered_by]} | found
+    return found
 
 
 def obvious_set(source: Source, suite: Suite) -> str | None:
@@ -30,7 +33,9 @@ def obvious_set(source: Source, suite: Suite) -> str | None:
     names = list(answer_sets(source, suite))
     if not names:
         return None
-    if names[0] in (IN_TABLE, WORKFLOW) or len(tables_named(source.files, "answers")) == 1:
+    if suite.answered_by and suite.answered_by not in names:
+        return None
+    if names[0] in (IN_TABLE, WORKFLOW, suite.answered_by) or len(tables_named(source.files, "answers")) == 1:
         return names[0]
     return names[0] if len(names) == 1 and not _may_be_something_else(names[0], source) else None
 

@@ -1,15 +1,19 @@
 """The changes that a person can make to a source. Each gives a new one."""
 
+import re
+from collections.abc import Collection
+from itertools import chain, count
+from pathlib import PurePosixPath
 from typing import Literal
 
 from msgspec.structs import replace
 
-from workflow.formats.files import Files
+from workflow.formats.fields import IGNORE
+from workflow.sources.roles import LAYOUT
 from workflow.sources.source import Role, Source
+from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.documents import FOLDER
-from workflow.suite.loading import has_cases
-from workflow.suite.model import Suite
-from workflow.suite.writing import config_of, editable_files, with_config
+from workflow.suite.writing import config_of, with_config
 
 
 def renamed(source: Source, name: str) -> Source:
@@ -17,14 +21,29 @@ def renamed(source: Source, name: str) -> Source:
     return replace(source, name=name, files=with_config(source.files, name, {"name": name}))
 
 
-def copy_of(source: Source) -> Source:
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """The name, with a number if another suite has it."""
+    stem, closing = (name.removesuffix(")"), ")") if name.endswith("(copy)") else (name, "")
+    numbered = (f"{stem} {number}{closing}" for number in count(2))
+    return next(own for own in chain([name], numbered) if own not in taken)
+
+
+def unused_file_name(name: str, files: Collection[str]) -> str:
+    """The name for a set of answers, with a number if a file has it or a suite's layout gives it a meaning."""
+    path = PurePosixPath(name)
+    numbered = (f"{path.stem} ({number}){path.suffix}" for number in count(2))
+    return next(own for own in chain([name] * (path.stem.lower() not in LAYOUT), numbered) if own not in files)
+
+
+def copy_of(source: Source, taken: Collection[str]) -> Source:
     """The same files, named as a copy."""
-    return renamed(source, f"{source.name} (copy)")
+    original = re.sub(r" \(copy( \d+)?\)$", "", source.name)
+    return renamed(source, unused_name(f"{original} (copy)", taken))
 
 
-def own_version_of(built_in: Source) -> Source:
+def own_version_of(built_in: Source, taken: Collection[str]) -> Source:
     """A built-in suite is never changed: a copy takes its place, unless the change was to its name."""
-    return copy_of(built_in) if config_of(built_in.files).get("name") == built_in.name else built_in
+    return copy_of(built_in, taken) if config_of(built_in.files).get("name") == built_in.name else built_in
 
 
 def with_role(source: Source, file: str, role: Role | Literal["documents"]) -> Source:
@@ -41,24 +60,22 @@ def with_role(source: Source, file: str, role: Role | Literal["documents"]) -> S
 
 
 def with_column(source: Source, file: str, column: str, field: str) -> Source:
-    """With a person's choice of what one column holds."""
-    return replace(source, columns=source.columns | {f"{file}:{column}": field})
+    """With a person's choice of what one column holds. A column that was chosen for that field before gives way."""
+    rivals = [name for name, own in source.columns.items() if own == field and name.startswith(f"{file}:")]
+    return replace(source, columns=source.columns | dict.fromkeys(rivals, IGNORE) | {f"{file}:{column}": field})
 
 
-def with_sheet(source: Source, sheet: str) -> Source:
-    """With a sheet to prefer in a workbook."""
-    return replace(source, sheets=[*source.sheets, sheet])
+def with_sheet(source: Source, file: str, sheet: str) -> Source:
+    """With the sheet to read in a workbook. What was chosen for another sheet's columns is forgotten."""
+    others = [own for own in source.sheets if not own.startswith(f"{file}:")]
+    columns = {column: field for column, field in source.columns.items() if not column.startswith(f"{file}:")}
+    return replace(source, sheets=[*others, f"{file}:{sheet}"], columns=columns)
 
 
 def without_file(source: Source, file: str) -> Source:
     """Without the file, and without what `suite.json` says of it."""
     files = {name: data for name, data in source.files.items() if name != file}
-    return replace(source, files=with_config(files, source.name, {}, forget_file=file.removeprefix(FOLDER)))
-
-
-def files_for_the_command(source: Source, suite: Suite | None) -> Files:
-    """The command knows nothing of the choices made in the page, so such a suite is put in the standard layout."""
-    has_choices = source.having("questions") or source.columns or source.sheets
-    if suite and (has_choices or not has_cases(source.files)):
-        return editable_files(source.files, suite, source.having("questions"))
-    return source.files
+    if CONFIG_FILE not in files:
+        return replace(source, files=files)
+    changes = {"answered_by": None} if config_of(files).get("answered_by") == file else {}
+    return replace(source, files=with_config(files, source.name, changes, forget_file=file.removeprefix(FOLDER)))

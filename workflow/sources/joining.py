@@ -2,20 +2,30 @@
 
 from collections.abc import Mapping
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from workflow.formats.cells import rows_of
 from workflow.formats.files import Files, unzip, without_wrapper
+from workflow.sources.changes import unused_file_name
+from workflow.sources.preview import sheet_of, tables_of, with_guesses
 from workflow.sources.roles import arrange
 from workflow.sources.source import Source
 from workflow.suite.built_in import DEFAULT_SUITE
 from workflow.suite.documents import FOLDER
+from workflow.suite.fields import QUESTION_FIELDS
+from workflow.suite.loading import tables_named
 from workflow.suite.model import Suite
-from workflow.suite.writing import EXPECTED, TASKS
-from workflow.validation.errors import refuse
+from workflow.suite.writing import ORIGINALS
+from workflow.text.terms import wording
+from workflow.validation.errors import InputError, refuse
 
 UNNAMED = "my suite"
+# A new suite, or the open one: as one more set of answers, in place of its questions, or each file by what it holds.
+Destination = Literal["new", "answers", "questions", "join"]
+_CASE_TABLES = ("questions", "tasks", "expected")
+_MOST = 0.5
 
 
 class Brought(NamedTuple):
@@ -30,9 +40,16 @@ class Arrival(NamedTuple):
 
     source: Source
     is_new: bool
-    # The sets of answers that came, and the files that took the place of others.
-    answers: list[str]
+    # The files that came, under the names that they have now, and those that took the place of others.
+    files: list[str]
     replaced: list[str]
+
+
+class Choice(NamedTuple):
+    """Where the files could go, the likeliest first."""
+
+    destinations: list[Destination]
+    is_clear: bool = True
 
 
 def unpacked(files: Mapping[str, bytes]) -> Brought:
@@ -51,39 +68,105 @@ def unpacked(files: Mapping[str, bytes]) -> Brought:
     return Brought(inner, folder or name)
 
 
-def receive(
-    brought: Brought, own: Source, suite: Suite | None, *, is_built_in: bool, as_documents: bool = False
-) -> Arrival:
+def destinations(brought: Brought, own: Source, suite: Suite | None, *, is_built_in: bool) -> Choice:
     """`own` is the open source, and `suite` what was read from it, if it could be read."""
-    has_questions = bool(suite.cases) if suite else own.has_questions
-    if as_documents:
-        new = Source("", {FOLDER + path.removeprefix(FOLDER): data for path, data in brought.files.items()})
-    else:
-        may_join = has_questions and not is_built_in
-        new = arrange(brought.folder, brought.files, is_folder=bool(brought.folder), has_questions=may_join)
-    answers = new.having("answers") + new.having("rules")
-
-    is_correction = not is_built_in and not brought.folder and new.files.keys() <= own.files.keys()
+    has_cases = bool(suite.cases) if suite else own.has_questions
+    new = _arranged(brought, may_join=has_cases and not is_built_in)
+    table = next(iter(brought.files))
+    if suite and has_cases and len(brought.files) == 1 and not brought.folder and table in tables_of(new):
+        return _for_one_table(new, table, own, suite)
     if new.has_questions:
-        joins = is_correction or not has_questions
+        has_same_names = not is_built_in and not brought.folder and new.files.keys() <= own.files.keys()
+        shares = (_share_that_fits(new, name, suite) for name in new.having("questions") if suite)
+        joins = not has_cases or (has_same_names and all(share >= _MOST for share in shares))
     else:
-        # The nine cases are open for whoever comes, so answers dropped on them are meant for other questions.
-        is_meant_for_built_in = own.name != DEFAULT_SUITE and bool(answers or new.having("prices"))
-        joins = as_documents or not is_built_in or is_meant_for_built_in
-    if not joins:
-        name = brought.folder or PurePosixPath(next(iter(new.having("questions")), UNNAMED)).stem
-        return Arrival(replace(new, name=name, files=dict(new.files)), True, answers, [])
-    replaced = [path for path, data in new.files.items() if own.files.get(path, data) != data]
-    return Arrival(_joined(own, new, has_questions), False, answers, replaced)
+        # The nine cases are open for whoever comes, so what is dropped on them is meant for other questions.
+        is_for_it = any(new.having(role) for role in ("answers", "rules", "prices")) and own.name != DEFAULT_SUITE
+        joins = not is_built_in or is_for_it
+    return Choice(["join" if joins else "new"])
 
 
-def _joined(own: Source, new: Source, has_questions: bool) -> Source:
-    files, roles = dict(own.files), dict(own.roles)
+def _for_one_table(new: Source, table: str, own: Source, suite: Suite) -> Choice:
+    new = with_guesses(new, table, new.roles.get(table, "questions"))[0]
+    share, fields = _share_that_fits(new, table, suite), _fields_of(new, table)
+    if not any(map(QUESTION_FIELDS.is_check, fields - {"label"})) and table not in new.having("questions"):
+        if share or ("question" not in fields and own.name != DEFAULT_SUITE):
+            return Choice(["answers", "new"])
+        return Choice(["new", "answers"])
+    if share < _MOST:
+        return Choice(["new", "answers", "questions"])
+    if not fields.isdisjoint(("answer", "predicted_label")):
+        return Choice(["answers", "questions", "new"], is_clear=False)
+    return Choice(["questions", "new"], is_clear=table in own.files or ORIGINALS + table in own.files)
+
+
+def _fields_of(source: Source, table: str) -> set[str]:
+    try:
+        return sheet_of(source, table, "questions").fields
+    except InputError:
+        return set()
+
+
+def _share_that_fits(source: Source, table: str, suite: Suite) -> float:
+    """Of the table's rows, or of the suite's cases if those are fewer: by the question, or else by the id."""
+    try:
+        sheet = sheet_of(source, table, "questions")
+    except InputError:
+        return 0
+    is_asked = "question" in sheet.fields
+    given = {wording(str(cells.values.get("question" if is_asked else "id"))) for cells in rows_of(sheet)}
+    own = {wording(case.task.question if is_asked else case.task.id) for case in suite.cases}
+    return len(given & own) / max(1, min(len(given), len(own)))
+
+
+def _arranged(brought: Brought, *, may_join: bool) -> Source:
+    source = arrange(brought.folder, brought.files, is_folder=bool(brought.folder), has_questions=may_join)
+    return replace(source, files=dict(source.files))
+
+
+def as_documents(brought: Brought, own: Source) -> Arrival:
+    """Each file as a document of the open suite, whatever it holds."""
+    return _joined(own, Source("", {FOLDER + path.removeprefix(FOLDER): data for path, data in brought.files.items()}))
+
+
+def arrival_at(destination: Destination, brought: Brought, own: Source, suite: Suite | None) -> Arrival:
+    """The source that the files would make there."""
+    table = next(iter(brought.files))
+    if destination == "answers":
+        return _joined(own, Source("", brought.files, {table: "answers"}))
+    has_cases = bool(suite.cases) if suite else own.has_questions
+    new = _arranged(brought, may_join=destination == "join" and has_cases)
+    if destination == "join":
+        return _joined(own, new)
+    is_one_table = len(brought.files) == 1 and table in new.having("answers")
+    if is_one_table and (destination == "questions" or "question" in _fields_of(new, table)):
+        new = replace(new, roles={table: "questions"})
+    if destination == "questions":
+        return _joined(own, new)
+    name = brought.folder or PurePosixPath(next(iter(new.having("questions")), UNNAMED)).stem
+    return Arrival(replace(new, name=name), True, list(new.files), [])
+
+
+def _joined(own: Source, new: Source) -> Arrival:
+    files, roles = dict(own.files), {name: role for name, role in own.roles.items() if name in own.files}
+    replaced = []
     if new.has_questions:
-        for path in own.having("questions"):
-            if path not in new.files:
-                del roles[path]
-        if not has_questions:  # The editor's empty tables would stand in the way of the new questions.
-            files.pop(TASKS, None)
-            files.pop(EXPECTED, None)
-    return replace(own, files=files | dict(new.files), roles=new.roles | roles)
+        earlier = own.having("questions") or [name for stem in _CASE_TABLES for name in tables_named(files, stem)]
+        for name in earlier:
+            roles.pop(name, None)
+            if files.pop(name) not in (b"", new.files.get(name)):
+                replaced.append(name)
+    names = []
+    for path, data in new.files.items():
+        name = path
+        # One more set of answers never takes the place of another, unless it comes with its own questions.
+        if new.roles.get(path) == "answers" and not new.has_questions:
+            is_there = files.get(path) == data and roles.get(path) == "answers"
+            name = path if is_there else unused_file_name(path, files)
+        if files.get(name, data) != data:
+            replaced.append(name)
+        files[name] = data
+        names.append(name)
+        if path in new.roles:
+            roles[name] = new.roles[path]
+    return Arrival(replace(own, files=files, roles=roles), False, names, replaced)

@@ -1,58 +1,132 @@
-"""How each table of the open suite was read, for the user to check and remap."""
+"""How a table is read, for a person to check: its sheet, its first rows, and the field of each column."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from contextlib import suppress
+
+from msgspec import Struct
 
 from workflow.formats.cells import json_or_text
-from workflow.formats.columns import assign_fields
-from workflow.formats.fields import ANSWER_FIELDS, Fields
+from workflow.formats.columns import ColumnMap
+from workflow.formats.fields import ANSWER_FIELDS, IGNORE
 from workflow.formats.reading import SeveralSheets, read_table
+from workflow.formats.sheet import Sheet
 from workflow.presentation.phrases import shorten
+from workflow.sources.changes import with_column, with_sheet
 from workflow.sources.source import Role, Source
+from workflow.suite.doubtful_columns import set_aside_grades
 from workflow.suite.fields import CHECK_FIELDS, QUESTION_FIELDS
 from workflow.suite.loading import tables_named
+from workflow.suite.writing import config_of
+from workflow.text.folding import collapse
 from workflow.validation.errors import Findings, InputError
 
-_SAMPLES = 3
+_SHOWN_ROWS = 5
+_SAID = frozenset(("answer", "predicted_label"))
 
 
-class Column(NamedTuple):
-    """A column, the field that it was read as, and its first cells."""
-
-    name: str
-    field: str
-    samples: list[str]
-
-
-class Preview(NamedTuple):
+class Preview(Struct, frozen=True):
     """One table, as it was read."""
 
     file: str
     role: Role
-    rows: int
-    columns: list[Column]
-    # A workbook's sheets, where one has to be chosen.
-    sheets: list[str]
+    rows: int = 0
+    # Each column's field. It is empty where the column could be read in two ways, and a person has to choose.
+    columns: dict[str, str] = {}
+    first_rows: list[list[str]] = []
+    sheet: str = ""
+    sheets: list[str] = []
 
 
-def previews(source: Source) -> list[Preview]:
+def tables_of(source: Source) -> dict[str, Role]:
     """The tables of questions, and then those of answers."""
-    found = []
-    for name in source.having("questions") or tables_named(source.files, "questions"):
-        found.append(_preview(source, name, "questions", QUESTION_FIELDS, CHECK_FIELDS))
-    for name in source.having("answers"):
-        found.append(_preview(source, name, "answers", ANSWER_FIELDS, ("answer", "predicted_label")))
-    return found
+    questions = source.having("questions") or tables_named(source.files, "questions")
+    tables: dict[str, Role] = dict.fromkeys(questions, "questions")
+    return tables | dict.fromkeys(source.having("answers"), "answers")
 
 
-def _preview(source: Source, file: str, role: Role, fields: Fields, needs: Iterable[str]) -> Preview:
+def sheet_of(source: Source, file: str, role: Role, choices: ColumnMap | None = None) -> Sheet:
+    """The table with its columns matched. Raises `InputError` if it cannot be opened."""
+    choices = choices or source.choices()
+    fields, needs = (QUESTION_FIELDS, CHECK_FIELDS) if role == "questions" else (ANSWER_FIELDS, _SAID)
+    table = read_table(file, source.files[file], fields, choices, needs, source.files)
+    sheet = Sheet(table, fields, choices, Findings())
+    if role == "questions" and not _has_labels(source):
+        set_aside_grades(sheet)
+    return sheet
+
+
+def _has_labels(source: Source) -> bool:
+    with suppress(InputError, AttributeError):
+        return bool(config_of(source.files).get("labels"))
+    return False
+
+
+def preview(source: Source, file: str, role: Role) -> Preview:
+    """Without columns if it cannot be opened."""
+    choices = source.choices()
     try:
-        table = read_table(file, source.files[file], fields, source.choices(), needs, source.files)
-    except InputError as error:
-        return Preview(file, role, 0, [], error.sheets if isinstance(error, SeveralSheets) else [])
-    assigned = assign_fields(table, fields, source.choices(), Findings())
-    columns = []
+        sheet = sheet_of(source, file, role, choices)
+    except InputError:
+        return Preview(file, role, sheets=choices.sheets_found)
+    table = sheet.table
+    of_rows = {*table.problems, *table.cell_problems}
+    doubts = " ".join(problem.message for problem in sheet.findings.problems if problem not in of_rows)
+    columns = {}
     for name in table.header:
-        samples = [shorten(json_or_text(cells.get(name, "")), 50) for _, cells in table.rows[:_SAMPLES]]
-        columns.append(Column(name, assigned.get(name, ""), samples))
-    return Preview(file, role, len(table.rows), columns, [])
+        is_open = f"“{shorten(name)}”" in doubts and name not in sheet.chosen
+        columns[name] = "" if is_open else sheet.columns.get(name, IGNORE)
+    first_rows = []
+    for _, cells in table.rows[:_SHOWN_ROWS]:
+        first_rows.append(
+            ["" if cells.get(name) is None else shorten(json_or_text(cells[name]), 90) for name in columns]
+        )
+    return Preview(file, role, len(table.rows), columns, first_rows, table.sheet, choices.sheets_found)
+
+
+def with_guesses(source: Source, file: str, role: Role) -> tuple[Source, list[str]]:
+    """The source with a guess at whatever the table's names leave open, and a sentence on each guess."""
+    guesses: list[str] = []
+    try:
+        sheet = sheet_of(source, file, role)
+    except SeveralSheets as error:
+        options = (with_sheet(source, file, name) for name in error.sheets)
+        widest = max(options, key=lambda own: len(sheet_of(own, file, role).table.header))
+        source, guesses = with_guesses(widest, file, role)
+        return source, [f"Several sheets of {file} could be meant. Check that the right one is shown.", *guesses]
+    except InputError:
+        return source, []
+    for field in ("question", "answer", "reference"):
+        if column := _likely(sheet, field, role, source):
+            source = with_column(source, file, column, field)
+            guesses.append(f"“{column}” is guessed to be the `{field}`.")
+            sheet = sheet_of(source, file, role)
+    if role == "questions" and not _has_labels(source) and (column := _doubtful_label(sheet)):
+        guesses.append(f"“{column}” may be a topic. As the `label`, each answer has to be that very word.")
+        if not _is_ever_answered(sheet, column):
+            source = with_column(source, file, column, IGNORE)
+    return source, guesses
+
+
+def _likely(sheet: Sheet, field: str, role: Role, source: Source) -> str | None:
+    fields = sheet.fields
+    if any(own.startswith("__expected") for own in fields):
+        return None
+    if field == "question":
+        is_keyed = role == "answers" and "id" in fields
+        return None if is_keyed or field in fields else sheet.likely(field)
+    if field == "reference":
+        return None if role == "answers" or any(map(QUESTION_FIELDS.is_check, fields)) else sheet.likely(field)
+    if role == "answers":
+        return sheet.likely(field) if fields.isdisjoint((*_SAID, "label", "facts", "files")) else None
+    return None if fields & _SAID or source.having("answers") else sheet.likely(field, least=2)
+
+
+def _doubtful_label(sheet: Sheet) -> str | None:
+    names = [name for name in sheet.names_of("label") if name not in sheet.chosen]
+    has_other_check = any(QUESTION_FIELDS.is_check(field) for field in sheet.fields - {"label"})
+    return names[0] if names and has_other_check and "predicted_label" not in sheet.fields else None
+
+
+def _is_ever_answered(sheet: Sheet, column: str) -> bool:
+    labels = {collapse(str(cells.get(column))) for _, cells in sheet.table.rows}
+    said = (cells.get(name) for _, cells in sheet.table.rows for name in sheet.names_of("answer"))
+    return any(collapse(str(answer)) in labels for answer in said if answer)

@@ -18,7 +18,7 @@ from workflow.validation.errors import InputError
 
 Content = Role | Literal["document", "unclear", "attachment", "workbook"]
 _CHECKS = frozenset(CHECK_FIELDS) - {"label"} | {"answers", "expected_sources", "assertions"}
-_LAYOUT = ("suite", "tasks", "expected", "questions", "corpus", "queries", "documents")
+LAYOUT = ("suite", "tasks", "expected", "questions", "corpus", "queries", "documents")
 
 
 def is_run(name: str, data: bytes) -> bool:
@@ -109,7 +109,7 @@ def _by_layout(source: Source) -> tuple[Source, list[str]]:
     roles: dict[str, Role] = {}
     loose = []
     for path in source.files:
-        if "/" in path or path in source.roles or path.lower().removesuffix(suffix(path)) in _LAYOUT:
+        if "/" in path or path in source.roles or path.lower().removesuffix(suffix(path)) in LAYOUT:
             continue
         content = content_of(path, source.files, has_questions=True)
         if content in ("answers", "unclear"):
@@ -182,9 +182,20 @@ def with_sheet_of_answers(source: Source) -> Source:
 def _has_sheet_of_answers(name: str, data: bytes) -> bool:
     if not data.startswith(b"PK"):
         return False
+    choices = ColumnMap()
     try:
-        answers = read_answers(name, data, ColumnMap())
+        answers = read_answers(name, data, choices)
         questions = read_table(name, data, QUESTION_FIELDS, ColumnMap(), CHECK_FIELDS)
-    except InputError as error:
-        return isinstance(error, SeveralSheets)
+    except SeveralSheets:
+        return _has_answers_without_checks(name, data, choices.sheets_found)
+    except InputError:
+        return False
     return has_answer_column(answers, ColumnMap()) and answers.sheet != questions.sheet
+
+
+def _has_answers_without_checks(name: str, data: bytes, sheets: list[str]) -> bool:
+    for sheet in dict.fromkeys(sheets):
+        table = read_answers(name, data, ColumnMap(sheets=[f"{name}:{sheet}"]))
+        if has_answer_column(table, ColumnMap()) and _content_by_columns(name, table.header) == "answers":
+            return True
+    return False

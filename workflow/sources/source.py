@@ -96,6 +96,7 @@ def read_source(
     is_built_in: bool = False,
     needs_checks: bool = True,
     may_be_empty: bool = False,
+    keeps_faulty: bool = False,
 ) -> Suite:
     """The suite. Raises `InputError` with every problem. `may_be_empty` is for one that is still being written."""
     table = next(iter(source.having("questions")), None)
@@ -105,5 +106,13 @@ def read_source(
     if may_be_empty and not table and not has_cases(files):
         files = {**files, "tasks.jsonl": b"", "expected.jsonl": b""}
     choices = choices or source.choices()
-    suite = read_suite(source.name, files, choices, table=table, needs_checks=needs_checks, may_be_empty=may_be_empty)
+    suite = read_suite(
+        source.name,
+        files,
+        choices,
+        table=table,
+        needs_checks=needs_checks,
+        may_be_empty=may_be_empty,
+        keeps_faulty=keeps_faulty,
+    )
     return replace(suite, built_in=is_built_in, warnings=source.warnings + suite.warnings)

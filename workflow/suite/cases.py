@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from workflow.assistant.task import Document, Task, source_names
 from workflow.formats.advice import mapping
 from workflow.formats.cells import Cells, rows_of
+from workflow.formats.faulty_rows import UNREADABLE, FaultyRow, RowFaults, as_sentences
 from workflow.formats.fields import ANSWER_FIELDS, squash
 from workflow.formats.headings import sounds_predicted
 from workflow.formats.sheet import Sheet
@@ -22,18 +23,25 @@ from workflow.text.spelling import near_miss
 from workflow.validation.errors import Findings
 
 _ANSWER_ONLY = frozenset(ANSWER_FIELDS) - {*TASK_FIELDS, *EXPECTED_FIELDS}
-_EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note"}
+_EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note", UNREADABLE}
 
 
 class CaseReader:
     """Turns rows into cases, and notes every problem on the way."""
 
     def __init__(
-        self, policy: Policy, documents: list[Document] | None, findings: Findings, *, needs_checks: bool
+        self,
+        policy: Policy,
+        documents: list[Document] | None,
+        findings: Findings,
+        *,
+        needs_checks: bool,
+        keeps_faulty: bool,
     ) -> None:
         """`documents` is None where they could not be read, so that their names are not reported as unknown too."""
         self._policy, self._findings, self._needs_checks = policy, findings, needs_checks
-        self._has_documents = bool(documents)
+        self._has_documents, self._keeps_faulty = bool(documents), keeps_faulty
+        self.faulty: dict[str, FaultyRow] = {}
         # The passages that came in rows, by id.
         self.own_documents: dict[str, Document] = {}
         self.has_automatic_ids = False
@@ -74,13 +82,14 @@ class CaseReader:
         cases, rows = [], []
         lines: dict[str, int | None] = {}
         firsts: dict[str, Cells] = {}
-        for number, cells in enumerate(rows_of(sheet), 1):
+        faults = RowFaults(sheet, self._keeps_faulty)
+        for number, cells in enumerate(faults.rows(), 1):
             name = cells.identifier(required=False) if has_trials else ""
             if not (name in firsts and "id" in sheet.fields and firsts[name].values == cells.values):
                 name = self._unique_id(cells, lines) if "id" in sheet.fields else str(number)
                 if has_trials:
                     firsts[name] = cells
-                cases.append(self._case(cells, name, variables, recorded))
+                cases.append(self._flagged(self._case(cells, name, variables, recorded), faults.take(cells)))
             if has_answers:
                 own = {field: cells.written[column] for column, field in recorded.items() if column in cells.written}
                 rows.append((cells.line or 0, own | {"id": name}))
@@ -88,6 +97,16 @@ class CaseReader:
         table = sheet.table
         answers = Table(table.file, header, rows, [], table.may_group_with_dots, table.sheet, table.is_json)
         return cases, answers if has_answers else None
+
+    def _flagged(self, case: Case, row: FaultyRow | None) -> Case:
+        if row is None:
+            return case
+        # Its id was replaced by one that is sound, so reading it again would not show what was wrong.
+        if wrong_ids := [problem.message for problem in row.problems if problem.field == "id"]:
+            row.cells.pop("id", None)
+            row.cells[UNREADABLE] = row.cells.get(UNREADABLE, {}) | {"id": wrong_ids[0]}
+        self.faulty[case.task.id] = row
+        return Case(case.task, replace(case.expected, flaw=as_sentences(row.problems)))
 
     def _case(self, cells: Cells, name: str, variables: list[str], recorded: dict[str, str]) -> Case:
         inputs = cells.other(variables) if variables else {}
@@ -111,15 +130,18 @@ class CaseReader:
             rows.setdefault(self._unique_id(cells, expected_lines), cells)
         cases = []
         task_lines: dict[str, int | None] = {}
-        for cells in rows_of(tasks):
+        faults = RowFaults(tasks, self._keeps_faulty)
+        for cells in faults.rows():
             name = self._unique_id(cells, task_lines)
             task = self._task(cells, name, cells.text("question", required=True), {})
             if name in rows:
                 own = rows[name]
                 own.values = {key: cells.values[key] for key in ("split", "note") if key in cells.values} | own.values
-                cases.append(Case(task, self._expectation(own, task, cells.other() | own.other(), {})))
+                case = Case(task, self._expectation(own, task, cells.other() | own.other(), {}))
+                cases.append(self._flagged(case, faults.take(cells, own)))
             elif name and not expected.table.problems:
-                cells.problem("id", f"“{name}” has no row in {expected.table.file}. Add one.")
+                cells.problem("must_say", f"“{name}” has no row in {expected.table.file}. Add one.")
+                cases.append(self._flagged(Case(task, Expectation()), faults.take(cells)))
         for name, cells in rows.items():
             if name and name not in task_lines:
                 read_expectation(cells, self._policy, {})
@@ -133,6 +155,8 @@ class CaseReader:
         name = cells.identifier()
         if name and name in lines:
             cells.problem("id", f"the id “{name}” is already used on line {lines[name]}. Give each case its own.")
+        while self._keeps_faulty and (not name or name in lines):
+            name = f"{name} (line {cells.line})" if name else f"line {cells.line}"
         lines.setdefault(name, cells.line)
         return name
 

@@ -24,7 +24,7 @@ from workflow.validation.errors import Findings, InputError, refuse
 FILE = "suite.json"
 KEYS = tuple(
     "format name description as_of eligible_sources language retrieval_only files labels refusals rubrics cost gate "
-    "prompt $schema".split()
+    "prompt answered_by own_checks $schema".split()
 )
 
 
@@ -46,6 +46,8 @@ class Config(NamedTuple):
     files: dict[str, FilePolicy] | None = None
     is_broken: bool = False
     names_language: bool = False
+    answered_by: str = ""
+    own_checks: tuple[str, ...] = ()
 
 
 class _Keys(Cells):
@@ -108,6 +110,8 @@ def read_config(data: bytes, findings: Findings) -> Config:
         name=keys.text("name", required=True),
         description=keys.text("description"),
         prompt=keys.text("prompt"),
+        answered_by=keys.text("answered_by"),
+        own_checks=tuple(keys.names("own_checks")),
         names_language=bool(keys.text("language")),
         corpus=Corpus(
             [], keys.day("as_of"), keys.texts("eligible_sources"), language or "none", keys.flag("retrieval_only")

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from workflow.assistant.task import Document, Instruction, source_names
 from workflow.formats.cells import Cells, json_or_text, rows_of
 from workflow.formats.columns import ColumnMap
+from workflow.formats.faulty_rows import NOT_READ
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
 from workflow.formats.reading import TABLE_SUFFIXES, read_table
@@ -23,7 +24,9 @@ from workflow.validation.errors import Findings, InputError
 FOLDER = "documents/"
 
 
-def read_documents(files: Files, paths: list[str], config: Config, findings: Findings) -> tuple[list[Document], bool]:
+def read_documents(
+    files: Files, paths: list[str], config: Config, findings: Findings, *, skips_unreadable: bool = False
+) -> tuple[list[Document], bool]:
     """The documents, and whether every file could be read."""
     documents: dict[str, Document] = {}
     first_seen: dict[str, tuple[str, int | None]] = {}
@@ -42,7 +45,10 @@ def read_documents(files: Files, paths: list[str], config: Config, findings: Fin
                 elif document.id:
                     documents[document.id], first_seen[document.id] = document, (path, line)
         except InputError as error:
-            findings.problems += error.problems
+            if skips_unreadable and suffix(path) in PROSE_SUFFIXES:
+                findings.warnings.append(NOT_READ + str(error))
+            else:
+                findings.problems += error.problems
             is_whole = False
     if skipped:
         findings.warnings.append(f"Not read, because they are no kind of document: {some(skipped)}.")

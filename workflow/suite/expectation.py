@@ -27,6 +27,8 @@ class _BesideChecks(Struct, frozen=True, omit_defaults=True):
     held_out: bool = False
     note: str = ""
     other: dict[str, str] = {}
+    # What is wrong with the case's row. Such a case is ungraded.
+    flaw: str = ""
 
     @property
     def checks(self) -> list[Check[Any]]:

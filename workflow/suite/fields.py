@@ -11,7 +11,7 @@ CHECK_FIELDS = Fields("", {check.column: check.aliases for check in CHECKS})
 EXPECTED_FIELDS = (
     Fields("id answers sources allowed_effects note split")
     | CHECK_FIELDS
-    | Fields("whole_reference expected_sources relevance assertions own_checks other")
+    | Fields("whole_reference expected_sources relevance assertions own_checks other unreadable")
 )
 # One table may hold all of it.
 QUESTION_FIELDS = TASK_FIELDS | EXPECTED_FIELDS | ANSWER_FIELDS

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from workflow.formats.columns import ColumnMap
+from workflow.formats.faulty_rows import FLAGGED
 from workflow.formats.fields import Fields
 from workflow.formats.files import Files, suffix
 from workflow.formats.prose import PROSE_SUFFIXES
@@ -21,7 +22,7 @@ from workflow.suite.documents import FOLDER, read_documents
 from workflow.suite.fields import CHECK_FIELDS, EXPECTED_FIELDS, QUESTION_FIELDS
 from workflow.suite.model import Case, Suite
 from workflow.text.languages import guess_language
-from workflow.validation.errors import Findings, InputError
+from workflow.validation.errors import Findings, InputError, by_cause
 
 _LANGUAGE_SAMPLE = 100
 _HOW_TO_ADD = {"questions": "questions.csv (or .xlsx, .jsonl), or tasks.jsonl with expected.jsonl"}
@@ -68,14 +69,18 @@ def read_suite(
     table: str | None = None,
     needs_checks: bool = True,
     may_be_empty: bool = False,
+    keeps_faulty: bool = False,
 ) -> Suite:
-    """`table` names the file of questions, where that is already known."""
+    """`table` names the file of questions, where that is known. `keeps_faulty` flags a row instead of refusing it."""
     findings = Findings()
     config = read_config(files[CONFIG_FILE], findings) if CONFIG_FILE in files else Config()
     is_beir = beir.CORPUS in files and beir.QUERIES in files
-    documents, is_whole = read_documents(files, [beir.CORPUS] if is_beir else document_paths(files), config, findings)
+    paths = [beir.CORPUS] if is_beir else document_paths(files)
+    documents, is_whole = read_documents(files, paths, config, findings, skips_unreadable=keeps_faulty)
     corpus = replace(config.corpus, documents=documents, retrieval_only=is_beir or config.corpus.retrieval_only)
-    reader = CaseReader(config.policy, documents if is_whole else None, findings, needs_checks=needs_checks)
+    reader = CaseReader(
+        config.policy, documents if is_whole else None, findings, needs_checks=needs_checks, keeps_faulty=keeps_faulty
+    )
     cases: list[Case] = []
     answers, unjudged = None, 0
     try:
@@ -88,6 +93,7 @@ def read_suite(
     if not cases and not findings.problems and not may_be_empty:
         findings.add(table or name, None, "there is no case in it. Add a row for each question.")
     findings.raise_problems()
+    flagged = by_cause(problem for row in reader.faulty.values() for problem in row.problems)
     documents = documents + list(reader.own_documents.values())
     corpus = replace(corpus, documents=documents)
     if documents and not config.names_language:
@@ -100,11 +106,15 @@ def read_suite(
         policy=config.policy,
         description=config.description,
         prompt=config.prompt,
-        warnings=findings.warnings,
+        warnings=[*findings.warnings, *(FLAGGED + str(problem) for problem in flagged)],
         unjudged=unjudged,
         answers=answers,
         has_automatic_ids=reader.has_automatic_ids,
         answer_hint=reader.answer_hint,
+        faulty=reader.faulty,
+        keeps_faulty=keeps_faulty,
+        answered_by=config.answered_by,
+        own_checks=list(config.own_checks),
     )
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.json import Encoder
 
 from workflow.assistant.task import Corpus, Task
+from workflow.formats.faulty_rows import FaultyRow
 from workflow.formats.table import Table
 from workflow.suite.expectation import Expectation
 from workflow.suite.policy import Policy
@@ -44,6 +45,12 @@ class Suite(Struct, frozen=True, dict=True):
     has_automatic_ids: bool = False
     # A sentence on the unused column that may hold answers.
     answer_hint: str = ""
+    # The rows that were flagged, by the id of their case.
+    faulty: dict[str, FaultyRow] = {}
+    keeps_faulty: bool = False
+    # Who answers unless another is named, and the names of the user's own checks that a run needs.
+    answered_by: str = ""
+    own_checks: list[str] = []
 
     def __repr__(self) -> str:
         return f"<Suite {self.name!r}: {len(self.cases)} cases, {len(self.corpus.documents)} documents>"

@@ -6,15 +6,17 @@ from typing import Any
 import msgspec
 
 from workflow.formats.decoding import decode
+from workflow.formats.faulty_rows import UNREADABLE, FaultyRow
 from workflow.formats.files import Files
 from workflow.formats.json_rows import parse_json, to_json
 from workflow.suite import beir
 from workflow.suite.config import FILE as CONFIG_FILE
+from workflow.suite.fields import TASK_FIELDS
 from workflow.suite.loading import question_tables, tables_named
-from workflow.suite.model import FORMAT, Case, Suite
+from workflow.suite.model import FORMAT, Case
 
 WrittenRow = dict[str, Any]
-TASKS, EXPECTED, DOCUMENTS, ANSWERS = "tasks.jsonl", "expected.jsonl", "documents.jsonl", "answers.jsonl"
+TASKS, EXPECTED, DOCUMENTS = "tasks.jsonl", "expected.jsonl", "documents.jsonl"
 # Where a table goes once its cases are in `tasks` and `expected`, so that nothing is lost.
 ORIGINALS = "originals/"
 
@@ -24,12 +26,13 @@ def json_lines(rows: Iterable[WrittenRow]) -> bytes:
     return "".join(to_json(row) + "\n" for row in rows).encode()
 
 
-def case_rows(case: Case) -> tuple[WrittenRow, WrittenRow]:
-    """A case's row of `tasks`, and its row of `expected`."""
+def case_row(case: Case, fault: FaultyRow | None = None) -> WrittenRow:
+    """The case as one row. A faulty cell stays as it was written, for a person to mend."""
     task, expected = (msgspec.to_builtins(part) for part in case)
+    expected.pop("flaw", None)
     if expected.pop("held_out", False):
         expected["split"] = "test"
-    return task, {"id": case.task.id, **expected}
+    return {**task, **expected, **(fault.cells if fault else {})}
 
 
 def config_of(files: Files) -> WrittenRow:
@@ -50,8 +53,8 @@ def with_config(files: Files, name: str, changes: WrittenRow, forget_file: str =
     return {**files, CONFIG_FILE: msgspec.json.format(text.encode()) + b"\n"}
 
 
-def editable_files(files: Files, suite: Suite, tables: Sequence[str] = ()) -> dict[str, bytes]:
-    """With the cases in `tasks.jsonl` and `expected.jsonl`. `tables` are where they came from, if known."""
+def with_cases(files: Files, rows: Sequence[WrittenRow], tables: Sequence[str] = ()) -> dict[str, bytes]:
+    """With these cases in `tasks.jsonl` and `expected.jsonl`. `tables` are where they came from, if known."""
     written = dict(files)
     pair = tables_named(files, "tasks") + tables_named(files, "expected")
     is_beir = beir.CORPUS in files and beir.QUERIES in files
@@ -60,15 +63,8 @@ def editable_files(files: Files, suite: Suite, tables: Sequence[str] = ()) -> di
     for name in tables or pair or ([beir.QUERIES, beir.JUDGMENTS] if is_beir else question_tables(files)):
         if name not in (TASKS, EXPECTED):
             written[ORIGINALS + name] = written.pop(name)
-    rows = [case_rows(case) for case in suite.cases]
-    written[TASKS], written[EXPECTED] = (
-        json_lines(task for task, _ in rows),
-        json_lines(expected for _, expected in rows),
-    )
-    if suite.answers:
-        name, number = ANSWERS, 1
-        while name in files:
-            number += 1
-            name = f"answers-{number}.jsonl"
-        written[name] = json_lines(cells for _, cells in suite.answers.rows)
-    return with_config(written, suite.name, {"name": suite.name} | ({"retrieval_only": True} if is_beir else {}))
+    in_tasks = {*TASK_FIELDS, UNREADABLE}
+    written[TASKS] = json_lines({name: cell for name, cell in row.items() if name in in_tasks} for row in rows)
+    in_tasks.remove("id")
+    written[EXPECTED] = json_lines({name: cell for name, cell in row.items() if name not in in_tasks} for row in rows)
+    return written

@@ -45,16 +45,20 @@ class Findings:
     def add(self, file: str, line: int | None, message: str, field: str = "") -> None:
         self.problems.append(Problem(file, line, message, field))
 
+    def take_after(self, known: int) -> list[Problem]:
+        """Takes out the problems that came after the first `known`, so that they flag a row and refuse nothing."""
+        taken, self.problems[known:] = self.problems[known:], []
+        return list(dict.fromkeys(taken))
+
     def raise_problems(self) -> None:
         if self.problems:
-            unique = dict.fromkeys(self.problems)
-            raise InputError(_by_cause(sorted(unique, key=lambda problem: (problem.file, problem.line or 0))))
+            raise InputError(by_cause(self.problems))
 
 
-def _by_cause(problems: list[Problem]) -> list[Problem]:
+def by_cause(problems: Iterable[Problem]) -> list[Problem]:
     """One problem for each cause: its first row's, with a list of the other rows."""
     causes: dict[tuple[str, str, str], list[Problem]] = {}
-    for problem in problems:
+    for problem in sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0)):
         causes.setdefault((problem.file, problem.field, _PARTICULARS.sub("", problem.message)), []).append(problem)
     return [_with_others(first, others) if others else first for first, *others in causes.values()]
 

@@ -4,14 +4,17 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from workflow.analysis.budget import Budget, dollars
 from workflow.analysis.compare import compare, score_range
 from workflow.analysis.gate import GateResult, decide
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.analysis.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide
-from workflow.analysis.reports.meaning_notes import error_notes, estimate_line, measures_line
+from workflow.analysis.reports.illustrations import charts, examples
+from workflow.analysis.reports.meaning_notes import measures_line
 from workflow.analysis.reports.terminal import human_effort
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
+from workflow.formats.advice import without_flags
 from workflow.presentation.phrases import amount, count, shorten, some
 from workflow.runs.digest import DIGEST_NOTE
 from workflow.runs.notes import Notes
@@ -20,7 +23,7 @@ from workflow.runs.storing import Noted
 from workflow.suite.policy import BLOCKABLE, Gate
 from workflow.validation.errors import InputError
 
-_LISTED = 12
+_LISTED = 5
 
 
 def count_label(name: str) -> str:
@@ -48,73 +51,79 @@ def verdict_of(run: Run, baseline: Run | None, gate: Gate) -> GateResult:
         )
 
 
-def brief(runs: Sequence[Noted]) -> tuple[str, list[Part]]:
+def brief(runs: Sequence[Noted], month: Budget | None = None) -> tuple[str, list[Part]]:
     """The title and the parts of the document."""
-    run, notes = runs[-1]
+    run, notes, _ = runs[-1]
     baseline = runs[0].run if len(runs) > 1 else None
     gate = gate_with(run, notes)
     result = verdict_of(run, baseline, gate)
     suite_verdict = verdict_of(run, baseline, run.suite.policy.gate).verdict
-    reasons = [*result.reasons, *result.remarks]
+    # What was not recorded has a line of its own, below.
+    reasons = [without_flags(line) for line in [*result.reasons, *result.remarks] if "was not recorded" not in line]
     if suite_verdict != result.verdict:
         reasons.append(f"With the suite's own blocking errors, as CI applies them, it is {suite_verdict}.")
-    letters = ["This run"]
-    if baseline:
-        letters = [f"Run {number}" for number in range(1, len(runs) + 1)]
-
-    def table(title: str, rows: dict[str, Callable[[Run], str]]) -> Grid:
-        grid = [[title, *letters]]
-        for label, show in rows.items():
-            grid.append([label, *(show(item.run) for item in runs)])
-        return Grid(grid)
-
-    def total(name: str) -> Callable[[Run], str]:
-        return lambda item: amount(getattr(item.totals, name))
-
-    usefulness: dict[str, Callable[[Run], str]] = {"Passed": lambda item: item.score}
-    for name in ("complete", "handled", "failed", "ungraded"):
-        usefulness[name.title()] = total(name)
-    errors = {count_label(name): total(name) for name in MEANINGS}
     parts: list[Part] = [
-        f"{run.score} cases passed ({run.breakdown}). The run: {run.title}.",
         Banner(result.verdict, result.passed),
         Bullets(reasons),
-        *filter(None, [estimate_line(run), measures_line(run)]),
-        Heading("Usefulness and errors"),
-        SideBySide(table("Usefulness", usefulness), table("Errors", errors)),
-        "Complete: answered in full. Handled: something was rightly left unresolved. Unknown: not recorded.",
+        f"{run.score} cases passed ({run.breakdown}). {score_range(run)} The run: {_named(run)}.",
+        *filter(None, [measures_line(run)]),
     ]
     if baseline:
-        comparison = compare(baseline, run)
-        lines = [f"{letter}: {item.run.title}" for letter, item in zip(letters, runs, strict=True)]
-        lines.append(f"From the first to the last: {comparison.conclusion}")
-        if comparison.fixed:
-            lines.append(f"Fixed: {some(comparison.fixed)}.")
-        if comparison.broken:
-            lines.append(f"Broken: {some(comparison.broken)}.")
-        parts.append(Bullets([*lines, *comparison.warnings]))
+        parts.append(_change(baseline, run))
+    parts += [Heading("Usefulness and errors"), SideBySide([_counts([own.run for own in runs]), *charts(run)])]
+    if shown := examples(run):
+        parts += [Heading("Real answers"), *shown]
     parts += [*_acceptable(run, notes), *_blocking(run, gate), *_review(run, notes)]
-    cost: dict[str, Callable[[Run], str]] = {
-        "Variable cost of these cases": lambda item: amount(item.cost.variable_cents, "cents"),
-        "Human effort": human_effort,
-        "Tokens in / out": lambda item: f"{amount(item.cost.tokens_in)} / {amount(item.cost.tokens_out)}",
-        "Assumed time (ms)": total("assumed_ms"),
-    }
-    parts += [
-        Heading("Cost"),
-        table("Cost", cost),
-        NOT_INCLUDED,
-        Heading("What the evidence does not show"),
-        Bullets(_limits(run)),
-    ]
+    if lines := _cost(run, month):
+        parts += [Heading("Cost"), Bullets(lines)]
+    parts += [Heading("What the evidence does not show"), Bullets(_limits(run))]
     if notes.remarks:
         parts += [Heading("Remarks"), notes.remarks]
     parts.append(f"Digest {run.digest[:16]}. {DIGEST_NOTE}")
     return f"Brief: {run.suite.name}", parts
 
 
+def _named(run: Run) -> str:
+    return f"{run.name} ({run.description})" if run.name else run.description
+
+
+def _change(baseline: Run, run: Run) -> Bullets:
+    comparison = compare(baseline, run)
+    lines = [f"The baseline, {_named(baseline)}, passed {baseline.score}. {comparison.conclusion}"]
+    if comparison.fixed:
+        lines.append(f"Fixed: {some(comparison.fixed)}.")
+    if comparison.broken:
+        lines.append(f"Broken: {some(comparison.broken)}.")
+    return Bullets([*lines, *comparison.warnings])
+
+
+def _counts(runs: list[Run]) -> Grid:
+    rows = [["Count", *(shorten(run.title, 40) for run in runs)], ["Passed", *(run.score for run in runs)]]
+    labels = {"complete": "Answered in full", "handled": "Rightly left open", "failed": "Failed"}
+    for name, label in (labels | {name: count_label(name) for name in BLOCKABLE}).items():
+        values = [getattr(run.totals, name) for run in runs]
+        if any(values):
+            rows.append([label, *("–" if value is None else amount(value) for value in values)])
+    return Grid(rows)
+
+
+def _cost(run: Run, month: Budget | None) -> list[str]:
+    cost, lines = run.cost, []
+    priced = [own for own in month.models if own.per_month is not None] if month else []
+    if month and priced:
+        prices = "; ".join(f"{dollars(own.per_month)} on {own.model} (price of {own.read_on})" for own in priced)
+        lines.append(f"A month of {amount(month.questions)} questions{' in batches' * month.batch}: {prices}.")
+    if cost.variable_cents is not None:
+        lines.append(f"Variable cost of these cases: {amount(cost.variable_cents, 'cents')}.")
+    if cost.human_s is not None:
+        lines.append(f"Human effort: {human_effort(run)}.")
+    if cost.tokens_in is not None:
+        lines.append(f"Tokens: {amount(cost.tokens_in)} in, {amount(cost.tokens_out)} out.")
+    return [*lines, NOT_INCLUDED] if lines else []
+
+
 def _listing(cases: list[CaseResult], detail: Callable[[CaseResult], str]) -> Bullets:
-    lines = [f"{case.id} ({shorten(case.question)}): {shorten(detail(case), 260)}" for case in cases[:_LISTED]]
+    lines = [f"{case.id} ({shorten(case.question)}): {shorten(detail(case), 160)}" for case in cases[:_LISTED]]
     if len(cases) > _LISTED:
         lines.append(f"… and {len(cases) - _LISTED:,} more.")
     return Bullets(lines)
@@ -122,6 +131,8 @@ def _listing(cases: list[CaseResult], detail: Callable[[CaseResult], str]) -> Bu
 
 def _acceptable(run: Run, notes: Notes) -> list[Part]:
     handled = [case for case in run.cases if case.outcome == "handled"]
+    if not (handled or notes.acceptable):
+        return []
     if handled:
         opening = "The suite expects these to stay unresolved, and they did:"
     else:
@@ -134,16 +145,14 @@ def _acceptable(run: Run, notes: Notes) -> list[Part]:
 
 
 def _blocking(run: Run, gate: Gate) -> list[Part]:
-    rules = [f"{count_label(name)}: {amount(getattr(run.totals, name))}" for name in gate.block_on]
-    failed = [case for case in run.cases if case.outcome == "failed"]
-    after_rate = ", and so does any of these:" if rules else "."
-    after_count = ":" if failed else "."
+    known = [name for name in gate.block_on if getattr(run.totals, name) is not None]
+    rules = "; ".join(f"{count_label(name)}: {amount(getattr(run.totals, name))}" for name in known)
+    failed = [case.id for case in run.cases if case.outcome == "failed"]
+    blocks = f", and so does any of these. {rules}." if rules else "."
     return [
         Heading("Which errors block deployment"),
-        f"A pass rate under {gate.min_pass_rate * 100:g}% blocks it{after_rate}",
-        Bullets(rules),
-        f"{count(len(failed), 'case')} failed{after_count}",
-        _listing(failed, lambda case: case.objections),
+        f"A pass rate under {gate.min_pass_rate * 100:g}% blocks it{blocks} "
+        f"{count(len(failed), 'case')} failed{': ' * bool(failed)}{some(failed)}.",
     ]
 
 
@@ -171,19 +180,15 @@ def _is_left_to_judge(case: CaseResult) -> bool:
 
 
 def _limits(run: Run) -> list[str]:
-    limits = [
-        score_range(run),
-        "It says nothing about questions unlike these, or about behaviour with real users.",
-        *scope_notes(run),
-    ]
-    limits += [*error_notes(run), *model_notes(run)]
+    limits = ["It says nothing about questions unlike these, or about behaviour with real users."]
+    limits += [*scope_notes(run), *model_notes(run)]
     unknown = [label.lower() for name, (label, _, _) in MEANINGS.items() if getattr(run.totals, name) is None]
+    costs = {"cost": run.cost.variable_cents, "human effort": run.cost.human_s, "tokens": run.cost.tokens_in}
+    unknown += [name for name, value in costs.items() if value is None]
     if unknown:
-        limits.append(f"Not recorded, and so unknown: {', '.join(unknown)}.")
+        limits.append(f"Not recorded, so unknown and unable to block: {', '.join(unknown)}.")
+    caveats = []
     for name, (label, _, limit) in MEANINGS.items():
         if getattr(run.totals, name):
-            article = "An" if label[0] in "IU" else "A"
-            limits.append(f"{article} {label[:-1].lower()} does not show {limit}.")
-    if run.totals.assumed_ms is not None:
-        limits.append("Assumed time is arithmetic on counts of work. Nothing waited that long.")
-    return limits
+            caveats.append(f"{'An' if label[0] in 'IU' else 'A'} {label[:-1].lower()} does not show {limit}.")
+    return [*limits, " ".join(caveats)] if caveats else limits

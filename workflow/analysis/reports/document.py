@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from workflow.presentation.markup import Html, h
+from workflow.presentation.markup import Html, h, with_code
 
 
 class Heading(NamedTuple):
@@ -32,14 +32,36 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
+class Bar(NamedTuple):
+    """One bar of a chart, filled to a share from 0 to 1."""
+
+    label: str
+    share: float
+    figure: str
+
+
+class Chart(NamedTuple):
+    """Horizontal bars, each with its figure written out."""
+
+    title: str
+    bars: Sequence[Bar]
+
+
+class Example(NamedTuple):
+    """A real answer. All of it is the user's text, and is shown exactly."""
+
+    question: str
+    answer: str
+    verdict: str
+
+
 class SideBySide(NamedTuple):
-    """Two tables, next to each other where there is room."""
+    """Tables or charts, next to each other where there is room."""
 
-    left: Grid
-    right: Grid
+    parts: Sequence[Grid | Chart]
 
 
-Part: TypeAlias = str | Heading | Banner | Bullets | Grid | SideBySide
+Part: TypeAlias = str | Heading | Banner | Bullets | Grid | Chart | Example | SideBySide
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b2130; background: #fff;
@@ -56,8 +78,18 @@ tr, .verdict { break-inside: avoid }
 .verdict { font-size: 1.15rem; font-weight: 700; padding: .5em .8em;
   border: 2px solid #a8261b; border-left-width: 10px; margin: .7em 0 }
 .verdict.passed { border-color: #17663a }
-@page { margin: 16mm }
-@media print { body { margin: 0; padding: 0; font-size: 10pt; max-width: none } }
+code { font-size: .92em }
+figure { margin: .5em 0; break-inside: avoid }
+figcaption { font-weight: 700; border-bottom: 1px solid #e2e6ee; padding: .25em 0 }
+.bar { display: grid; grid-template-columns: 7.5em 1fr 5.5em; gap: .6em; align-items: center; overflow-wrap: anywhere }
+.bar svg { width: 100%; height: .8em; fill: #2f4bc7 }
+.bar .rest { fill: #e2e6ee }
+blockquote { margin: .45em 0; padding-left: .7em; border-left: 3px solid #c9cfda; break-inside: avoid }
+blockquote p { margin: 0 }
+@page { margin: 12mm }
+@media print { body { margin: 0; padding: 0; font-size: 8.5pt; line-height: 1.3; max-width: none }
+  h1 { font-size: 14pt } h2 { font-size: 10pt; margin: .8em 0 .2em } p, li { margin: .15em 0 }
+  th, td { padding-block: .1em } .verdict { font-size: 11pt; padding: .3em .6em; margin: .4em 0 } }
 """
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]|(?<=^\d)\.|(?<=^\d\d)\.|(?<=[a-z]):(?=//)|(?<=www)\.|@")
 
@@ -84,16 +116,27 @@ def part_as_html(part: Part) -> Html:
     if isinstance(part, Banner):
         return h("p", part.text, cls="verdict passed" if part.passed else "verdict")
     if isinstance(part, Bullets):
-        return h("ul", (h("li", item) for item in part.items))
+        return h("ul", (h("li", with_code(item)) for item in part.items))
     if isinstance(part, SideBySide):
-        return h("div", map(part_as_html, part), cls="pair")
+        return h("div", map(part_as_html, part.parts), cls="pair")
+    if isinstance(part, Chart):
+        return h("figure", h("figcaption", part.title), map(_bar, part.bars))
+    if isinstance(part, Example):
+        question, verdict = h("p", h("strong", part.question)), h("p", h("em", with_code(part.verdict)))
+        return h("blockquote", question, h("p", f"“{part.answer}”"), verdict)
     if isinstance(part, Grid):
         header = h("thead", h("tr", (h("th", cell, scope="col") for cell in part.rows[0])))
         rows = []
         for row in part.rows[1:]:
             rows.append(h("tr", (h("td", cell) for cell in row)))
         return h("table", header, h("tbody", rows))
-    return h("p", part)
+    return h("p", with_code(part))
+
+
+def _bar(bar: Bar) -> Html:
+    shapes = h("rect", width=100, height=1, cls="rest"), h("rect", width=round(100 * bar.share, 1), height=1)
+    drawn = h("svg", shapes, view_box="0 0 100 1", preserveAspectRatio="none", aria_hidden="true")
+    return h("div", h("span", bar.label), drawn, h("span", bar.figure), cls="bar")
 
 
 def as_markdown(title: str, parts: list[Part]) -> str:
@@ -110,16 +153,26 @@ def _literal(text: str) -> str:
     return _MARKDOWN_SYNTAX.sub(lambda mark: escapes.get(mark[0], "\\" + mark[0]), " ".join(text.split()))
 
 
+def _with_code(text: str) -> str:
+    """Only a plain name is set as code, since nothing is escaped there."""
+    return re.sub(r"\\`((?:\w|\\_)+)\\`", lambda name: f"`{name[1].replace(chr(92), '')}`", _literal(text))
+
+
 def _part_as_markdown(part: Part) -> str:
     if isinstance(part, Heading):
         return f"## {_literal(part.text)}"
     if isinstance(part, Banner):
         return f"**{_literal(part.text)}**"
     if isinstance(part, Bullets):
-        return "\n".join(f"- {_literal(item)}" for item in part.items)
+        return "\n".join(f"- {_with_code(item)}" for item in part.items)
     if isinstance(part, SideBySide):
-        return "\n\n".join(map(_part_as_markdown, part))
+        return "\n\n".join(map(_part_as_markdown, part.parts))
+    if isinstance(part, Chart):
+        bars = [[bar.label, "█" * round(10 * bar.share), bar.figure] for bar in part.bars]
+        return _part_as_markdown(Grid([[part.title, "", ""], *bars]))
+    if isinstance(part, Example):
+        return f"> **{_literal(part.question)}** “{_literal(part.answer)}” {_with_code(part.verdict)}"
     if isinstance(part, Grid):
         header, *rows = (f"| {' | '.join(map(_literal, row))} |" for row in part.rows)
         return "\n".join([header, "|" + " --- |" * len(part.rows[0]), *rows])
-    return _literal(part)
+    return _with_code(part)

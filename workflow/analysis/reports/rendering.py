@@ -1,8 +1,12 @@
 """Every form in which runs can be saved. Each writer loads when it is asked for."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from workflow.runs.storing import Noted
+from workflow.runs.storing import Noted, run_with_notes
+
+if TYPE_CHECKING:
+    from workflow.analysis.budget import Budget
 
 MEDIA_TYPES = {
     "html": "text/html",
@@ -13,11 +17,11 @@ MEDIA_TYPES = {
 }
 
 
-def render(runs: Sequence[Noted], form: str) -> str:
+def render(runs: Sequence[Noted], form: str, month: "Budget | None" = None) -> str:
     """The brief on all the runs, as `html` or `md`, or the last run as `csv`, `junit` or `json`."""
     run = runs[-1].run
     if form == "json":
-        return run.to_json()
+        return run_with_notes(run, runs[-1].notes).decode()
     if form == "csv":
         from workflow.analysis.reports.spreadsheet import to_csv
 
@@ -29,4 +33,5 @@ def render(runs: Sequence[Noted], form: str) -> str:
     from workflow.analysis.reports.brief import brief
     from workflow.analysis.reports.document import as_html, as_markdown
 
-    return as_markdown(*brief(runs)) if form == "md" else as_html(*brief(runs))
+    write = as_markdown if form == "md" else as_html
+    return write(*brief(runs, month))

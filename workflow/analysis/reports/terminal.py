@@ -100,6 +100,7 @@ def summary(run: Run) -> Iterator[str]:
         yield from columns([header, *rows])
         yield ""
     yield f"Score: {run.score} ({run.breakdown})"
+    yield from run.holds.values()
     yield score_range(run)
     yield from _meaning_lines(run)
     yield " · ".join(f"{label} {amount(getattr(totals, name))}" for name, (label, _, _) in MEANINGS.items())

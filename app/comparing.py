@@ -1,0 +1,57 @@
+"""The runs that Compare can show: those on the shelf, or the open suite's sets of answers."""
+
+from typing import NamedTuple
+
+from app.state import State
+from workflow.runs.run import Run
+
+SETS, FROZEN = "sets", "frozen"
+
+
+class Contestant(NamedTuple):
+    """A run under its name for people."""
+
+    name: str
+    run: Run
+
+
+def set_key(name: str) -> str:
+    """A set's key in the route, which has no space in it."""
+    return name.encode().hex()
+
+
+def compares_sets(state: State) -> bool:
+    """Whether Compare is open, and on the sets."""
+    route = state.route
+    if route.view != "compare" or len(state.workspace.sets) < 2:
+        return False
+    return route.among == SETS or (route.among != FROZEN and len(state.shelf.runs) < 2)
+
+
+def frozen_names(state: State) -> dict[str, str]:
+    """What each frozen run is called wherever it is shown."""
+    slots = enumerate(state.shelf.slots, 1)
+    return {slot.key: slot.run.name or f"Run {number}" for number, slot in slots if slot.run}
+
+
+def contestants(state: State) -> dict[str, Contestant]:
+    """By key."""
+    if not compares_sets(state):
+        runs = state.frozen
+        return {key: Contestant(name, runs[key]) for key, name in frozen_names(state).items()}
+    workspace, found = state.workspace, {}
+    for name, live in (state.set_runs.value or {}).items():
+        if live.run:
+            found[set_key(name)] = Contestant(workspace.sets[name], state.reviewed(live.run, workspace.key, name))
+    return found
+
+
+def chosen(state: State) -> dict[str, Contestant]:
+    """Those that are ticked, the baseline first."""
+    ticked = [item for item in contestants(state).items() if item[0] not in state.route.without.split()]
+    return dict(sorted(ticked, key=lambda item: item[0] != state.route.baseline))
+
+
+def pair_key(first: Run, second: Run) -> str:
+    """Where a judge's comparison of the two is stored."""
+    return f"{first.digest}:{second.digest}"

@@ -1,0 +1,153 @@
+"""A suite's cases and sets of answers as rows. They change together, so an edit never parts a case from its answers."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from workflow.candidates.recorded import AnswerRow, AnswerSheet, read_answers
+from workflow.formats.columns import ColumnMap
+from workflow.formats.faulty_rows import UNREADABLE
+from workflow.runs.assignment import assignment_of
+from workflow.runs.run import TYPED
+from workflow.sources.answer_sets import IN_TABLE, answer_sets
+from workflow.sources.changes import unused_file_name
+from workflow.sources.source import Source
+from workflow.suite.model import Suite
+from workflow.suite.writing import ORIGINALS, WrittenRow, case_row, json_lines, with_cases, with_config
+from workflow.validation.errors import InputError, Problem
+
+
+class WrittenAnswer(NamedTuple):
+    """One row of a set of answers, under our own names. `case` is empty where it fits none."""
+
+    case: str
+    row: WrittenRow
+    problems: list[Problem]
+
+
+Sets = dict[str, list[WrittenAnswer]]
+
+
+class Rewritten(NamedTuple):
+    """The source in the standard layout, and the name that each set of answers has there."""
+
+    source: Source
+    names: dict[str, str]
+
+
+class Editable:
+    """Each change gives a source that needs no choice of columns. The user's own tables move to `originals/`."""
+
+    def __init__(self, source: Source, suite: Suite) -> None:
+        self._source, self._suite = source, suite
+
+    def case(self, position: int) -> WrittenRow:
+        case = self._suite.cases[position]
+        return case_row(case, self._suite.faulty.get(case.task.id))
+
+    @cached_property
+    def sets(self) -> Sets:
+        """A file that cannot be read is not among them, and is left as it is."""
+        source, suite, sets = self._source, self._suite, {}
+        assignment = assignment_of(suite)._replace(keeps_faulty=True)
+        for name in [IN_TABLE] * bool(suite.answers) + source.having("answers"):
+            with suppress(InputError):
+                choices = ColumnMap() if name == IN_TABLE else source.choices()
+                table = suite.answers if name == IN_TABLE else read_answers(name, source.files[name], choices)
+                assert table is not None
+                sheet = AnswerSheet(table, choices, assignment)
+                rows = [own for row in sheet.rows() if (own := _written(row, sheet))]
+                sheet.findings.raise_problems()
+                sets[name] = rows
+        return sets
+
+    def answer(self, name: str, case: str) -> WrittenAnswer:
+        """The case's row in a set: that of a trial that is faulty or missing, or else its first."""
+        rows = self.sets.get(name, [])
+        own = [answer for answer in rows if answer.case == case]
+        if faulty := next((answer for answer in own if answer.problems), None):
+            return faulty
+        answered = set(map(_trial, own))
+        absent = next((_trial(answer) for answer in rows if answer.case and _trial(answer) not in answered), None)
+        if own and absent is None:
+            return own[0]
+        return WrittenAnswer(case, {"trial": absent} if absent else {}, [])
+
+    def rewritten(self) -> Rewritten:
+        """With nothing changed."""
+        return self._write(self._cases(), self.sets)
+
+    def without_case(self, position: int) -> Rewritten:
+        """Its answers go with it."""
+        cases = self._cases()
+        name = cases.pop(position)["id"]
+        return self._write(cases, {own: [row for row in rows if row.case != name] for own, rows in self.sets.items()})
+
+    def with_case(
+        self, position: int, row: WrittenRow, in_set: str = "", answer: WrittenRow | None = None
+    ) -> Rewritten:
+        """`position` may be just past the end. `answer` takes the place of the case's row in that set."""
+        cases, sets = self._cases(), dict(self.sets)
+        name = cases[position]["id"] if position < len(cases) else row["id"]
+        cases[position : position + 1] = [row]
+        if answer is not None:
+            typed = WrittenAnswer(name, answer | {"other": answer.get("other", {}) | {TYPED: "yes"}}, [])
+            others = [own for own in sets.get(in_set, []) if (own.case, _trial(own)) != (name, _trial(typed))]
+            sets[in_set] = [*others, typed]
+        key = {"id": row["id"], "question": row.get("question") or ""}
+        for own_set, answers in sets.items():
+            sets[own_set] = [own._replace(row=own.row | key) if own.case == name else own for own in answers]
+        return self._write(cases, sets)
+
+    def _cases(self) -> list[WrittenRow]:
+        return [self.case(position) for position in range(len(self._suite.cases))]
+
+    def _write(self, cases: list[WrittenRow], sets: Sets) -> Rewritten:
+        source, suite = self._source, self._suite
+        files = with_cases(source.files, cases, source.having("questions"))
+        roles = {name: role for name, role in source.roles.items() if role != "questions" and name not in sets}
+        originals = {PurePosixPath(name).stem for name in files if name.startswith(ORIGINALS)}
+        for name in sets.keys() & files.keys():
+            data = files.pop(name)
+            if PurePosixPath(name).stem not in originals or not name.endswith(".jsonl"):
+                files[ORIGINALS + name] = data
+        names = {}
+        for name, answers in sets.items():
+            if answers:
+                stem = "answers" if name == IN_TABLE else PurePosixPath(name).stem
+                names[name] = unused_file_name(f"{stem}.jsonl", files)
+                files[names[name]], roles[names[name]] = json_lines(own.row for own in answers), "answers"
+        # Beside documents, the built-in workflow would otherwise take the place of the table's answers.
+        first = next(iter(answer_sets(source, suite)), IN_TABLE)
+        config: WrittenRow = {"name": suite.name, "answered_by": names.get(first)}
+        if suite.corpus.retrieval_only:
+            config["retrieval_only"] = True
+        files = with_config(files, suite.name, config)
+        kept = tuple(f"{name}:" for name in roles if name not in names.values())
+        columns = {column: field for column, field in source.columns.items() if column.startswith(kept)}
+        return Rewritten(replace(source, files=files, roles=roles, columns=columns), names)
+
+
+def _trial(answer: WrittenAnswer) -> str:
+    return str(answer.row.get("trial") or "").strip()
+
+
+def _written(answer: AnswerRow, sheet: AnswerSheet) -> WrittenAnswer | None:
+    cells, task, trace, fault = answer
+    row = {field: value for field, value in cells.values.items() if field not in ("other", UNREADABLE)}
+    if "answer" in row and "label" in row and "label" in sheet.sheet.chosen.values():
+        row["predicted_label"] = row.pop("label")  # A plain `label` beside an answer may be the expected one.
+    if trace.answer.other:
+        row["other"] = trace.answer.other
+    if fault and UNREADABLE in fault.cells:
+        row[UNREADABLE] = fault.cells[UNREADABLE]
+    if task:
+        return WrittenAnswer(task.id, row | {"id": task.id, "question": task.question}, fault.problems if fault else [])
+    # A row that fits no case waits for one. It must not find one by an id that was only a row number.
+    question = row.get("question")
+    if question and isinstance(question, str) and not sheet.finder.asking(question):
+        return WrittenAnswer("", {field: value for field, value in row.items() if field != "id"}, [])
+    return WrittenAnswer("", row, []) if row.get("id") and not question else None
