@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
 from app.host import Host
-from app.jobs import Jobs
+from app.jobs import Jobs, Work
 from app.records import Records
 from app.state import State
 
@@ -25,3 +25,12 @@ class Context:
     def change(self, label: str, field: str = "", *, leads_back: bool = True) -> AbstractAsyncContextManager[None]:
         """Whatever is stored inside this block can be undone as one step. Typing on in one `field` joins that step."""
         return self.state.history.step(label, lambda: self.state.route, field, leads_back)
+
+    async def with_packages(self, work: Work) -> None:
+        """A feature's library is installed when it is first missed, and the work starts again."""
+        while True:
+            try:
+                return await work()
+            except ModuleNotFoundError as error:
+                if not await self.host.install((error.name or "").partition(".")[0]):
+                    raise

@@ -64,14 +64,14 @@ class App:
         await self._guarded(lambda: getattr(import_module(f"app.actions.{module}"), name)(self._context, action))
         await self._guarded(lambda: catch_up(self._context))
         self._handled = max(self._handled, number)
-        self._follow_up()
+        await self._context.with_packages(self._follow_up)
         if self.state.route != self._remembered:
             self._remembered = self.state.route
             await remember_view(self._context)
 
     async def _guarded(self, work: Work) -> None:
         try:
-            await self._with_packages(work)
+            await self._context.with_packages(work)
         except InputError as error:
             if len(error.problems) > 1:
                 self.state.notice = Notice("That cannot be used:", True, error.problems)
@@ -86,22 +86,13 @@ class App:
             fault = f"Stagecheck met a fault of its own ({describe(error)})."
             self.state.notice = Notice(f"{fault} Your stored work is safe.", True)
 
-    async def _with_packages(self, work: Work) -> None:
-        """A feature's library is installed when it is first missed, and the work starts again."""
-        while True:
-            try:
-                return await work()
-            except ModuleNotFoundError as error:
-                if not await self._host.install((error.name or "").partition(".")[0]):
-                    raise
-
     def _after_job(self, was_optional: bool) -> None:
         if was_optional:
             self._paint()
         else:  # More may be due now, and the next action waits until it is known.
             self.dispatch(events.CatchUp())
 
-    def _follow_up(self) -> None:
+    async def _follow_up(self) -> None:
         """Paints, and starts whatever analysis the view wants but need not wait for."""
         if self._jobs.task is None and not self._waiting and (work := wanted_analysis(self._context)):
             self._jobs.offer(work)

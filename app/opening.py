@@ -18,8 +18,7 @@ _LAST_VIEW = "view/last"
 async def move_to(app: Context, route: Route, *, reopen: bool = False) -> None:
     """Takes the route, and opens its suite if that is another."""
     state = app.state
-    if state.notice and not state.notice.offers_undo:
-        state.notice = None
+    state.notice = None
     if reopen or route.suite != state.workspace.key:
         source = built_in(route.suite) if route.suite in built_in_names() else await app.records.open_suite(route.suite)
         if source is None:

@@ -29,6 +29,7 @@ async def _take(app: Context, direction: Direction, done: str) -> None:
         await state.shelf.reload()
     route = updated(state.route, step.to)
     state.invalid, state.intake, state.copies, state.notice = {}, None, {}, None
-    await move_to(app, route, reopen=f"suite/{route.suite}" in step.records)
+    # Only this part may start again, or a second step would be taken.
+    await app.with_packages(lambda: move_to(app, route, reopen=f"suite/{route.suite}" in step.records))
     label = state.history.label("redo" if direction == "undo" else "undo")
     state.notice, app.focus = state.notice or Notice(f"{done} {label}."), direction

@@ -86,11 +86,11 @@ def _changes(state: State, keys: list[str], names: list[str], runs: list[Run]) -
     results = [compare(runs[0], run) for run in runs[1:]]
     rows += [
         ["Score", *([h("strong", run.score), muted(run.breakdown)] for run in runs)],
-        ["Fixed", "baseline", *(badge("ok", some(result.fixed, 5)) if result.fixed else "none" for result in results)],
+        ["Fixed", "baseline", *(badge("ok", _cases(result.fixed)) if result.fixed else "none" for result in results)],
         [
             "Broken",
             "baseline",
-            *(badge("fault", some(result.broken, 5)) if result.broken else "none" for result in results),
+            *(badge("fault", _cases(result.broken)) if result.broken else "none" for result in results),
         ],
     ]
     findings: list[Child] = [f"{names[0]}: {score_range(runs[0])}"]
@@ -105,6 +105,10 @@ def _changes(state: State, keys: list[str], names: list[str], runs: list[Run]) -
         h("h3", "Is the gain real?"),
         bullets(findings),
     )
+
+
+def _cases(names: list[str]) -> str:
+    return f"{count(len(names), 'case')}: {some(names, 5)}"
 
 
 def _prompts(runs: list[Run]) -> list[Html]:

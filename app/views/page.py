@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from app import events
+from app.comparing import compares_sets
 from app.history import Direction
 from app.route import VIEWS
 from app.state import State
@@ -16,12 +17,13 @@ def regions(state: State) -> dict[str, Html]:
     """The HTML of each. A view is a module with `main`, and perhaps `detail`."""
     route = state.route
     view = import_module("app.views.intake" if state.intake else f"app.views.{route.view}")
+    has_shelf = route.view in ("workbench", "compare") and not (state.intake or compares_sets(state))
     return {
         "nav": _navigation(state),
         "controls": controls(state),
         "practice": join(_storage_warning(state), route.practice and import_module("app.views.practice").panel(state)),
         "main": view.main(state),
-        "shelf": shelf(state) if route.view in ("workbench", "compare") and not state.intake else join(),
+        "shelf": shelf(state) if has_shelf else join(),
         "detail": view.detail(state) if hasattr(view, "detail") else join(),
         "job": _job(state),
         "notice": _notice(state),
@@ -43,6 +45,7 @@ def _navigation(state: State) -> Html:
         h("div", tabs, cls="tabs"),
         has_history and [_history_button(state, "undo"), _history_button(state, "redo")],
         practice,
+        h("button", "Settings ↓", type="button", data_focus="controls", cls="narrow"),
         file_button("Open your files", events.ReceiveFiles(), "open-files", multiple=True),
     )
 
@@ -50,7 +53,7 @@ def _navigation(state: State) -> Html:
 def _history_button(state: State, direction: Direction) -> Html:
     label, is_undo = state.history.label(direction), direction == "undo"
     return button(
-        "↶ Undo" if is_undo else "↷",
+        "↶" if is_undo else "↷",
         events.Undo() if is_undo else events.Redo(),
         id=direction,
         title=f"{direction.title()} {label}" if label else f"Nothing to {direction}",
@@ -59,6 +62,7 @@ def _history_button(state: State, direction: Direction) -> Html:
         aria_disabled=None if label else "true",
         aria_keyshortcuts="Control+Z" if is_undo else "Control+Shift+Z",
         data_repeats=True,
+        cls="step",
     )
 
 

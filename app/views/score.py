@@ -70,7 +70,7 @@ def _next_steps(state: State, run: Run) -> list[Child]:
     elif suggests and state.can_replay and run.totals.failed:
         steps.append(button("Find what would fix it", events.Explain(), cls="small"))
     elif not run.has_stages or run.totals.ungraded:
-        steps.append(view_link(state.route, "Pass or hold, and what it costs", "decide", cls="button small"))
+        steps.append(view_link(state.route, "Pass or hold?", "decide", cls="button small"))
     if run.totals.ungraded and not all(case.trace.answer.flaw for case in run.cases if case.outcome == "ungraded"):
         steps.append(view_link(state.route, "Settle the ungraded", "review", cls="button small"))
     if state.slot:
@@ -82,8 +82,10 @@ def _next_steps(state: State, run: Run) -> list[Child]:
     elif run.suite.not_scored:
         label = f"Score {count(run.suite.not_scored, 'held-out case')} (done {count(state.test_scorings, 'time')})"
         steps.append(button(label, events.ScoreHeldOut(), cls="small"))
-    if not state.workspace.is_built_in and state.workspace.source.roles:
-        steps.append(view_link(state.route, "Check how the columns were read", "suite", cls="button small"))
+    source = state.workspace.source
+    tables = [state.candidate] if state.candidate in source.having("answers") else source.having("questions")
+    if tables and not state.workspace.is_built_in:
+        steps.append(button("Columns", events.ReadAgain(tables[0]), cls="small", title="How they were read"))
     return steps
 
 

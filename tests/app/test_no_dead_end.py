@@ -155,4 +155,4 @@ def test_rows_are_filtered_by_outcome_and_stage(tab):
 
 def test_what_does_not_apply_to_recorded_answers_is_not_shown(tab):
     text = tab.go("suite=bookshop&case=5").text
-    assert [word for word in ("unknown", "Not recorded", "Support check", "Retrieve") if word in text] == []
+    assert [word for word in ("Tool failures", "Not recorded", "Support check", "Retrieve") if word in text] == []

@@ -63,7 +63,7 @@ def test_from_an_untidy_workbook_to_a_verdict(bench, width, height):
 
     bench.drop({"new bot.csv": SECOND}).shows("1 case fixed and 1 broken")
     look(bench, "compare")
-    bench.open_case("20").shows("new bot.csv", ".differs").shows("answers.jsonl", ".differs")
+    bench.open_case("20").shows("new bot.csv", ".differs").shows("answers from our tests", ".differs")
     look(bench, "traces")
     bench.view("decide").shows("HOLD: faulty rows").shows("--keep-faulty", "#commands")
     look(bench, "decide")

@@ -97,7 +97,9 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
         holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
     # Otherwise a blocking error could be hidden by breaking its row.
     if flagged := [case.id for case in run.cases if case.is_flagged]:
-        holds.append(("faulty rows", f"A row is faulty, or an answer is missing, in: {some(flagged)}. Mend them."))
+        holds.append(
+            ("faulty rows", f"A faulty row or a missing answer flags {count(len(flagged), 'case')}: {some(flagged)}.")
+        )
     if totals.unanswered:
         reason = f"The service never answered {count(totals.unanswered, 'case')}. Run it again."
         holds.append(("service outage", reason))

@@ -114,10 +114,10 @@ class Editable:
             data = files.pop(name)
             if PurePosixPath(name).stem not in originals or not name.endswith(".jsonl"):
                 files[ORIGINALS + name] = data
-        names = {}
+        names, in_table = {}, f"answers from {suite.answers.file}" if suite.answers else "answers"
         for name, answers in sets.items():
             if answers:
-                stem = "answers" if name == IN_TABLE else PurePosixPath(name).stem
+                stem = PurePosixPath(in_table if name == IN_TABLE else name).stem
                 names[name] = unused_file_name(f"{stem}.jsonl", files)
                 files[names[name]], roles[names[name]] = json_lines(own.row for own in answers), "answers"
         # Beside documents, the built-in workflow would otherwise take the place of the table's answers.
