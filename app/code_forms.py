@@ -1,7 +1,7 @@
 """The user's own Python, as typed into the page. It runs only when they press the button beside it."""
 
 from app.state import State
-from app.workspace import Checking
+from app.workspace import PageChecks
 from workflow.candidates.pace import PACE
 from workflow.validation.options import defaults_of
 
@@ -32,7 +32,7 @@ def checks_in_use(state: State, suite: str) -> str:
     return state.typed.get(f"code {suite}/in_use", "")
 
 
-def checking_of(state: State, suite: str, grounded: bool) -> Checking:
+def checking_of(state: State, suite: str, grounded: bool) -> PageChecks:
     """Stored code is not run for this: it has functions only if the user has had it run in this tab."""
     needed = tuple(state.typed.get(f"code {suite}/names", "").split())
-    return Checking(needed, state.loaded_checks.get(checks_in_use(state, suite), ()), grounded)
+    return PageChecks(needed, state.loaded_checks.get(checks_in_use(state, suite), ()), grounded)

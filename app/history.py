@@ -19,7 +19,7 @@ _TYPING_SECONDS = 20
 _PLACE = ("suite", "candidate", "view", "case", "edit", "run")
 
 
-class Step(msgspec.Struct):
+class UndoStep(msgspec.Struct):
     """The records to put back, and fields of the route: where that leads, and where the opposite step does."""
 
     records: Changes
@@ -33,7 +33,7 @@ class _Typing(NamedTuple):
     field: tuple[str, str]
     until: float
     key: str
-    step: Step
+    step: UndoStep
 
 
 class History:
@@ -59,7 +59,7 @@ class History:
         started, typing = route(), self._typing
         if not (typing and field and typing.field == (started.suite, field) and time.monotonic() < typing.until):
             typing = None
-        step = typing.step if typing else Step({}, "", "")
+        step = typing.step if typing else UndoStep({}, "", "")
         known = len(step.records)
         with self._store.noting(step.records):
             yield
@@ -78,14 +78,14 @@ class History:
             await self._put("undo", key, step, dict.fromkeys(outdated))
         self._typing = _Typing((route().suite, field), time.monotonic() + _TYPING_SECONDS, key, step)
 
-    async def take(self, direction: Direction) -> Step | None:
+    async def take(self, direction: Direction) -> UndoStep | None:
         """Puts the records back. What they hold now becomes the opposite step, so nothing is lost either way."""
         self._typing, label = None, self.label(direction)
         if not label:
             return None
         key = self._keys[direction][-1]
         try:
-            step = msgspec.msgpack.decode(await self._store.get(key) or b"", type=Step)
+            step = msgspec.msgpack.decode(await self._store.get(key) or b"", type=UndoStep)
         except (msgspec.DecodeError, UnicodeDecodeError):  # Another tab has taken it.
             self._keys[direction].pop()
             await self._store.write({key: None})
@@ -95,7 +95,7 @@ class History:
             check_room(len(await self._store.keys(RUN)), added)
         opposite: Direction = "redo" if direction == "undo" else "undo"
         await self._put(
-            opposite, self._next_key(opposite, label), Step(now, step.back, step.to), step.records | {key: None}
+            opposite, self._next_key(opposite, label), UndoStep(now, step.back, step.to), step.records | {key: None}
         )
         return step
 
@@ -103,7 +103,7 @@ class History:
         latest = max((int(key.split("/")[1], 16) for key in self._keys[direction]), default=0)
         return f"{direction}/{max(latest + 1, time.time_ns() // 1000):016x}/{label}"
 
-    async def _put(self, direction: Direction, key: str, step: Step, beside: Changes) -> None:
+    async def _put(self, direction: Direction, key: str, step: UndoStep, beside: Changes) -> None:
         data = msgspec.msgpack.encode(step)
         if step.records and len(data) <= _LARGEST_STORED:
             await self._store.write(beside | {key: data})

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 PYTHON, MODEL = "python", "model"
 
 
-class Checking(NamedTuple):
+class PageChecks(NamedTuple):
     """The checks that a person put on every case from the page."""
 
     # The names of their own checks, and the functions once they have had that code run in this tab.
@@ -38,10 +38,10 @@ class Workspace:
     """`suite` is None where the source cannot be read, and `problems` then says why."""
 
     def __init__(
-        self, key: str, source: Source, checking: Checking | None = None, indexes: IndexCache | None = None
+        self, key: str, source: Source, checking: PageChecks | None = None, indexes: IndexCache | None = None
     ) -> None:
         self.key, self.source, self.is_built_in = key, source, key in built_in_names()
-        self.checking = checking or Checking()
+        self.checking = checking or PageChecks()
         self.own_checks = OwnChecks(self.checking.functions, source.attachment)
         self.suite: Suite | None = None
         self.problems: list[Problem] = []

@@ -10,7 +10,7 @@ const { read, keys, write } = storage;
 const engine = startEngine({ patch, download, readFile, model, read, keys, write }, () => resend(send));
 const send = (event) => engine.send(Object.assign(event, { number: sent() }));
 
-const sendInOrder = listen(send, engine.stopUnlessAnswering);
+const sendInOrder = listen(send, engine.stop);
 listenForFiles(sendInOrder);
 listenForModelFiles(sendInOrder);
 storage.onChangeElsewhere((kinds) => sendInOrder({ type: "shelf.changed_elsewhere", kinds: kinds.split(" ") }));

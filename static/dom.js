@@ -5,7 +5,9 @@ import { keep, settle } from "./unsent.js";
 const TYPING_PAUSE_MS = 200;
 // Choices that mean nothing once the page has started again.
 const PASSING = /^(navigation|intake)\./;
+const CANCEL_MS = 2500;
 let lastSent = 0;
+let lastHandled = 0;
 let pending = null;
 // The control being typed in, and those whose text Python never paints: a patch leaves their values alone.
 let typingIn = null;
@@ -27,7 +29,7 @@ function eventFor(owner, action, target) {
   return { ...JSON.parse(action), name: target.name ?? "", value: valueOf(target), fields };
 }
 
-export function listen(sendNow, stopUnlessAnswering) {
+export function listen(sendNow, stopPython) {
   function flush() {
     if (!pending) return;
     clearTimeout(pending.timer);
@@ -46,9 +48,11 @@ export function listen(sendNow, stopUnlessAnswering) {
     domEvent.preventDefault();
     // The second half of a double click would land on whatever took the place of the first target.
     if (domEvent.detail > 1 && !("repeats" in owner.dataset)) return;
-    if ("stops" in owner.dataset) stopUnlessAnswering();
     typingIn = null;
     send(eventFor(owner, owner.dataset[kind], kind === "click" ? owner : domEvent.target));
+    // Code that never yields cannot see Cancel, so the worker is replaced.
+    const number = lastSent;
+    if ("stops" in owner.dataset) setTimeout(() => lastHandled < number && stopPython(), CANCEL_MS);
   }
 
   document.addEventListener("click", (event) => {
@@ -104,6 +108,7 @@ export function patch({ regions, url, replace, focus, view, handled, working }) 
   }
   // A restarted worker starts from the number of the last event, which it never handled.
   if (document.body.dataset.ready) settle(handled);
+  lastHandled = handled;
   const hadFocus = document.activeElement !== document.body;
   const due = isBehind ? regions : { ...Object.fromEntries(behind), ...regions };
   if (!isBehind) behind.clear();

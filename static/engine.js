@@ -2,7 +2,6 @@
 const PING_MS = 1000;
 const PINGS_UNTIL_OFFER = 8;
 const PINGS_UNTIL_RESTART = 60;
-const CANCEL_MS = 2500;
 const MOST_RESTARTS = 3;
 const SUSPICIOUS_START_MS = 5000;
 const SLOW_START_MS = 45000;
@@ -122,14 +121,6 @@ export function startEngine(requests, onStarted) {
     return worker.sync.dispatch(JSON.stringify(event)).catch(() => isRunning && restart());
   }
 
-  // Code that never yields cannot see Cancel, so the worker is replaced.
-  function stopUnlessAnswering() {
-    if (!isRunning) return;
-    const own = worker;
-    const patience = setTimeout(() => own === worker && isRunning && restart(true, 1), CANCEL_MS);
-    own.sync.ping().then(() => clearTimeout(patience), () => {});
-  }
-
   // Counting pings, not seconds, keeps a sleeping laptop or a background tab from looking like a hang.
   setInterval(() => {
     if (!isRunning) return;
@@ -147,5 +138,6 @@ export function startEngine(requests, onStarted) {
 
   element("restart").addEventListener("click", () => restart(true));
   start();
-  return { ready, send, stopUnlessAnswering };
+  // Cancelling is no sign that the view itself stops the worker, so it does not count as a further restart.
+  return { ready, send, stop: () => isRunning && restart(true, 1) };
 }

@@ -84,8 +84,10 @@ def test_a_check_is_one_file_and_its_line_in_the_list(checkout):
         from tests.support.schemas import schemas
         assert "max_words" in schemas()["questions"]["$defs"]["QuestionRow"]["properties"]
         tab.drop({"q.csv": open("q.csv").read()}).open_form("case", 1)
-        assert "Most words" in tab.text and '<option value="max_words" selected>' in tab.host.regions["main"]
-        assert tab.edit(max_words="3").score == "2 of 2"
+        assert "Most words" in tab.text
+        tab.do(events.ReadAgain("q.csv"))
+        assert '<option value="max_words" selected>' in tab.host.regions["main"]
+        assert tab.do(events.DiscardFiles()).edit(max_words="3").score == "2 of 2"
         """,
     )
 

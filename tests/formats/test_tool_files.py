@@ -7,8 +7,9 @@ import pytest
 from tests.support.builders import problems_of, run_answers, suite_of, write_files, zstandard_zip
 from workflow import run
 from workflow.formats.files import make_zip
+from workflow.sources.editable import Editable
 from workflow.sources.on_disk import open_suite
-from workflow.suite.writing import editable_files
+from workflow.sources.source import Source, read_source
 
 
 def user(text):
@@ -236,7 +237,9 @@ def test_a_row_s_own_passages_are_its_scope(tmp_path):
     assert outcomes(run(path, assistant=lambda task: task["documents"][0]["text"])) == ["complete"] * 2
     assert outcomes(run(path, retriever="bm25")) == ["complete"] * 2
     suite = open_suite(path)
-    assert suite_of(editable_files({"q.jsonl": b""}, suite)).fingerprint == suite.fingerprint
+    assert (
+        read_source(Editable(Source("q", {"q.jsonl": b""}), suite).rewritten().source).fingerprint == suite.fingerprint
+    )
 
 
 def test_beir_skips_the_query_s_own_document(tmp_path):

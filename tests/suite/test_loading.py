@@ -3,10 +3,11 @@ import pytest
 from tests.support.builders import CASES, problems_of, run_answers, run_workflow, suite_of, write_files
 from workflow import run
 from workflow.formats.files import Folder, make_zip
+from workflow.sources.editable import Editable
 from workflow.sources.on_disk import open_suite
+from workflow.sources.source import Source, read_source
 from workflow.suite.built_in import built_in_names
 from workflow.suite.loading import read_suite
-from workflow.suite.writing import editable_files
 
 BEIR = {
     "corpus.jsonl": [
@@ -140,7 +141,7 @@ def test_writing_a_suite_out_keeps_its_fingerprint(name, tmp_path):
     own = {"beir": BEIR, "promptfoo": {"t.csv": "v,__expected,check_x,split,__metric\n1,not-contains:a,2,test,m\n"}}
     files = Folder(write_files(tmp_path, own[name]) if name in own else CASES / name)
     suite = read_suite(name, files)
-    assert read_suite("copy", editable_files(files, suite)).fingerprint == suite.fingerprint
+    assert read_source(Editable(Source(name, files), suite).rewritten().source).fingerprint == suite.fingerprint
 
 
 def test_held_out_cases_are_scored_only_on_purpose():

@@ -26,7 +26,7 @@ class Export(msgspec.Struct, kw_only=True):
     # In the order of `runs`.
     notes: list[Notes] = []
     # Made after each run was frozen, and so not in its score.
-    decisions: list[Reviews] = []
+    decisions: list[Reviews] | msgspec.UnsetType = msgspec.UNSET
 
 
 class Noted(NamedTuple):
@@ -56,7 +56,8 @@ class _Version(msgspec.Struct):
 def export_runs(runs: list[Noted]) -> bytes:
     """The runs as one file."""
     notes, decisions = [item.notes for item in runs], [item.decisions or {} for item in runs]
-    return encode(Export(format=1, runs=[item.run for item in runs], notes=notes, decisions=decisions))
+    later = decisions if any(decisions) else msgspec.UNSET
+    return encode(Export(format=1, runs=[item.run for item in runs], notes=notes, decisions=later))
 
 
 def run_with_notes(run: Run, notes: Notes) -> bytes:
@@ -87,7 +88,8 @@ def read_runs(file: str, data: bytes) -> list[Noted]:
             findings.add(file, None, f"{f'run {number}' if envelope.runs else 'the run'} {fault}. {_CURE}")
             continue
         notes = noted[number - 1] if number <= len(noted) else Notes()
-        found.append(Noted(run, notes, envelope.decisions[number - 1] if number <= len(envelope.decisions) else None))
+        decisions = envelope.decisions[number - 1] if number <= len(envelope.decisions) else None
+        found.append(Noted(run, notes, decisions or None))
     findings.raise_problems()
     return found
 
