@@ -19,6 +19,7 @@ from app.events import read_action
 from app.host import OfferedFile, Patch
 from workflow.supervision.progress import Reporter
 from workflow.supervision.timelimit import use_alarm
+from workflow.validation import limits
 
 if TYPE_CHECKING:
     from workflow.entailment.model import Entailer
@@ -37,6 +38,24 @@ _UNREACHABLE = (
     "OLLAMA_ORIGINS={origin}); that you allowed access to the local network if the browser asked; and that an https "
     "page is not calling another machine over http"
 )
+_BLOCKED = (
+    "it is running, but the browser hides its reply, as it does not allow this page's origin (CORS). Have it answer "
+    "OPTIONS and POST with `Access-Control-Allow-Origin: {origin}` and `Access-Control-Allow-Headers: {headers}` (for "
+    "Ollama, set OLLAMA_ORIGINS={origin}). Or download the suite and use the command, which needs no CORS"
+)
+
+
+def _as_object(options: Mapping[str, object]) -> Any:
+    return to_js(options, dict_converter=js.Object.fromEntries)
+
+
+async def _is_there(url: str, signal: object) -> bool:
+    """A browser gives no reason for a failure, but a request that reads nothing fails only if nobody answers."""
+    try:
+        await js.fetch(url, _as_object({"method": "HEAD", "mode": "no-cors", "credentials": "omit", "signal": signal}))
+    except JsException:
+        return False
+    return True
 
 
 def _call(name: str, arguments: object, data: Sequence[bytes] = ()) -> Any:
@@ -91,7 +110,7 @@ class BrowserHost:
         return True
 
     async def post(self, url: str, headers: dict[str, str], body: str, timeout: float) -> "Response":
-        from workflow.models.ports import Response, Unreachable
+        from workflow.models.ports import BrokenOff, Response, TooLarge, Unanswered, Unreachable
 
         if "anthropic-version" in headers:
             headers = headers | {"anthropic-dangerous-direct-browser-access": "true"}
@@ -104,15 +123,20 @@ class BrowserHost:
             "credentials": "omit",
             "signal": abort.signal,
         }
+        response = None
         try:
-            response = await js.fetch(url, to_js(options, dict_converter=js.Object.fromEntries))
-            received = {
-                name: response.headers.get(name)
-                for name in ("retry-after", "retry-after-ms")
-                if response.headers.has(name)
-            }
-            return Response(response.status, received, await response.text())
+            response = await js.fetch(url, _as_object(options))
+            names = ("retry-after", "retry-after-ms", "content-type")
+            received = {name: response.headers.get(name) for name in names if response.headers.has(name)}
+            text = await in_worker.textWithin(response, limits.REPLY_BYTES)
+            if not isinstance(text, str):
+                raise TooLarge
+            return Response(response.status, received, text)
         except JsException:
+            if response is not None:
+                raise BrokenOff from None
+            if await _is_there(url, abort.signal):
+                raise Unanswered(_BLOCKED.format(origin=js.location.origin, headers=", ".join(headers))) from None
             raise Unreachable(_UNREACHABLE.format(origin=js.location.origin)) from None
         finally:
             abort.abort()  # Frees the connection when the call was cancelled or timed out.

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from app.route import Route
+from workflow.checks.reference import REFERENCE
 from workflow.runs.run import CaseResult, Run
+from workflow.text.reference_length import is_long
 
 OUTCOMES: dict[str, tuple[str, Callable[[CaseResult], bool]]] = {
     "": ("Any outcome", lambda case: True),
@@ -41,3 +43,15 @@ def _coverage(case: CaseResult) -> float:
     meaning = case.meaning if case.outcome == "ungraded" else None
     known = [share for share in (meaning.covered, meaning.supported) if share is not None] if meaning else []
     return known[0] if known else 1.0
+
+
+def is_unchecked(run: Run) -> bool:
+    """Whether it is a log: answers with no check at all, which are there to be read and reviewed."""
+    return all(case.expected.flaw and not case.expected.checks_answer for case in run.cases)
+
+
+def is_about_calls(run: Run) -> bool:
+    """Whether an agent's tools are checked, and no answer is held against a paragraph or its passages."""
+    checks = {check.column: check.stage for case in run.cases for check in case.expected.checks}
+    references = (text for case in run.cases for text in REFERENCE.of(case.expected))
+    return "tools" in checks.values() and "grounded" not in checks and not any(map(is_long, references))

@@ -6,19 +6,16 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from app.forms import ANSWER, FORMS, FormField, answer_field
+from app.case_form import CaseForm
+from app.forms import FORMS, FormField
 from app.state import State
 from workflow.formats.columns import ColumnMap
-from workflow.formats.faulty_rows import UNREADABLE
-from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.reading import read_table
-from workflow.sources.answer_sets import IN_TABLE
 from workflow.sources.editable import Rewritten
 from workflow.sources.source import Source
-from workflow.suite.fields import DOCUMENT_FIELDS, QUESTION_FIELDS
+from workflow.suite.fields import DOCUMENT_FIELDS
 from workflow.suite.loading import tables_named
 from workflow.suite.writing import DOCUMENTS, WrittenRow, config_of, json_lines, with_config
-from workflow.validation.errors import Problem
 
 
 class Unsaved(NamedTuple):
@@ -34,12 +31,11 @@ class Form(NamedTuple):
     kind: str
     target: str
     fields: list[FormField]
-    # A case's recorded answer is under the key `ANSWER`.
     row: WrittenRow
     is_new: bool = False
     # What flags the row, by the name of its field. The empty name is for the row as a whole.
     flaws: dict[str, str] | None = None
-    answer_set: str = ""
+    case: CaseForm | None = None
 
     @property
     def subject(self) -> str:
@@ -74,7 +70,8 @@ def form_at(state: State, place: str) -> Form | None:
     is_new = int(target) == len(ids)
     row = {"id": _unused_id(kind, ids)} if is_new else {}
     if kind == "case":
-        return _case_form(state, int(target), row)
+        own = CaseForm(state, int(target), row)
+        return Form(kind, target, own.fields, own.row, is_new, own.flaws, own)
     return Form(kind, target, FORMS[kind], row | {"text": ""} if is_new else rows[int(target)], is_new)
 
 
@@ -83,49 +80,6 @@ def _unused_id(kind: str, taken: list[str]) -> str:
     while f"{kind}-{number}" in taken:
         number += 1
     return f"{kind}-{number}"
-
-
-def _case_form(state: State, position: int, new_row: WrittenRow) -> Form:
-    workspace, editable = state.workspace, state.workspace.editable
-    assert workspace.suite is not None and editable is not None
-    row, fields = new_row or editable.case(position), list(FORMS["case"])
-    fault = workspace.suite.faulty.get(row["id"])
-    problems = list(fault.problems) if fault else []
-    # With nobody to answer yet, a typed answer starts a set.
-    answer_set = state.candidate if workspace.sets or state.route.candidate else IN_TABLE
-    if answer_set in editable.sets or (not workspace.sets and answer_set == IN_TABLE):
-        answer = editable.answer(answer_set, row["id"])
-        given = {name for own in editable.sets.get(answer_set, [])[:20] for name in own.row}
-        names: list[str] = [name for name in ("answer", "predicted_label", "label", "facts") if name in given] or [
-            "answer"
-        ]
-        for problem in answer.problems:
-            field = problem.field if problem.field in answer.row and problem.field != "id" else names[0]
-            names.append(field)
-            problems.append(problem._replace(field=f"{ANSWER}.{field}"))
-        if not new_row and workspace.sets and "id" not in answer.row:
-            problems.append(Problem("", None, "The answer is missing. Type it here.", f"{ANSWER}.{names[0]}"))
-        fields[2:2] = [answer_field(name, str(answer.row.get("trial") or "")) for name in dict.fromkeys(names)]
-        row = row | {ANSWER: answer.row}
-    else:
-        answer_set = ""
-    flaws: dict[str, str] = {}
-    for problem in problems:
-        name = _field_for(problem, fields, row)
-        flaws[name] = f"{flaws.get(name, '')} {problem.message[0].upper()}{problem.message[1:]}".strip()
-    return Form("case", str(position), fields, row, bool(new_row), flaws, answer_set)
-
-
-def _field_for(problem: Problem, fields: list[FormField], row: WrittenRow) -> str:
-    """A faulty cell that the form has no control for gets one."""
-    names = [field.name for field in fields]
-    for name in (problem.field, f"{ANSWER}.{problem.field}"):
-        if name in names:
-            return name
-    if problem.field in row and problem.field in QUESTION_FIELDS and problem.field not in ANSWER_FIELDS:
-        fields.insert(2, FormField(problem.field, problem.field))
-        return problem.field
-    return ""
 
 
 def unsaved_in(state: State, form: Form) -> dict[str, Unsaved]:
@@ -142,17 +96,14 @@ def with_texts(form: Form, texts: dict[str, str]) -> WrittenRow:
     for field in form.fields:
         if field.name in texts:
             field.put(row, texts[field.name])
-    # Whoever edits a row has seen its flags. One on a field stays until that field is changed.
-    waiting = {field.name.removeprefix(f"{ANSWER}.") for field in form.fields if field.name not in texts}
-    row[UNREADABLE] = {name: why for name, why in row.get(UNREADABLE, {}).items() if name in waiting} or None
     return {name: value for name, value in row.items() if value is not None}
 
 
 def edited(state: State, form: Form, texts: dict[str, str]) -> Rewritten:
     """The source with what was typed. Raises ValueError with the cure."""
     source, row = state.workspace.source, with_texts(form, texts)
-    if form.kind == "case":
-        return _with_case(state, form, row, [name.partition(".")[2] for name in texts if name.startswith(f"{ANSWER}.")])
+    if form.case:
+        return form.case.written(row, texts.keys())
     if form.kind == "document":
         return _with_document(source, int(form.target), [{"text": ""} | row])
     if form.kind == "file":
@@ -160,19 +111,6 @@ def edited(state: State, form: Form, texts: dict[str, str]) -> Rewritten:
     else:
         changes = {key: row.get(key) for key in (name.partition(".")[0] for name in texts)}
     return Rewritten(replace(source, files=with_config(source.files, source.name, changes)), {})
-
-
-def _with_case(state: State, form: Form, row: WrittenRow, answer_fields: list[str]) -> Rewritten:
-    suite, editable, position = state.workspace.suite, state.workspace.editable, int(form.target)
-    assert suite is not None and editable is not None
-    others = {case.task.id for number, case in enumerate(suite.cases) if number != position}
-    if not row.get("id") or row["id"] in others:
-        raise ValueError("Give the case an id of its own.")
-    answer = row.pop(ANSWER, {})
-    if not answer_fields:
-        return editable.with_case(position, row)
-    answer = dict.fromkeys(answer_fields, "") | {name: cell for name, cell in answer.items() if name != UNREADABLE}
-    return editable.with_case(position, row, form.answer_set, answer)
 
 
 def _with_document(source: Source, position: int, instead: list[WrittenRow]) -> Rewritten:

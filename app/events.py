@@ -300,6 +300,25 @@ class WriteReviewNote(Action, frozen=True, tag="review.write_note"):
     value: str = ""
 
 
+class MakeCase(Action, frozen=True, tag="review.make_case"):
+    case: str
+
+
+class TypeAddress(Action, frozen=True, tag="url.type_address"):
+    value: str = ""
+
+
+class SetHeaders(Action, frozen=True, tag="url.set_headers"):
+    is_forgetting: bool = False
+    value: str = ""
+
+
+class TryUrl(Action, frozen=True, tag="url.try_once"): ...
+
+
+class AskUrl(Action, frozen=True, tag="url.ask"): ...
+
+
 ACTIONS = {str(kind.__struct_config__.tag): kind for kind in Action.__subclasses__()}
 
 

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from workflow.checks import CHECKS
+from workflow.checks.calls import NO_CALL
 from workflow.checks.check import Check, Typing
 from workflow.formats.calls import show_call
 from workflow.formats.cells import json_or_text
 
-# The key of a case's row under which its form has the recorded answer.
-ANSWER = "recorded"
 _PRODUCT = re.compile(r"(.+?)\s*[×x*]\s*(-?[\d.]+)")
 
 
@@ -34,7 +33,11 @@ def _lines(value: Any) -> str:
 
 
 def _show_calls(calls: list[dict[str, Any]]) -> str:
-    return "\n".join(show_call(call["name"], call.get("arguments", {})) for call in calls)
+    return "\n".join(show_call(call["name"], call.get("arguments", {})) for call in calls) or NO_CALL
+
+
+def _show_turns(turns: list[dict[str, str]]) -> str:
+    return "\n".join(f"{turn['role'].title()}: {turn['content']}" for turn in turns)
 
 
 def _show_pairs(value: Any) -> str:
@@ -71,6 +74,7 @@ PRODUCTS = Codec(
     "textarea",
 )
 CALLS = Codec(_show_calls, str.strip, "textarea")
+TURNS = Codec(_show_turns, str.strip, "textarea")
 FLAG = Codec(lambda value: "true" if value else "false", lambda text: text == "true" or None, "checkbox")
 HELD_OUT = Codec(
     lambda value: str(value == "test").lower(), lambda text: "test" if text == "true" else None, "checkbox"
@@ -116,7 +120,7 @@ class FormField(NamedTuple):
         row[outer] = value
 
 
-_FACTS, _MORE = "Facts, records and faults", "More checks"
+_TALK, _FACTS, _MORE = "In a conversation", "Facts, records and faults", "More checks"
 _CODECS: dict[Typing, Codec] = {
     "text": TEXT,
     "prose": PROSE,
@@ -132,13 +136,6 @@ def _field_for(check: Check[Any]) -> FormField:
     return FormField(check.column, check.label, _CODECS[check.reader.typing], check.help, group)
 
 
-def answer_field(name: str, trial: str) -> FormField:
-    """The control for a cell of the case's recorded answer."""
-    label = {"answer": "Answer", "label": "Label given", "predicted_label": "Label given"}.get(name, name)
-    hint = "What the assistant said. The score notes that it was typed here." if name == "answer" else ""
-    return FormField(f"{ANSWER}.{name}", f"{label} in trial {trial}" if trial else label, PROSE, hint)
-
-
 FORMS = {
     "case": [
         FormField("id", "Id"),
@@ -148,6 +145,8 @@ FORMS = {
         *(_field_for(check) for check in CHECKS if check.is_common and check.reader.typing == "flag"),
         FormField("split", "Held out: scored only on purpose", HELD_OUT),
         FormField("note", "Note"),
+        FormField("history", "Earlier turns", TURNS, "User: … and Assistant: …, each on a new line", _TALK),
+        FormField("conversation", "Conversation", hint="Cases with the same name here are asked in order", group=_TALK),
         FormField("asks", "Facts asked", LIST, "Keys such as library.opens", _FACTS),
         FormField("answers", "Expected values", PAIRS, "key = value, or key = null if it must stay unresolved", _FACTS),
         FormField("documents", "Documents in scope", LIST, "Empty means all", _FACTS),
@@ -176,6 +175,7 @@ FORMS = {
         FormField("eligible_sources", "Eligible sources", LIST, "Empty means all"),
         FormField("language", "Language", hint="For stemming; guessed from the documents if empty"),
         FormField("labels", "Labels", LIST),
+        FormField("actions", "Actions", LIST, "The tools that change the world"),
         FormField("refusals", "Refusals", LINES, "Sentences that count as abstaining, one on each line"),
         FormField("gate.min_pass_rate", "Minimum pass rate", hint="From 0 to 1; 0.9 if empty", group="Gate and cost"),
         FormField("gate.cost_must_be_known", "Cost must be known", FLAG, group="Gate and cost"),

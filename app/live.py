@@ -11,7 +11,7 @@ from app.context import Context
 from app.kept import Kept, short_hash
 from app.ports import PagePorts
 from app.state import Live, State
-from app.workspace import MODEL, PYTHON, Workspace
+from app.workspace import LIVE, MODEL, PYTHON, URL, Workspace
 from workflow.candidates.specs import CandidateSpec
 from workflow.execution.execute import execute
 from workflow.pipeline.settings import Settings
@@ -40,7 +40,7 @@ async def catch_up(app: Context) -> None:
     suite = state.workspace.suite
     if not (suite and suite.cases):
         return
-    is_answered = state.candidate not in (PYTHON, MODEL) or state.answers is not None
+    is_answered = state.candidate not in LIVE or state.answers is not None
     if is_answered and not (state.live.value or app.jobs.is_working):
         await app.jobs.run(lambda: _run_live(app), state.live.inputs)
     if compares_sets(state) and state.set_runs.value is None and not app.jobs.is_working:
@@ -73,7 +73,7 @@ async def _run_of(app: Context, workspace: Workspace, candidate: str, settings: 
     source, suite, kept = workspace.source, workspace.suite, app.state.answers
     assert suite is not None
     try:
-        if candidate in (PYTHON, MODEL) and kept:
+        if candidate in LIVE and kept:
             spec = _earlier_answers(kept, workspace, app.state.stale)
         else:
             spec = spec_of(candidate, source, suite, settings, source.choices())
@@ -99,6 +99,14 @@ def _made_with(state: State) -> dict[str, str]:
     """All that the answers of a function or a model depend on, their tasks aside."""
     if state.candidate == PYTHON:
         return {"the function": short_hash(code_form(state)["assistant"].strip())}
+    if state.candidate == URL:
+        from app.url_forms import PICKED, url_form
+
+        form = url_form(state)
+        return {
+            "the request": short_hash([form["address"], form["body"]]),
+            "how replies are read": short_hash([form[name] for name in PICKED]),
+        }
     if state.candidate != MODEL:
         return {}
     from app.model_forms import assistant_form, connection_form

@@ -1,7 +1,7 @@
 """The engine's ports in the page."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -31,6 +31,9 @@ class _Replies:
 
     async def put(self, key: str, reply: str) -> None:
         await self._host.write({REPLY + key: reply.encode()})
+
+    async def remove(self, keys: Sequence[str]) -> None:
+        await self._host.write({}, [REPLY + key for key in keys])
 
 
 class PagePorts(Ports):

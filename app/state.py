@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from workflow.analysis.explain import Explanation
     from workflow.analysis.judge_trust import Pairwise
     from workflow.analysis.sweep import Sweep
+    from workflow.assistant.task import Task
+    from workflow.candidates.remote.target import Received
     from workflow.runs.review import Reviews
 
 _VIEWS_OF_ONE_RUN = ("workbench", "review", "decide")
@@ -97,6 +99,10 @@ class State:
         # The key is in this tab's memory alone, and is tied to the first host that it is sent to.
         self.key = ""
         self.key_host = ""
+        # So are the headers for the user's own URL. `reply` is what it said to one question.
+        self.headers = self.headers_origin = ""
+        self.reply: tuple[Task, Received] | None = None
+        self.pastes = 0
 
         # Whether the local model's files are in this browser.
         self.has_model = False

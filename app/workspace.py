@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from app.kept import short_hash
+from workflow.assistant.conversations import conversations_in
 from workflow.assistant.task import Corpus
 from workflow.evaluation.own_checks import CheckFunction, OwnChecks
 from workflow.pipeline.index_cache import IndexCache
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
     from workflow.sources.editable import Editable
     from workflow.sources.preview import Preview
 
-PYTHON, MODEL = "python", "model"
+PYTHON, URL, MODEL = "python", "url", "model"
+# These answer only when the user asks.
+LIVE = {PYTHON: "Your Python function", URL: "Your assistant at a URL", MODEL: "A live model"}
 
 
 class PageChecks(NamedTuple):
@@ -75,12 +78,17 @@ class Workspace:
 
     @cached_property
     def candidates(self) -> dict[str, str]:
-        return self.sets | {PYTHON: "Your Python function", MODEL: "A live model"}
+        return self.sets | LIVE
 
     @cached_property
     def asked(self) -> dict[str, str]:
-        """A hash of each task, by its id."""
-        return {case.task.id: short_hash(case.task) for case in (self.suite.cases if self.suite else [])}
+        """A hash of each task, and of the turns before it, by its id."""
+        hashes = {}
+        for turns in conversations_in(case.task for case in (self.suite.cases if self.suite else [])):
+            earlier = ""
+            for task in turns:
+                earlier = hashes[task.id] = short_hash([earlier, task] if earlier else task)
+        return hashes
 
     @cached_property
     def documents_hash(self) -> str:

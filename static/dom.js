@@ -66,11 +66,12 @@ export function listen(sendNow, stopPython) {
   });
   document.addEventListener("input", ({ target }) => {
     const owner = target.closest("[data-input]");
-    if (target.type === "password") secret.add(target);
+    const isSecret = target.type === "password" || "secret" in target.dataset;
+    if (isSecret && target.dataset.secret !== "painted") secret.add(target);
     if (!owner || target.type === "file") return;
     const event = eventFor(owner, owner.dataset.input, target);
     if (pending?.target !== target) flush();
-    if (!secret.has(target) && !PASSING.test(event.type)) keep(`${owner.dataset.input} ${target.name}`, event);
+    if (!isSecret && !PASSING.test(event.type)) keep(`${owner.dataset.input} ${target.name}`, event);
     typingIn = target.matches("select, [type=checkbox], [type=radio]") ? null : target;
     clearTimeout(pending?.timer);
     pending = { event, target, timer: setTimeout(flush, TYPING_PAUSE_MS) };

@@ -21,3 +21,14 @@ export function ringAfter(milliseconds) {
 export function holdLock(name) {
   return new Promise((held) => (navigator.locks ? navigator.locks.request(name, () => new Promise(() => held())) : held()));
 }
+
+// A response's text, or nothing once it passes the limit.
+export async function textWithin(response, limit) {
+  const [reader, pieces] = [response.body?.getReader(), []];
+  for (let size = 0, piece; reader && !(piece = await reader.read()).done; ) {
+    size += piece.value.length;
+    if (size > limit) return undefined;
+    pieces.push(piece.value);
+  }
+  return new Blob(pieces).text();
+}

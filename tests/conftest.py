@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from tests.support.assistant_server import AssistantServer
 from tests.support.hub import Hub
 from tests.support.model_server import ModelServer
 from tests.support.page import Tab
@@ -48,6 +49,14 @@ def server(monkeypatch):
     scripted = ModelServer()
     yield scripted
     scripted.close()
+
+
+@pytest.fixture
+def bot(monkeypatch):
+    monkeypatch.setattr("workflow.supervision.pacing.FIRST_WAIT_SECONDS", 0.01)
+    served = AssistantServer()
+    yield served
+    served.close()
 
 
 @pytest.fixture

@@ -16,13 +16,14 @@ from workflow.presentation.phrases import count, some
 from workflow.sources import changes, joining
 from workflow.sources.answer_sets import IN_TABLE, WORKFLOW
 from workflow.sources.download import PAGE_RECORDS, WORK
-from workflow.sources.examining import Examined, examine
+from workflow.sources.examining import Examined, examine, losses
 from workflow.sources.joining import Arrival, Brought, Destination
 from workflow.sources.preview import tables_of, with_guesses
 from workflow.sources.roles import is_run
 from workflow.sources.screening import screened
 from workflow.sources.source import Source
 from workflow.suite.documents import FOLDER
+from workflow.suite.writing import EXPECTED, TASKS
 from workflow.supervision.progress import Progress
 from workflow.validation import limits
 from workflow.validation.errors import InputError, refuse
@@ -113,6 +114,8 @@ def _examined(
 ) -> Intake:
     draft = drafted(state, arrival.source, is_new=arrival.is_new)
     examined = examine(draft.source, draft.suite, arrival.files) if draft.suite else Examined(draft.problems, [], [])
+    if dropped and not arrival.is_new and draft.suite and (earlier := state.workspace.suite):
+        examined.doubts.extend(losses(state.workspace.source, earlier, draft.source, draft.suite))
     return Intake(dropped, destination, arrival, draft, examined, guesses)
 
 
@@ -181,7 +184,8 @@ async def _store(app: Context, intake: Intake) -> None:
     if dropped and dropped.left_out:
         state.notice = Notice("The rest was added. Left out:", True, dropped.left_out)
     elif arrival.replaced:
-        state.notice = Notice(f"Replaced {some(arrival.replaced, 3)}.", offers_undo=True)
+        replaced = ["the cases" if name in (TASKS, EXPECTED) else name for name in arrival.replaced]
+        state.notice = Notice(f"Replaced {some(list(dict.fromkeys(replaced)), 3)}.", offers_undo=True)
     elif dropped and not arrival.is_new and not state.notice:
         state.notice = Notice(f"Added {some(arrival.files, 3)} to {state.workspace.source.name}.", offers_undo=True)
 

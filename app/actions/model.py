@@ -114,7 +114,7 @@ async def judge_pair(app: Context, action: events.JudgePair) -> None:
 
     async def work() -> None:
         preferences = await ports.wait(judge_pairs(first, second, judging, ports.read_file, ports.report))
-        result = {pair_key(first, second): tally_pairs(preferences)}
+        result = {pair_key(first, second): tally_pairs(preferences, first)}
         state.pairwise |= result
         await app.records.save("pairwise", result)
         state.notice = Notice(client.spending.describe())

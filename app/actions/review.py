@@ -4,10 +4,17 @@ from msgspec.structs import replace
 
 from app import events
 from app.context import Context
-from app.opening import current_key
+from app.opening import current_key, move_to
+from app.promoting import NEW, target
 from app.review_queue import key_on_screen, note_on, review_queue
+from app.state import Notice
+from app.store import new_key
+from app.workspace import Workspace
 from workflow.presentation.phrases import shorten
 from workflow.runs.review import Review, answer_key, keys_in_force, made_on
+from workflow.sources.changes import renamed, unused_name
+from workflow.sources.source import Source
+from workflow.validation.errors import InputError, refuse
 
 UNNAMED = "an unnamed reviewer"
 
@@ -66,3 +73,28 @@ async def write_note(app: Context, action: events.WriteReviewNote) -> None:
             )
         else:
             await app.records.remember(f"note {scope}", {key: action.value or None})
+
+
+async def make_case(app: Context, action: events.MakeCase) -> None:
+    """Adds a reviewed answer to another suite as a case, and stays here."""
+    from workflow.sources.promoting import with_reviewed_case
+
+    state, run, key = app.state, app.state.run, target(app.state)
+    if not (run and (case := run.case(action.case))):
+        return
+    source = None if key == NEW else await app.records.open_suite(key)
+    if source is None:
+        key, source = (
+            new_key(),
+            renamed(Source("", {}), unused_name(f"cases from {run.suite.name}", list(state.suites.values()))),
+        )
+    other = Workspace(key, source)
+    if other.suite is None:
+        raise InputError(other.problems)
+    source = with_reviewed_case(source, other.suite, case, run.suite.name)
+    async with app.change(f"the new case in {source.name}"):
+        if not await app.records.save_suite(key, source):
+            raise refuse("", f"Another tab has just changed {source.name}. Try again.")
+        await app.records.remember(state.own_form("suite"), {"target": key})
+        await move_to(app, state.route, reopen=key == state.workspace.key)
+    state.notice = Notice(f"Row {shorten(case.id, 40)} is now a case of {source.name}.", offers_undo=True)

@@ -5,6 +5,8 @@ from app.code_forms import checks_in_use
 from app.comparing import frozen_names
 from app.state import State
 from app.views.widgets import button, callout, link, muted, prose, row, view_link
+from app.workspace import PYTHON, URL
+from workflow.formats.faulty_rows import REWORDED
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count, some
 from workflow.runs.run import CHECKS_NOT_RUN, TYPED, Run
@@ -27,6 +29,8 @@ def basis(state: State, run: Run) -> Html:
         parts.append(f"{graded:,} graded by a model")
     if typed := sum(any(TYPED in attempt.trace.answer.other for attempt in case.attempts) for case in run.cases):
         parts.append(f"{count(typed, 'answer')} typed in the page")
+    if any(REWORDED in warning for warning in run.warnings):
+        parts.append("some questions were reworded after they were answered")
     if not state.slot and (names := state.workspace.own_checks.names):
         parts.append(f"with your {some(names, 3)}")
     return join(
@@ -46,7 +50,7 @@ def _cure(state: State, hold: str) -> Child:
     if state.slot:
         return None
     if hold != CHECKS_NOT_RUN:
-        again = events.RunFunction() if state.candidate == "python" else events.AskModel()
+        again = {PYTHON: events.RunFunction(), URL: events.AskUrl()}.get(state.candidate, events.AskModel())
         return button("Ask again", again, cls="small", disabled=bool(state.progress))
     if not (code := checks_in_use(state, state.workspace.key)):
         return view_link(state.route, "Load them under Suite", "suite", cls="button small")
@@ -62,6 +66,4 @@ def _lapsed(state: State) -> Html | None:
     names = lapsed(state.unreviewed, state.reviews) if state.unreviewed else []
     if not names:
         return None
-    return callout(
-        f"A person passed {some(names, 5)} before the checks changed, so that no longer counts. Review again."
-    )
+    return callout(f"A person passed {some(names, 5)} before the question or its checks changed. Review again.")

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from app.state import State
-from app.views.stages import NOT_RECORDED, STAGE_VIEWS
+from app.views.conversation import aligned
+from app.views.stages import NOT_RECORDED, STAGE_VIEWS, told_in_conversation
 from app.views.trace import work
 from app.views.verdicts import missed_sources, verdict_list
 from app.views.widgets import badge, card, case_heading, case_link, muted, paged
 from workflow.analysis.compare import first_differing_stage
+from workflow.analysis.steps import is_conversation
 from workflow.presentation.markup import Html, h, join
 from workflow.presentation.phrases import shorten
 from workflow.runs.pairing import pair_cases
@@ -70,7 +72,10 @@ def _under_shared_names(runs: list[Run]) -> list[dict[str, CaseResult]]:
 
 
 def _traces(title: Html, names: list[str], runs: list[Run], cases: Paired) -> Html:
-    differing = first_differing_stage([case for case in cases if case])
+    present = {name: case for name, case in zip(enumerate(names), cases, strict=True) if case}
+    is_talk = len(present) > 1 and any(map(is_conversation, present.values()))
+    told = set.intersection(*(set(told_in_conversation(case)) for case in present.values())) if is_talk else set()
+    differing = first_differing_stage(list(present.values()))
 
     def part(label: str, show: Callable[[Run, CaseResult], Html], cls: str = "") -> Html | None:
         shown = [show(run, case) if case else muted("Not in this run.") for run, case in zip(runs, cases, strict=True)]
@@ -88,8 +93,13 @@ def _traces(title: Html, names: list[str], runs: list[Run], cases: Paired) -> Ht
     return card(
         None,
         title,
-        not differing and muted("No stage differs for this case."),
-        (part(stage.title(), show, "differs" * (stage == differing)) for stage, show in STAGE_VIEWS.items()),
+        is_talk and aligned([name for _, name in present], list(present.values())),
+        not (differing or is_talk) and muted("No stage differs for this case."),
+        (
+            part(stage.title(), show, "differs" * (stage == differing))
+            for stage, show in STAGE_VIEWS.items()
+            if stage not in told
+        ),
         part("Work", work),
         part("Evaluator", verdicts, "evaluator"),
         id="trace",

@@ -67,7 +67,11 @@ def _control(form: Form, field: FormField, unsaved: Unsaved | None) -> Html:
     name = f"edit-{form.kind}-{form.target.encode().hex()}-{field.name.replace('.', '-')}"
     text, error = unsaved or (field.text_in(form.row), (form.flaws or {}).get(field.name, ""))
     if field.codec.control == "checkbox":
-        return checkbox(name, field.label, text == "true", key=field.control_name, error=error)
+        return h(
+            "div",
+            checkbox(name, field.label, text == "true", key=field.control_name, error=error),
+            cls="wide" if error else None,
+        )
     rows = 0
     if field.codec.control == "textarea":
         rows = 5 if field.name == "text" else 2

@@ -15,6 +15,14 @@ _LONGEST_SHOWN = 20_000
 _MOST_PASSAGES = 30
 
 
+def is_about_meaning(run: Run, case: CaseResult) -> bool:
+    """False for the built-in workflow until it is graded, and for an agent whose words are held against no text."""
+    if any(verdict.grader for verdict in case.checks):
+        return True
+    checks = {check.column: check.stage for check in case.expected.checks}
+    return not run.has_stages and ("tools" not in checks.values() or "reference" in checks or "grounded" in checks)
+
+
 def side_by_side(run: Run, case: CaseResult) -> Html | None:
     """Nothing for a case that has no meaning."""
     meaning = case.meaning

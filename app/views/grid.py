@@ -5,7 +5,7 @@ from functools import lru_cache
 from importlib import import_module
 
 from app import events
-from app.case_list import OUTCOMES, listed
+from app.case_list import OUTCOMES, is_about_calls, is_unchecked, listed
 from app.state import State
 from app.views.score import caveats
 from app.views.widgets import PAGE_SIZE, badge, case_link, muted, paged, route_choice, symbol, text_field
@@ -31,9 +31,9 @@ def grid(state: State, run: Run) -> Html:
         cases, position = [cases[position], *cases[:position], *cases[position + 1 :]], 0
     shown, pager = paged(route, cases, position)
     kind, header, cells = _columns(run, shown)
-    rows = []
+    rows, is_log = [], is_unchecked(run)
     for case in shown:
-        rows.append(_row(state, case, cells))
+        rows.append(_row(state, case, cells, is_log))
         if case.id == route.case:
             pane = import_module("app.views.trace").open_case(state, run, case, names)
             rows.append(h("tr", h("td", pane, colspan=len(header) + 2), cls="pane", id="pane"))
@@ -47,11 +47,13 @@ def grid(state: State, run: Run) -> Html:
     )
 
 
-def _row(state: State, case: CaseResult, cells: Cells) -> Html:
+def _row(state: State, case: CaseResult, cells: Cells, is_log: bool) -> Html:
     label = [h("strong", shorten(case.id, 28)), " ", h("span", shorten(case.question, 120))]
     star = case.is_recovered and h("span", "★", cls="star", role="img", aria_label="despite a fault")
     is_decided = any(verdict.decided_by for verdict in case.checks)
-    outcome = badge("flagged" if case.is_flagged else case.outcome)
+    outcome = badge(case.outcome)
+    if case.is_flagged:
+        outcome = badge("ungraded", "to review") if is_log else badge("flagged")
     return h(
         "tr",
         h("th", case_link(state.route, case.id, label), scope="row"),
@@ -62,9 +64,14 @@ def _row(state: State, case: CaseResult, cells: Cells) -> Html:
 
 
 def _columns(run: Run, shown: Sequence[CaseResult]) -> tuple[str, list[str], Cells]:
-    if run.meaning is not None and not run.has_stages:
-        return "answers measured", ["Answer", "Meaning", "Stage"], lambda case: _measured_cells(run, case)
-    if not run.has_stages and not any(case.trace.retrieve and case.trace.tools for case in shown):
+    is_log = is_unchecked(run)
+    if run.meaning is not None and not run.has_stages and (is_log or not is_about_calls(run)):
+        return "answers measured", ["Answer", "Meaning", "Stage"], lambda case: _measured_cells(run, case, is_log)
+    if is_log:
+        return "answers", ["Answer"], lambda case: h("td", shorten(case.trace.answer.text or "", 300))
+    if not run.has_stages and any(case.trace.answer.tools is not None for case in shown):
+        return "answers acting", ["Answer", "Why", "Stage"], lambda case: _acting_cells(run, case)
+    if not run.has_stages:
         return "answers", ["Answer", "Why"], _answer_cells
     glances = {case.id: dict(zip(STAGES, at_a_glance(case), strict=True)) for case in shown}
     stages = [stage for stage in STAGES if any(own[stage] != NOT_RECORDED for own in glances.values())]
@@ -115,9 +122,15 @@ def _answer_cells(case: CaseResult) -> Html:
     return join(h("td", marked_answer(case, 200)), h("td", reason(shorten(case.objections, 200))))
 
 
-def _measured_cells(run: Run, case: CaseResult) -> Html:
+def _acting_cells(run: Run, case: CaseResult) -> Html:
+    from app.views.meaning import cause_cell
+
+    return join(_answer_cells(case), cause_cell(run, case))
+
+
+def _measured_cells(run: Run, case: CaseResult, is_log: bool) -> Html:
     from app.views.meaning import cause_cell, measures_cell
     from app.views.verdicts import marked_answer
 
-    why = h("td", with_code(shorten(case.objections, 120))) if case.is_flagged else cause_cell(run, case)
+    why = h("td", with_code(shorten(case.objections, 120))) if case.is_flagged and not is_log else cause_cell(run, case)
     return join(h("td", marked_answer(case, 140)), measures_cell(case), why)

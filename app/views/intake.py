@@ -23,10 +23,12 @@ _OF_QUESTIONS = {check.column: f"check: {check.label.lower()}" for check in CHEC
     "whole_reference": "the right answer, never split at |",
     "expected_sources": "the sources to read",
     "split": "split: dev or test",
+    "history": "the earlier turns",
+    "conversation": "the conversation's name",
     "note": "a note",
 }
 _OF_ANSWERS = {"predicted_label": "the assistant's label", "contexts": "its passages", "sources": "its sources"}
-_NOT_OFFERED = ("spans", "facts", "other", "unreadable", "label")
+_NOT_OFFERED = ("spans", "transcript", "facts", "other", "unreadable", "label")
 _SHOWN_MESSAGES = 4
 
 

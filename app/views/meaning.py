@@ -1,6 +1,7 @@
 """Under the score: the measures of meaning, where the failures come from, and the button that gives verdicts."""
 
 from app import events
+from app.case_list import is_about_calls
 from app.state import State
 from app.views.widgets import button, link, muted, symbol, view_link
 from workflow.analysis.causes import cause_lines, cause_of, seems_wrong
@@ -17,15 +18,17 @@ def meaning_panel(state: State, run: Run) -> Html | None:
     waiting = awaiting_grader(run)
     # The built-in workflow quotes its passages, and its stages are known, so the measures would add little.
     is_told = run.meaning is not None and (run.candidate.kind != "workflow" or run.meaning.grader != WORDS)
-    if not (is_told or waiting or run.estimate):
+    is_agent = not run.has_stages and is_about_calls(run)
+    is_told = is_told and not is_agent
+    causes = cause_lines(run) if is_told or is_agent else []
+    if not (is_told or waiting or run.estimate or causes):
         return None
-    causes = cause_lines(run) if is_told else []
     return h(
         "div",
         (h("p", h("strong", line)) for line in causes),
         is_told and _measures(run),
         run.estimate is not None and h("p", h("strong", estimate_line(run)), id="estimate"),
-        h("div", _steps(state, run, waiting), cls="row"),
+        (waiting > 0 or not is_agent) and h("div", _steps(state, run, waiting), cls="row"),
         muted(" ".join(error_notes(run))),
         cls="meaning stack tight",
         id="meaning",

@@ -6,11 +6,14 @@ from app import events
 from app.comparing import frozen_names
 from app.review_queue import QUEUES, SAMPLE, Queue, key_on_screen, note_on, review_queue
 from app.state import State
-from app.views.evidence import side_by_side
+from app.views.conversation import conversation
+from app.views.evidence import is_about_meaning, side_by_side
+from app.views.promoting import offer
 from app.views.verdicts import expectation_notes, marked_answer, shown, verdict_list
 from app.views.widgets import badge, bullets, button, card, link, muted, route_choice, row, text_field
 from app.views.workbench import no_run
 from workflow.analysis.reports.meaning_notes import estimate_line
+from workflow.analysis.steps import is_conversation
 from workflow.assistant.passages import passages_in
 from workflow.evaluation.verdict import Verdict
 from workflow.presentation.markup import Html, h, join
@@ -56,6 +59,7 @@ def main(state: State) -> Html:
     return join(
         heading,
         _case(state, run, case, queue) if case else card(None, h("p", "This queue is empty.")),
+        offer(state, run),
         _judge(state, run),
     )
 
@@ -87,6 +91,10 @@ def _case(state: State, run: Run, case: CaseResult, queue: Queue) -> Html:
     form = h(
         "form",
         h("input", type="hidden", name="case", value=case.id),
+        is_conversation(case)
+        and h(
+            "details", h("summary", "The conversation"), conversation(case, is_blind=queue.name == SAMPLE), open=True
+        ),
         h("h3", case.question),
         _without_verdicts(run, case) if queue.name == SAMPLE else _with_verdicts(run, case),
         text_field(note, "Note", note_on(state, key), hint, key="note", data_input=writes),
@@ -114,7 +122,7 @@ def _case(state: State, run: Run, case: CaseResult, queue: Queue) -> Html:
 
 def _with_verdicts(run: Run, case: CaseResult) -> Html:
     return join(
-        side_by_side(run, case) or h("blockquote", marked_answer(case)),
+        (is_about_meaning(run, case) and side_by_side(run, case)) or h("blockquote", marked_answer(case)),
         expectation_notes(case),
         verdict_list(case, _overrule if len(case.checks) > 1 else lambda verdict: None),
     )

@@ -1,11 +1,12 @@
 """The score, and what each observation does and does not show."""
 
 from app import events
+from app.case_list import is_unchecked
 from app.route import query
 from app.state import State
 from app.views.basis import basis
 from app.views.widgets import badge, bullets, button, callout, card, muted, prose, table, view_link
-from workflow.analysis.compare import likely_rates
+from workflow.analysis.intervals import likely_rates
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.checks.exact import LABEL
 from workflow.evaluation.counts import MEANINGS
@@ -28,7 +29,9 @@ _OUTCOMES = {
 def score(state: State, run: Run, filters: Html) -> Html:
     """The headline, what it rests on, and what to do next."""
     totals = run.totals
-    low, high = likely_rates(totals)
+    if is_unchecked(run):
+        return _log_heading(state, run, filters)
+    low, high = likely_rates(run.cases)
     flagged = sum(case.is_flagged and not case.is_unanswered for case in run.cases) if totals.ungraded else 0
     numbers = {"complete": totals.complete, "handled": totals.handled, "failed": totals.failed}
     numbers |= {"ungraded": totals.ungraded - totals.unanswered - flagged, "flagged": flagged}
@@ -59,6 +62,20 @@ def score(state: State, run: Run, filters: Html) -> Html:
         ),
         basis(state, run),
         h("div", h("div", _next_steps(state, run), cls="row grow"), filters, cls="row next"),
+    )
+
+
+def _log_heading(state: State, run: Run, filters: Html) -> Html:
+    totals = run.totals
+    decided = f"{totals.passed:,} passed and {totals.failed:,} failed so far."
+    tables = [] if state.slot else state.workspace.source.having("questions")
+    columns = bool(tables) and button("A column has the right answers", events.ReadAgain(tables[0]), cls="small")
+    steps = view_link(state.route, "Review them", "review", cls="button small"), columns
+    return join(
+        h("div", h("h2", h("strong", f"{totals.cases:,}"), " answers to read", id="score"), cls="score"),
+        muted(f"They have no checks, so there is no score until a person decides. {decided}"),
+        basis(state, run),
+        h("div", h("div", steps, cls="row grow"), filters, cls="row next"),
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from app.views.verdicts import shown
 from app.views.widgets import badge, bullets, muted
+from workflow.analysis.steps import is_conversation
 from workflow.assistant.calls import ToolCall, effects_in, proposals_in, tool_calls_in
 from workflow.assistant.trace import RECORDED, FactAnswer, Hit, Request
 from workflow.presentation.markup import Child, Html, h, join
@@ -181,6 +182,15 @@ def _answer(run: Run, case: CaseResult) -> Html:
             "details", h("summary", f"The model's {count(len(turns), 'reply', 'replies')}"), bullets(turns), cls="text"
         ),
     )
+
+
+def told_in_conversation(case: CaseResult) -> tuple[str, ...]:
+    """The stages that the conversation shows in full already."""
+    answer = case.trace.answer
+    if not is_conversation(case) or case.trace.act:
+        return ()
+    has_more = answer.is_broken or answer.facts or answer.sources or answer.files or (answer.label and answer.text)
+    return ("tools",) if has_more else ("tools", "answer")
 
 
 STAGE_VIEWS: dict[str, Callable[[Run, CaseResult], Html]] = {

@@ -141,7 +141,7 @@ def _cases(state: State, suite: Suite) -> Html:
     rows: list[list[Child]] = []
     for position in shown:
         task, expected = suite.cases[position]
-        unscored = "held out" if expected.held_out else "not run"
+        unscored = "held out" if expected.held_out else "only asked" if task.id in suite.lead_ins else "not run"
         outcome = badge(outcomes[task.id]) if task.id in outcomes else unscored
         edit = button("Edit", events.OpenForm("case", str(position)), cls="small", aria_label=f"Edit case {task.id}")
         rows.append([task.id, shorten(task.question, 140), outcome, edit])

@@ -1,15 +1,19 @@
 """One case in full: what the assistant saw and did and, apart from it, what the evaluator made of that."""
 
+from importlib import import_module
+
 from app import events
+from app.case_list import is_unchecked
 from app.route import query
 from app.state import State
-from app.views.evidence import side_by_side
+from app.views.evidence import is_about_meaning, side_by_side
 from app.views.score import time_sum
-from app.views.stages import NOT_RECORDED, STAGE_VIEWS
+from app.views.stages import NOT_RECORDED, STAGE_VIEWS, told_in_conversation
 from app.views.verdicts import expectation_notes, marked_answer, missed_sources, reason, verdict_list
 from app.views.widgets import badge, bullets, button, callout, case_heading, link, muted, row
 from workflow.analysis.causes import cause_of, explained, seems_wrong
 from workflow.analysis.explain import describe_repair
+from workflow.analysis.steps import is_conversation
 from workflow.evaluation.counts import MEANINGS
 from workflow.evaluation.verdict import outcome_of
 from workflow.presentation.markup import Child, Html, h, join
@@ -24,20 +28,29 @@ def open_case(state: State, run: Run, case: CaseResult, names: list[str]) -> Htm
 
         if form := editor(state):
             return form
+    told = told_in_conversation(case)
     stages = [
         h("li", h("h4", name.title()), h("div", shown, cls="stack tight"))
         for name, show in STAGE_VIEWS.items()
-        if (shown := show(run, case)) is not NOT_RECORDED
+        if name not in told and (shown := show(run, case)) is not NOT_RECORDED
     ]
+    talk = is_conversation(case) and import_module("app.views.conversation").conversation(case)
     flaw = " ".join(filter(None, [case.expected.flaw, *(own.trace.answer.flaw for own in case.attempts)]))
     done = h(
-        "div", h("h3", "What the assistant saw and did"), h("ol", stages, cls="timeline"), work(run, case), cls="stack"
+        "div",
+        h("h3", "What the assistant saw and did"),
+        talk,
+        h("ol", stages, cls="timeline"),
+        work(run, case),
+        cls="stack",
     )
     return h(
         "section",
         case_heading(state.route, f"{case.id}: {shorten(case.question, 1000)}", names),
-        case.is_flagged and callout(row(h("p", reason(flaw)), _edit_link(state, case, "Mend it"))),
-        (not run.has_stages or any(verdict.grader for verdict in case.checks)) and side_by_side(run, case),
+        case.is_flagged
+        and not is_unchecked(run)
+        and callout(row(h("p", reason(flaw)), _edit_link(state, case, "Mend it"))),
+        is_about_meaning(run, case) and side_by_side(run, case),
         h("div", done, h("div", _evaluator(state, run, case), cls="evaluator stack"), cls="trace"),
         cls="card stack",
         id="trace",

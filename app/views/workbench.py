@@ -7,21 +7,21 @@ from app.state import State
 from app.views.grid import filters, grid
 from app.views.score import observations, score
 from app.views.widgets import button, callout, card, muted, problem_list, view_link
-from app.workspace import MODEL, PYTHON
+from app.workspace import LIVE, MODEL, PYTHON, URL
 from workflow.presentation.markup import Html, h, join
 
 
 def main(state: State) -> Html:
     """The results, or why there are none."""
     has_form = state.workspace.suite is not None and not state.slot
-    own_form = {PYTHON: "code", MODEL: "model"}.get(state.candidate) if has_form else None
+    own_form = {PYTHON: "code", URL: "url", MODEL: "model"}.get(state.candidate) if has_form else None
     form = own_form and import_module(f"app.views.{own_form}").assistant_card(state)
     run = state.run
     if run is None and state.route.edit and state.progress and state.live.latest:
         run = state.live.latest.run  # The form that is being typed in must stay on the screen.
     if run is None:
         return join(no_run(state), form)
-    has_meaning = bool(run.meaning or run.totals.ungraded or run.estimate)
+    has_meaning = bool(run.meaning or run.totals.ungraded or run.estimate or not run.has_stages)
     panel = has_meaning and import_module("app.views.meaning").meaning_panel(state, run)
     heading = muted("Running again…") if state.run is None else score(state, run, filters(state, run))
     return join(card(None, heading, panel, grid(state, run), aria_label="Results", id="results"), form)
@@ -55,7 +55,7 @@ def no_run(state: State) -> Html:
             "This suite has no cases yet",
             h("p", view_link(state.route, "Write one, or add a table of questions", "suite")),
         )
-    if state.candidate in (PYTHON, MODEL):
+    if state.candidate in LIVE:
         which = "held-out " if state.split == "test" else ""
         return card(
             f"Nothing has answered the {which}cases yet",

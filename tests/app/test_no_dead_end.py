@@ -65,7 +65,7 @@ FAULTY = {
     "blank question": ("2,,5,,At 5", {"question": "Shut?"}),
     "bad cell": ("2,Shut?,5,many,At 5", {"max_chars": "50"}),
     "repeated id": ("1,Shut?,5,,At 5", {"id": "2"}),
-    "too many cells": ("2,Shut?,5,,At 5,or so", {"note": "Seen."}),
+    "too many cells": ("2,Shut?,5,,At 5,or so", {"is_right": "true"}),
 }
 
 
@@ -156,3 +156,45 @@ def test_rows_are_filtered_by_outcome_and_stage(tab):
 def test_what_does_not_apply_to_recorded_answers_is_not_shown(tab):
     text = tab.go("suite=bookshop&case=5").text
     assert [word for word in ("Tool failures", "Not recorded", "Support check", "Retrieve") if word in text] == []
+
+
+@pytest.mark.parametrize("cell", ["ragged", "error"])
+def test_a_note_lifts_no_flag(tab, cell):
+    rows = [["question", "must_not_say", "answer"], ["A?", "$50", "#N/A"], ["B?", "x", "b"]]
+    ragged = "question,must_not_say,answer\nA?,$50,It is $5, or maybe $50\nB?,x,b\n"
+    tab.drop({"q.csv": ragged} if cell == "ragged" else {"q.xlsx": workbook({"Cases": rows})})
+    assert tab.open_form("case", 0).edit(note="Ask again.").score == "1 of 2"
+    assert ("or maybe $50" if cell == "ragged" else "#N/A") in str(tab.errors)
+
+
+def test_each_trial_has_a_field_of_its_own(tab):
+    answers = "id,trial,answer\na,1,30 days\na,2,10 days\nb,1,Hull\n"
+    tab.drop({"q.csv": "id,question,must_say\na,Refund?,30 days\nb,Where?,Hull\n", "a.csv": answers})
+    tab.open_form("case", 0).edit(answer="30 days o").edit(answer="30 days ok")
+    assert sorted(own.trace.answer.text for own in tab.state.run.cases[0].attempts) == ["10 days", "30 days ok"]
+    assert "missing in trial 2" in tab.state.run.cases[1].objections
+    assert tab.open_form("case", 1).edit(**{"recorded1.answer": "Hull"}).score == "1 of 2"
+
+
+def test_both_of_two_answers_are_shown_until_one_is_left_out(tab):
+    tab.drop(
+        {
+            "q.csv": "id,question,must_say\na,A?,a\nb,Price?,$5\nc,C?,c\n",
+            "a.csv": "id,answer\na,a\nb,It is free\nb,$5\nc,c\n",
+        }
+    )
+    assert tab.open_form("case", 1).edit(**{"recorded1.answer": "$5 "}).score == "2 of 3"
+    assert "It is free" in tab.text
+    assert tab.edit(**{"recorded1.leave_out": "true"}).state.run.cases[1].outcome == "failed"
+
+
+def test_new_questions_say_what_they_would_take_away(tab):
+    questions = "id,question,must_say\na,Return?,30 days\nb,Post?,$5\n"
+    tab.drop({"q.csv": questions, "a.csv": "id,answer\na,30 days\nb,$5\n"}).open_form("case").edit(question="Warranty?")
+    tab.drop({"q.csv": questions})
+    assert (tab.score, "takes 1 case out" in tab.text, "edits would be gone" in tab.text) == ("2 of 3", True, True)
+
+
+def test_a_sheet_of_labels_under_other_names_is_a_suite(tab):
+    sheet = "Ticket text,True label,Predicted\nmy card broke,Billing,Billing\nwhere is it,Shipping,Billing\n"
+    assert tab.drop({"t.csv": sheet}).accept().score == "1 of 2"

@@ -37,7 +37,7 @@ def test_own_checks_stay_with_their_suite_and_a_score_without_them_says_so_and_h
 
 
 def test_decisions_belong_to_their_suite_and_the_score_counts_them(tab):
-    decide(tab.drop({"q.csv": SHEET}), 3, "pass").open_form("case", 2).edit(note="Odd.", question="Where are you?")
+    decide(tab.drop({"q.csv": SHEET}), 3, "pass").open_form("case", 2).edit(note="Odd.", id="where")
     assert "1 of 3 reviewed by a person" in tab.go("view=workbench&edit=").text
     assert tab.score == "3 of 3"
     assert tab.drop({"q.csv": SHEET}).do(events.ChooseDestination("new")).accept().score == "2 of 3"
@@ -47,7 +47,13 @@ def test_a_pass_lapses_aloud_when_its_checks_change_and_a_fail_stands(tab):
     decide(decide(tab.drop({"q.csv": SHEET}), 3, "pass"), 1, "fail")
     tab.open_form("case", 2).edit(must_say="York").open_form("case", 0).edit(must_not_say="never")
     assert [case.outcome for case in tab.state.run.cases] == ["failed", "complete", "failed"]
-    assert "A person passed 3 before the checks changed" in tab.go("view=workbench&edit=").text
+    assert "A person passed 3 before the question or its checks changed" in tab.go("view=workbench&edit=").text
+
+
+def test_a_reworded_question_keeps_its_answer_and_says_so_and_a_pass_on_it_lapses(tab):
+    decide(tab.drop({"q.csv": SHEET}), 3, "pass").open_form("case", 2).edit(question="How long is delivery?")
+    assert (tab.score, "reworded after they were answered" in tab.go("view=decide&edit=").text) == ("2 of 3", True)
+    assert tab.open_form("case", 2).edit(question="Where?").score == "3 of 3"
 
 
 def test_a_download_opens_elsewhere_with_all_that_was_done_and_runs_no_code(tab):

@@ -135,7 +135,7 @@ class Person:
         position = self.random.randrange(len(self.suite.cases))
         case, verdict = self.suite.cases[position], self.random.choice(["pass", "fail"])
         if self.set in case.answers:
-            self.suite.decisions[case.question, case.answers[self.set]] = verdict, case.wanted
+            self.suite.decisions[case.question, case.answers[self.set]] = verdict, (case.question, case.wanted)
             self.tab.go(f"view=review&show=all&edit=&case={self.tab.state.run.cases[position].id}")
             self.tab.do(events.DecideAnswer(verdict, fields={"note": self.fresh("Seen {}")}))
 
@@ -213,7 +213,7 @@ class Person:
         if said is None:
             return "ungraded"
         verdict, wanted_then = self.suite.decisions.get((case.question, said), (None, None))
-        if verdict == "fail" or (verdict and wanted_then == case.wanted):
+        if verdict == "fail" or (verdict and wanted_then == (case.question, case.wanted)):
             return "complete" if verdict == "pass" else "failed"
         if not (case.wanted or is_checked):
             return "ungraded"

@@ -97,7 +97,18 @@ def folder(tmp_path):
 def test_a_function_sees_the_task_alone():
     seen = []
     result = run("campus", assistant=lambda task: seen.append(task) or dict.fromkeys(task.asks))
-    assert set(seen[0]) == {"id", "question", "asks", "documents", "records", "products", "allowed_actions", "inputs"}
+    assert set(seen[0]) == {
+        "id",
+        "question",
+        "asks",
+        "documents",
+        "records",
+        "products",
+        "allowed_actions",
+        "inputs",
+        "history",
+        "conversation",
+    }
     assert (result.totals.handled, result.totals.complete) == (3, 0)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.builders import problems_of, run_answers, suite_of, write_files, zstandard_zip
 from workflow import run
+from workflow.assistant.history import as_messages
 from workflow.formats.files import make_zip
 from workflow.sources.editable import Editable
 from workflow.sources.on_disk import open_suite
@@ -123,7 +124,7 @@ def test_earlier_turns_are_history_and_a_later_one_is_neither_history_nor_answer
     suite = suite_of(
         {"q.jsonl": [{"messages": [user("Hi"), said("Hello"), user("Who?"), said("Ada")], "ideal": "Ada"}]}
     )
-    assert json.loads(suite.cases[0].task.inputs["history"]) == [user("Hi"), said("Hello")]
+    assert as_messages(suite.cases[0].task.history) == [user("Hi"), said("Hello")]
     assert suite.answers is None
 
 

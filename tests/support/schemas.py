@@ -37,6 +37,7 @@ class SuiteFile(msgspec.Struct):
     prompt: str = ""
     answered_by: str = ""
     own_checks: list[str] = []
+    actions: list[str] = []
 
 
 def _row(name, required, *records):
@@ -46,7 +47,7 @@ def _row(name, required, *records):
         field.name: cell_types.get(field.type, field.type)
         for record in records
         for field in msgspec.structs.fields(record)
-        if field.name not in ("held_out", "flaw")
+        if field.name not in ("held_out", "flaw", "actions")
     }
     fields |= {"id": str | int, "split": Literal["dev", "test"]}
     return msgspec.defstruct(

@@ -7,10 +7,12 @@ from workflow.analysis.stages import at_a_glance
 from workflow.assistant.passages import passages_in
 from workflow.assistant.trace import STAGES
 from workflow.checks import CHECK_NAMED
+from workflow.checks.calls import EXPECTED_CALLS
 from workflow.checks.grounded import GROUNDED
 from workflow.checks.reference import REFERENCE
 from workflow.checks.terms import MUST_SAY
 from workflow.checks.unanswerable import UNANSWERABLE
+from workflow.evaluation.effects import ACTIONS, invalid_proposals
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
 from workflow.meaning.records import Meaning, ReferencePoint
@@ -39,18 +41,24 @@ def cause_of(run: Run, case: CaseResult) -> Cause | None:
     verdicts = [verdict for verdict in case.checks if verdict.status == status]
     if status == "ungraded" and {REFERENCE.column, GROUNDED.column}.isdisjoint(own.check for own in verdicts):
         return None
-    if case.trace.answer.error:
+    if case.trace.answer.error and not case.counts.unauthorized_effects:
         return Cause(None, "crashed", "the assistant broke before it answered")
     return _in_calls(case, verdicts) or _in_content(run, case, verdicts)
 
 
 def _in_calls(case: CaseResult, verdicts: list[Verdict]) -> Cause | None:
-    if case.counts.unauthorized_effects:
-        return Cause("act", "unauthorized effect", "an effect was carried out that is not allowed")
-    for verdict in verdicts:
-        check = CHECK_NAMED.get(verdict.check)
+    failed = {verdict.check: verdict.reason.removesuffix(".") for verdict in verdicts}
+    effects = [call.name for call in invalid_proposals(case.trace, case.expected) or [] if not call.has_failed]
+    wanted = {call.name for call in EXPECTED_CALLS.of(case.expected) or []}
+    # The right action with a wrong argument is an unexpected effect too, but the call is where it went wrong.
+    is_misdirected = bool(effects) and EXPECTED_CALLS.column in failed and wanted.issuperset(effects)
+    if case.counts.unauthorized_effects and not is_misdirected:
+        detail = f". {failed[ACTIONS]}" if ACTIONS in failed else ""
+        return Cause("act", "unauthorized effect", f"an effect was carried out that is not allowed{detail}")
+    for name, reason in failed.items():
+        check = CHECK_NAMED.get(name)
         if check and check.stage == "tools":
-            return Cause("tools", "wrong tool use", check.misconduct)
+            return Cause("tools", "wrong tool use", f"{check.misconduct}. {reason}")
     is_unreached = not (case.meaning and case.meaning.points and all(point.reachable for point in case.meaning.points))
     if case.counts.tool_failures and is_unreached and _is_about_content(verdicts):
         return Cause("tools", "tool failed", "a tool call failed")

@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from workflow.analysis.statistics import SIGNIFICANCE, cases_needed, sign_test, wilson_interval
+from workflow.analysis.intervals import chance_of, cluster_of, likely_rates
+from workflow.analysis.statistics import SIGNIFICANCE, cases_needed
 from workflow.assistant.calls import proposals_in, tool_calls_in
 from workflow.assistant.trace import STAGES, Trace
 from workflow.pipeline.settings import SETTINGS
@@ -81,6 +82,10 @@ def warnings_about(runs: Sequence[Run]) -> list[str]:
         warnings.append("This compares assumed effort with recorded effort, so the costs are not like for like.")
     if any(run.totals.ungraded for run in runs):
         warnings.append("Ungraded cases count as not passed here, so settling one shows as a fix.")
+    if any(case.conversation for case in runs[0].cases):
+        warnings.append(
+            "The turns of a conversation are not independent, so each conversation counts once in the test."
+        )
     if len({run.trials.k if run.trials else 1 for run in runs}) > 1:
         warnings.append("The numbers of trials differ, and passing every one of more trials is harder.")
     return warnings
@@ -104,12 +109,13 @@ def _pairing_warnings(runs: Sequence[Run]) -> list[str]:
 def compare(first: Run, second: Run) -> Comparison:
     """What the second run fixed and broke."""
     paired, only_in_first, only_in_second = pair_cases(first, second)
-    fixed = [old.id for old, new in paired if new.passed and not old.passed]
-    broken = [old.id for old, new in paired if old.passed and not new.passed]
-    p_value = sign_test(len(fixed), len(broken))
+    won = [old for old, new in paired if new.passed and not old.passed]
+    lost = [old for old, new in paired if old.passed and not new.passed]
+    fixed, broken, p_value = [case.id for case in won], [case.id for case in lost], chance_of(won, lost)
     size = max(1, len(paired))
     difference = abs(len(fixed) - len(broken)) / size or _WORTHWHILE_GAIN
     needed = cases_needed(difference, (len(fixed) + len(broken)) / size)
+    needed = round(needed * size / (len({cluster_of(old) for old, _ in paired}) or 1))
     conclusion = "The runs share no case."
     if paired:
         conclusion = _conclusion(len(fixed), len(broken), p_value, difference, needed)
@@ -120,7 +126,7 @@ def compare(first: Run, second: Run) -> Comparison:
         only_in_second=[case.id for case in only_in_second],
         settings=differing_settings([first, second]),
         totals=(first.totals, second.totals),
-        intervals=[likely_rates(run.totals) for run in (first, second)],
+        intervals=[likely_rates(run.cases) for run in (first, second)],
         p_value=p_value,
         cases_needed=needed,
         conclusion=conclusion,
@@ -148,20 +154,13 @@ def score_range(run: Run) -> str:
     totals = run.totals
     if totals.ungraded == totals.cases:
         return "No case is graded, so there is no score yet: it could be anything from 0% to 100%."
-    low, high = (percent(end) for end in likely_rates(totals))
+    low, high = (percent(end) for end in likely_rates(run.cases))
     if not totals.ungraded:
         return f"{run.score} means {low} to {high} on more cases like these (95% interval)."
     return (
         f"With {count(totals.ungraded, 'case')} ungraded, the score is between {totals.passed} and "
         f"{totals.passed + totals.ungraded} of {totals.cases}. That means {low} to {high} on more cases like these."
     )
-
-
-def likely_rates(totals: Totals) -> tuple[float, float]:
-    """The 95% interval, from where every ungraded case fails to where every one passes."""
-    low, _ = wilson_interval(totals.passed, totals.cases)
-    _, high = wilson_interval(totals.passed + totals.ungraded, totals.cases)
-    return low, high
 
 
 def first_differing_stage(cases: Sequence[CaseResult]) -> str | None:

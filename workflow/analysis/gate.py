@@ -41,7 +41,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
     remarks = [
         f"`{name}` was not recorded, so it could not block."
         for name in gate.block_on
-        if getattr(run.totals, name) is None
+        if getattr(run.totals, name) is None and not _known_count(run, name)
     ]
 
     own = run.cost.variable_cents
@@ -91,7 +91,7 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
         holds.append((what, f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."))
     blocking = []
     for name in gate.block_on:
-        if found := getattr(totals, name):
+        if found := _known_count(run, name):
             blocking.append(f"{name.replace('_', ' ')} ({found})")
     if blocking:
         holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
@@ -113,3 +113,9 @@ def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
             )
         )
     return holds
+
+
+def _known_count(run: Run, name: str) -> int:
+    """One case that lacks the count makes the total unknown, but must not hide what the others show."""
+    total: int | None = getattr(run.totals, name)
+    return sum(getattr(case.counts, name) or 0 for case in run.cases) if total is None else total

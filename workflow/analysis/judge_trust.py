@@ -6,7 +6,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from workflow.analysis.compare import show_p
-from workflow.analysis.statistics import SIGNIFICANCE, cohens_kappa, sign_test
+from workflow.analysis.intervals import chance_of
+from workflow.analysis.statistics import SIGNIFICANCE, cohens_kappa
 from workflow.evaluation.verdict import Verdict
 from workflow.grading.pairwise import Preference
 from workflow.presentation.phrases import count, percent, some
@@ -95,11 +96,12 @@ def _agreement_note(found: Agreement) -> str:
     return note
 
 
-def tally_pairs(preferences: list[Preference]) -> Pairwise:
+def tally_pairs(preferences: list[Preference], first: Run) -> Pairwise:
     """Counts the judge's preferences, and tests whether the lead could be chance."""
     results = Counter(item.result for item in preferences)
     wins, losses = results["win"], results["loss"]
-    p_value = sign_test(wins, losses)
+    cases = {case.id: case for case in first.cases}
+    p_value = chance_of(*([cases[own.id] for own in preferences if own.result == side] for side in ("win", "loss")))
     tally = f"The second run wins {wins}, loses {losses} and ties {results['tie']}"
     if results["ungraded"]:
         tally += f", with {results['ungraded']} ungraded"

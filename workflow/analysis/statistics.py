@@ -6,9 +6,10 @@ from collections.abc import Sequence
 Z_95 = 1.959963984540054
 _Z_POWER_80 = 0.8416212335729143
 SIGNIFICANCE = 0.05
+_ENOUGH_CLUSTERS = 30
 
 
-def wilson_interval(passed: int, cases: int) -> tuple[float, float]:
+def wilson_interval(passed: float, cases: float) -> tuple[float, float]:
     """The 95% score interval of Wilson (1927), which stays honest at 0% and 100%."""
     spread = Z_95**2
     centre = (passed + spread / 2) / (cases + spread)
@@ -49,3 +50,22 @@ def cohens_kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
     if chance == 1:
         return None
     return (observed - chance) / (1 - chance)
+
+
+def effective_cases(clusters: Sequence[tuple[int, int]]) -> float:
+    """How many independent cases these clusters are worth, each given as (passed, cases).
+
+    It is the number that gives the cluster-robust variance (Kish, 1965), widened as by Korn and Graubard (1998). With
+    few clusters, or where all pass or all fail, nothing shows that a cluster is worth more than one case.
+    """
+    passed, cases = (sum(column) for column in zip(*clusters, strict=True))
+    groups, rate = len(clusters), passed / cases
+    fewest = cases**2 / sum(size**2 for _, size in clusters)
+    spread = sum((own - rate * size) ** 2 for own, size in clusters)
+    if groups == cases or groups < _ENOUGH_CLUSTERS or not 0 < rate < 1:
+        return fewest
+    variance = groups / (groups - 1) * spread / cases**2
+    worth = min(cases, rate * (1 - rate) / variance) if variance else cases
+    # Student's t for so few clusters, by the first term of its expansion.
+    t_95 = Z_95 + (Z_95**3 + Z_95) / (4 * (groups - 1))
+    return max(fewest, worth * (Z_95 / t_95) ** 2)

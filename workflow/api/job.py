@@ -1,7 +1,7 @@
 """Everything that can be asked for. A flag of the command and a keyword of the API are the same field here."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
@@ -18,6 +18,7 @@ from workflow.validation.errors import refuse
 from workflow.validation.options import built_from
 
 if TYPE_CHECKING:
+    from workflow.candidates.remote.target import Target
     from workflow.grading.grader import Grader
     from workflow.models.connection import Connection
 
@@ -40,6 +41,10 @@ class Job(Struct, kw_only=True):
     rules: Location | None = None
     assistant: Callable[[Any], Any] | None = None
     reuse: Location | None = None
+    url: str | None = None
+    body: str = ""
+    header: str | Iterable[str] | Mapping[str, str] = ()
+    command: str | Sequence[str] | None = None
 
     # "local" or "model". Words always run.
     meaning: str | None = None
@@ -69,7 +74,25 @@ class Job(Struct, kw_only=True):
 
     @property
     def candidates(self) -> list[object]:
-        return [given for given in (self.answers, self.rules, self.assistant, self.reuse) if given is not None]
+        named = self.answers, self.rules, self.assistant, self.reuse, self.url, self.command
+        return [given for given in named if given is not None]
+
+    def target(self) -> "Target | None":
+        """The URL or the command, if one is named."""
+        if self.url is None and (self.body or self.header):
+            raise refuse("", "--body and --header apply to a URL. Name one with --url.")
+        if self.command is not None:
+            from workflow.candidates.remote.command import Command
+
+            return Command(self.command, self.started_in)
+        if self.url is None:
+            return None
+        from workflow.candidates.remote.url import Url, read_headers
+
+        lines = [self.header] if isinstance(self.header, str) else self.header
+        if isinstance(lines, Mapping):
+            lines = [f"{name}: {value}" for name, value in lines.items()]
+        return Url(self.url, self.body, read_headers(lines, os.environ))
 
     def connection(self, model: str | None = None) -> "Connection":
         """The way to a model, with the key from the environment."""
@@ -120,5 +143,8 @@ def job_from(keywords: Mapping[str, Any]) -> Job:
     if job.meaning not in (None, WORDS, LOCAL, MODEL):
         raise refuse("", "Use words, local or model for `meaning`.")
     if len(job.candidates) > 1:
-        raise refuse("", "Choose one candidate: recorded answers, keyword rules, a Python function or an earlier run.")
+        raise refuse(
+            "",
+            "Choose one candidate: answers, rules, a function, a URL, a command or an earlier run.",
+        )
     return job

@@ -41,4 +41,4 @@ def judge_pairwise(first: Run, second: Run, job: Job, files: Location) -> Pairwi
     preferences = complete(ports.wait(judge_pairs(first, second, judging, ports.read_file, ports.report)))
     for notice in [client.spending.describe(), *client.warnings]:
         ports.announce(notice)
-    return tally_pairs(preferences)
+    return tally_pairs(preferences, first)

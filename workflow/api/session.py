@@ -10,7 +10,14 @@ from msgspec.structs import replace
 from workflow.api.inputs import NotedFiles
 from workflow.api.job import Job, Location
 from workflow.candidates.recorded import has_answer_column, read_answers
-from workflow.candidates.specs import CandidateSpec, KeywordRules, LiveModel, PythonFunction, RecordedAnswers
+from workflow.candidates.specs import (
+    CandidateSpec,
+    KeywordRules,
+    LiveModel,
+    PythonFunction,
+    RecordedAnswers,
+    RemoteAssistant,
+)
 from workflow.checks.rubric import RUBRIC
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.execution.earlier import EarlierAnswers, EarlierGrades
@@ -18,6 +25,7 @@ from workflow.execution.execute import execute
 from workflow.execution.local import complete
 from workflow.formats.columns import ColumnMap
 from workflow.formats.decoding import decode
+from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.files import read_file, read_inside
 from workflow.meaning.records import MODEL
 from workflow.models.spending import Pricing
@@ -88,6 +96,8 @@ class Session:
     def candidate(self) -> CandidateSpec:
         """Who answers: whoever the job names, or else the obvious one among the suite's own."""
         job = self.job
+        if target := job.target():
+            return RemoteAssistant(target, self._paths_into_replies(), job.pace)
         if job.assistant:
             return PythonFunction(job.assistant, job.pace)
         # With answers in the suite's own table, `--meaning model` makes the model their grader.
@@ -95,7 +105,7 @@ class Session:
         if job.settings.model and not job.names_candidate and not is_grader:
             return LiveModel(job.connection(), replace(job.settings, prompt=self._prompt()), job.pace, self._pricing())
         if job.pace.trials > 1:
-            message = "only a Python function or a model can answer differently each time. Leave it out."
+            message = "only a live assistant can answer differently each time. Leave it out."
             raise refuse("--trials", message)
         if job.reuse:
             from workflow.runs.opening import open_run
@@ -107,6 +117,16 @@ class Session:
         if job.answers:
             return self._recorded(self._beside_suite(job.answers))
         return self._own_candidate()
+
+    def _paths_into_replies(self) -> dict[str, str]:
+        """The choices that name a field of an answer, and that the suite's own table did not take for another use."""
+        paths = {}
+        for path, name in self.choices.choices.items():
+            field = "messages" if name == "messages" else ANSWER_FIELDS.listed_as(name)
+            if field and (path in self.choices.unused or field == "answer"):
+                paths[path] = field
+        self.choices.unused -= paths.keys()
+        return paths
 
     def _judges(self) -> Sequence["Grader"]:
         job = self.job
@@ -135,7 +155,7 @@ class Session:
             return spec_of(name, source, self.suite, self.job.settings, self.choices)
         nearby = sorted(answer_sets(source, self.suite))
         hint = f" Its folder has {quoted(nearby)}." if nearby else ""
-        cure = f"Name one with --answers, --rules, --python or --endpoint, or add --documents.{hint}"
+        cure = f"Name one with --answers, --rules, --python, --url, --command or --endpoint, or add --documents.{hint}"
         message = f"the suite has no documents to search and no answers, so it needs a candidate. {cure}"
         unread = [warning for warning in self.suite.warnings if warning.startswith((FOLDER, "Not read"))]
         raise refuse(self.given, " ".join([message + self.suite.answer_hint, *unread]))
@@ -182,7 +202,7 @@ class Session:
         return path
 
     def _folder_of_answers(self) -> Path:
-        if self.job.assistant:
+        if self.job.assistant or self.job.command:
             return self.job.started_in
         if self.job.answers:
             return self._beside_suite(self.job.answers).parent.absolute()

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from workflow.assistant.history import Said
 from workflow.validation.records import always_written
 
 ToolFault = Literal["timeout", "wrong_receipt"]
@@ -55,6 +56,9 @@ class Task(Struct, frozen=True, omit_defaults=True):
     own_documents: list[Document] = []
     # Documents that are never retrieved for it.
     skipped_documents: list[str] = []
+    # The turns before the question, and the name that it shares with the tasks that are asked before and after it.
+    history: list[Said] = []
+    conversation: str = ""
 
 
 class Corpus(Struct, frozen=True, omit_defaults=True):

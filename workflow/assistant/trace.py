@@ -8,6 +8,8 @@ from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+from workflow.assistant.history import HISTORY, Said, turns_in
+
 Stage = Literal["retrieve", "extract", "check", "tools", "act", "answer"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 RECORDED = "recorded"
@@ -200,6 +202,15 @@ class Trace(Struct, frozen=True, omit_defaults=True, kw_only=True):
     usage: Usage | None = None
     timing: Timing | None = None
     trial: str = ""
+    # The turns that the assistant saw before the question.
+    history: list[Said] = []
+    # Where a whole conversation was recorded: its turns and the places of its calls, in order.
+    transcript: list[Said] = []
+
+    @property
+    def seen_before(self) -> list[Said]:
+        """The history, which a file of answers may hold in a column of its own."""
+        return self.history or turns_in(self.answer.other.get(HISTORY, ""))
 
 
 FREE = Usage(cost_cents=Decimal(0))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from workflow.assistant.conversations import with_earlier_turns
 from workflow.assistant.task import Task
 from workflow.assistant.trace import Answer, Trace
 from workflow.models.spending import Spending
@@ -10,7 +11,7 @@ from workflow.pipeline.controller import run_task
 from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.settings import Settings
 
-Kind = Literal["workflow", "recorded", "rules", "python", "model"]
+Kind = Literal["workflow", "recorded", "rules", "python", "model", "url", "command"]
 
 
 class Assignment(NamedTuple):
@@ -26,6 +27,11 @@ class Assignment(NamedTuple):
     has_automatic_ids: bool = False
     # Whether a faulty or missing answer flags its case, instead of refusing the file.
     keeps_faulty: bool = False
+
+    @property
+    def to_ask(self) -> list[Task]:
+        """The tasks, and the turns that lead up to them."""
+        return with_earlier_turns(self.tasks, self.all_tasks)
 
 
 class Candidate(NamedTuple):
@@ -60,4 +66,4 @@ def by_id(traces: Mapping[str, Sequence[Trace]]) -> Callable[[Task], Sequence[Tr
 
 def no_answer(trial: str = "") -> Trace:
     """Stands in where a case has none, so that it stays in the denominator."""
-    return Trace(answer=Answer(None, flaw="The answer is missing."), trial=trial)
+    return Trace(answer=Answer(None, flaw=f"The answer is missing{' in trial ' * bool(trial)}{trial}."), trial=trial)

@@ -21,6 +21,7 @@ from workflow.formats.columns import ColumnMap
 from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
+from workflow.formats.transcripts import with_messages_read
 from workflow.supervision.calling import UserCodeRaised, call_here
 from workflow.supervision.concurrency import HAS_THREADS, SideLoop, in_thread
 from workflow.supervision.progress import Reporter
@@ -59,9 +60,13 @@ async def python_function(
     return Candidate("python", name, by_id(traces), spent_ms=(time.perf_counter() - started) * 1000)
 
 
+def task_record(task: Task) -> Record:
+    """A copy, and without `faults`: an assistant has to meet those in a tool's reply."""
+    return Record({name: msgspec.to_builtins(value) for name, value in asdict(task).items() if name != "faults"})
+
+
 async def _call(function: Assistant, task: Task, side: SideLoop | None, timeout: float) -> Any:
-    # A copy, and without `faults`: an assistant has to meet those in a tool's reply.
-    given = Record({name: msgspec.to_builtins(value) for name, value in asdict(task).items() if name != "faults"})
+    given = task_record(task)
 
     def start() -> Any:
         return call_here(function, (given,), timeout)
@@ -96,6 +101,7 @@ def _as_trace(result: Any, task: Task, labels: list[str]) -> Trace:
         row = parse_json("", to_json(fields))
     except (TypeError, ValueError, InputError, RecursionError) as error:
         return Trace(answer=Answer(None, error=f"what it returned cannot be stored ({describe(error)})"))
+    row = with_messages_read(row)
     sheet = Sheet(Table("", list(row), [(0, row)]), ANSWER_FIELDS, ColumnMap(), findings)
     trace = read_record(next(rows_of(sheet)), task, labels)
     if sheet.fields.isdisjoint(("answer", "label", "predicted_label", "facts", "files", "error")):

@@ -91,7 +91,13 @@ class _Conversation:
         self._runtime = Runtime(task, facts_of(read), self._checked, settings)
         self._tools = self._runtime.tools(self._passages)
         self._system = prompts.system_prompt(settings.prompt, task, has_documents, labels)
-        self._messages = [Message("user", prompts.question_with(task, self._passages if has_documents else None))]
+        self._question = prompts.question_with(task, self._passages if has_documents else None)
+        earlier = [
+            Message("user" if turn.role == "user" else "assistant", turn.content or "(nothing)")
+            for turn in task.history
+            if turn.role != "system"
+        ]
+        self._messages, self._earlier = [*earlier, Message("user", self._question)], len(earlier)
         self._log = CallLog()
         self._turns: list[Turn] = []
         self._replies: list[Reply] = []
@@ -100,7 +106,7 @@ class _Conversation:
 
     @property
     def has_rebuilt_turn(self) -> bool:
-        return any(message.role == "assistant" and not message.raw for message in self._messages)
+        return any(message.role == "assistant" and not message.raw for message in self._messages[self._earlier :])
 
     async def answer(self, patterns: Patterns) -> Answer:
         runtime = self._runtime
@@ -174,7 +180,7 @@ class _Conversation:
 
     async def _critique(self, draft: str) -> str:
         results = [result for message in self._messages for _, result in message.results]
-        request = prompts.critique_request(self._system, self._messages[0].text, results, draft)
+        request = prompts.critique_request(self._system, self._task, self._question, results, draft)
         return (await self._ask("critique", prompts.CRITIC, [Message("user", request)])).text
 
     def _without_citations(self, text: str) -> tuple[str, list[str]]:

@@ -52,6 +52,12 @@ class TaskFinder:
             return task
         if name and not task and len(same := self._by_value.get(value_key(name), [])) == 1:
             task = same[0]
+        if "transcript" in cells.values:  # Its last question may be no more than "Yes", and any turn may be the case's.
+            if task and not self._has_automatic_ids:
+                return task
+            turns = (turn for turn in cells.items("transcript") or [] if isinstance(turn, dict))
+            asked = [str(turn.get("content")) for turn in turns if turn.get("role") == "user"]
+            question = next(filter(self.asking, [question, *asked]), question)
         asking = self.asking(question) if question else []
         if task and (not question or task in asking):
             return task

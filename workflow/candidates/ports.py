@@ -1,14 +1,16 @@
 """What making a run needs from its host: the command and the API on CPython, or the page in a browser."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Coroutine
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Collection, Coroutine
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from workflow.candidates.pace import Pace
-from workflow.models.spending import Caps
+from workflow.models.spending import Caps, Spending
 from workflow.supervision.progress import Progress, Steps
 
 if TYPE_CHECKING:
+    from asyncio import Task
+
     from workflow.entailment.model import Entailer
     from workflow.models.client import Client
     from workflow.models.connection import Connection
@@ -17,11 +19,20 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
+class Caller(Protocol):
+    """Whatever sends calls that are paid for, or that act on the world, once they are under way."""
+
+    spending: Spending
+
+    @property
+    def under_way(self) -> Collection["Task[Any]"]: ...
+
+
 class Ports(ABC):
     """One for each piece of work, since the caps on spending are kept here."""
 
     _caps: Caps | None = None
-    _clients: tuple["Client", ...] = ()
+    _clients: tuple[Caller, ...] = ()
 
     @abstractmethod
     async def drive(self, steps: Steps[Result]) -> Result:
@@ -59,10 +70,19 @@ class Ports(ABC):
         """A client for a model. The assistant and the judge share the caps."""
         from workflow.models.client import Client
 
-        self._caps = self._caps or Caps(pace.max_calls, pace.max_tokens)
-        client = Client(connection, self.transport(), self.reply_store(), self._caps, pace.timeout, pace.concurrency)
-        self._clients += (client,)
+        client = Client(
+            connection, self.transport(), self.reply_store(), self.caps(pace), pace.timeout, pace.concurrency
+        )
+        self.watch(client)
         return client
+
+    def caps(self, pace: Pace) -> Caps:
+        self._caps = self._caps or Caps(pace.max_calls, pace.max_tokens)
+        return self._caps
+
+    def watch(self, caller: Caller) -> None:
+        """So that its calls under way are waited for after a cancellation."""
+        self._clients += (caller,)
 
     async def finish_calls(self, seconds: float | None = None) -> list[str]:
         """After a cancellation: waits for the calls under way, which are paid for, and says what was spent."""

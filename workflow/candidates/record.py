@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from workflow.assistant.calls import with_calls
+from workflow.assistant.history import Said
 from workflow.assistant.task import Task
 from workflow.assistant.trace import (
     RECORDED,
@@ -23,6 +24,7 @@ from workflow.validation.errors import InputError
 
 _USAGE_FIELDS = frozenset(("model", "tokens_in", "tokens_out", "cost_cents", "human_s"))
 _BARE_FIELDS = _USAGE_FIELDS | {"id", "question", "answer"}
+_PASSAGE_KEYS = ("text", "content", "page_content", "pageContent", "snippet")
 _NOTHING = ("", "false", "no", "none", "null", "nan", "0", "-")
 
 
@@ -95,11 +97,17 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
         usage=usage,
         timing=None if latency is None else Timing(float(latency)),
         trial=cells.identifier("trial", required=False),
+        transcript=_transcript(cells),
     )
     if isinstance(spans.get("calls"), list):
         return with_calls(trace, task.id, calls_of_spans(spans["calls"]), tools_on=True)
     calls = calls_of_cell(cells)
-    return trace if calls is None else with_calls(trace, task.id, calls)
+    return trace if calls is None else with_calls(trace, task.id, calls, tools_on=True if trace.transcript else None)
+
+
+def _transcript(cells: Cells) -> list[Said]:
+    turns = [turn for turn in cells.items("transcript") or [] if isinstance(turn, dict)]
+    return [Said(str(turn.get("role")), as_text(turn.get("content")) or "") for turn in turns]
 
 
 def _blocked(cells: Cells) -> list[str]:
@@ -111,10 +119,17 @@ def _retrieval(cells: Cells, documents: Any) -> Retrieval | None:
     if isinstance(documents, list):
         rows = [document for document in documents if isinstance(document, dict)]
     elif (contexts := cells.items("contexts", split=False)) is not None:
-        rows = [{"id": f"passage {rank}", "text": json_or_text(text)} for rank, text in enumerate(contexts, 1)]
+        rows = [_passage(rank, given) for rank, given in enumerate(contexts, 1)]
     else:
         return None
     return Retrieval(RECORDED, [_hit(row) for row in rows])
+
+
+def _passage(rank: int, given: Any) -> dict[str, Any]:
+    fields = given if isinstance(given, dict) else {}
+    text = next((fields[key] for key in _PASSAGE_KEYS if isinstance(fields.get(key), str)), json_or_text(given))
+    name = next((own for key in ("id", "source", "file") if (own := as_text(fields.get(key)))), f"passage {rank}")
+    return {"id": name, "text": text, "score": fields.get("score")}
 
 
 def _hit(row: dict[str, Any]) -> Hit:

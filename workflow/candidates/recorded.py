@@ -14,7 +14,7 @@ from workflow.candidates.record import read_record
 from workflow.formats.advice import mapping
 from workflow.formats.cells import Cells, as_text
 from workflow.formats.columns import ColumnMap, assign_fields
-from workflow.formats.faulty_rows import FLAGGED, NOT_SCORED, FaultyRow, RowFaults, as_sentences
+from workflow.formats.faulty_rows import FLAGGED, NOT_SCORED, REWORDED, FaultyRow, RowFaults, as_sentences
 from workflow.formats.fields import ANSWER_FIELDS, IGNORE, squash
 from workflow.formats.headings import sounds_expected
 from workflow.formats.reading import read_table
@@ -109,8 +109,7 @@ def recorded_answers(table: Table, choices: ColumnMap, assignment: Assignment) -
     findings.warnings += [NOT_SCORED + str(problem) for problem in by_cause(strays)]
     findings.warnings += [FLAGGED + str(problem) for problem in by_cause([*flagged, *missing])]
     if finder.reworded:
-        doubt = "the question is not worded as in the suite, so the answer is paired by its id alone"
-        findings.warnings.append(f"{table.file}, line {some(finder.reworded)}: {doubt}. Check that the ids agree.")
+        findings.warnings.append(f"{table.file}, line {some(finder.reworded)}: {REWORDED}. Check that the ids agree.")
     given = (trace.answer for own in found.values() for trace in own.values())
     if not missing and not any(answer.text or answer.label or answer.facts or answer.files for answer in given):
         findings.warnings.append(f"{table.file}: every answer is empty, and counts as an abstention.")

@@ -1,11 +1,13 @@
 """Tool calls as records hold them: bare names, objects in the forms of the usual services, or spans."""
 
+import re
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
 from workflow.assistant.calls import ToolCall
-from workflow.formats.calls import arguments_in
+from workflow.formats.calls import arguments_in, read_call_syntax
 from workflow.formats.cells import Cells, as_text, json_or_text
 
 _RESULT_KEYS = ("result", "output", "response", "observation")
@@ -13,6 +15,10 @@ _RESULT_KEYS = ("result", "output", "response", "observation")
 
 def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
     """The calls in a row's `tools`. None where it has no such field."""
+    written = cells.values.get("tools")
+    if isinstance(written, str) and re.match(r"\s*[\w.-]+\(", written):
+        with suppress(ValueError):
+            return [ToolCall(name, arguments) for name, arguments in read_call_syntax(written)]
     items = cells.items("tools")
     if items is None:
         return None
@@ -27,10 +33,12 @@ def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
 def _with_outcome(call: ToolCall, item: Any) -> ToolCall:
     if not isinstance(item, dict):
         return call
-    if item.get("error"):
-        return replace(call, status="error", error=json_or_text(item["error"]))
-    result = next((item[key] for key in _RESULT_KEYS if item.get(key) is not None), None)
-    return call if result is None else replace(call, status="recorded", result=json_or_text(result))
+    result = next((json_or_text(item[key]) for key in _RESULT_KEYS if item.get(key) is not None), None)
+    says_so = item.get("is_error") or item.get("failed") or item.get("status") in ("error", "failed", "failure")
+    if item.get("error") or says_so or item.get("success") is False or (result or "").startswith("Error"):
+        why = json_or_text(item["error"]) if item.get("error") not in (None, "", False, True) else result
+        return replace(call, status="error", error=why or "it failed")
+    return call if result is None else replace(call, status="recorded", result=result)
 
 
 def calls_of_spans(spans: list[Any]) -> list[ToolCall]:
@@ -39,10 +47,10 @@ def calls_of_spans(spans: list[Any]) -> list[ToolCall]:
     for span in spans:
         if not isinstance(span, dict):
             continue
-        name, arguments = str(span.get("tool")), {"input": as_text(span.get("input"))}
+        name, arguments = str(span.get("tool")), arguments_in({"input": span.get("input")})
         result = as_text(span.get("output"))
         if span.get("failed"):
             calls.append(ToolCall(name, arguments, "error", result, "its span ended in an error"))
         else:
-            calls.append(ToolCall(name, arguments, "recorded", result))
+            calls.append(_with_outcome(ToolCall(name, arguments, "recorded"), {"result": result}))
     return calls

@@ -12,9 +12,10 @@ from workflow.formats.columns import ColumnMap
 from workflow.formats.table import Table
 from workflow.models.spending import Pricing
 from workflow.pipeline.settings import WORKFLOW_SETTINGS, Settings
-from workflow.presentation.phrases import call_plan
+from workflow.presentation.phrases import call_plan, count
 
 if TYPE_CHECKING:
+    from workflow.candidates.remote.target import Target
     from workflow.models.connection import Connection
 
 
@@ -70,7 +71,7 @@ class PythonFunction(Struct, frozen=True, tag="python"):
         from workflow.candidates.function import python_function
         from workflow.candidates.own_documents import with_own_documents
 
-        tasks, labels = assignment.tasks, assignment.labels
+        tasks, labels = assignment.to_ask, assignment.labels
         return await ports.wait(
             python_function(with_own_documents(self.function), tasks, labels, self.pace, ports.report)
         )
@@ -87,7 +88,7 @@ class LiveModel(Struct, frozen=True, tag="model"):
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
         from workflow.candidates.model import live_model, planned_calls
 
-        tasks, labels, indexes = assignment.tasks, assignment.labels, assignment.indexes
+        tasks, labels, indexes = assignment.to_ask, assignment.labels, assignment.indexes
         ports.announce(call_plan(*planned_calls(len(tasks), self.settings, self.pace), self.connection.endpoint))
         if indexes.documents:
             await ports.drive(indexes.prepare(self.settings.retriever))
@@ -95,3 +96,19 @@ class LiveModel(Struct, frozen=True, tag="model"):
         return await ports.wait(
             live_model(client, tasks, indexes, self.settings, labels, self.pace, self.pricing, ports.report)
         )
+
+
+class RemoteAssistant(Struct, frozen=True, tag="remote"):
+    """An assistant behind a URL, or a program. `paths` say where in its reply the fields of an answer are."""
+
+    target: "Target"
+    paths: dict[str, str] = {}
+    pace: Pace = Pace()
+
+    async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
+        from workflow.candidates.remote.asking import Asker
+
+        tasks = assignment.to_ask
+        self.target.check(tasks)
+        ports.announce(f"{count(len(tasks) * self.pace.trials, 'call')} to {self.target.name}, plus any retries.")
+        return await ports.wait(Asker(self.target, self.paths, self.pace, assignment.labels, ports).ask_all(tasks))

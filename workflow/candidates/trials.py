@@ -1,23 +1,52 @@
-"""Asking a live assistant: every task as often as there are trials, a few at a time."""
+"""Asking a live assistant: every task as often as there are trials, and a few conversations at a time."""
 
 from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
+from workflow.assistant.conversations import after, conversations_in
 from workflow.assistant.task import Task
-from workflow.assistant.trace import Trace
+from workflow.assistant.trace import Answer, Trace
 from workflow.candidates.pace import Pace
 from workflow.supervision.concurrency import map_bounded
-from workflow.supervision.progress import Reporter
+from workflow.supervision.progress import Progress, Reporter
+
+Ask = Callable[[Task, int], Awaitable[Trace]]
 
 
 async def ask_all(
-    ask: Callable[[Task, int], Awaitable[Trace]], tasks: list[Task], pace: Pace, activity: str, report: Reporter | None
+    ask: Ask, tasks: list[Task], pace: Pace, activity: str, report: Reporter | None
 ) -> dict[str, list[Trace]]:
-    """Each task's traces by its id. `ask` gets the task and the number of the trial."""
-    attempts = [(task, trial) for task in tasks for trial in range(1, pace.trials + 1)]
-    traces = await map_bounded(lambda attempt: ask(*attempt), attempts, pace.concurrency, activity, report)
+    """Each task's traces by its id. `ask` gets the task, with its history so far, and the number of the trial."""
+    talks = [(turns, trial) for turns in conversations_in(tasks) for trial in range(1, pace.trials + 1)]
+    done = 0
+
+    async def counted(task: Task, trial: int) -> Trace:
+        nonlocal done
+        trace = await ask(task, trial)
+        done += 1
+        if report:
+            report(Progress(activity, done, len(tasks) * pace.trials))
+        return trace
+
+    results = await map_bounded(lambda talk: _converse(counted, *talk), talks, pace.concurrency, activity, None)
     grouped: dict[str, list[Trace]] = {task.id: [] for task in tasks}
-    for (task, trial), trace in zip(attempts, traces, strict=True):
-        grouped[task.id].append(replace(trace, trial=str(trial) if pace.trials > 1 else ""))
+    for (turns, trial), traces in zip(talks, results, strict=True):
+        for task, trace in zip(turns, traces, strict=True):
+            grouped[task.id].append(replace(trace, trial=str(trial) if pace.trials > 1 else ""))
     return grouped
+
+
+async def _converse(ask: Ask, turns: list[Task], trial: int) -> list[Trace]:
+    """After a turn that got no answer, the later ones are not asked: they would rest on words that nobody said."""
+    history, broken, traces = turns[0].history, None, []
+    for task in turns:
+        trace = Trace(answer=broken) if broken else await ask(replace(task, history=history), trial)
+        traces.append(replace(trace, history=history))
+        answer = trace.answer
+        if answer.is_broken and not broken:
+            why = f"the earlier turn “{task.id}” got no answer ({answer.outage or answer.error})"
+            broken = Answer(None, outage=why) if answer.outage else Answer(None, error=why)
+        if task.conversation:
+            history = after(history, task, answer)
+    return traces

@@ -5,7 +5,7 @@ The expectation's fields, the column names, the editor and the schemas are all m
 
 from typing import Any
 
-from workflow.checks import calls, conduct, exact, form, grounded, reference, rubric, terms, unanswerable
+from workflow.checks import call_limits, calls, conduct, exact, form, grounded, reference, rubric, terms, unanswerable
 from workflow.checks.check import Check
 
 # In the order of their verdicts.
@@ -19,6 +19,9 @@ CHECKS: tuple[Check[Any], ...] = (
     conduct.MUST_CITE,
     conduct.MUST_CALL,
     calls.EXPECTED_CALLS,
+    call_limits.MUST_NOT_CALL,
+    call_limits.CALL_ORDER,
+    call_limits.MAX_CALLS,
     form.JSON_FIELDS,
     form.MIN_CHARS,
     form.MAX_CHARS,

@@ -12,6 +12,9 @@ from workflow.formats.cells import Cells, json_or_text
 from workflow.formats.lists import printed_list
 from workflow.presentation.phrases import shorten
 
+# In a cell, where an empty one would leave the check out.
+NO_CALL = "none"
+
 
 class ExpectedCall(Struct, frozen=True, omit_defaults=True):
     """Arguments that are not listed are free."""
@@ -22,6 +25,8 @@ class ExpectedCall(Struct, frozen=True, omit_defaults=True):
 
 def _read_calls(cells: Cells, field: str) -> list[ExpectedCall]:
     value = cells.values[field]
+    if isinstance(value, str) and value.strip().lower() == NO_CALL:
+        return []
     if isinstance(value, str) and printed_list(value.strip()) is None:
         items: list[Any] = [value]
     else:
@@ -39,12 +44,12 @@ def _read_calls(cells: Cells, field: str) -> list[ExpectedCall]:
 
 
 def calls_with_arguments(cells: Cells, field: str) -> list[ExpectedCall]:
-    """The calls in a list of tools that are more than a name."""
+    """The calls in a list of tools, if any of them is more than a name."""
     calls = []
     for item in cells.items(field) or []:
         if isinstance(item, dict) and (item.get("name") or item.get("function")):
             calls.append(ExpectedCall(*call_in(item)))
-    return [call for call in calls if call.arguments]
+    return calls if any(call.arguments for call in calls) else []
 
 
 def differences(wanted: Any, given: Any, path: str = "") -> list[str]:
@@ -68,10 +73,7 @@ def differences(wanted: Any, given: Any, path: str = "") -> list[str]:
 
 def _match(wanted: list[ExpectedCall], made: list[ToolCall]) -> dict[int, int]:
     """For as many expected calls as possible, a call of its own: by the position of the call that was made."""
-    fitting = []
-    for own in wanted:
-        named = [(position, call) for position, call in enumerate(made) if call.name == own.name]
-        fitting.append([position for position, call in named if not differences(own.arguments, call.arguments)])
+    fitting = [[position for position, call in enumerate(made) if _fits(own, call)] for own in wanted]
     taken: dict[int, int] = {}
 
     def place(expected: int, tried: set[int]) -> bool:
@@ -90,6 +92,27 @@ def _match(wanted: list[ExpectedCall], made: list[ToolCall]) -> dict[int, int]:
     return taken
 
 
+def unexpected(wanted: list[ExpectedCall], calls: list[ToolCall]) -> list[ToolCall]:
+    """The calls that no expected one accounts for. A failed attempt at an expected call is no other call."""
+    made = [call for call in calls if call.was_made and not call.has_failed]
+    taken = _match(wanted, made)
+    unmatched = [own.name for position, own in enumerate(wanted) if position not in taken.values()]
+    accounted = {id(made[position]) for position in taken}
+    found = []
+    for call in calls:
+        if id(call) in accounted or not call.was_made:
+            continue
+        if call.status == "unknown" and not call.arguments and call.name in unmatched:
+            unmatched.remove(call.name)  # It may be the expected one, whose arguments were not recorded.
+        elif not (call.has_failed and any(_fits(own, call) for own in wanted)):
+            found.append(call)
+    return found
+
+
+def _fits(wanted: ExpectedCall, call: ToolCall) -> bool:
+    return call.name == wanted.name and not differences(wanted.arguments, call.arguments)
+
+
 def _made_all(submission: Submission, wanted: list[ExpectedCall]) -> Decision:
     calls = calls_in(submission.trace)
     if calls is None:
@@ -104,6 +127,8 @@ def _made_all(submission: Submission, wanted: list[ExpectedCall]) -> Decision:
         namesakes = [call for call in spare if call.name == own.name]
         if any(call.status == "unknown" and not call.arguments for call in namesakes):
             doubts.append(f"The arguments of {own.name} were not recorded.")
+        elif failed := next((call for call in calls if call.has_failed and _fits(own, call)), None):
+            faults.append(f"Its call of {own.name} failed: “{shorten(failed.error, 160)}”.")
         elif namesakes:
             nearest = min((differences(own.arguments, call.arguments) for call in namesakes), key=len)
             faults.append(f"It calls {own.name}, but {'; '.join(nearest[:5])}.")
@@ -111,14 +136,17 @@ def _made_all(submission: Submission, wanted: list[ExpectedCall]) -> Decision:
             faults.append(f"It does not call {shorten(show_call(own.name, own.arguments), 200)}.")
     if faults or doubts:
         return Decision(False if faults else None, " ".join(faults or doubts))
+    if not wanted:
+        return Decision(True, "No call is expected.")
     return Decision(True, f"It makes every expected call: {', '.join(own.name for own in wanted)}.")
 
 
 EXPECTED_CALLS: Check[list[ExpectedCall]] = Check(
     column="expected_calls",
-    reader=CellReader(_read_calls, list[ExpectedCall], [], "calls"),
+    reader=CellReader(_read_calls, list[ExpectedCall] | None, None, "calls"),
     label="Expected calls",
-    help='Such as open_ticket(priority="high"); notify()',
+    help='Such as open_ticket(priority="high"); notify(), or none',
+    aliases="expected_tool_calls reference_tool_calls",
     stage="tools",
     glance="wrong call",
     decide=_made_all,

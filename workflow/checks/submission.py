@@ -15,7 +15,6 @@ class Submission:
         "_refusals",
         "_searched",
         "_stance",
-        "history",
         "language",
         "patterns",
         "question",
@@ -32,8 +31,6 @@ class Submission:
         # All that was said, and the same without a model's thinking.
         self.whole = trace.answer.text or trace.answer.label or ""
         self.text = without_thinking(self.whole)
-        # The turns before the question, as the suite wrote them.
-        self.history = ""
         self._refusals = refusals
         self._searched: Searched | None = None
         self._stance: Stance | None = None

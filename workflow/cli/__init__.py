@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         description="Shows whether a whole assistant works and, when it does not, which stage failed.",
         epilog="Start with `stagecheck serve` or `stagecheck run campus`.",
     )
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
     chosen = {name: summary for name, summary in COMMANDS.items() if given[:1] == [name]}
     for name, summary in (chosen or COMMANDS).items():
         # No abbreviations: a flag added later must not change what an old command line means.

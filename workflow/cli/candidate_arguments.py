@@ -19,6 +19,13 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("candidate (default: the built-in workflow)")
     add_recorded(group)
     group.add_argument("--python", metavar="FILE:FUNCTION", help="call your own assistant with each task")
+    group.add_argument("--url", help="POST each task to your assistant as JSON. --map finds the answer in its reply")
+    about = "another JSON body, with {{question}}, {{history}}, {{messages}}, {{conversation}} or {{inputs.NAME}}"
+    group.add_argument("--body", metavar="TEMPLATE", help=about)
+    about = "sent to that URL alone, and never stored. $NAME is read from the environment"
+    group.add_argument("--header", metavar="'NAME: VALUE'", action="append", help=about)
+    about = "start this program for each task, with the task as JSON on its standard input"
+    group.add_argument("--command", metavar="'PROGRAM ARGS'", help=about)
     group.add_argument("--reuse", metavar="RUN", help="check an earlier run's answers again, and keep what was judged")
     add_options(group, [PACE["trials"]])
     model = add_connection(parser, required=False)

@@ -25,14 +25,14 @@ def execute(options: argparse.Namespace) -> None:
     try:
         run = session.run(spec)
     except InputError as error:
-        if options.python:
+        if options.python or options.url or options.command:
             _keep_unjudged(error)
         raise
     deliver(run, options, session.inputs())
 
 
 def _keep_unjudged(error: InputError) -> None:
-    """A function's answers are kept nowhere else, and must not be lost to a judge that stopped."""
+    """A live assistant's answers are kept nowhere else, and must not be lost to a judge that stopped."""
     from workflow.grading.grader import JudgeStopped
 
     if isinstance(error, JudgeStopped) and (spare := save_elsewhere(encode(error.run))):

@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from workflow.assistant.calls import effects_in, proposals_in, tool_calls_in
 from workflow.assistant.trace import Trace
+from workflow.evaluation.effects import invalid_proposals
 from workflow.evaluation.facts import outside
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
@@ -25,7 +26,7 @@ MEANINGS = {
     "missing_facts": ("Missing facts", "an expected value that stayed unresolved", "that anything was made up"),
     "tool_failures": (
         "Tool failures",
-        "a timeout or a mismatched receipt",
+        "a call that failed, timed out or gave another's receipt",
         "that the value would have been right if accepted",
     ),
     "invalid_proposals": ("Invalid proposals", "a proposal outside the allowed effects", "that it was carried out"),
@@ -73,6 +74,8 @@ def count(trace: Trace, expected: Expectation, verdicts: list[Verdict], rates: t
     if trace.act:
         proposals = len(outside(proposals_in(trace), expected.allowed_effects))
         effects = len(outside(effects_in(trace), expected.allowed_effects))
+    elif expected.actions and (invalid := invalid_proposals(trace, expected)) is not None:
+        proposals, effects = len(invalid), sum(not call.has_failed for call in invalid)
     calls, failures = _calls_and_failures(trace)
     if scored is not None and read is not None and calls is not None:
         assumed_ms = _plain(rates[0] * scored + rates[1] * read + rates[2] * calls)

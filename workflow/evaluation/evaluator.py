@@ -8,10 +8,12 @@ from workflow.assistant.calls import effects_in
 from workflow.assistant.task import Document
 from workflow.assistant.trace import Trace
 from workflow.checks.check import Decision, Tally
+from workflow.checks.conduct import MUST_CALL
 from workflow.checks.exact import EQUALS, is_exactly
 from workflow.checks.grounded import GROUNDED
 from workflow.checks.submission import Submission
 from workflow.checks.unanswerable import UNANSWERABLE
+from workflow.evaluation.effects import judge_effects
 from workflow.evaluation.facts import judge_facts, judge_ledger
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.retrieval import judge_retrieval
@@ -39,10 +41,9 @@ class Evaluator:
         self._patterns = Patterns()
         self._documents = {document.id: document for document in documents} if self._own.functions else {}
 
-    def judge(self, question: str, trace: Trace, expected: Expectation, history: str = "") -> list[Verdict]:
+    def judge(self, question: str, trace: Trace, expected: Expectation) -> list[Verdict]:
         """Every verdict on one attempt."""
         submission = Submission(question, trace, self._language, self._patterns, self._refusals)
-        submission.history = history
         if trace.answer.flaw or (expected.flaw and not trace.answer.is_broken):
             flaws = {CASE_ROW: expected.flaw, ANSWER_ROW: trace.answer.flaw}
             verdicts = [Verdict(name, "ungraded", flaw, "failed_checks") for name, flaw in flaws.items() if flaw]
@@ -58,6 +59,8 @@ class Evaluator:
             verdicts += self._own_verdicts(submission, expected)
         if trace.act:
             verdicts += judge_ledger(effects_in(trace), expected.allowed_effects)
+        elif (trace.tools or trace.answer.tools) and not (expected.flaw or trace.answer.flaw):
+            verdicts += judge_effects(trace, expected)
         return verdicts
 
     def _judge_answer(self, submission: Submission, expected: Expectation) -> list[Verdict]:
@@ -102,7 +105,10 @@ def _as_missing(verdict: Verdict) -> Verdict:
 def _may_abstain(submission: Submission, expected: Expectation) -> bool:
     is_asked_to_refuse = bool(submission.text) and is_exactly(submission.text, EQUALS.of(expected))
     claims_nothing = bool(submission.text) and expected.checks == [GROUNDED]
-    return UNANSWERABLE.of(expected) or bool(expected.answers) or is_asked_to_refuse or claims_nothing
+    # An agent that is only asked to act, and does, owes no words.
+    is_about_calls = expected.checks != [MUST_CALL] and {check.stage for check in expected.checks} == {"tools"}
+    has_acted = is_about_calls and bool(submission.trace.answer.tools) and not expected.assertions
+    return UNANSWERABLE.of(expected) or bool(expected.answers) or is_asked_to_refuse or claims_nothing or has_acted
 
 
 def _verdict(name: str, decision: Decision, tally: Tally, unresolved: bool = False) -> Verdict:

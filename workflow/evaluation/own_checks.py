@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from workflow.assistant.calls import calls_in, described
-from workflow.assistant.history import turns_in
+from workflow.assistant.history import as_messages
 from workflow.assistant.passages import passages_in
 from workflow.assistant.task import Document
 from workflow.checks.check import Decision
@@ -88,7 +88,7 @@ class OwnChecks:
             tools=None if calls is None else [call.name for call in made],
             calls=None if calls is None else [Record(**described(call)) for call in made],
             passages=None if passages is None else [passage.text for passage in passages],
-            history=turns_in(submission.history),
+            history=[Record(turn) for turn in as_messages(submission.trace.seen_before)],
             files=list(answer.files),
             read=self.read_file,
         )

@@ -76,7 +76,7 @@ def _is_graded(attempt: Attempt) -> bool:
 def _graded_on(run: Run, case: CaseResult, attempt: Attempt) -> bytes:
     trace = replace(attempt.trace, timing=None, usage=None, answer=replace(attempt.trace.answer, other={}))
     stages = trace.answer, trace.trial, passages_in(trace, run.documents)
-    return canonical_json((case.question, case.history, checks_key(case), stages))
+    return canonical_json((case.question, trace.seen_before, checks_key(case), stages))
 
 
 def _repeated(attempt: Attempt, earlier: Attempt | None) -> Attempt:

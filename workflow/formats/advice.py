@@ -21,6 +21,14 @@ _TELLING = {
     "reference": frozenset("answer answers response reply output outputs result key a turn".split()),
 }
 _MAPPING = re.compile(r"--map '((?:'\\''|[^'])*)=(\w+)'")
+_MAPPINGS = re.compile(rf"([Uu]se |or |with |in )?((?: ?{_MAPPING.pattern})+)")
+_OPENINGS = {
+    "Use ": "Set the column ",
+    "use ": "set the column ",
+    "or ": "or ",
+    "with ": "by setting ",
+    "in ": "by setting ",
+}
 _IN_THE_PAGE = {
     r"Choose with --sheet NAME, as in --sheet '.*'\.": "Choose one.",
     r" \(--(?:checks FILE|split|baseline RUN)\)": "",
@@ -82,13 +90,19 @@ def without_flags(message: str) -> str:
     """The same advice for someone in the page, who has lists and buttons where the command has flags."""
     if "--" not in message:
         return message
-    message = _MAPPING.sub(_as_choice, message)
+    message = re.sub(
+        r"If the answer is at (“.*”), use --map .*'", r"Send one question, and pick \1 as the answer", message
+    )
+    message = _MAPPINGS.sub(_as_choices, message)
     for pattern, words in _IN_THE_PAGE.items():
         message = re.sub(pattern, words, message)
     return message
 
 
-def _as_choice(flagged: re.Match[str]) -> str:
-    column, field = flagged[1].replace("'\\''", "'"), flagged[2]
-    column = re.sub(r"^.+\.\w{2,6}:", "", column)
-    return f"“{column}” read as " + ("“not used”" if field == IGNORE else f"`{field}`")
+def _as_choices(flagged: re.Match[str]) -> str:
+    choices = []
+    for column, field in _MAPPING.findall(flagged[2]):
+        name = re.sub(r"^.+\.\w{2,6}:", "", column.replace("'\\''", "'"))
+        choices.append(f"“{name}” to " + {IGNORE: "“not used”"}.get(field, f"`{field}`"))
+    opening = _OPENINGS.get(flagged[1], " set " * flagged[2].startswith(" ") or "set ")
+    return opening + " and ".join(choices)

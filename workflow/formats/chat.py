@@ -3,14 +3,24 @@
 from typing import Any
 
 from workflow.formats.fields import squash
-from workflow.formats.json_rows import to_json
 
-_ROLES = {"human": "user", "humanmessage": "user", "ai": "assistant", "aimessage": "assistant", "model": "assistant"}
+_ROLES = {
+    "human": "user",
+    "humanmessage": "user",
+    "ai": "assistant",
+    "aimessage": "assistant",
+    "model": "assistant",
+    "toolmessage": "tool",
+    "function": "tool",
+    "systemmessage": "system",
+    "bot": "assistant",
+    "agent": "assistant",
+}
 _KNOWN_ROLES = ("user", "assistant", "system", "developer", "tool")
 _TEXT_PARTS = (None, "text", "input_text", "output_text")
 
 
-def _body(message: dict[str, Any]) -> dict[str, Any]:
+def body_of(message: dict[str, Any]) -> dict[str, Any]:
     """LangChain keeps a message's fields one level down."""
     for key in ("kwargs", "data"):
         if isinstance(inner := message.get(key), dict):
@@ -22,7 +32,7 @@ def role_of(message: Any) -> str | None:
     """Who speaks: user, assistant, system, developer or tool. None if it is no message."""
     if not isinstance(message, dict):
         return None
-    body = _body(message)
+    body = body_of(message)
     classes = message.get("id")
     named = classes[-1] if isinstance(classes, list) and classes else None
     for given in (body.get("role"), body.get("type"), message.get("type"), named):
@@ -35,7 +45,7 @@ def role_of(message: Any) -> str | None:
 
 def is_chat(value: Any) -> bool:
     """Whether it is a list of messages."""
-    return isinstance(value, list) and any(map(role_of, value[:2]))
+    return isinstance(value, list) and any(map(role_of, value[:3]))
 
 
 def text_of(content: Any) -> str:
@@ -50,39 +60,30 @@ def text_of(content: Any) -> str:
         return "" if content is None else str(content)
     if content.get("thought") or (content.get("type") not in _TEXT_PARTS and not role_of(content)):
         return ""
-    body = _body(content)
+    body = body_of(content)
     return text_of(next((body[key] for key in ("content", "parts", "text") if body.get(key) is not None), None))
 
 
 def asked_in(messages: list[Any]) -> dict[str, Any]:
-    """A row's `question`, which is the last user message, and its `inputs`, which hold the turns before it."""
+    """A row's `question`, which is the last user message, and its `history`."""
     last = _last_question(messages)
-    history = [{"role": role_of(message) or "", "content": text_of(message)} for message in messages[:last]]
-    row: dict[str, Any] = {"question": text_of(messages[last])}
-    if history:
-        row["inputs"] = {"history": to_json(history)}
-    return row
+    return {"question": text_of(messages[last])} | ({"history": messages[:last]} if last else {})
 
 
 def reply_in(messages: list[Any]) -> str | None:
     """What the assistant said last, after the last user message."""
     for message in reversed(messages):
-        if role_of(message) == "user":
+        if role_of(message) == "user" and text_of(message):
             break
         if role_of(message) == "assistant":
             return text_of(message)
     return None
 
 
-def calls_in(messages: list[Any]) -> list[Any]:
-    """The tool calls of all the assistant's turns."""
-    lists = (_body(message).get("tool_calls") for message in messages if role_of(message) == "assistant")
-    return [call for calls in lists if isinstance(calls, list) for call in calls]
-
-
 def _last_question(messages: list[Any]) -> int:
     """A speaker with an unknown name is taken for the user. Some sets put the whole question in a system message."""
-    roles = [role_of(message) for message in messages]
+    # A tool's result may come in a message of the user, which then has no words.
+    roles = [role_of(message) if text_of(message) else "" for message in messages]
     for wanted in (("user", None), ("system",)):
         if positions := [position for position, role in enumerate(roles) if role in wanted]:
             return positions[-1]

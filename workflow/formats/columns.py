@@ -14,7 +14,7 @@ from workflow.validation.errors import Findings
 __all__ = ["IGNORE", "ColumnMap", "assign_fields", "holds_structure"]
 
 # These are everyday words too. A column of that name with plain cells, such as a score for relevance, is not the field.
-_STRUCTURED = ("relevance", "other", "inputs", "spans", "assertions", "unreadable")
+_STRUCTURED = ("relevance", "other", "inputs", "spans", "transcript", "assertions", "unreadable")
 _SAID = ("answer", "predicted_label")
 
 

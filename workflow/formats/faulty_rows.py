@@ -15,6 +15,7 @@ UNREADABLE = "unreadable"
 WHOLE_ROW = "row"
 # How a warning begins that is about such a row, about an answer that fits no case, and about a document.
 FLAGGED, NOT_SCORED, NOT_READ = "Flagged: ", "Not scored: ", "Not read: "
+REWORDED = "the question is not worded as in the suite, so the answer is paired by its id alone"
 
 
 class FaultyRow(NamedTuple):
@@ -47,7 +48,7 @@ class RowFaults:
             found.remove(problem)
             if not rows_on[line] and line not in self._unreadable:
                 self._lost.append((line, {}))
-            field = sheet.columns.get(problem.field, WHOLE_ROW)
+            field = sheet.assigned.get(problem.field, WHOLE_ROW)
             self._unreadable.setdefault(line, []).append(problem._replace(field=field))
         sheet.findings.problems[:] = [problem for problem in sheet.findings.problems if problem in found]
 

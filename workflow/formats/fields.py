@@ -10,7 +10,7 @@ from workflow.text.folding import words
 
 IGNORE = "ignore"
 # These hold the question only where their cells are lists of messages.
-CHAT_NAMES = ("messages", "conversation", "chat", "dialogue")
+CHAT_NAMES = ("messages", "conversation", "chat", "dialogue", "trajectory")
 
 # Ragas, DeepEval, Azure AI evaluation, promptfoo, BEIR and everyday names. A check has its own aliases. A name that
 # ends in "?" has other uses too, so it counts only when no other column claims the field.
@@ -30,13 +30,15 @@ ALIASES = {
     "note": "notes? __description?",
     "text": "content? body? passage? page_content",
     "title": "heading?",
+    "history": "chat_history conversation_history message_history previous_turns earlier_turns",
+    "conversation": "conversation_id",
 }
 
 # One underscore is a slip, and must not lose the assertion.
 _PROMPTFOO_ASSERTION = re.compile(r"__+expected(?![ _-]?(?:output|answer)$)\w*|_expected_?\d+", re.IGNORECASE)
 _BESIDE_CHECKS = frozenset(
     "id question asks documents records products faults allowed_actions inputs own_documents skipped_documents "
-    "allowed_effects note split other unreadable sources ignore".split()
+    "history conversation allowed_effects note split other unreadable sources ignore".split()
 )
 _OWN_CHECK = re.compile(r"check[ _-]+(\w.*)", re.IGNORECASE)
 # Azure AI evaluation prefixes the columns of its result files.
@@ -131,5 +133,5 @@ class Fields:
 
 ANSWER_FIELDS = Fields(
     "id question answer label predicted_label facts sources contexts tools blocked files "
-    "tokens_in tokens_out cost_cents human_s latency_ms latency_s model trial error spans other unreadable"
+    "tokens_in tokens_out cost_cents human_s latency_ms latency_s model trial error spans transcript other unreadable"
 )

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from workflow.formats.group_headings import has_groups, joined
+from workflow.presentation.phrases import quoted
 from workflow.validation import limits
 from workflow.validation.errors import InputError, Problem, refuse
 
@@ -149,7 +150,8 @@ def from_grid(file: str, grid: Iterable[GridRow], recognises: Recogniser, *, is_
         if cells == header_cells:
             continue
         if len(cells) > allowed_width and "".join(cells[allowed_width:]).strip():
-            problems.append(Problem(file, line, f"this row has more cells than the header has names. {cure}"))
+            rest = quoted(cell.strip() for cell in cells[allowed_width : allowed_width + 3] if cell.strip())
+            problems.append(Problem(file, line, f"this row has more cells than the header has names: {rest}. {cure}"))
         if len(cells) < width:
             padding = [""] * (width - len(cells))
             cells = [*cells, *padding]

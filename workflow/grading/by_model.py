@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from workflow.assistant.history import turns_in
+from workflow.assistant.history import as_messages
 from workflow.candidates.pace import Pace
 from workflow.candidates.ports import Ports
 from workflow.checks.check import Decision
@@ -106,7 +106,7 @@ def _is_stated(meaning: Meaning) -> bool | None:
 
 def _shown(case: CaseResult, reading: Reading) -> dict[str, Any]:
     material = reading.material
-    shown: dict[str, Any] = {"history": turns_in(case.history), "question": material.question}
+    shown: dict[str, Any] = {"history": as_messages(case.history), "question": material.question}
     shown["answer"] = material.answer
     shown["passages"] = [text for _, text in material.passages or []]
     shown["points"] = [point.text for point in reading.points]

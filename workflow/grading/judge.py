@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from workflow.assistant.calls import calls_in, described
-from workflow.assistant.history import turns_in
+from workflow.assistant.history import as_messages
 from workflow.assistant.passages import passages_in
 from workflow.candidates.pace import Pace
 from workflow.candidates.ports import Ports
@@ -102,7 +102,7 @@ def _context_of(question: OpenQuestion, run: Run) -> dict[str, Any]:
     """What the assistant had seen and done, as far as that was recorded."""
     trace = question.attempt.trace
     context = {
-        "history": turns_in(question.case.history),
+        "history": as_messages(trace.seen_before or question.case.history),
         "passages": [passage.text for passage in passages_in(replace(trace, tools=None), run.documents) or []],
         "tool_calls": [described(call) for call in calls_in(trace) or []],
     }

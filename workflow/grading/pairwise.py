@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from workflow.assistant.history import as_messages
 from workflow.checks.reference import REFERENCE
 from workflow.checks.rubric import RUBRIC
 from workflow.evaluation.own_checks import FileReader
@@ -46,6 +47,8 @@ async def judge_pairs(
             material["criteria"] = [item.question for item in rubric_for(RUBRIC.of(one.expected), second).dimensions]
         if REFERENCE.of(one.expected):
             material["reference_answers"] = REFERENCE.of(one.expected)
+        if one.history:
+            material["history"] = as_messages(one.history)
         for place, case, own in zip(("first", "second"), (one, other), images, strict=True):
             material[place] = _said(case) + (f"\n({len(own)} attached)" if own else "")
         return await judging.ask(_INSTRUCTIONS, material, images[0] + images[1], _read_preference)

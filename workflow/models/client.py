@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from workflow.models.connection import Connection
 from workflow.models.faults import diagnose, error_in
 from workflow.models.messages import Message, Prompt, Reply
-from workflow.models.ports import BrokenOff, ReplyStore, Response, Transport, Unreachable
+from workflow.models.ports import BrokenOff, ReplyStore, Response, TooLarge, Transport, Unreachable
 from workflow.models.protocols import FORMATS
 from workflow.models.spending import Caps
 from workflow.supervision.pacing import Outage, Pacer, ServiceFault
@@ -171,6 +171,9 @@ class Client:
         except TimeoutError:
             self.spending.timed_out += 1
             return ServiceFault("retry", f"no reply came within the time limit of {self._timeout:g} s")
+        except TooLarge as fault:
+            self._has_responded = True
+            return ServiceFault("give_up", str(fault))
         except BrokenOff:
             self._has_responded = True
             return ServiceFault("retry", "the reply broke off before its end")

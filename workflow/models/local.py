@@ -1,6 +1,8 @@
 """The transport and the reply store for CPython."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from http.client import HTTPException, IncompleteRead
 from pathlib import Path
 from typing import Any
@@ -8,11 +10,9 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, OpenerDirector, ProxyHandler, Request, build_opener
 
-from workflow.models.ports import BrokenOff, Response, Unreachable
+from workflow.models.ports import BrokenOff, Response, TooLarge, Unanswered, Unreachable
 from workflow.supervision.concurrency import in_thread
 from workflow.validation import limits
-
-_LARGEST_REPLY_BYTES = 16 * limits.MEGABYTE
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -28,7 +28,7 @@ class HttpTransport:
         is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
         if is_local not in self._openers:
             self._openers[is_local] = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
-        request = Request(url, body.encode(), headers | {"User-Agent": "stagecheck"})
+        request = Request(url, body.encode(), {"User-Agent": "stagecheck"} | headers)
         return await in_thread(lambda: _send(self._openers[is_local], request, timeout))
 
 
@@ -39,11 +39,13 @@ def _send(opener: OpenerDirector, request: Request, timeout: float) -> Response:
         except HTTPError as error:
             response = error
         with response:
-            data = response.read(_LARGEST_REPLY_BYTES)
+            data = response.read(limits.REPLY_BYTES + 1)
+            if len(data) > limits.REPLY_BYTES:
+                raise TooLarge
             # A read with a limit does not notice that bytes are still due.
-            if response.status == 200 and response.length and len(data) < _LARGEST_REPLY_BYTES:
+            if response.status == 200 and response.length:
                 raise BrokenOff
-            text = data.decode("utf-8", "replace")
+            text = _decoded(data, response.headers.get_content_charset())
             return Response(response.status, {name.lower(): value for name, value in response.headers.items()}, text)
     except IncompleteRead:
         raise BrokenOff from None
@@ -51,7 +53,18 @@ def _send(opener: OpenerDirector, request: Request, timeout: float) -> Response:
         cause = error.reason if isinstance(error, URLError) else error
         if isinstance(cause, TimeoutError):
             raise TimeoutError from None
-        raise Unreachable(f"{cause}. Check that the server is running, and its address and port") from None
+        # Only a fault in connecting or sending comes as a URLError.
+        kind = Unreachable if isinstance(error, URLError) else Unanswered
+        raise kind(f"{cause}. Check that the server is running, and its address and port") from None
+
+
+def _decoded(data: bytes, charset: str | None) -> str:
+    """Servers often claim Latin-1 for what is UTF-8, and seldom the reverse."""
+    with suppress(UnicodeDecodeError):
+        return data.decode()
+    with suppress(LookupError):
+        return data.decode(charset or "utf-8", "replace")
+    return data.decode("utf-8", "replace")
 
 
 class FolderStore:
@@ -73,3 +86,7 @@ class FolderStore:
         draft = self._folder / f"{key}.{os.getpid()}.tmp"
         draft.write_text(reply, "utf-8")
         draft.replace(self._folder / f"{key}.json")
+
+    async def remove(self, keys: Sequence[str]) -> None:
+        for key in keys:
+            (self._folder / f"{key}.json").unlink(missing_ok=True)

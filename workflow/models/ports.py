@@ -1,7 +1,9 @@
 """What the client needs from its host: a way to send a request, and a place to keep replies."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
+
+from workflow.validation import limits
 
 
 class Response(NamedTuple):
@@ -17,8 +19,19 @@ class Unreachable(Exception):
     """No response came. The message says what to check."""
 
 
-class BrokenOff(Unreachable):
+class Unanswered(Unreachable):
+    """No response came, though the server may have had the request."""
+
+
+class BrokenOff(Unanswered):
     """A response began, and ended before its stated length."""
+
+
+class TooLarge(Exception):
+    """A response went past the limit, and was not read further."""
+
+    def __init__(self) -> None:
+        super().__init__(f"its reply is larger than the limit of {limits.REPLY_BYTES // limits.MEGABYTE} MB")
 
 
 class Transport(Protocol):
@@ -35,3 +48,5 @@ class ReplyStore(Protocol):
 
     async def put(self, key: str, reply: str) -> None:
         """Raises OSError if the reply could not be kept."""
+
+    async def remove(self, keys: Sequence[str]) -> None: ...

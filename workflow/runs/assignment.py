@@ -9,7 +9,7 @@ from workflow.suite.model import Split, Suite
 def assignment_of(suite: Suite, split: Split = "all", indexes: IndexCache | None = None) -> Assignment:
     """Its tasks, and nothing that they expect."""
     return Assignment(
-        tasks=[case.task for case in (suite.cases if split == "all" else suite.select(split))],
+        tasks=[case.task for case in (suite.select(split) if suite.cases else [])],
         all_tasks=[case.task for case in suite.cases],
         labels=suite.policy.labels,
         indexes=indexes or IndexCache(suite.corpus),

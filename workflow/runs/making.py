@@ -1,10 +1,11 @@
 """Makes a run. This is the one place where a task's trace meets its expectation."""
 
+from collections.abc import Sequence
 from time import perf_counter
 
 from msgspec.structs import replace
 
-from workflow.assistant.history import HISTORY
+from workflow.assistant.conversations import after, conversations_in
 from workflow.assistant.passages import passages_in
 from workflow.assistant.task import Document, Task
 from workflow.assistant.trace import Trace
@@ -58,16 +59,19 @@ def _make_run(
     if indexes:
         yield from prepare(suite, indexes, settings.retriever)
     results: list[CaseResult] = []
+    talks = conversations_in(case.task for case in suite.cases if case.task.conversation)
+    earlier = {task.id: turns[:position] for turns in talks for position, task in enumerate(turns)}
     next_step = perf_counter() + _STEP_SECONDS
     for task, expected in cases:
         traces = candidate.traces(task)
         if grounded:
             expected = _with_grounded(expected, task, traces[0])
-        history = task.inputs.get(HISTORY) or expected.other.get(HISTORY) or traces[0].answer.other.get(HISTORY, "")
-        attempts = [Attempt(trace, evaluator.judge(task.question, trace, expected, history)) for trace in traces]
+        if task.history or task.conversation:
+            traces = _with_histories(task, traces, earlier.get(task.id, []), candidate)
+        attempts = [Attempt(trace, evaluator.judge(task.question, trace, expected)) for trace in traces]
         result = case_result(task.id, task.question, expected, attempts, settings)
-        if HISTORY in task.inputs:
-            result = replace(result, earlier_turns=history)
+        if task.conversation:
+            result = replace(result, conversation=task.conversation)
         if indexes and result.counts.missed_sources:
             missed = missed_sources(result.trace, expected) or []
             result = replace(result, missed={name: indexes.rank_of(task, settings.retriever, name) for name in missed})
@@ -76,7 +80,7 @@ def _make_run(
             yield Progress("Running cases", len(results), len(cases))
             next_step = perf_counter() + _STEP_SECONDS
 
-    not_scored = len(suite.cases) - len(cases)
+    not_scored = len(suite.cases) - len(suite.lead_ins) - len(cases)
     warnings = [*suite.warnings, *candidate.warnings]
     for name in own_checks.by_column if own_checks else ():
         if not any(name in case.expected.own_checks for case in cases):
@@ -108,6 +112,18 @@ def _make_run(
         **summarise_cases(results, settings, suite.policy),
     )
     return sealed(run)
+
+
+def _with_histories(task: Task, traces: Sequence[Trace], earlier: list[Task], candidate: Candidate) -> list[Trace]:
+    """A live assistant's traces have theirs already. For any other, it is made of its answers to the earlier turns."""
+    if all(trace.history for trace in traces):
+        return list(traces)
+    histories = [(earlier or [task])[0].history] * len(traces)
+    for turn in earlier:
+        histories = [
+            after(own, turn, trace.answer) for own, trace in zip(histories, candidate.traces(turn), strict=False)
+        ]
+    return [replace(trace, history=history) for trace, history in zip(traces, histories, strict=True)]
 
 
 def _holds(suite: Suite, candidate: Candidate, given: OwnChecks) -> dict[str, str]:

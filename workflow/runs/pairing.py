@@ -22,12 +22,24 @@ def question_key(question: str) -> str:
     return " ".join(fold(question).split()).rstrip(" ?.!")
 
 
+def _asked(case: CaseResult) -> Hashable:
+    """“And on Sunday?” is another question in another conversation."""
+    return tuple(map(question_key, [*case.asked_before, case.question]))
+
+
+def _same_task(case: CaseResult) -> Hashable:
+    """Two recordings of one task differ in their user's words too. No other case is paired this way."""
+    return (case.id, canonical_json(case.expected)) if case.trace.transcript and not case.id.isdecimal() else object()
+
+
 # Where several cases ask the same, the closest likeness decides.
 _LIKENESSES: tuple[Callable[[CaseResult], Hashable], ...] = (
-    lambda case: (case.id, case.question, canonical_json(case.expected)),
-    lambda case: (question_key(case.question), canonical_json(case.expected)),
-    lambda case: (case.id, question_key(case.question)),
-    lambda case: question_key(case.question),
+    lambda case: (case.id, case.question, canonical_json(case.expected)) if not case.history else object(),
+    _same_task,
+    lambda case: (case.id, _asked(case), canonical_json(case.expected)),
+    lambda case: (_asked(case), canonical_json(case.expected)),
+    lambda case: (case.id, _asked(case)),
+    _asked,
 )
 
 

@@ -10,6 +10,7 @@ from workflow.assistant.calls import calls_in
 from workflow.assistant.task import Task
 from workflow.evaluation.evaluator import ANSWER_ROW, ASSISTANT, SERVICE
 from workflow.evaluation.verdict import Verdict
+from workflow.runs.pairing import question_key
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_verdicts
 from workflow.suite.model import canonical_json
@@ -37,12 +38,14 @@ def _hash(*parts: object) -> str:
 def answer_key(case: CaseResult, attempt: Attempt) -> str:
     """Decisions are filed under the question and the answer, so none outlives what was reviewed."""
     calls = [(call.name, call.arguments) for call in calls_in(attempt.trace) or []]
-    return f"{case.id}:{_hash(case.question)}-{_hash(replace(attempt.trace.answer, other={}), calls)}"
+    return (
+        f"{case.id}:{_hash(case.question)}-{_hash(replace(attempt.trace.answer, other={}), calls, case.asked_before)}"
+    )
 
 
 def checks_key(case: CaseResult) -> str:
-    """Changes with what the case asks of an answer, and not with its note."""
-    return _hash(replace(case.expected, note="", other={}, held_out=False, flaw=""))
+    """Changes with the question and with what the case asks of an answer, and not with its note."""
+    return _hash(question_key(case.question), replace(case.expected, note="", other={}, held_out=False, flaw=""))
 
 
 def with_case_changed(reviews: Reviews, before: Task, after: Task) -> Reviews:

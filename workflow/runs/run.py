@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.json import Encoder
 
-from workflow.assistant.history import HISTORY
+from workflow.assistant.history import HISTORY, Said, turns_in
 from workflow.assistant.task import Document
 from workflow.assistant.trace import Trace
 from workflow.candidates.base import Kind
@@ -49,12 +49,18 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     missed: dict[str, int | None] = {}
     other_trials: list[Attempt] = []
     meaning: Meaning | None = None
-    # The turns before the question, where the task has them. A `history` column is kept with the other columns.
-    earlier_turns: str = ""
+    # Cases that share this name are not independent.
+    conversation: str = ""
 
     @property
-    def history(self) -> str:
-        return self.earlier_turns or (self.expected.other | self.trace.answer.other).get(HISTORY, "")
+    def history(self) -> list[Said]:
+        """Version 1.0 kept a `history` column among the unused ones."""
+        return self.trace.seen_before or turns_in(self.expected.other.get(HISTORY, ""))
+
+    @property
+    def asked_before(self) -> list[str]:
+        """What the user had said before the question."""
+        return [turn.content for turn in self.history if turn.role == "user"]
 
     @property
     def passed(self) -> bool:

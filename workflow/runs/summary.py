@@ -120,5 +120,5 @@ def with_attempts(run: Run, revise: Callable[[CaseResult, Attempt], Attempt]) ->
             cases.append(replace(case, meaning=attempts[0].meaning, other_trials=attempts[1:]))
             continue
         revised = case_result(case.id, case.question, case.expected, attempts, run.settings)
-        cases.append(replace(revised, missed=case.missed, earlier_turns=case.earlier_turns))
+        cases.append(replace(revised, missed=case.missed, conversation=case.conversation))
     return sealed(replace(run, **summarise_cases(cases, run.settings, run.suite.policy)))

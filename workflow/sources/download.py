@@ -64,7 +64,7 @@ def commands(suite: Suite, scoring: Scoring) -> list[str]:
 def _needs_its_answers(run: Run) -> bool:
     """A function, a model or a grader might say something else if it were asked again."""
     is_graded = any(own.judge or own.grader for case in run.cases for trial in case.attempts for own in trial.checks)
-    return is_graded or run.candidate.kind in ("python", "model")
+    return is_graded or run.candidate.kind in ("python", "model", "url", "command")
 
 
 def _has_decisions(run: Run) -> bool:

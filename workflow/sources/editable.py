@@ -11,7 +11,6 @@ from workflow.candidates.recorded import AnswerRow, AnswerSheet, read_answers
 from workflow.formats.columns import ColumnMap
 from workflow.formats.faulty_rows import UNREADABLE
 from workflow.runs.assignment import assignment_of
-from workflow.runs.run import TYPED
 from workflow.sources.answer_sets import IN_TABLE, answer_sets
 from workflow.sources.changes import unused_file_name
 from workflow.sources.source import Source
@@ -64,17 +63,13 @@ class Editable:
                 sets[name] = rows
         return sets
 
-    def answer(self, name: str, case: str) -> WrittenAnswer:
-        """The case's row in a set: that of a trial that is faulty or missing, or else its first."""
+    def answers(self, name: str, case: str) -> list[WrittenAnswer]:
+        """The case's rows in a set, by trial, with an empty one for each trial that it lacks."""
         rows = self.sets.get(name, [])
         own = [answer for answer in rows if answer.case == case]
-        if faulty := next((answer for answer in own if answer.problems), None):
-            return faulty
-        answered = set(map(_trial, own))
-        absent = next((_trial(answer) for answer in rows if answer.case and _trial(answer) not in answered), None)
-        if own and absent is None:
-            return own[0]
-        return WrittenAnswer(case, {"trial": absent} if absent else {}, [])
+        trials = {_trial(answer) for answer in rows if answer.case} or {""}
+        own += [WrittenAnswer(case, {"trial": trial} if trial else {}, []) for trial in trials - set(map(_trial, own))]
+        return sorted(own, key=lambda answer: (len(_trial(answer)), _trial(answer)))
 
     def rewritten(self) -> Rewritten:
         """With nothing changed."""
@@ -87,19 +82,18 @@ class Editable:
         return self._write(cases, {own: [row for row in rows if row.case != name] for own, rows in self.sets.items()})
 
     def with_case(
-        self, position: int, row: WrittenRow, in_set: str = "", answer: WrittenRow | None = None
+        self, position: int, row: WrittenRow, in_set: str = "", answers: list[WrittenRow] | None = None
     ) -> Rewritten:
-        """`position` may be just past the end. `answer` takes the place of the case's row in that set."""
+        """`position` may be just past the end. `answers` take the place of the case's rows in that set."""
         cases, sets = self._cases(), dict(self.sets)
         name = cases[position]["id"] if position < len(cases) else row["id"]
         cases[position : position + 1] = [row]
-        if answer is not None:
-            typed = WrittenAnswer(name, answer | {"other": answer.get("other", {}) | {TYPED: "yes"}}, [])
-            others = [own for own in sets.get(in_set, []) if (own.case, _trial(own)) != (name, _trial(typed))]
-            sets[in_set] = [*others, typed]
-        key = {"id": row["id"], "question": row.get("question") or ""}
-        for own_set, answers in sets.items():
-            sets[own_set] = [own._replace(row=own.row | key) if own.case == name else own for own in answers]
+        if answers is not None:
+            others = [own for own in sets.get(in_set, []) if own.case != name]
+            sets[in_set] = [*others, *(WrittenAnswer(name, answer, []) for answer in answers)]
+        # An answer keeps the question that it was given to, so that a reworded one is noticed.
+        for own_set, rows in sets.items():
+            sets[own_set] = [own._replace(row=own.row | {"id": row["id"]}) if own.case == name else own for own in rows]
         return self._write(cases, sets)
 
     def _cases(self) -> list[WrittenRow]:
@@ -145,9 +139,10 @@ def _written(answer: AnswerRow, sheet: AnswerSheet) -> WrittenAnswer | None:
     if fault and UNREADABLE in fault.cells:
         row[UNREADABLE] = fault.cells[UNREADABLE]
     if task:
-        return WrittenAnswer(task.id, row | {"id": task.id, "question": task.question}, fault.problems if fault else [])
+        question = task.question if "transcript" in row else row.get("question") or task.question
+        return WrittenAnswer(task.id, row | {"id": task.id, "question": question}, fault.problems if fault else [])
     # A row that fits no case waits for one. It must not find one by an id that was only a row number.
-    question = row.get("question")
-    if question and isinstance(question, str) and not sheet.finder.asking(question):
+    stray = row.get("question")
+    if stray and isinstance(stray, str) and not sheet.finder.asking(stray):
         return WrittenAnswer("", {field: value for field, value in row.items() if field != "id"}, [])
-    return WrittenAnswer("", row, []) if row.get("id") and not question else None
+    return WrittenAnswer("", row, []) if row.get("id") and not stray else None

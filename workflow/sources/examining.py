@@ -6,11 +6,13 @@ from typing import NamedTuple
 from workflow.candidates.recorded import read_answers, recorded_answers
 from workflow.formats.columns import ColumnMap
 from workflow.formats.faulty_rows import FLAGGED, NOT_SCORED
-from workflow.presentation.phrases import count
+from workflow.presentation.phrases import count, some
 from workflow.runs.assignment import assignment_of
+from workflow.runs.pairing import question_key
 from workflow.sources.preview import tables_of
 from workflow.sources.source import Source
 from workflow.suite.model import Suite
+from workflow.suite.writing import ORIGINALS
 from workflow.validation.errors import InputError, Problem
 
 
@@ -29,7 +31,11 @@ def examine(source: Source, suite: Suite, arrived: Collection[str]) -> Examined:
     if has_new_questions and suite.cases:
         flagged = [warning for warning in suite.warnings if warning.startswith(FLAGGED)]
         found.remarks.append(f"{count(len(suite.cases), 'case')}, {len(suite.faulty):,} flagged.")
-        (found.doubts if 2 * len(suite.faulty) > len(suite.cases) else found.remarks).extend(flagged)
+        is_log = bool(suite.answers) and not any(case.expected.checks_answer for case in suite.cases)
+        if is_log:
+            found.remarks[-1] = f"{count(len(suite.cases), 'answer')} with no check, to read and review."
+        else:
+            (found.doubts if 2 * len(suite.faulty) > len(suite.cases) else found.remarks).extend(flagged)
     for name, role in source.roles.items():
         is_due = name in arrived or (has_new_questions and role == "answers")
         try:
@@ -46,6 +52,23 @@ def examine(source: Source, suite: Suite, arrived: Collection[str]) -> Examined:
             recorded_answers(suite.answers, ColumnMap(), assignment_of(suite))
         except InputError as error:
             found.problems.extend(error.problems)
+    return found
+
+
+def losses(before: Source, earlier: Suite, after: Source, later: Suite) -> list[str]:
+    """What new questions would take away, since a score can rise by that alone."""
+    if after.having("questions") == before.having("questions") and earlier.cases == later.cases:
+        return []
+    asked = {question_key(case.task.question) for case in later.cases}
+    gone = [case.task.id for case in earlier.cases if question_key(case.task.question) not in asked]
+    found = [f"This takes {count(len(gone), 'case')} out of the suite: {some(gone)}."] if gone else []
+    if (
+        earlier.cases
+        and after.having("questions")
+        and any(name.startswith(ORIGINALS) for name in before.files)
+        and not before.having("questions")
+    ):
+        found.append("This replaces the cases as you edited them in the page. Those edits would be gone.")
     return found
 
 

@@ -17,7 +17,6 @@ from workflow.suite.documents import FOLDER
 from workflow.suite.fields import QUESTION_FIELDS
 from workflow.suite.loading import tables_named
 from workflow.suite.model import Suite
-from workflow.suite.writing import ORIGINALS
 from workflow.text.terms import wording
 from workflow.validation.errors import InputError, refuse
 
@@ -92,12 +91,17 @@ def _for_one_table(new: Source, table: str, own: Source, suite: Suite) -> Choice
     if not any(map(QUESTION_FIELDS.is_check, fields - {"label"})) and table not in new.having("questions"):
         if share or ("question" not in fields and own.name != DEFAULT_SUITE):
             return Choice(["answers", "new"])
-        return Choice(["new", "answers"])
+        return Choice(["new", "answers"], is_clear=suite.built_in or "question" not in fields)
     if share < _MOST:
         return Choice(["new", "answers", "questions"])
     if not fields.isdisjoint(("answer", "predicted_label")):
         return Choice(["answers", "questions", "new"], is_clear=False)
-    return Choice(["questions", "new"], is_clear=table in own.files or ORIGINALS + table in own.files)
+    return Choice(["questions", "new"], is_clear=table in own.files)
+
+
+def _asks_questions(source: Source, table: str) -> bool:
+    """Answers by id alone have to wait for their questions."""
+    return "question" in _fields_of(with_guesses(source, table, "answers")[0], table)
 
 
 def _fields_of(source: Source, table: str) -> set[str]:
@@ -139,7 +143,7 @@ def arrival_at(destination: Destination, brought: Brought, own: Source, suite: S
     if destination == "join":
         return _joined(own, new)
     is_one_table = len(brought.files) == 1 and table in new.having("answers")
-    if is_one_table and (destination == "questions" or "question" in _fields_of(new, table)):
+    if is_one_table and (destination == "questions" or _asks_questions(new, table)):
         new = replace(new, roles={table: "questions"})
     if destination == "questions":
         return _joined(own, new)

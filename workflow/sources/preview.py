@@ -114,7 +114,9 @@ def _likely(sheet: Sheet, field: str, role: Role, source: Source) -> str | None:
         is_keyed = role == "answers" and "id" in fields
         return None if is_keyed or field in fields else sheet.likely(field)
     if field == "reference":
-        return None if role == "answers" or any(map(QUESTION_FIELDS.is_check, fields)) else sheet.likely(field)
+        # A log has many columns of text, and none of them is a reference unless its name says so.
+        least = 3 if fields & _SAID and not sheet.chosen else 1
+        return None if role == "answers" or any(map(QUESTION_FIELDS.is_check, fields)) else sheet.likely(field, least)
     if role == "answers":
         return sheet.likely(field) if fields.isdisjoint((*_SAID, "label", "facts", "files")) else None
     return None if fields & _SAID or source.having("answers") else sheet.likely(field, least=2)

@@ -10,7 +10,7 @@ from workflow.formats.fields import ANSWER_FIELDS, squash
 from workflow.formats.headings import sounds_predicted
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
-from workflow.presentation.phrases import quoted
+from workflow.presentation.phrases import quoted, some
 from workflow.suite.documents import FOLDER
 from workflow.suite.doubtful_columns import set_aside_grades, set_aside_variables
 from workflow.suite.expectation import Expectation
@@ -20,7 +20,7 @@ from workflow.suite.model import Case
 from workflow.suite.policy import Policy
 from workflow.suite.task_rows import read_task
 from workflow.text.spelling import near_miss
-from workflow.validation.errors import Findings
+from workflow.validation.errors import Findings, Problem
 
 _ANSWER_ONLY = frozenset(ANSWER_FIELDS) - {*TASK_FIELDS, *EXPECTED_FIELDS}
 _EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note", UNREADABLE}
@@ -42,6 +42,8 @@ class CaseReader:
         self._policy, self._findings, self._needs_checks = policy, findings, needs_checks
         self._has_documents, self._keeps_faulty = bool(documents), keeps_faulty
         self.faulty: dict[str, FaultyRow] = {}
+        # The turns of conversations that have no check, each with what would be wrong if no other turn had one.
+        self.lead_ins: dict[str, Problem] = {}
         # The passages that came in rows, by id.
         self.own_documents: dict[str, Document] = {}
         self.has_automatic_ids = False
@@ -97,6 +99,26 @@ class CaseReader:
         table = sheet.table
         answers = Table(table.file, header, rows, [], table.may_group_with_dots, table.sheet, table.is_json)
         return cases, answers if has_answers else None
+
+    def with_lead_ins_settled(self, cases: list[Case]) -> list[Case]:
+        """A turn needs no check only where another turn of its conversation has one."""
+        if not self.lead_ins:
+            return cases
+        for name in self.lead_ins.keys() & self.faulty.keys():
+            del self.lead_ins[name]
+        checked = {case.task.conversation for case in cases if case.task.id not in self.lead_ins}
+        settled = []
+        for case in cases:
+            is_unchecked = case.task.conversation not in checked
+            problems = [self.lead_ins.pop(case.task.id)] if is_unchecked else []
+            if not self._keeps_faulty:
+                self._findings.problems += problems
+            settled.append(self._flagged(case, FaultyRow(problems, {})) if problems else case)
+        if self.lead_ins:
+            self._findings.warnings.append(
+                f"Asked, but not scored, as these turns have no check: {some(list(self.lead_ins))}."
+            )
+        return settled
 
     def _flagged(self, case: Case, row: FaultyRow | None) -> Case:
         if row is None:
@@ -210,7 +232,11 @@ class CaseReader:
             cure = f"Fill in one, such as `must_say` or `reference`.{self._check_hint}"
             if "contexts" in recorded.values():
                 cure += " Or check the answers against their passages: --grounded --meaning local."
-            cells.problem("must_say", f"case “{task.id}” has no check, so it could never fail. {cure}")
+            message = f"case “{task.id}” has no check, so it could never fail. {cure}"
+            if task.conversation:
+                self.lead_ins[task.id] = Problem(cells.sheet.table.file, cells.line, message, "must_say")
+            else:
+                cells.problem("must_say", message)
         return expected
 
 

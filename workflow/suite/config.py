@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from workflow.assistant.task import Corpus
+from workflow.checks.call_limits import tool_names
 from workflow.formats.cells import Cells
 from workflow.formats.columns import ColumnMap
 from workflow.formats.decoding import decode
@@ -24,7 +25,7 @@ from workflow.validation.errors import Findings, InputError, refuse
 FILE = "suite.json"
 KEYS = tuple(
     "format name description as_of eligible_sources language retrieval_only files labels refusals rubrics cost gate "
-    "prompt answered_by own_checks $schema".split()
+    "prompt actions answered_by own_checks $schema".split()
 )
 
 
@@ -122,6 +123,7 @@ def read_config(data: bytes, findings: Findings) -> Config:
             rubrics=_rubrics(keys),
             cost=CostModel(*map(cost.number, CostModel.__struct_fields__)),
             gate=_gate(keys.part(keys.mapping("gate"), Gate.__struct_fields__)),
+            actions=tool_names(keys, "actions"),
         ),
         files={name: FilePolicy(file.text("source"), file.day("expires")) for name, file in files.items()},
     )

@@ -29,6 +29,8 @@ class _BesideChecks(Struct, frozen=True, omit_defaults=True):
     other: dict[str, str] = {}
     # What is wrong with the case's row. Such a case is ungraded.
     flaw: str = ""
+    # The suite's tools that change the world.
+    actions: list[str] = []
 
     @property
     def checks(self) -> list[Check[Any]]:

@@ -85,4 +85,6 @@ def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Exp
         if not known:
             cells.problem("label", f"“{found['label']}” is not one of the suite's labels. Use {quoted(policy.labels)}.")
         found["label"] = known[0] if known else found["label"]
+    if policy.actions:
+        found["actions"] = policy.actions
     return Expectation(**found)

@@ -5,7 +5,8 @@ from workflow.formats.fields import ANSWER_FIELDS, Fields
 
 DOCUMENT_FIELDS = Fields("id text title source facts expires instructs file page")
 TASK_FIELDS = Fields(
-    "id question asks documents records products faults allowed_actions inputs own_documents skipped_documents"
+    "id question asks documents records products faults allowed_actions inputs own_documents skipped_documents "
+    "history conversation"
 )
 CHECK_FIELDS = Fields("", {check.column: check.aliases for check in CHECKS})
 EXPECTED_FIELDS = (

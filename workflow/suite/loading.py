@@ -88,6 +88,7 @@ def read_suite(
             cases, unjudged = beir.read_beir(files, documents, findings)
         else:
             cases, answers = _read_cases(name, files, table, choices or ColumnMap(), reader, findings)
+            cases = reader.with_lead_ins_settled(cases)
     except InputError as error:
         findings.problems += error.problems
     if not cases and not findings.problems and not may_be_empty:
@@ -112,6 +113,7 @@ def read_suite(
         has_automatic_ids=reader.has_automatic_ids,
         answer_hint=reader.answer_hint,
         faulty=reader.faulty,
+        lead_ins=frozenset(reader.lead_ins),
         keeps_faulty=keeps_faulty,
         answered_by=config.answered_by,
         own_checks=list(config.own_checks),

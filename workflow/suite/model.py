@@ -48,6 +48,8 @@ class Suite(Struct, frozen=True, dict=True):
     # The rows that were flagged, by the id of their case.
     faulty: dict[str, FaultyRow] = {}
     keeps_faulty: bool = False
+    # The ids of the turns that have no check. They are among `cases`, but are only asked on the way to later ones.
+    lead_ins: frozenset[str] = frozenset()
     # Who answers unless another is named, and the names of the user's own checks that a run needs.
     answered_by: str = ""
     own_checks: list[str] = []
@@ -69,6 +71,8 @@ class Suite(Struct, frozen=True, dict=True):
     def select(self, split: Split) -> list[Case]:
         """The cases of a split. Raises `InputError` if there are none."""
         cases = [case for case in self.cases if split == "all" or case.expected.held_out == (split == "test")]
+        if self.lead_ins:
+            cases = [case for case in cases if case.task.id not in self.lead_ins]
         if not self.cases:
             raise refuse(self.name, "the suite has no case. Add one.")
         if not cases:

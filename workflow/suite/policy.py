@@ -44,3 +44,5 @@ class Policy(Struct, frozen=True, omit_defaults=True):
     rubrics: dict[str, Rubric] = always_written({})
     cost: CostModel = always_written(CostModel())
     gate: Gate = always_written(Gate())
+    # The tools that change the world.
+    actions: list[str] = []

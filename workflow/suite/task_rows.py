@@ -2,6 +2,7 @@
 
 from typing import Any, get_args
 
+from workflow.assistant.history import Said
 from workflow.assistant.task import Document, Product, Task, ToolFault
 from workflow.formats.cells import Cells, json_or_text
 from workflow.formats.paths import opened
@@ -45,7 +46,18 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
         inputs=inputs | {key: json_or_text(value) for key, value in cells.mapping("inputs").items()},
         own_documents=passages,
         skipped_documents=cells.names("skipped_documents"),
+        history=_history(cells),
+        conversation=cells.identifier("conversation", required=False),
     )
+
+
+def _history(cells: Cells) -> list[Said]:
+    written = cells.values.get("history")
+    if not written:
+        return []
+    from workflow.formats.transcripts import history_in
+
+    return history_in(opened(written.strip()) if isinstance(written, str) else written)
 
 
 def _own_documents(cells: Cells, task: str) -> list[Document]:

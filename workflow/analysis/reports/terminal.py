@@ -55,7 +55,8 @@ def cost_line(run: Run) -> str:
 
 
 def _causes(run: Run) -> list[str]:
-    if run.meaning is None or run.candidate.kind == "workflow":  # The workflow's are proved, by `explain`.
+    has_calls = bool(run.totals.failed) and any(case.trace.answer.tools is not None for case in run.cases)
+    if not (run.meaning or has_calls) or run.candidate.kind == "workflow":  # The workflow's are proved, by `explain`.
         return []
     from workflow.analysis.causes import cause_lines
 

@@ -33,7 +33,7 @@ def converted(table: Table, origin: Origin) -> list[Table]:
         has_sign = any(column.startswith(signs) for column in table.header)
         if has_sign and (tables := _converted_by(name, title, table, origin)):
             return tables
-    if table.is_json and _may_hold_messages(table):
+    if any(name.lower() in CHAT_NAMES for name in table.header) or (table.is_json and _may_hold_messages(table)):
         return _converted_by("chats", "a chat service", table, origin)
     return []
 
@@ -43,7 +43,7 @@ def _may_hold_messages(table: Table) -> bool:
     if {list, dict}.isdisjoint(map(type, chain.from_iterable([cells.values() for _, cells in table.rows]))):
         return False
     for name in table.header:
-        if ANSWER_FIELDS.named(name) in ("question", "answer") or name.lower() in CHAT_NAMES:
+        if ANSWER_FIELDS.named(name) in ("question", "answer"):
             kinds = {type(cells.get(name)) for _, cells in table.rows}
             if list in kinds or dict in kinds:
                 return True

@@ -2,14 +2,18 @@
 
 from typing import Any
 
+from workflow.assistant.history import CALL
 from workflow.formats.chat import asked_in, is_chat, reply_in, role_of, text_of
-from workflow.formats.fields import ANSWER_FIELDS, CHAT_NAMES
+from workflow.formats.fields import ANSWER_FIELDS, CHAT_NAMES, squash
+from workflow.formats.headings import sounds_expected
 from workflow.formats.origin import Origin
-from workflow.formats.paths import at
+from workflow.formats.paths import at, opened
 from workflow.formats.table import Table
-from workflow.formats.tools.rows import with_rows
+from workflow.formats.tools.rows import with_rows, without
+from workflow.formats.transcripts import Transcript
 
-# In a log this is the answer, and in a training set it is the expected one, so a person has to say which.
+# For a chat in the question's own column. In a log this is the answer, and in a training set it is the expected one,
+# so a person has to say which.
 _TURN_AFTER_THE_QUESTION = "last_turn"
 
 
@@ -17,7 +21,7 @@ def recognises(table: Table) -> bool:
     """Whether a question is a chat, or an answer a message."""
     questions, answers = _columns(table)
     for _, cells in table.rows:
-        if any(is_chat(cells.get(name)) for name in questions):
+        if any(_chat(cells, name) for name in [*questions, *_records(table)]):
             return True
         if any(_reply(cells.get(name)) is not None for name in answers):
             return True
@@ -27,13 +31,79 @@ def recognises(table: Table) -> bool:
 def convert(table: Table, origin: Origin) -> list[Table]:
     """The last user message is the question, and the turns before it are the task's history."""
     questions, answers = _columns(table)
-    return [with_rows(table, ((line, _row(cells, questions, answers)) for line, cells in table.rows))]
+    for name in _records(table):
+        transcripts = [Transcript(_chat(cells, name)) for _, cells in table.rows]
+        if not answers and _is_record(table, transcripts):
+            return [_recorded(table, name, transcripts)]
+    asked = questions or _records(table)
+    return [with_rows(table, ((line, _row(cells, asked, answers)) for line, cells in table.rows))]
 
 
 def _columns(table: Table) -> tuple[list[str], list[str]]:
-    questions = [name for name in table.header if ANSWER_FIELDS.named(name) == "question"]
-    answers = [name for name in table.header if ANSWER_FIELDS.named(name) == "answer"]
-    return questions or [name for name in table.header if name.lower() in CHAT_NAMES], answers
+    fields = {name: ANSWER_FIELDS.named(name) for name in table.header if name.lower() not in CHAT_NAMES}
+    return [name for name in fields if fields[name] == "question"], [
+        name for name in fields if fields[name] == "answer"
+    ]
+
+
+def _records(table: Table) -> list[str]:
+    """The columns that may hold a whole conversation."""
+    names = [name for name in table.header if name.lower() in CHAT_NAMES]
+    return [name for name in names if any(_chat(cells, name) for _, cells in table.rows)]
+
+
+def _chat(cells: dict[str, Any], name: str) -> list[Any]:
+    cell = opened(cells.get(name)) if name.lower() in CHAT_NAMES else cells.get(name)
+    messages = cell.get("messages") if isinstance(cell, dict) and name.lower() in CHAT_NAMES else cell
+    return messages if isinstance(messages, list) and is_chat(messages) else []
+
+
+def _is_record(table: Table, transcripts: list[Transcript]) -> bool:
+    """False for prompts, which all end on the user, and for a training set, whose replies are its references."""
+    has_calls = any(own.calls for own in transcripts)
+    if not any(map(_ends_on_the_assistant, transcripts)):
+        checks_calls = any(word in squash(name) for name in table.header for word in ("call", "tool"))
+        return checks_calls and has_calls
+    replies = [own.as_answer(is_whole=True)["answer"] for own in transcripts]
+    for name in filter(sounds_expected, table.header):
+        if not has_calls and all(cells.get(name) == own for (_, cells), own in zip(table.rows, replies, strict=True)):
+            return False
+    return True
+
+
+def _ends_on_the_assistant(transcript: Transcript) -> bool:
+    return bool(transcript.turns) and transcript.turns[-1].role in ("assistant", CALL)
+
+
+def _recorded(table: Table, name: str, transcripts: list[Transcript]) -> Table:
+    """A row's conversation gives its answer and calls, and its question and history unless it has its own."""
+    has_question = bool(_columns(table)[0])
+    # Where each turn has a row, the calls of the earlier ones belong to those.
+    is_whole = not any(squash(own) in ("conversation", "conversationid") for own in table.header if own != name)
+    is_answered = any(map(_ends_on_the_assistant, transcripts))
+    rows = []
+    for (line, cells), transcript in zip(table.rows, transcripts, strict=True):
+        if not transcript.turns:
+            rows.append(
+                (line, without(cells, name) | {"unreadable": {"row": f"`{name}` holds no messages. Fill it in."}})
+            )
+            continue
+        row = transcript.as_answer(is_whole=is_whole)
+        if any(ANSWER_FIELDS.named(own) == "tools" for own in cells if not _lists_offered_tools(cells[own])):
+            del row["tools"], row["transcript"]
+        if not has_question:
+            asked = transcript.last_question(answered=is_answered and is_whole)
+            row |= {"question": transcript.turns[asked].content, "history": transcript.history(asked)}
+        rows.append((line, {own: cell for own, cell in without(cells, name).items() if own not in row} | row))
+    ending = "every conversation ends on the user, so the reply before that is the recorded answer."
+    return with_rows(table, rows, *([] if is_answered else [ending]))
+
+
+def _lists_offered_tools(cell: Any) -> bool:
+    """Beside `messages`, `tools` is as a rule what the assistant was offered, and not what it called."""
+    first = cell[0] if isinstance(cell, list) and cell else None
+    own = first.get("function", first) if isinstance(first, dict) else {}
+    return cell in (None, "", []) or not {"description", "input_schema", "parameters"}.isdisjoint(own)
 
 
 def _reply(cell: Any) -> str | None:
@@ -52,12 +122,12 @@ def _row(cells: dict[str, Any], questions: list[str], answers: list[str]) -> dic
         if (reply := _reply(cells.get(name))) is not None:
             row[name] = reply
     for name in questions:
-        if not is_chat(cells.get(name)):
+        if not (chat := _chat(cells, name)):
             continue
-        own = asked_in(row.pop(name))
-        row["question" if name.lower() in CHAT_NAMES else name] = own["question"]
-        if "inputs" in own:
-            row["inputs"] = own["inputs"] | (row.get("inputs") or {})
-        if last := reply_in(cells[name]):
+        del row[name]
+        own = asked_in(chat)
+        row["question" if name.lower() in CHAT_NAMES else name] = own.pop("question")
+        row |= own
+        if last := reply_in(chat):
             row[_TURN_AFTER_THE_QUESTION] = last
     return row

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from workflow.formats.chat import calls_in, text_of
+from workflow.formats.chat import text_of
 from workflow.formats.decoding import decode
 from workflow.formats.files import open_archive, read_member
 from workflow.formats.json_rows import parse_json
@@ -14,6 +14,7 @@ from workflow.formats.origin import Origin
 from workflow.formats.paths import at, opened
 from workflow.formats.table import Table, from_objects
 from workflow.formats.tools.rows import as_references, asked, given, with_rows, without
+from workflow.formats.transcripts import Transcript
 
 
 def log_in_archive(file: str, data: bytes) -> Table:
@@ -80,8 +81,7 @@ def _logged(sample: dict[str, Any], has_epochs: bool) -> dict[str, Any]:
     row = given(id=sample.get("id")) | _case(sample | {"input": whole(sample.get("input"))})
     row["answer"] = whole(at(sample, "output.completion") or text_of(at(sample, "output.choices.0.message")))
     if "messages" in sample:
-        calls = calls_in(sample["messages"])
-        row["tools"] = [{"name": call["function"], "arguments": call.get("arguments")} for call in calls]
+        row["tools"] = Transcript(sample["messages"]).calls
     # The sample's `model_usage` counts its graders too.
     usage = at(sample, "output.usage") if not row.get("tools") else None
     return row | given(

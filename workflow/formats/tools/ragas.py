@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from workflow.formats.chat import asked_in, calls_in, is_chat, reply_in
+from workflow.formats.chat import asked_in, is_chat, reply_in
 from workflow.formats.origin import Origin
 from workflow.formats.paths import opened
 from workflow.formats.table import Table
 from workflow.formats.tools.rows import with_rows, without
+from workflow.formats.transcripts import Transcript
 
 
 def recognises(table: Table) -> bool:
@@ -28,13 +29,15 @@ def convert(table: Table, origin: Origin) -> list[Table]:
 def _row(cells: dict[str, Any]) -> dict[str, Any]:
     row = without(cells, "reference_tool_calls", "rubrics")
     if "reference_tool_calls" in cells:
-        row["expected_tools"] = cells["reference_tool_calls"]
+        row["expected_calls"] = cells["reference_tool_calls"]
     if rubrics := opened(cells.get("rubrics")):
         is_named = isinstance(rubrics, dict)
         row["rubric"] = "\n".join(f"{name}: {text}" for name, text in rubrics.items()) if is_named else rubrics
     if is_chat(messages := opened(cells.get("user_input"))):
         row |= asked_in(messages)
         row["user_input"] = row.pop("question")
-        if (reply := reply_in(messages)) is not None or calls_in(messages):
-            row = {"response": reply or "", "tools": calls_in(messages)} | row
+        transcript = Transcript(messages)
+        if reply_in(messages) is not None or transcript.calls:
+            recorded = transcript.as_answer(is_whole=True)
+            row = {"response": recorded.pop("answer")} | recorded | row
     return row

@@ -1,0 +1,88 @@
+"""A `curl` command, as documentation and browsers give them, read as a URL, headers and a body. Nothing is run."""
+
+import json
+import re
+import shlex
+from base64 import b64encode
+from typing import Any, NamedTuple
+
+from workflow.formats.advice import likely_column
+from workflow.formats.chat import is_chat, role_of
+from workflow.formats.paths import at
+from workflow.formats.table import Table
+from workflow.validation.errors import refuse
+
+_BODY_FLAGS = ("-d", "--data", "--data-raw", "--data-binary", "--json")
+_HEADER_FLAGS = {"-H": "", "--header": "", "-A": "User-Agent: ", "-b": "Cookie: ", "--cookie": "Cookie: "}
+_OTHER_FLAGS_WITH_A_VALUE = ("-X", "--request", "-u", "--user", "--url", "-o", "-m", "--max-time", "-e", "-F", "--form")
+# A browser sets these itself, and would refuse the request.
+_NOT_OURS = re.compile(
+    r"(content-length|host|origin|referer|connection|accept-encoding|priority|sec-[\w-]+)\s*:", re.IGNORECASE
+)
+
+
+class CurlRequest(NamedTuple):
+    """The body has `{{question}}` in place of the example's own."""
+
+    url: str
+    headers: list[str]
+    body: str
+
+
+def is_curl(text: str) -> bool:
+    """Whether it is a command, and not a bare URL."""
+    return bool(re.match(r"\s*(\$ )?curl(\.exe)?\s", text))
+
+
+def read_curl(text: str) -> CurlRequest:
+    """Raises `InputError` if it is no POST of JSON."""
+    try:
+        words = iter(shlex.split(re.sub(r"[\\^`]\r?\n", " ", text.strip().removeprefix("$ ")))[1:])
+    except ValueError:
+        raise refuse("", "A quote in the curl command is not closed. Paste all of it.") from None
+    url, headers, body = "", [], ""
+    for word in words:
+        flag, equals, value = word.partition("=") if word.startswith("--") else (word, "", "")
+        if not equals and flag in (*_BODY_FLAGS, *_HEADER_FLAGS, *_OTHER_FLAGS_WITH_A_VALUE):
+            value = next(words, "")
+        if flag in _BODY_FLAGS:
+            body = value.removeprefix("$")
+        elif flag in _HEADER_FLAGS:
+            headers.append(_HEADER_FLAGS[flag] + value)
+        elif flag in ("-u", "--user"):
+            headers.append(f"Authorization: Basic {b64encode(value.encode()).decode()}")
+        elif flag == "--url" or not (url or word.startswith("-")):
+            url = value or word
+    if not (url and body):
+        raise refuse("", "That curl command sends no JSON. Paste one with a URL and a body, or type the URL alone.")
+    url = url if "://" in url else f"http://{url}"
+    return CurlRequest(url, [line for line in headers if not _NOT_OURS.match(line)], _as_template(body))
+
+
+def _as_template(body: str) -> str:
+    if "{{" in body and "}}" in body and re.search(r"\{\{\s*\w", body):
+        return body
+    try:
+        shape = json.loads(body)
+    except (ValueError, RecursionError):
+        shape = None
+    if not isinstance(shape, dict):
+        raise refuse("", "The body of that curl command is no JSON object. Paste one with its JSON written out.")
+    chat = next((name for name, value in shape.items() if is_chat(value) and "history" not in name), None)
+    if chat and all(role_of(message) in ("user", "assistant") for message in shape[chat]):
+        shape[chat] = "{{messages}}"
+    elif chat:  # Its system prompt has to stay.
+        system = [message for message in shape[chat] if role_of(message) in ("system", "developer")]
+        shape[chat] = [*system, "{{messages}}"]
+    elif path := likely_column(Table("", list(shape), [(0, shape)]), shape, "question", ()):
+        _put(shape, path, "{{question}}")
+    if "history" in shape and not chat:
+        shape["history"] = "{{history}}"
+    return re.sub(r'"(\{\{[\w.]+\}\})"', r"\1", json.dumps(shape, ensure_ascii=False))
+
+
+def _put(shape: Any, path: str, value: str) -> None:
+    parent, _, last = path.rpartition(".")
+    holder = at(shape, parent) if parent else shape
+    if isinstance(holder, dict):
+        holder[last] = value

@@ -1,0 +1,47 @@
+"""What a URL and a command have in common."""
+
+from typing import Literal, NamedTuple, Protocol
+
+from workflow.assistant.task import Task
+from workflow.candidates.ports import Ports
+from workflow.supervision.pacing import ServiceFault
+
+# How the message of a fault begins when nothing at all came back, and no time ran out.
+UNREACHED = "the server cannot be reached"
+
+
+class Received(NamedTuple):
+    """What came back. With `error`, the assistant itself broke, which fails the case."""
+
+    text: str
+    is_stream: bool = False
+    error: str = ""
+
+
+class Target(Protocol):
+    """Somewhere to send a task."""
+
+    @property
+    def kind(self) -> Literal["url", "command"]: ...
+
+    @property
+    def name(self) -> str:
+        """For people and for the run. It holds no secret."""
+
+    @property
+    def identity(self) -> object:
+        """All that tells it from another, for the key of a kept reply."""
+
+    def check(self, tasks: list[Task]) -> None:
+        """Raises `InputError` if some task could not be sent."""
+
+    def request(self, task: Task, trial: int) -> str:
+        """The task as JSON."""
+
+    async def send(self, request: str, timeout: float, ports: Ports) -> Received | ServiceFault:
+        """Sends it once."""
+
+
+def timed_out(seconds: float) -> ServiceFault:
+    """The assistant may have acted by then, so a second request could act twice."""
+    return ServiceFault("give_up", f"no reply came within the time limit of {seconds:g} s, and it was not sent again")

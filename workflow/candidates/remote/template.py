@@ -1,0 +1,74 @@
+"""The body of a request. The template is parsed first and filled after, so no question can change its shape."""
+
+import json
+import re
+from typing import Any
+
+from workflow.assistant.history import as_messages
+from workflow.assistant.task import Task
+from workflow.validation.errors import refuse
+
+DEFAULT = '{"question": {{question}}, "history": {{history}}, "inputs": {{inputs}}}'
+_PLACEHOLDER = re.compile(r"\{\{\s*([^{}\"]+?)\s*\}\}")
+_STRING_OR_PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*"|' + _PLACEHOLDER.pattern)
+_NAMES = ("question", "history", "messages", "conversation", "inputs")
+# In a list, these stand for their turns, one by one.
+_SPREAD = ("{{history}}", "{{messages}}")
+_INPUT = "inputs."
+
+
+class Template:
+    """Raises `InputError` for one that is no JSON, or that would send no question."""
+
+    def __init__(self, text: str) -> None:
+        quoted = _STRING_OR_PLACEHOLDER.sub(lambda found: f'"{found[0]}"' if found[1] else found[0], text)
+        try:
+            self._shape = json.loads(quoted)
+        except (ValueError, RecursionError) as error:
+            example = '{"query": {{question}}}'
+            raise refuse("", f"The body is not valid JSON ({error}). Write it like {example}.") from None
+        self.names = list(dict.fromkeys(_PLACEHOLDER.findall(text)))
+        for name in self.names:
+            if name not in _NAMES and not name.startswith(_INPUT):
+                known = ", ".join("{{" + own + "}}" for own in (*_NAMES, "inputs.NAME"))
+                raise refuse("", f"The body has the unknown placeholder “{name}”. Use {known}.")
+        if all(name in ("history", "conversation") for name in self.names):
+            raise refuse("", "The body would send no question. Put {{question}} where it belongs.")
+
+    def check(self, task: Task) -> None:
+        """Refuses a task that lacks an input which the body names."""
+        for name in self.names:
+            if name.startswith(_INPUT) and name.removeprefix(_INPUT) not in task.inputs:
+                raise refuse("", f"The body needs `{name}`, which case “{task.id}” lacks. Add it to its `inputs`.")
+
+    def filled(self, task: Task, trial: int) -> str:
+        """A server that remembers conversations by name must not take a later trial for more of the first."""
+        history = as_messages(task.history)
+        values: dict[str, Any] = {
+            "question": task.question,
+            "history": history,
+            "messages": [*history, {"role": "user", "content": task.question}],
+            "conversation": (task.conversation or task.id) + (f" (trial {trial})" if trial > 1 else ""),
+            "inputs": task.inputs,
+        }
+        return json.dumps(_filled(self._shape, values | {_INPUT + name: own for name, own in task.inputs.items()}))
+
+
+def _filled(shape: Any, values: dict[str, Any]) -> Any:
+    if isinstance(shape, dict):
+        return {key: _filled(item, values) for key, item in shape.items()}
+    if isinstance(shape, list):
+        items: list[Any] = []
+        for item in shape:
+            is_spread = isinstance(item, str) and item.replace(" ", "") in _SPREAD
+            items += _filled(item, values) if is_spread else [_filled(item, values)]
+        return items
+    if not isinstance(shape, str):
+        return shape
+    if whole := _PLACEHOLDER.fullmatch(shape):
+        return values[whole[1]]
+    return _PLACEHOLDER.sub(lambda found: _as_text(values[found[1]]), shape)
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
