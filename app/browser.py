@@ -87,6 +87,9 @@ class BrowserHost:
     async def read_file(self, file: OfferedFile) -> bytes:
         return bytes(await _request("readFile", file))
 
+    async def fetch(self, path: str) -> bytes:
+        return bytes(await _request("fetchOwn", {"path": path}))
+
     async def keys(self, prefix: str) -> list[str]:
         return list(await _request("keys", {"prefix": prefix}))
 

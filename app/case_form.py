@@ -10,6 +10,7 @@ from workflow.runs.run import TYPED
 from workflow.sources.answer_sets import IN_TABLE
 from workflow.sources.editable import Rewritten, WrittenAnswer
 from workflow.suite.fields import QUESTION_FIELDS
+from workflow.suite.groups import GROUP, group_column
 from workflow.suite.writing import WrittenRow
 from workflow.validation.errors import Problem
 
@@ -46,7 +47,10 @@ class CaseForm:
         fault = self._suite.faulty.get(self.row["id"])
         for problem in fault.problems if fault else []:
             self._flag(self._field_for(problem), problem)
+        column = group_column(tuple(self.row.get("other", {}))) or GROUP
         self.fields = [*FORMS["case"][:2], *self._extra, *FORMS["case"][2:]]
+        note = next(position for position, field in enumerate(self.fields) if field.name == "note")
+        self.fields.insert(note, FormField(f"other.{column}", "Group", hint="A topic. Separate several with ;"))
 
     def _add_answer(self, number: int, answer: WrittenAnswer, is_missed: bool) -> None:
         if number >= _SHOWN_TRIALS and not (answer.problems or is_missed):

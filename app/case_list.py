@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from app.route import Route
 from workflow.checks.reference import REFERENCE
+from workflow.runs.breakdowns import cases_by_group
 from workflow.runs.run import CaseResult, Run
 from workflow.text.reference_length import is_long
 
@@ -25,6 +26,9 @@ def listed(route: Route, run: Run) -> list[CaseResult]:
     cases = [case for case in run.cases if keeps(case) or case.id == route.case]
     if search:
         cases = [case for case in cases if search in _searched(case) or case.id == route.case]
+    if route.group:
+        members = {case.id for case in cases_by_group(run.cases).get(route.group, [])}
+        cases = [case for case in cases if case.id in members or case.id == route.case]
     if route.stage:
         from workflow.analysis.causes import stage_at_fault
 

@@ -25,20 +25,24 @@ def compares_sets(state: State) -> bool:
     route = state.route
     if route.view != "compare" or len(state.workspace.sets) < 2:
         return False
-    return route.among == SETS or (route.among != FROZEN and len(state.shelf.runs) < 2)
+    return route.among == SETS or (route.among != FROZEN and len(state.all_frozen) < 2)
 
 
 def frozen_names(state: State) -> dict[str, str]:
     """What each frozen run is called wherever it is shown."""
     slots = enumerate(state.shelf.slots, 1)
-    return {slot.key: slot.run.name or f"Run {number}" for number, slot in slots if slot.run}
+    names = {slot.key: slot.run.name or f"Run {number}" for number, slot in slots if slot.run}
+    return names | {key: run.name for key, run in (state.run_files.open if state.run_files else {}).items()}
 
 
 def contestants(state: State) -> dict[str, Contestant]:
     """By key."""
     if not compares_sets(state):
-        runs = state.frozen
-        return {key: Contestant(name, runs[key]) for key, name in frozen_names(state).items()}
+        runs, names = state.frozen, frozen_names(state)
+        # Two runs from files are there to be compared with each other, not with whatever is on the shelf.
+        from_files = state.run_files.open if state.run_files else {}
+        keys = from_files if len(from_files) > 1 and state.route.among != FROZEN else names
+        return {key: Contestant(names[key], runs[key]) for key in keys}
     workspace, found = state.workspace, {}
     for name, live in (state.set_runs.value or {}).items():
         if live.run:

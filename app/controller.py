@@ -11,6 +11,7 @@ from app.host import Host, Patch
 from app.jobs import Jobs, Work
 from app.live import catch_up
 from app.opening import remember_view
+from app.past import open_run_files
 from app.route import Route, to_url
 from app.state import Notice, State
 from app.store import Store
@@ -62,6 +63,7 @@ class App:
     async def _handle(self, action: events.Action, number: int) -> None:
         module, _, name = action.handler.partition(".")
         await self._guarded(lambda: getattr(import_module(f"app.actions.{module}"), name)(self._context, action))
+        await self._guarded(lambda: open_run_files(self._context))
         await self._guarded(lambda: catch_up(self._context))
         self._handled = max(self._handled, number)
         await self._context.with_packages(self._follow_up)

@@ -295,8 +295,9 @@ class DecideAnswer(Action, frozen=True, tag="review.decide"):
 
 class WriteReviewNote(Action, frozen=True, tag="review.write_note"):
     scope: str
-    # The answer's key.
+    # The answer's key. The control is named `note` or `tag`.
     key: str
+    name: str = "note"
     value: str = ""
 
 

@@ -18,6 +18,7 @@ class OfferedFile(Struct):
     id: int
     path: str
     size: int
+    written_at: float = 0
 
 
 class Patch(Struct):
@@ -44,6 +45,9 @@ class Host(Protocol):
         """Tells the bridge that Python may be busy for so long without having hung."""
 
     async def read_file(self, file: OfferedFile) -> bytes: ...
+
+    async def fetch(self, path: str) -> bytes:
+        """A file of the site itself. Raises OSError if it is not there."""
 
     async def keys(self, prefix: str) -> list[str]: ...
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from app.sampling import sample_size
 from app.state import State
+from workflow.runs.breakdowns import tag_counts
 from workflow.runs.review import answer_key, keys_in_force
 from workflow.runs.run import CaseResult, Run
 from workflow.runs.sampling import drawn, is_decided
@@ -61,7 +62,20 @@ def key_on_screen(case: CaseResult) -> str:
     return answer_key(case, case.attempts[0])
 
 
-def note_on(state: State, key: str) -> str:
-    """The note in the answer's decision, or the one that waits for a decision."""
+def written_on(state: State, key: str, name: str) -> str:
+    """The `note` or the `tag` in the answer's decision, or the one that waits for a decision."""
     filed = keys_in_force(state.unreviewed, state.reviews).get(key) if state.unreviewed else None
-    return state.reviews[filed][-1].note if filed else state.typed.get(f"note {state.scope}/{key}", "")
+    if filed:
+        return str(getattr(state.reviews[filed][-1], name))
+    return state.typed.get(f"note {state.scope}/{waiting_key(key, name)}", "")
+
+
+def waiting_key(key: str, name: str) -> str:
+    """Where a note or a tag is stored until its answer is decided."""
+    return key if name == "note" else f"{key} {name}"
+
+
+def known_tags(state: State, run: Run) -> list[str]:
+    """Every tag that the user has given, to any run, with this run's commonest first."""
+    given = (review.tag for reviews in state.decisions.values() for own in reviews.values() for review in own)
+    return list(dict.fromkeys([*tag_counts(run.cases), *filter(None, given)]))

@@ -20,6 +20,8 @@ VIEWS = {
     "suite": "Suite",
     "model": "Model",
 }
+# It has a tab only while runs from files are open.
+HISTORY = "history"
 
 
 class Route(msgspec.Struct, frozen=True):
@@ -33,6 +35,7 @@ class Route(msgspec.Struct, frozen=True):
     edit: str = ""
     show: str = ""
     stage: str = ""
+    group: str = ""
     search: str = ""
     page: int = 1
     # What Compare shows: "frozen" runs, or the suite's "sets" of answers.
@@ -41,6 +44,8 @@ class Route(msgspec.Struct, frozen=True):
     without: str = ""
     run: str = ""
     baseline: str = ""
+    # Whether the site itself serves runs, as it does under `stagecheck view`.
+    served: bool = False
     practice: bool = False
     grounded: bool = False
     settings: Settings = msgspec.field(default_factory=Settings)
@@ -68,7 +73,7 @@ def fields_of(route: Route) -> dict[str, Any]:
 
 _AT_FIRST = fields_of(Route())
 # Clears whatever narrows a view, or is open in it.
-WHOLE_VIEW: dict[str, Any] = {"page": 1, "show": "", "stage": "", "search": "", "edit": ""}
+WHOLE_VIEW: dict[str, Any] = {"page": 1, "show": "", "stage": "", "group": "", "search": "", "edit": ""}
 
 
 def to_url(route: Route) -> str:
@@ -87,6 +92,6 @@ def updated(route: Route, changes: str) -> Route:
         with suppress(InputError, msgspec.ValidationError):
             if name in WORKFLOW_SETTINGS:
                 route = with_setting(route, name, text)
-            elif name in _DEFAULTS and (name != "view" or text in VIEWS):
+            elif name in _DEFAULTS and (name != "view" or text in VIEWS or text == HISTORY):
                 route = replace(route, **{name: msgspec.convert(text, type(_DEFAULTS[name]), strict=False)})
     return route

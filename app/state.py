@@ -22,6 +22,7 @@ from workflow.validation.errors import Problem
 
 if TYPE_CHECKING:
     from app.intake import Intake
+    from app.run_files import RunFiles
     from workflow.analysis.audit import Weakness
     from workflow.analysis.explain import Explanation
     from workflow.analysis.judge_trust import Pairwise
@@ -96,6 +97,7 @@ class State:
         self.messages: dict[str, str] = {}
         # Files that wait in the preview, and are not stored yet.
         self.intake: Intake | None = None
+        self.run_files: RunFiles | None = None
         # The key is in this tab's memory alone, and is tied to the first host that it is sent to.
         self.key = ""
         self.key_host = ""
@@ -136,10 +138,15 @@ class State:
         return self.kept.get(self.answers_name)
 
     @property
+    def all_frozen(self) -> dict[str, Run]:
+        """The runs on the shelf, and those from files that are on screen."""
+        return self.shelf.runs | (self.run_files.open if self.run_files else {})
+
+    @property
     def slot(self) -> str:
         """The key of the frozen run that is open in place of the live one, if there is one."""
         route = self.route
-        return route.run if route.run and route.view in _VIEWS_OF_ONE_RUN and route.run in self.shelf.runs else ""
+        return route.run if route.run and route.view in _VIEWS_OF_ONE_RUN and route.run in self.all_frozen else ""
 
     @property
     def scope(self) -> str:
@@ -154,7 +161,7 @@ class State:
     def unreviewed(self) -> Run | None:
         """The open run before the user's decisions."""
         if self.slot:
-            return self.shelf.runs[self.slot]
+            return self.all_frozen[self.slot]
         live = self.live.value
         return live.run if live else None
 
@@ -165,8 +172,8 @@ class State:
 
     @property
     def frozen(self) -> dict[str, Run]:
-        """The runs on the shelf, each with the decisions that were made on it there."""
-        return {slot: self.reviewed(run, frozen_scope(slot)) for slot, run in self.shelf.runs.items()}
+        """Each with the decisions that were made on it here."""
+        return {slot: self.reviewed(run, frozen_scope(slot)) for slot, run in self.all_frozen.items()}
 
     @property
     def run(self) -> Run | None:

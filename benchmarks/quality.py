@@ -7,9 +7,9 @@ from tests.support.generated import planted_fault
 from workflow import run
 from workflow.analysis.blame import blame
 from workflow.analysis.replay import Replayer
-from workflow.analysis.statistics import cohens_kappa
 from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.settings import Settings
+from workflow.runs.statistics import cohens_kappa
 
 PLANTED = 1000
 

@@ -1,13 +1,13 @@
 // Wires the page to Python. It forwards events and carries out requests; it decides nothing.
 import { listen, patch, sent } from "./dom.js";
 import { startEngine } from "./engine.js";
-import { download, listenForFiles, readFile } from "./files.js";
+import { download, fetchOwn, listenForFiles, readFile } from "./files.js";
 import { listenForModelFiles, model } from "./model.js";
 import * as storage from "./storage.js";
 import { resend } from "./unsent.js";
 
 const { read, keys, write } = storage;
-const engine = startEngine({ patch, download, readFile, model, read, keys, write }, () => resend(send));
+const engine = startEngine({ patch, download, fetchOwn, readFile, model, read, keys, write }, () => resend(send));
 const send = (event) => engine.send(Object.assign(event, { number: sent() }));
 
 const sendInOrder = listen(send, engine.stop);

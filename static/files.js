@@ -5,13 +5,19 @@ export async function readFile({ id }) {
   return new Uint8Array(await offered[id].arrayBuffer());
 }
 
+export async function fetchOwn({ path }) {
+  const response = await fetch(path, { cache: "no-store" });
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
 export function download({ name, type }, [bytes]) {
   const href = URL.createObjectURL(new Blob([bytes], { type }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
-const offer = (file, path) => ({ id: offered.push(file) - 1, path: path || file.name, size: file.size });
+const offer = (file, path) => ({ id: offered.push(file) - 1, path: path || file.name, size: file.size, written_at: file.lastModified / 1000 });
 
 async function offerEntry(entry) {
   if (entry.isFile) return [offer(await new Promise((done, fail) => entry.file(done, fail)), entry.fullPath.slice(1))];

@@ -156,7 +156,7 @@ def test_a_new_field_breaks_no_stored_run(checkout, default):
     setting = f'    patience: Annotated[int, About("Patience")] = {default}\n'
     checkout.add_after("workflow/pipeline/settings.py", "always_written(())\n", setting)
     checkout.add_after(
-        "workflow/suite/policy.py", "baseline: bool = always_written(False)\n", f"    max_broken: int = {default}\n"
+        "workflow/suite/policy.py", "baseline: bool = always_written(False)\n", f"    max_flaky: int = {default}\n"
     )
     printed = checkout.script(
         OPEN_A_TAB,

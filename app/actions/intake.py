@@ -1,13 +1,14 @@
 """Bringing files in. They are read first: clean ones go straight to their results, and unclear ones to the preview."""
 
 from app import events
-from app.actions.shelf import import_runs
+from app.actions.shelf import import_runs, open_history
 from app.comparing import SETS, set_key
 from app.context import Context
 from app.host import OfferedFile
 from app.intake import Dropped, Intake
 from app.opening import commit, drafted
 from app.route import WHOLE_VIEW, updated
+from app.shelf import SLOTS
 from app.state import Notice, State
 from app.suite_work import put_work, work_in
 from app.workspace import Workspace
@@ -34,6 +35,10 @@ _BIG_BYTES = 200_000
 async def receive(app: Context, action: events.ReceiveFiles) -> None:
     """Takes files that were dropped or chosen."""
     offered = [file for file in action.files if not is_clutter(file.path)]
+    runs = [file for file in offered if file.path.lower().endswith(".json")]
+    if await _are_many_runs(app, runs, offered):
+        await open_history(app, runs, app.host.read_file)
+        return
     _check_sizes(offered)
     if sum(file.size for file in offered) > _BIG_BYTES and not app.jobs.is_working:
         app.state.progress = Progress(f"Reading {count(len(offered), 'file')}", 0, 0)
@@ -44,6 +49,22 @@ async def receive(app: Context, action: events.ReceiveFiles) -> None:
     finally:
         if not app.jobs.is_working:
             app.state.progress = None
+
+
+async def _are_many_runs(app: Context, runs: list[OfferedFile], offered: list[OfferedFile]) -> bool:
+    """More than the shelf holds, or a folder of them. One damaged file among them must not decide that."""
+    is_folder = len(runs) > 1 and all("/" in file.path for file in offered)
+    if (
+        not (len(runs) > SLOTS or is_folder)
+        or 3 * len(runs) < len(offered)
+        or any(file.path.endswith("suite.json") for file in runs)
+    ):
+        return False
+    for file in runs[:3]:
+        check_size(file.path, file.size)
+        if is_run(file.path, await app.host.read_file(file)):
+            return True
+    return False
 
 
 def _check_sizes(offered: list[OfferedFile]) -> None:

@@ -72,7 +72,7 @@ async def choose(app: Context, action: events.Choose) -> None:
         route = updated(route, app.state.typed.get(f"suite {action.value}/chosen", ""))
     elif action.name == "candidate":
         route = replace(route, run="")
-    elif action.name in ("show", "stage", "search", "run"):
+    elif action.name in ("show", "stage", "group", "search", "run"):
         route = replace(route, case="", edit="")
     app.state.intake = None
     app.replace_url = action.name == "search"

@@ -6,7 +6,7 @@ from app import events
 from app.context import Context
 from app.opening import current_key, move_to
 from app.promoting import NEW, target
-from app.review_queue import key_on_screen, note_on, review_queue
+from app.review_queue import SAMPLE, key_on_screen, review_queue, waiting_key, written_on
 from app.state import Notice
 from app.store import new_key
 from app.workspace import Workspace
@@ -17,6 +17,10 @@ from workflow.sources.source import Source
 from workflow.validation.errors import InputError, refuse
 
 UNNAMED = "an unnamed reviewer"
+
+
+def _reviewer(app: Context) -> str:
+    return app.state.typed.get("review/by", "").strip() or UNNAMED
 
 
 def _move(app: Context, by: int) -> None:
@@ -42,7 +46,7 @@ async def decide(app: Context, action: events.DecideAnswer) -> None:
     state.go(case=case.id)
     reviews, filed = dict(state.reviews), keys_in_force(state.unreviewed, state.reviews)
     key = key_on_screen(state.run.case(case.id) or case)
-    note = action.fields.get("note", note_on(state, key)).strip()
+    note, tag = (action.fields.get(name, written_on(state, key, name)).strip() for name in ("note", "tag"))
     async with app.change(f"the decision on {shorten(case.id, 40)}"):
         if action.verdict == "clear":
             for own in (answer_key(case, attempt) for attempt in case.attempts):
@@ -50,29 +54,41 @@ async def decide(app: Context, action: events.DecideAnswer) -> None:
         else:
             earlier = reviews.pop(filed.get(key, key), [])
             others = [review for review in earlier if action.check and review.check != action.check]
-            by = state.typed.get("review/by", "").strip() or UNNAMED
-            reviews[key] = [*others, made_on(case, Review(action.verdict, by, note, action.check))]
+            review = Review(action.verdict, _reviewer(app), note, action.check, tag=tag * (action.verdict == "fail"))
+            reviews[key] = [*others, made_on(case, review)]
         await app.records.save_decisions(state.scope, reviews)
-        await app.records.remember(f"note {state.scope}", {key: None if key in reviews else note or None})
+        await app.records.remember(
+            f"note {state.scope}", {key: None if key in reviews else note or None, waiting_key(key, "tag"): None}
+        )
         _move(app, 0 if action.check or action.verdict == "clear" else 1)
 
 
 async def write_note(app: Context, action: events.WriteReviewNote) -> None:
-    """Puts the note in the answer's decision, or keeps it until there is one."""
-    state = app.state
-    scope = current_key(state, action.scope)
+    """Puts a note or a tag in the answer's decision, or keeps it until there is one."""
+    state, name, text = app.state, action.name, action.value.strip()
+    scope, key = current_key(state, action.scope), action.key
     reviews = state.decisions.get(scope, {})
-    key = action.key
     if scope == state.scope and state.unreviewed:
         key = keys_in_force(state.unreviewed, reviews).get(key, key)
-    async with app.change("the note", f"{scope}/{key}"):
+    async with app.change(f"the {name}", f"{scope}/{key}/{name}"):
+        if key not in reviews and name == "tag" and text and scope == state.scope and _has_failed(app, key):
+            # To name the kind of failure is to agree that it is one.
+            reviews = reviews | {key: [Review("fail", _reviewer(app), written_on(state, key, "note").strip())]}
         if key in reviews:
             *others, latest = reviews[key]
-            await app.records.save_decisions(
-                scope, reviews | {key: [*others, replace(latest, note=action.value.strip())]}
-            )
+            await app.records.save_decisions(scope, reviews | {key: [*others, replace(latest, **{name: text})]})
         else:
-            await app.records.remember(f"note {scope}", {key: action.value or None})
+            await app.records.remember(f"note {scope}", {waiting_key(key, name): action.value or None})
+
+
+def _has_failed(app: Context, key: str) -> bool:
+    """False in a blind sample, where it would give away the grader's verdict."""
+    queue = review_queue(app.state)
+    case = queue.cases[queue.position] if queue.cases and queue.name != SAMPLE else None
+    if case is None or case.outcome != "failed" or key_on_screen(case) != key:
+        return False
+    app.state.go(case=case.id)  # Once it is decided, the queue would move on.
+    return True
 
 
 async def make_case(app: Context, action: events.MakeCase) -> None:

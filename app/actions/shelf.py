@@ -1,9 +1,13 @@
 """Freezing, naming, removing, exporting and importing runs."""
 
+from collections.abc import Awaitable, Callable
+
 from app import events
 from app.context import Context
+from app.host import OfferedFile
 from app.noting import notes_on
-from app.route import WHOLE_VIEW
+from app.route import HISTORY, WHOLE_VIEW
+from app.shelf import SLOTS
 from app.state import Notice, State, frozen_scope
 from workflow.formats.files import Files, check_size
 from workflow.presentation.phrases import count, shorten
@@ -11,6 +15,7 @@ from workflow.runs.notes import Notes
 from workflow.runs.review import Reviews, apply_reviews, keys_in_force
 from workflow.runs.run import Run
 from workflow.runs.storing import Noted, export_runs, read_runs
+from workflow.supervision.progress import Progress
 
 _LONGEST_NAME = 120
 
@@ -55,6 +60,7 @@ async def export(app: Context, action: events.ExportRuns) -> None:
     runs = [
         Noted(run, notes_on(state, state.shelf.runs[slot], slot), _later(state, run))
         for slot, run in state.frozen.items()
+        if slot in state.shelf.runs
     ]
     if runs:
         app.host.download("stagecheck-runs.json", "application/json", export_runs(runs))
@@ -89,7 +95,7 @@ async def import_runs(app: Context, files: Files) -> None:
     state, found = app.state, []
     await state.shelf.refresh()
     # Two runs of the same thing share a digest, but hardly their measured time.
-    present = [(run.digest, run.measured_ms) for run in state.frozen.values()]
+    present = [(run.digest, run.measured_ms) for slot, run in state.frozen.items() if slot in state.shelf.runs]
     present += [own for run in state.shelf.runs.values() if (own := (run.digest, run.measured_ms)) not in present]
     given = [item for name, data in files.items() for item in read_runs(name, data)]
     for item in given:
@@ -97,6 +103,10 @@ async def import_runs(app: Context, files: Files) -> None:
             present.remove(own)
         else:
             found.append(item)
+    # Runs that the command made stay in their files, so they need no slot. An export's notes would be left behind.
+    if len(found) > SLOTS - len(state.shelf.slots) and all(b'"runs"' not in data[:400] for data in files.values()):
+        await open_history(app, [OfferedFile(0, name, 0) for name in files], lambda file: _at_once(files[file.path]))
+        return
     slots = state.shelf.new_slots([item.run for item in found])
     async with app.change(f"importing {count(len(found), 'run')}", leads_back=False):
         await state.shelf.add(slots)
@@ -108,6 +118,30 @@ async def import_runs(app: Context, files: Files) -> None:
             state.go(**WHOLE_VIEW, view="workbench", run=slots[0].key, case="")
     known = f" Here already: {count(len(given) - len(found), 'run')}." if len(found) < len(given) else ""
     state.notice, state.intake = Notice(f"Imported {count(len(found), 'run')}.{known}"), None
+
+
+async def _at_once(data: bytes) -> bytes:
+    return data
+
+
+async def open_history(
+    app: Context, offered: list[OfferedFile], read: Callable[[OfferedFile], Awaitable[bytes]]
+) -> None:
+    """Shows many runs over time. Each file is read again when its run is opened."""
+    from app.run_files import RunFiles
+    from workflow.analysis.history import HistoryBuilder
+
+    state, builder, files = app.state, HistoryBuilder(), {file.path: file for file in offered}
+
+    async def work() -> None:
+        for done, file in enumerate(offered):
+            app.jobs.report(Progress("Reading runs", done, len(offered)))
+            builder.add(file.path, await read(file), file.written_at)
+        state.run_files = RunFiles(builder.result(), lambda run: read(files[run.file]))
+        state.go(**WHOLE_VIEW, view=HISTORY, run="", baseline="", case="", served=False)
+        state.intake, app.focus = None, "content"
+
+    await app.jobs.run(work, lambda: ())
 
 
 async def changed_elsewhere(app: Context, action: events.ChangedElsewhere) -> None:

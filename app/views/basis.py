@@ -4,11 +4,12 @@ from app import events
 from app.code_forms import checks_in_use
 from app.comparing import frozen_names
 from app.state import State
-from app.views.widgets import button, callout, link, muted, prose, row, view_link
+from app.views.widgets import button, callout, muted, prose, row, view_link
 from app.workspace import PYTHON, URL
+from workflow.analysis.reports.breakdown_notes import origin
 from workflow.formats.faulty_rows import REWORDED
 from workflow.presentation.markup import Child, Html, h, join
-from workflow.presentation.phrases import count, some
+from workflow.presentation.phrases import count, shorten, some
 from workflow.runs.run import CHECKS_NOT_RUN, TYPED, Run
 
 _WHO = {
@@ -42,8 +43,13 @@ def basis(state: State, run: Run) -> Html:
 
 
 def _frozen(state: State) -> Html:
-    back = link(state.route, "Back to the live run", {"run": "", "case": "", "page": 1}, cls="button small")
-    return row(muted(f"This is a frozen run: {frozen_names(state)[state.slot]}."), back)
+    run, names = state.all_frozen[state.slot], frozen_names(state)
+    about = " · ".join(filter(None, [names[state.slot], run.suite.name, origin(run.made_at, run.commit)]))
+    compared = state.route.baseline in names and state.route.view != "decide"
+    compare = compared and view_link(
+        state.route, f"Compare with {shorten(names[state.route.baseline], 30)}", "compare", cls="button small"
+    )
+    return row(muted(f"This is a frozen run: {about}."), compare)
 
 
 def _cure(state: State, hold: str) -> Child:

@@ -3,6 +3,7 @@
 from app import events
 from app.comparing import FROZEN, SETS, chosen, compares_sets, contestants, pair_key
 from app.state import State
+from app.views import groups
 from app.views.charts import dimension_chart
 from app.views.compared_cases import compared_cases
 from app.views.widgets import (
@@ -32,6 +33,7 @@ from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, shorten, some
+from workflow.runs.breakdowns import latency_of
 from workflow.runs.run import Run
 
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
@@ -102,6 +104,7 @@ def _changes(state: State, keys: list[str], names: list[str], runs: list[Run]) -
         (callout(prose(f"{name}: {why}")) for name, run in zip(names, runs, strict=True) for why in run.holds.values()),
         not has_settings and muted("No setting differs."),
         table("Differences", ["Setting or result", *names], rows, "columns"),
+        groups.changes(names[1:], results),
         h("h3", "Is the gain real?"),
         bullets(findings),
     )
@@ -143,6 +146,9 @@ def _totals(names: list[str], runs: list[Run]) -> Html:
     }
     figures = {label: [getattr(run.totals, name) for run in runs] for name, label in labels.items()}
     figures["Variable cost (cents)"] = [run.cost.variable_cents for run in runs]
+    latencies = [latency_of(run.cases) for run in runs]
+    figures["Latency, p50 (ms)"] = [own and own.p50_ms for own in latencies]
+    figures["Latency, p95 (ms)"] = [own and own.p95_ms for own in latencies]
     rows = [[label, *map(amount, own)] for label, own in figures.items() if own.count(None) < len(own)]
     rows.append(["Measured time (ms)", *(f"{run.measured_ms:,.1f}" for run in runs)])
     if any(run.retrieval for run in runs):

@@ -4,7 +4,7 @@ from functools import cache
 
 from app import events
 from app.state import State
-from app.views.widgets import button, muted, option_field, route_choice, text_field
+from app.views.widgets import button, link, muted, option_field, route_choice, text_field
 from app.workspace import MODEL
 from workflow.pipeline.settings import WORKFLOW_SETTINGS
 from workflow.presentation.markup import Html, h, join
@@ -30,6 +30,16 @@ def controls(state: State) -> Html:
         button("Export JSON", events.ExportRuns(), id="export", disabled=not state.shelf.runs),
         cls="pair",
     )
+    if state.slot:  # The open suite and its settings have no bearing on it.
+        back = link(state.route, "Back to the live run", {"run": "", "case": "", "page": 1}, cls="button")
+        return h(
+            "div",
+            h("h2", "A frozen run is open"),
+            muted(state.all_frozen[state.slot].title),
+            back,
+            buttons,
+            cls="card stack",
+        )
     description = workspace.suite.description if workspace.suite else ""
     return join(
         h(

@@ -23,6 +23,7 @@ from app.views.widgets import (
 from app.views.workbench import no_run
 from workflow.analysis.budget import dollars
 from workflow.analysis.compare import score_range, warnings_about
+from workflow.analysis.reports.breakdown_notes import groups_line, latency_line
 from workflow.analysis.reports.brief import count_label, gate_with, verdict_of
 from workflow.analysis.reports.terminal import cost_line
 from workflow.evaluation.cost import NOT_INCLUDED
@@ -67,6 +68,7 @@ def _gate(state: State, own: Decided) -> Html:
         h("p", badge("pass" if result.passed else "fail", result.verdict), cls="gate", id="verdict"),
         h("p", h("strong", f"Score: {run.score}"), f" ({run.breakdown}). {score_range(run)}"),
         basis(state, run),
+        (h("p", line) for line in (latency_line(run, own.baseline), groups_line(run)) if line),
         bullets(
             map(
                 prose,

@@ -13,6 +13,7 @@ from workflow.analysis.stages import NOT_RECORDED, Glance, at_a_glance
 from workflow.assistant.trace import STAGES
 from workflow.presentation.markup import Child, Html, h, join, with_code
 from workflow.presentation.phrases import shorten
+from workflow.runs.breakdowns import cases_by_group
 from workflow.runs.run import CaseResult, Run
 
 _LEVEL_WORDS = {"fault": "went wrong: ", "warn": "warning: "}
@@ -20,6 +21,7 @@ _LEGEND = (
     "✕ where it went wrong · ! a fault that did not fail the case · ★ not failed despite a missed source or a tool "
     "failure: learn from these"
 )
+_MOST_GROUPS = 200
 Cells = Callable[[CaseResult], Child]
 
 
@@ -90,11 +92,13 @@ def filters(state: State, run: Run) -> Html:
     }
     shows_stages = run.has_stages or any(case.trace.retrieve or case.trace.answer.tools for case in run.cases)
     offered = [stage for stage in STAGES if run.has_stages or stage not in ("extract", "check")]
+    groups = {"": "Any group"} | {name: shorten(name, 30) for name in list(cases_by_group(run.cases))[:_MOST_GROUPS]}
     stages = {"": "Any stage"} | {stage: stage.title() for stage in offered}
     return h(
         "div",
         route_choice("show", "Show", outcomes, route.show, "bare"),
         bool(route.stage or shows_stages) and route_choice("stage", "Stage at fault", stages, route.stage, "bare"),
+        len(groups) > 1 and route_choice("group", "Group", groups, route.group, "bare"),
         (len(run.cases) > PAGE_SIZE // 2 or bool(route.search))
         and text_field(
             "search",

@@ -25,6 +25,7 @@ _OF_QUESTIONS = {check.column: f"check: {check.label.lower()}" for check in CHEC
     "split": "split: dev or test",
     "history": "the earlier turns",
     "conversation": "the conversation's name",
+    "group": "the group or topic",
     "note": "a note",
 }
 _OF_ANSWERS = {"predicted_label": "the assistant's label", "contexts": "its passages", "sources": "its sources"}

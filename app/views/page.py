@@ -5,7 +5,7 @@ from importlib import import_module
 from app import events
 from app.comparing import compares_sets
 from app.history import Direction
-from app.route import VIEWS
+from app.route import HISTORY, VIEWS
 from app.state import State
 from app.views.controls import controls
 from app.views.shelf import shelf
@@ -34,7 +34,7 @@ def _navigation(state: State) -> Html:
     route = state.route
     tabs = (
         view_link(route, label, view, id=f"tab-{view}", aria_current="page" if view == route.view else None)
-        for view, label in VIEWS.items()
+        for view, label in (VIEWS | ({HISTORY: "History"} if state.run_files else {})).items()
     )
     practice = link(route, "Close practice", {"practice": False}, cls="button", id="practice-toggle")
     if not route.practice:

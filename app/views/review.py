@@ -4,7 +4,7 @@ from typing import Literal
 
 from app import events
 from app.comparing import frozen_names
-from app.review_queue import QUEUES, SAMPLE, Queue, key_on_screen, note_on, review_queue
+from app.review_queue import QUEUES, SAMPLE, Queue, key_on_screen, known_tags, review_queue, written_on
 from app.state import State
 from app.views.conversation import conversation
 from app.views.evidence import is_about_meaning, side_by_side
@@ -12,6 +12,7 @@ from app.views.promoting import offer
 from app.views.verdicts import expectation_notes, marked_answer, shown, verdict_list
 from app.views.widgets import badge, bullets, button, card, link, muted, route_choice, row, text_field
 from app.views.workbench import no_run
+from workflow.analysis.reports.breakdown_notes import tags_line
 from workflow.analysis.reports.meaning_notes import estimate_line
 from workflow.analysis.steps import is_conversation
 from workflow.assistant.passages import passages_in
@@ -53,7 +54,11 @@ def main(state: State) -> Html:
             aria_live="polite",
         ),
         run.estimate is not None and h("p", h("strong", estimate_line(run)), id="estimate"),
-        muted(f"Decisions stay with these exact answers of {owner}, and are in its download."),
+        bool(tagged := tags_line(run)) and h("p", tagged, id="tagged"),
+        row(
+            muted(f"Decisions stay with these exact answers of {owner}."),
+            bool(decided) and button("Download the decisions", events.DownloadRun("decisions"), cls="small"),
+        ),
     )
     case = run.case(queue.cases[queue.position].id) if queue.cases else None
     return join(
@@ -97,7 +102,17 @@ def _case(state: State, run: Run, case: CaseResult, queue: Queue) -> Html:
         ),
         h("h3", case.question),
         _without_verdicts(run, case) if queue.name == SAMPLE else _with_verdicts(run, case),
-        text_field(note, "Note", note_on(state, key), hint, key="note", data_input=writes),
+        text_field(note, "Note", written_on(state, key, "note"), hint, key="note", data_input=writes),
+        text_field(
+            f"tag-{note}",
+            "Tag",
+            written_on(state, key, "tag"),
+            "Your name for this kind of failure.",
+            key="tag",
+            list="tags",
+            data_input=writes,
+        ),
+        h("datalist", (h("option", value=tag) for tag in known_tags(state, run)), id="tags"),
         row(
             _key("Pass", "P", events.DecideAnswer("pass"), "primary"),
             _key("Fail", "F", events.DecideAnswer("fail"), "primary"),

@@ -6,7 +6,7 @@ from app.route import query
 from app.state import State
 from app.views.basis import basis
 from app.views.widgets import badge, bullets, button, callout, card, muted, prose, table, view_link
-from workflow.analysis.intervals import likely_rates
+from workflow.analysis.reports.breakdown_notes import duration
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.checks.exact import LABEL
 from workflow.evaluation.counts import MEANINGS
@@ -14,6 +14,8 @@ from workflow.formats.faulty_rows import FLAGGED
 from workflow.pipeline.settings import show_setting
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, percent, some
+from workflow.runs.breakdowns import latency_of
+from workflow.runs.intervals import likely_rates
 from workflow.runs.run import STALE, Run
 
 _SUGGESTED_REPAIRS = 3
@@ -48,6 +50,10 @@ def score(state: State, run: Run, filters: Html) -> Html:
         reach = f"Up to {totals.passed + totals.ungraded:,} once all are graded: {reach}"
     stale = STALE in run.holds and [" ", badge("warn", "stale")]
     assumed = totals.assumed_ms is not None and h("span", "Assumed time ", h("strong", amount(totals.assumed_ms, "ms")))
+    if latency := latency_of(run.cases):
+        assumed = h(
+            "span", "Latency ", h("strong", duration(latency.p50_ms)), ", p95 ", h("strong", duration(latency.p95_ms))
+        )
     return join(
         h(
             "div",

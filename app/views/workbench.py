@@ -28,8 +28,12 @@ def main(state: State) -> Html:
 
 
 def detail(state: State) -> Html:
-    """The counts."""
-    return observations(state.run) if state.run else join()
+    """The groups and the counts."""
+    run = state.run
+    if run is None:
+        return join()
+    has_columns = any(case.expected.other for case in run.cases)
+    return join(has_columns and import_module("app.views.groups").scores(state, run), observations(run))
 
 
 def problems_card(state: State) -> Html | None:

@@ -8,9 +8,9 @@ from workflow import compare, run
 from workflow.analysis.compare import first_differing_stage, prompt_diff, score_range
 from workflow.analysis.confusion import confusion
 from workflow.analysis.stages import at_a_glance
-from workflow.analysis.statistics import cases_needed, cohens_kappa, sign_test, wilson_interval
 from workflow.assistant.trace import STAGES
 from workflow.presentation.phrases import percent
+from workflow.runs.statistics import cases_needed, cohens_kappa, sign_test, wilson_interval
 
 
 @pytest.mark.parametrize("size", [1, 2, 9, 20, 301, 5000])

@@ -154,9 +154,9 @@ def test_a_review_s_note_is_shown_kept_and_can_be_added_later(tab):
         return tab.go("view=review&show=all&case=3").host.regions["main"]
 
     key = key_on_screen(tab.drop({"q.csv": SHEET}).state.run.cases[2])
-    tab.do(events.WriteReviewNote(tab.state.scope, key, "Early."))
+    tab.do(events.WriteReviewNote(tab.state.scope, key, "note", "Early."))
     assert 'value="Early."' in note_field()
-    tab.do(events.DecideAnswer("pass"), events.WriteReviewNote(tab.state.scope, key, "Later."))
+    tab.do(events.DecideAnswer("pass"), events.WriteReviewNote(tab.state.scope, key, "note", "Later."))
     assert 'value="Later."' in note_field()
     assert tab.do(events.DecideAnswer("pass")).reopened().state.run.cases[2].checks[0].note == "Later."
 

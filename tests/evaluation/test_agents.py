@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.builders import ROOT, write_files
 from workflow import InputError, compare, explain, gate, run
-from workflow.analysis.statistics import effective_cases, wilson_interval
+from workflow.runs.statistics import effective_cases, wilson_interval
 
 TAU = ROOT.parent / "shared/data/tau-airline"
 CONFIG = {"format": 1, "name": "desk", "actions": ["open_ticket", "delete_account"]}

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.builders import DATA, graded, problems_of, public_data, run_answers, run_workflow, suite_of
 from workflow import run
-from workflow.analysis.statistics import cohens_kappa
 from workflow.evaluation.own_checks import OwnChecks
+from workflow.runs.statistics import cohens_kappa
 from workflow.supervision import patterns
 
 LONG = "The ferry leaves the north pier at nine each morning unless the harbour is closed"

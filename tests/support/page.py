@@ -8,6 +8,7 @@ import re
 import shlex
 import zipfile
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from urllib.request import urlopen
 
 from app import events
 from app.controller import App
@@ -21,7 +22,8 @@ from workflow.models.local import HttpTransport
 
 
 class MemoryHost:
-    def __init__(self, store=None):
+    def __init__(self, store=None, site=None):
+        self.site = site
         self.store = {} if store is None else store
         self.regions, self.downloads, self.offered, self.url, self.fault = {}, [], [], "", None
         self.post = HttpTransport()
@@ -40,6 +42,10 @@ class MemoryHost:
 
     async def read_file(self, file):
         return self.offered[file.id]
+
+    async def fetch(self, path):
+        with urlopen(self.site + path) as response:
+            return response.read()
 
     async def keys(self, prefix):
         return list(await self.read(prefix))
@@ -75,8 +81,8 @@ class MemoryHost:
 
 
 class Tab:
-    def __init__(self, loop, url="", store=None):
-        self.loop, self.host = loop, MemoryHost(store)
+    def __init__(self, loop, url="", store=None, site=None):
+        self.loop, self.host = loop, MemoryHost(store, site)
         self.app = App(self.host)
         self.state = self.app.state
         loop.run_until_complete(self.app.start(url))
@@ -139,7 +145,7 @@ class Tab:
         return self.state.run.score
 
     def reopened(self):
-        return Tab(self.loop, self.host.url, self.host.store)
+        return Tab(self.loop, self.host.url, self.host.store, self.host.site)
 
     @property
     def text(self):

@@ -6,16 +6,26 @@ from typing import Any
 
 from msgspec import Struct
 
-from workflow.analysis.intervals import chance_of, cluster_of, likely_rates
-from workflow.analysis.statistics import SIGNIFICANCE, cases_needed
 from workflow.assistant.calls import proposals_in, tool_calls_in
 from workflow.assistant.trace import STAGES, Trace
 from workflow.pipeline.settings import SETTINGS
 from workflow.presentation.phrases import count, percent, some
+from workflow.runs.breakdowns import cases_by_group, latency_of
+from workflow.runs.intervals import chance_of, cluster_of, likely_rates
 from workflow.runs.pairing import pair_cases
-from workflow.runs.run import CaseResult, Run, Totals
+from workflow.runs.run import CaseResult, Latency, Run, Totals
+from workflow.runs.statistics import SIGNIFICANCE, cases_needed
 
 _WORTHWHILE_GAIN = 0.1
+
+
+class GroupChange(Struct, frozen=True):
+    """What was fixed and broken in one of the second run's groups."""
+
+    name: str
+    cases: int
+    fixed: list[str]
+    broken: list[str]
 
 
 class Comparison(Struct, frozen=True):
@@ -32,6 +42,8 @@ class Comparison(Struct, frozen=True):
     cases_needed: int
     conclusion: str
     warnings: list[str]
+    groups: list[GroupChange]
+    latency: tuple[Latency | None, Latency | None]
 
 
 def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
@@ -131,7 +143,18 @@ def compare(first: Run, second: Run) -> Comparison:
         cases_needed=needed,
         conclusion=conclusion,
         warnings=warnings_about([first, second]),
+        groups=_by_group(paired),
+        latency=(latency_of(first.cases), latency_of(second.cases)),
     )
+
+
+def _by_group(paired: list[tuple[CaseResult, CaseResult]]) -> list[GroupChange]:
+    earlier, changes = {new.id: old for old, new in paired}, []
+    for name, cases in cases_by_group([new for _, new in paired]).items():
+        fixed = [earlier[case.id].id for case in cases if case.passed and not earlier[case.id].passed]
+        broken = [earlier[case.id].id for case in cases if earlier[case.id].passed and not case.passed]
+        changes.append(GroupChange(name, len(cases), fixed, broken))
+    return changes
 
 
 def show_p(p_value: float) -> str:

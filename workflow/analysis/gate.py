@@ -1,5 +1,6 @@
 """The gate: the suite's own rules, frozen into the run, applied in a fixed order."""
 
+import math
 from fractions import Fraction
 
 from msgspec import Struct
@@ -7,13 +8,16 @@ from msgspec import Struct
 from workflow.analysis.reports.meaning_notes import error_notes, estimate_line
 from workflow.checks.exact import LABEL
 from workflow.presentation.phrases import amount, count, some
-from workflow.runs.pairing import pair_cases
+from workflow.runs.breakdowns import group_scores, latency_of, percentile, times_of
+from workflow.runs.pairing import Pairing, pair_cases
 from workflow.runs.run import Run
 from workflow.suite.policy import Gate
 from workflow.validation.errors import InputError, Problem, refuse
 
 READY = "READY FOR A LARGER OFFLINE TEST"
 NO_APPROVAL = "This is no approval to deploy."
+# Latency is remarked on once it has grown by this factor, and by more than a clock's noise.
+_SLOWER, _NOISE_MS = 1.25, 20
 
 
 class GateResult(Struct, frozen=True):
@@ -35,41 +39,22 @@ class NeedsBaseline(InputError):
 
 
 def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> GateResult:
-    """Applies `gate`, or else the suite's own. Raises `NeedsBaseline` if only a cost comparison remains."""
-    gate = gate or run.suite.policy.gate
-    holds = [*run.holds.items(), *_holds_on_answers(run, gate)]
-    remarks = [
-        f"`{name}` was not recorded, so it could not block."
-        for name in gate.block_on
-        if getattr(run.totals, name) is None and not _known_count(run, name)
-    ]
-
-    own = run.cost.variable_cents
-    if own is None and (gate.cost_must_be_known or gate.cost_at_most_baseline):
-        holds.append(
-            ("unknown cost", "The variable cost is unknown: a cost, an effort or the labour rate is not recorded.")
+    """Applies `gate`, or else the suite's own. Raises `NeedsBaseline` if only a comparison remains."""
+    rules = _Rules(run, baseline, gate or run.suite.policy.gate)
+    for rule in (rules.on_answers, rules.on_regressions, rules.on_latency, rules.on_groups, rules.on_cost):
+        rule()
+    holds, remarks = rules.holds, rules.remarks
+    if rules.uncompared and not holds:
+        raise NeedsBaseline(
+            [
+                Problem(
+                    "",
+                    None,
+                    f"This gate compares {' and '.join(rules.uncompared)} with a baseline. Name one (--baseline RUN).",
+                )
+            ]
         )
-    elif gate.cost_at_most_baseline and baseline is None:
-        if not holds:
-            raise NeedsBaseline(
-                [Problem("", None, "This gate compares cost with a baseline run. Name one (--baseline RUN).")]
-            )
-        remarks.append("Cost was not compared, as no baseline was given.")
-    elif gate.cost_at_most_baseline and baseline and own is not None:
-        pairing = pair_cases(baseline, run)
-        if pairing.only_in_first or pairing.only_in_second:
-            raise refuse(
-                "", "The baseline has other cases, so the costs cannot be compared. Use a run of the same suite."
-            )
-        other = baseline.cost.variable_cents
-        if other is None:
-            holds.append(("unknown cost", "The baseline's variable cost is unknown."))
-        elif own > other:
-            holds.append(
-                ("higher variable cost", f"It costs {amount(own, 'cents')}, and the baseline {amount(other, 'cents')}.")
-            )
-        if run.cost.effort != baseline.cost.effort and other is not None:
-            remarks.append(f"This compares {run.cost.effort} effort with the baseline's {baseline.cost.effort} effort.")
+    remarks += [f"{what.capitalize()} was not compared, as no baseline was given." for what in rules.uncompared]
     if run.suite.not_scored:
         remarks.append(f"Only the {run.suite.split} split was scored; {count(run.suite.not_scored, 'other case')} not.")
     remarks += filter(None, [estimate_line(run), *error_notes(run)])
@@ -78,44 +63,138 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
     return GateResult(True, READY, [], [NO_APPROVAL, *remarks])
 
 
-def _holds_on_answers(run: Run, gate: Gate) -> list[tuple[str, str]]:
-    totals = run.totals
-    # Exact, so that 9 of 10 meets 0.9.
-    needed = Fraction(str(gate.min_pass_rate)) * totals.cases
-    minimum = f"the minimum pass rate of {gate.min_pass_rate * 100:g}%"
-    holds = []
-    is_wrong = totals.cases - totals.failed < needed
-    if is_wrong:
-        is_routing = run.suite.policy.labels or all(LABEL.of(case.expected) for case in run.cases)
-        what = "wrong routes" if is_routing else "wrong answers"
-        holds.append((what, f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."))
-    blocking = []
-    for name in gate.block_on:
-        if found := _known_count(run, name):
-            blocking.append(f"{name.replace('_', ' ')} ({found})")
-    if blocking:
-        holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
-    # Otherwise a blocking error could be hidden by breaking its row.
-    if flagged := [case.id for case in run.cases if case.is_flagged]:
-        holds.append(
-            ("faulty rows", f"A faulty row or a missing answer flags {count(len(flagged), 'case')}: {some(flagged)}.")
-        )
-    if totals.unanswered:
-        reason = f"The service never answered {count(totals.unanswered, 'case')}. Run it again."
-        holds.append(("service outage", reason))
-    if run.estimate and run.estimate.high < gate.min_pass_rate and totals.passed >= needed:
-        holds.append(("wrong answers", f"By the sample that a person reviewed, it misses {minimum}."))
-    if totals.passed + totals.unanswered < needed and not is_wrong:
-        holds.append(
-            (
-                "ungraded answers",
-                f"With {count(totals.ungraded - totals.unanswered, 'ungraded case')}, it misses {minimum}.",
-            )
-        )
-    return holds
-
-
 def _known_count(run: Run, name: str) -> int:
     """One case that lacks the count makes the total unknown, but must not hide what the others show."""
     total: int | None = getattr(run.totals, name)
     return sum(getattr(case.counts, name) or 0 for case in run.cases) if total is None else total
+
+
+def _share(rate: float, cases: int) -> Fraction:
+    """Exact, so that 9 of 10 meets 0.9."""
+    return Fraction(str(rate)) * cases
+
+
+class _Rules:
+    """Each rule adds to `holds` a few words for the verdict, with the reason."""
+
+    def __init__(self, run: Run, baseline: Run | None, gate: Gate) -> None:
+        self._run, self._baseline, self._gate = run, baseline, gate
+        self._pairing = pair_cases(baseline, run) if baseline else Pairing([], [], [])
+        self.holds = list(run.holds.items())
+        self.remarks: list[str] = []
+        self.uncompared: list[str] = []
+
+    def on_answers(self) -> None:
+        run, gate, totals, holds = self._run, self._gate, self._run.totals, self.holds
+        needed, minimum = (
+            _share(gate.min_pass_rate, totals.cases),
+            f"the minimum pass rate of {gate.min_pass_rate * 100:g}%",
+        )
+        is_wrong = totals.cases - totals.failed < needed
+        if is_wrong:
+            is_routing = run.suite.policy.labels or all(LABEL.of(case.expected) for case in run.cases)
+            what = "wrong routes" if is_routing else "wrong answers"
+            holds.append((what, f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."))
+        self._on_blocking_errors()
+        # Otherwise a blocking error could be hidden by breaking its row.
+        if flagged := [case.id for case in run.cases if case.is_flagged]:
+            reason = f"A faulty row or a missing answer flags {count(len(flagged), 'case')}: {some(flagged)}."
+            holds.append(("faulty rows", reason))
+        if totals.unanswered:
+            holds.append(
+                ("service outage", f"The service never answered {count(totals.unanswered, 'case')}. Run it again.")
+            )
+        if run.estimate and run.estimate.high < gate.min_pass_rate and totals.passed >= needed:
+            holds.append(("wrong answers", f"By the sample that a person reviewed, it misses {minimum}."))
+        if totals.passed + totals.unanswered < needed and not is_wrong:
+            ungraded = count(totals.ungraded - totals.unanswered, "ungraded case")
+            holds.append(("ungraded answers", f"With {ungraded}, it misses {minimum}."))
+
+    def _on_blocking_errors(self) -> None:
+        blocking = []
+        for name in self._gate.block_on:
+            if found := _known_count(self._run, name):
+                blocking.append(f"{name.replace('_', ' ')} ({found})")
+            elif getattr(self._run.totals, name) is None:
+                self.remarks.append(f"`{name}` was not recorded, so it could not block.")
+        if blocking:
+            self.holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
+
+    def on_regressions(self) -> None:
+        most, pairing = self._gate.max_broken, self._pairing
+        if self._baseline is None:
+            self.uncompared += ["what broke"] * (most is not None)
+            return
+        if most is not None and not pairing.pairs:
+            raise refuse("", "The baseline shares no case with this run. Use a run of the same suite.")
+        broken = [new.id for old, new in pairing.pairs if old.passed and not new.passed]
+        sentence = f"{count(len(broken), 'case')} that passed in the baseline broke: {some(broken, 20)}."
+        if most is not None and len(broken) > most:
+            self.holds.append(("regressions", f"{sentence} The most allowed is {most:,}."))
+        elif broken:
+            self.remarks.append(sentence)
+        if gone := [case.id for case in pairing.only_in_first]:
+            self.remarks.append(
+                f"The baseline has {count(len(gone), 'case')} that this run does not ask: {some(gone)}."
+            )
+
+    def on_latency(self) -> None:
+        most, own = self._gate.max_p95_ms, latency_of(self._run.cases)
+        earlier = latency_of(self._baseline.cases) if self._baseline else None
+        if own and earlier and own.p95_ms > max(_SLOWER * earlier.p95_ms, earlier.p95_ms + _NOISE_MS):
+            self.remarks.append(
+                f"Its p95 latency rose from {amount(earlier.p95_ms, 'ms')} to {amount(own.p95_ms, 'ms')}."
+            )
+        if most is None:
+            return
+        at_worst = sorted(math.inf if time is None else time for time in times_of(self._run.cases))
+        if own and own.p95_ms > most:
+            self.holds.append(
+                (
+                    "too slow",
+                    f"Its p95 latency is {amount(own.p95_ms, 'ms')}, and the most allowed is {amount(most, 'ms')}.",
+                )
+            )
+        elif percentile(at_worst, 95) > most:
+            unknown = count(at_worst.count(math.inf), "answer")
+            self.holds.append(("unknown latency", f"No time is recorded for {unknown}. Add `latency_ms`."))
+
+    def on_groups(self) -> None:
+        least = self._gate.min_group_rate
+        if least is None:
+            return
+        groups = group_scores(self._run.cases)
+        weak = [f"{own.name} ({own.passed} of {own.cases})" for own in groups if own.passed < _share(least, own.cases)]
+        if weak:
+            self.holds.append(("a weak group", f"Under the minimum of {least * 100:g}% for a group: {some(weak)}."))
+        elif not groups:
+            self.holds.append(
+                ("no groups", "The gate sets a minimum for each group, but no case has one. Add a `group` column.")
+            )
+
+    def on_cost(self) -> None:
+        run, baseline, gate = self._run, self._baseline, self._gate
+        own = run.cost.variable_cents
+        if own is None and (gate.cost_must_be_known or gate.cost_at_most_baseline):
+            reason = "The variable cost is unknown: a cost, an effort or the labour rate is not recorded."
+            self.holds.append(("unknown cost", reason))
+        if own is None or not gate.cost_at_most_baseline:
+            return
+        if baseline is None:
+            self.uncompared.append("cost")
+            return
+        if self._pairing.only_in_first or self._pairing.only_in_second:
+            raise refuse(
+                "", "The baseline has other cases, so the costs cannot be compared. Use a run of the same suite."
+            )
+        other = baseline.cost.variable_cents
+        if other is None:
+            self.holds.append(("unknown cost", "The baseline's variable cost is unknown."))
+            return
+        if own > other:
+            reason = f"It costs {amount(own, 'cents')}, and the baseline {amount(other, 'cents')}."
+            self.holds.append(("higher variable cost", reason))
+        if run.cost.effort != baseline.cost.effort:
+            self.remarks.append(
+                f"This compares {run.cost.effort} effort with the baseline's {baseline.cost.effort} effort."
+            )

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from workflow.analysis.compare import show_p
-from workflow.analysis.intervals import chance_of
-from workflow.analysis.statistics import SIGNIFICANCE, cohens_kappa
 from workflow.evaluation.verdict import Verdict
 from workflow.grading.pairwise import Preference
 from workflow.presentation.phrases import count, percent, some
+from workflow.runs.intervals import chance_of
 from workflow.runs.run import Run
+from workflow.runs.statistics import SIGNIFICANCE, cohens_kappa
 
 _ALIKE_SHARE = 0.9
 _FEWEST_TO_TELL = 5

@@ -12,14 +12,26 @@ from workflow.runs.run import Run
 from workflow.validation.errors import refuse
 
 
-def gate(run: Run, *, baseline: Run | None = None, min_pass_rate: float | None = None) -> GateResult:
-    """Applies the gate that is frozen into the run."""
-    rules = run.suite.policy.gate
-    if min_pass_rate is not None:
-        if not 0 <= min_pass_rate <= 1:
-            raise refuse("", "`min_pass_rate` must be from 0 to 1. Write 0.9 for 90%.")
-        rules = replace(rules, min_pass_rate=min_pass_rate)
-    return decide(run, baseline, rules)
+def gate(
+    run: Run,
+    *,
+    baseline: Run | None = None,
+    min_pass_rate: float | None = None,
+    max_broken: int | None = None,
+    max_p95_ms: float | None = None,
+    min_group_rate: float | None = None,
+) -> GateResult:
+    """Applies the gate that is frozen into the run, with any of its limits replaced."""
+    rates = {"min_pass_rate": min_pass_rate, "min_group_rate": min_group_rate}
+    limits = {"max_broken": max_broken, "max_p95_ms": max_p95_ms}
+    for name, rate in rates.items():
+        if rate is not None and not 0 <= rate <= 1:
+            raise refuse("", f"`{name}` must be from 0 to 1. Write 0.9 for 90%.")
+    for name, limit in limits.items():
+        if limit is not None and not limit >= 0:
+            raise refuse("", f"`{name}` must be zero or more.")
+    given = {name: value for name, value in {**rates, **limits}.items() if value is not None}
+    return decide(run, baseline, replace(run.suite.policy.gate, **given))
 
 
 def budget(run: Run, *, prices: str | Path, per_day: float, days: float = 30, batch: bool = False) -> pricing.Budget:
@@ -30,12 +42,23 @@ def budget(run: Run, *, prices: str | Path, per_day: float, days: float = 30, ba
     return pricing.budget(run, table, Decimal(str(per_day)), Decimal(str(days)), batch)
 
 
-def review(run: Run, decisions: str | Path, *, by: str = "") -> Run:
+def priced_month(
+    run: Run, prices: str | Path | None, per_day: float | None, days: float, batch: bool
+) -> pricing.Budget | None:
+    """For the brief. None where no prices are given."""
+    if prices is None and per_day is None:
+        return None
+    if prices is None or per_day is None:
+        raise refuse("", "A priced month needs both --prices FILE and --per-day N.")
+    return budget(run, prices=prices, per_day=per_day, days=days, batch=batch)
+
+
+def review(run: Run, decisions: str | Path, *, by: str = "", skip_changed: bool = False) -> Run:
     """A new run with the decisions in a table. `by` names who decided, where the table does not."""
     from workflow.runs.decisions import apply_table
 
     path = Path(decisions)
-    return apply_table(path.name, read_file(path), run, by)
+    return apply_table(path.name, read_file(path), run, by, skips_changed=skip_changed)
 
 
 def sample(run: Run, n: int, *, seed: int = 0) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from workflow.analysis.compare import compare
 from workflow.analysis.reports.rendering import MEDIA_TYPES, render
-from workflow.api.deciding import budget, gate, review, sample
+from workflow.api.deciding import budget, gate, priced_month, review, sample
 from workflow.api.job import KEYWORDS, Location, job_from
 from workflow.api.session import Session
 from workflow.candidates.pace import PACE
@@ -21,6 +21,7 @@ from workflow.supervision.process import process_kept
 from workflow.validation.errors import InputError, refuse
 
 if TYPE_CHECKING:
+    from workflow.analysis.history import RunHistory
     from workflow.analysis.judge_trust import Pairwise
     from workflow.analysis.sweep import Sweep
     from workflow.api.diagnosis import Audited, Explained
@@ -106,8 +107,23 @@ def pairwise(first: Run, second: Run, *, files: Location = ".", **options: Any) 
     return judge_pairwise(first, second, job_from(options), files)
 
 
+def history(*runs: Location) -> "RunHistory":
+    """The runs in these files and folders in time order, and when each failing case began to fail."""
+    from workflow.api.past_runs import history_of
+
+    return history_of(runs)
+
+
 def report(
-    run: Run, *, baseline: Run | None = None, format: str = "html", block_on: Iterable[str] | None = None
+    run: Run,
+    *,
+    baseline: Run | None = None,
+    format: str = "html",
+    block_on: Iterable[str] | None = None,
+    prices: Location | None = None,
+    per_day: float | None = None,
+    days: float = 30,
+    batch: bool = False,
 ) -> str:
     """The brief as `html` or `md`, or the run as `csv`, `junit` or `json`."""
     if format not in MEDIA_TYPES:
@@ -116,4 +132,4 @@ def report(
     if not set(blocking or []) <= set(BLOCKABLE):
         raise refuse("", f"`block_on` takes a list of counts. Use {', '.join(BLOCKABLE)}.")
     earlier = [Noted(baseline)] if baseline else []
-    return render([*earlier, Noted(run, Notes(blocking))], format)
+    return render([*earlier, Noted(run, Notes(blocking))], format, priced_month(run, prices, per_day, days, batch))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from workflow.api.commit import commit_at
 from workflow.api.inputs import NotedFiles
 from workflow.api.job import Job, Location
 from workflow.candidates.recorded import has_answer_column, read_answers
@@ -91,7 +92,8 @@ class Session:
             indexes=self.indexes,
             grounded=self.job.grounded,
         )
-        return replace(complete(work), name=self.job.name)
+        commit = commit_at(self.job.started_in.absolute(), *([] if self.suite.built_in else [self._folder]))
+        return replace(complete(work), name=self.job.name, commit=commit)
 
     def candidate(self) -> CandidateSpec:
         """Who answers: whoever the job names, or else the obvious one among the suite's own."""

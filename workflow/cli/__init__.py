@@ -17,6 +17,8 @@ COMMANDS = {
     "run": "run and evaluate a suite",
     "gate": "pass or hold a run, for CI",
     "compare": "show what was fixed and broken between two runs",
+    "history": "show runs over time, and when each failing case began to fail",
+    "view": "open runs in the workbench",
     "explain": "find what would fix each failed case, and which stage is to blame",
     "sweep": "try every combination of settings",
     "audit": "find wrong answers that the suite's checks would pass",

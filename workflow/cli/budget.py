@@ -11,18 +11,25 @@ from workflow.runs.opening import open_run
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN")
+    add_month(parser, required=True)
+    add_json(parser)
+
+
+def add_month(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    """The prices, and the volume to price."""
     parser.add_argument(
         "--prices",
         metavar="FILE",
-        required=True,
+        required=required,
         help="a table of model, usd_per_million_in, usd_per_million_out, read_on",
     )
-    parser.add_argument("--per-day", metavar="N", type=between(float, 0, 10**9), required=True, help="questions a day")
+    parser.add_argument(
+        "--per-day", metavar="N", type=between(float, 0, 10**9), required=required, help="questions a day"
+    )
     parser.add_argument(
         "--days", metavar="N", type=between(float, 0, 10**4), default=30, help="days in the month (default: 30)"
     )
     parser.add_argument("--batch", action="store_true", help="halve the prices, as batch services do")
-    add_json(parser)
 
 
 def execute(options: argparse.Namespace) -> None:

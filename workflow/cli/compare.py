@@ -44,6 +44,8 @@ def execute(options: argparse.Namespace) -> None:
     rows = [["", "A", "B"], *([name, *map(show_value, values)] for name, values in result.settings.items())]
     rows += [[name, *(amount(getattr(run.totals, name)) for run in runs)] for name in names]
     rows.append(["variable_cents", *(amount(run.cost.variable_cents) for run in runs)])
+    if any(result.latency):
+        rows += [[name, *(amount(getattr(own, name, None)) for own in result.latency)] for name in ("p50_ms", "p95_ms")]
     say(f"A: {runs[0].title}", f"B: {runs[1].title}", "", *columns(rows), "")
     if "prompt" in result.settings:
         marks = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
@@ -52,4 +54,8 @@ def execute(options: argparse.Namespace) -> None:
         )
         say("Prompt:", *(f"  {line}" for line in diff.split("\n")), "")
     say(f"Fixed: {some(result.fixed, 50) or 'none'}", f"Broken: {some(result.broken, 50) or 'none'}", "")
+    if changed := [
+        [own.name, len(own.fixed), len(own.broken), own.cases] for own in result.groups if own.fixed or own.broken
+    ]:
+        say(*columns([["Group", "Fixed", "Broken", "Cases"], *changed]), "")
     say(f"A: {score_range(runs[0])}", f"B: {score_range(runs[1])}", result.conclusion)

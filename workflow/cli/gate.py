@@ -1,26 +1,45 @@
 import argparse
+from pathlib import Path
 
 from workflow.analysis.reports.terminal import blocked_lines, case_line
 from workflow.api.deciding import gate
 from workflow.cli.arguments import add_json, between
 from workflow.cli.console import say, say_json
+from workflow.cli.writing import check_writable, write_atomically
 from workflow.runs.opening import open_run
+
+_LIMITS = ("min_pass_rate", "max_broken", "max_p95_ms", "min_group_rate")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run, or an export (FILE#2 is its second run)")
-    parser.add_argument("--baseline", metavar="RUN", help="the run whose cost it must not exceed")
-    parser.add_argument(
-        "--min-pass-rate", metavar="R", type=between(float, 0, 1), help="instead of the suite's, from 0 to 1"
+    parser.add_argument("--baseline", metavar="RUN", help="an earlier run, for what broke, latency and cost")
+    limits = parser.add_argument_group("limits, instead of the suite's")
+    rate, figure = between(float, 0, 1), between(float, 0, 10**12)
+    limits.add_argument("--min-pass-rate", metavar="R", type=rate, help="from 0 to 1")
+    limits.add_argument("--min-group-rate", metavar="R", type=rate, help="the same for each group")
+    limits.add_argument(
+        "--max-broken",
+        metavar="N",
+        type=between(int, 0, 10**9),
+        help="cases that passed in the baseline and do not now",
     )
+    limits.add_argument("--max-p95-ms", metavar="N", type=figure, help="the time within which 95 answers in 100 come")
+    parser.add_argument("--markdown", metavar="FILE", type=Path, help="also write a summary for a pull request or CI")
+    parser.add_argument("--force", action="store_true", help="replace that file if it has anything in it")
     add_json(parser)
 
 
 def execute(options: argparse.Namespace) -> int:
-    run = open_run(options.run)
-    result = gate(
-        run, baseline=open_run(options.baseline) if options.baseline else None, min_pass_rate=options.min_pass_rate
-    )
+    # A CI service makes the file for its summary beforehand.
+    options.force |= bool(options.markdown and options.markdown.is_file() and not options.markdown.stat().st_size)
+    check_writable(options, [options.markdown])
+    run, baseline = open_run(options.run), open_run(options.baseline) if options.baseline else None
+    result = gate(run, baseline=baseline, **{name: getattr(options, name) for name in _LIMITS})
+    if options.markdown:
+        from workflow.analysis.reports.gate_summary import gate_summary
+
+        write_atomically(options.markdown, gate_summary(run, baseline, result).encode(), options.force)
     if options.json:
         say_json(result)
     else:

@@ -1,7 +1,9 @@
 import argparse
 import threading
 import webbrowser
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from http.server import ThreadingHTTPServer
 
 from workflow.cli.arguments import between
 from workflow.cli.console import say, warn
@@ -25,17 +27,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    files = site_files()
+    serve(bind(site_files(), options.port), "", options.no_open)
+
+
+def bind(
+    files: dict[str, bytes], port: int, private: Mapping[str, Callable[[], bytes]] | None = None
+) -> ThreadingHTTPServer:
+    """Raises `InputError` if the port is taken."""
     try:
-        server = make_server(files, options.port)
+        return make_server(files, port, private)
     except OSError as error:
         raise refuse(
-            "", f"Port {options.port} cannot be used ({error.strerror}). Choose another with --port, or --port 0."
+            "", f"Port {port} cannot be used ({error.strerror}). Choose another with --port, or --port 0."
         ) from None
-    url = f"http://127.0.0.1:{server.server_port}/"
+
+
+def serve(server: ThreadingHTTPServer, fragment: str, is_quiet: bool) -> None:
+    """Until Ctrl-C."""
+    url = f"http://127.0.0.1:{server.server_port}/{fragment}"
     say(url)
     warn("The workbench is running. Press Ctrl-C to stop.")
-    if not options.no_open:
+    if not is_quiet:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     with server, suppress(KeyboardInterrupt):
         server.serve_forever()

@@ -26,6 +26,7 @@ INPUT_OPTIONS = (
     "checks",
     "documents",
     "prompt",
+    "reuse",
 )
 _SUITE_PARTS = ("suite", "documents", "tasks", "expected", "questions", "answers", "corpus", "queries")
 OUTPUT_OPTIONS = ("output", "csv", "junit")

@@ -34,13 +34,16 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     scores: dict[str, int] = {}
     # Set where a grader of meaning decided: "local" or "model".
     grader: str = ""
+    # A person's name for the kind of failure.
+    tag: str = ""
 
     @property
     def explanation(self) -> str:
         if not self.decided_by:
             return self.reason
         note = f": “{self.note}”" if self.note else ""
-        return f"Decided by {self.decided_by}{note}. The check had said: {self.reason}"
+        tag = f" ({self.tag})" if self.tag else ""
+        return f"Decided by {self.decided_by}{tag}{note}. The check had said: {self.reason}"
 
 
 def status_of(passed: bool | None) -> Status:

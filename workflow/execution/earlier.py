@@ -93,4 +93,4 @@ def _repeated(attempt: Attempt, earlier: Attempt | None) -> Attempt:
 
 def _undecided(verdict: Verdict) -> Verdict:
     """A person's decisions are applied apart from this."""
-    return replace(verdict, status=verdict.overruled or verdict.status, overruled=None, decided_by="", note="")
+    return replace(verdict, status=verdict.overruled or verdict.status, overruled=None, decided_by="", note="", tag="")

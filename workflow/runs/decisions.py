@@ -1,7 +1,12 @@
 """A person's decisions as a table. Reading refuses one that was made on another question or answer."""
 
 from collections import defaultdict
+from hashlib import sha256
 
+from msgspec.structs import replace
+
+from workflow.assistant.calls import calls_in
+from workflow.evaluation.verdict import outcome_of
 from workflow.formats.cells import Cells, rows_of
 from workflow.formats.columns import ColumnMap
 from workflow.formats.delimited import write_csv
@@ -10,50 +15,71 @@ from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
 from workflow.presentation.phrases import shorten
 from workflow.runs.pairing import question_key
-from workflow.runs.review import Review, answer_key, apply_reviews, can_overrule
+from workflow.runs.review import Review, answer_key, apply_reviews, can_be_decided, checks_key
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.sample_table import with_estimate_if_sampled
-from workflow.validation.errors import Findings
+from workflow.suite.model import canonical_json
+from workflow.validation.errors import Findings, Problem, by_cause
 
-_FIELDS = Fields("id question answer verdict check note by sample")
+_FIELDS = Fields("id question answer verdict check note tag by sample checks_then")
 
 
-def apply_table(file: str, data: bytes, run: Run, by: str) -> Run:
+def apply_table(file: str, data: bytes, run: Run, by: str, *, skips_changed: bool = False) -> Run:
     """A new run with the table's decisions and, if the table is a random sample, an estimate."""
     draws: set[str] = set()
-    reviews = read_reviews(file, data, run, by, draws)
+    skipped: list[Problem] | None = [] if skips_changed else None
+    reviews = read_reviews(file, data, run, by, draws, skipped)
     decided = {key.rpartition(":")[0] for key in reviews}
-    return with_estimate_if_sampled(apply_reviews(run, reviews), draws, decided)
+    reviewed = with_estimate_if_sampled(apply_reviews(run, reviews), draws, decided)
+    warnings = [f"Not applied: {problem}" for problem in by_cause(skipped or [])]
+    return replace(reviewed, warnings=[*reviewed.warnings, *warnings]) if warnings else reviewed
 
 
 def decisions_table(run: Run) -> str:
     """The decisions in a run, as the CSV that `apply_table` reads."""
-    rows: list[list[object]] = [["id", "question", "answer", "check", "verdict", "note", "by", "sample"]]
+    rows: list[list[object]] = [
+        ["id", "question", "answer", "check", "verdict", "tag", "note", "by", "sample", "checks_then"]
+    ]
     draw = f"{run.estimate.reviewed} with seed 0" if run.estimate else ""
     for case in run.cases:
         for attempt in {answer_key(case, attempt): attempt for attempt in case.attempts}.values():
-            answer = next(iter(_spellings(attempt)), "")
+            asked = [case.id, case.question, next(iter(_spellings(attempt)), "")]
             for own in {verdict.check: verdict for verdict in attempt.checks if verdict.decided_by}.values():
-                rows.append([case.id, case.question, answer, own.check, own.status, own.note, own.decided_by, draw])
+                under = _fingerprint(case, attempt) if own.status == "pass" else ""
+                rows.append([*asked, own.check, own.status, own.tag, own.note, own.decided_by, draw, under])
     return write_csv(rows)
 
 
-def read_reviews(file: str, data: bytes, run: Run, by: str, draws: set[str] | None = None) -> dict[str, list[Review]]:
-    """A table of `verdict` and `id` or `question`. The values of its `sample` column are added to `draws`."""
+def _fingerprint(case: CaseResult, attempt: Attempt) -> str:
+    """Of the checks and the calls that a pass was given on. The letter keeps a spreadsheet from reading a number."""
+    calls = [(call.name, call.arguments) for call in calls_in(attempt.trace) or []]
+    return "k" + sha256(canonical_json((checks_key(case), calls))).hexdigest()[:12]
+
+
+def read_reviews(
+    file: str, data: bytes, run: Run, by: str, draws: set[str] | None = None, skipped: list[Problem] | None = None
+) -> dict[str, list[Review]]:
+    """A table of `verdict` and `id` or `question`. The values of its `sample` column are added to `draws`.
+
+    With `skipped`, a decision on a question, an answer or checks that the run does not have is put there.
+    """
     findings = Findings()
     sheet = Sheet(read_table(file, data, _FIELDS, ColumnMap()), _FIELDS, ColumnMap(), findings)
-    if not (("question" in sheet.fields or sheet.require("id")) and sheet.require("verdict")):
+    if not (("question" in sheet.fields or sheet.require("id")) and sheet.require("verdict", "tag")):
         findings.raise_problems()
     cases = _Cases(run)
     reviews: dict[str, list[Review]] = {}
     for cells in rows_of(sheet):
         if draws is not None and cells.text("sample"):
             draws.add(cells.text("sample"))
-        if not cells.text("verdict"):
+        if not (cells.text("verdict") or cells.text("tag")):
             continue
+        known = len(findings.problems)
         case = cases.named_by(cells)
         attempt = case and _attempt_named_by(cells, case)
-        review = attempt and _review_in(cells, attempt, by)
+        review = case and attempt and _review_in(cells, case, attempt, by)
+        if skipped is not None and all(problem.field != "verdict" for problem in findings.problems[known:]):
+            skipped += findings.take_after(known)
         if not (case and attempt and review):
             continue
         own = reviews.setdefault(answer_key(case, attempt), [])
@@ -118,13 +144,26 @@ def _plain(text: str) -> str:
     return " ".join(text.split()).lstrip("'")
 
 
-def _review_in(cells: Cells, attempt: Attempt, by: str) -> Review | None:
+def _review_in(cells: Cells, case: CaseResult, attempt: Attempt, by: str) -> Review | None:
     verdict, check = cells.text("verdict").lower(), cells.text("check")
-    names = [item.check for item in attempt.checks if can_overrule(item)]
-    if verdict not in ("pass", "fail"):
+    if not verdict and outcome_of(attempt.checks) != "failed":
+        cells.problem("tag", f"“{case.id}” has a tag, but did not fail. Write its `verdict` too.")
+        return None
+    if verdict not in ("pass", "fail", ""):
         cells.problem("verdict", f"`verdict` (“{verdict}”) is neither pass nor fail. Write one, or leave it empty.")
         return None
+    review = Review(
+        "pass" if verdict == "pass" else "fail",
+        cells.text("by") or by,
+        cells.text("note"),
+        check,
+        tag=cells.text("tag"),
+    )
+    names = [item.check for item in attempt.checks if can_be_decided(item, review)]
     if not names or (check and check not in names):
         cells.problem("check", f"this case has no such check to decide. It has: {', '.join(names) or 'none'}.")
         return None
-    return Review("pass" if verdict == "pass" else "fail", cells.text("by") or by, cells.text("note"), check)
+    if verdict == "pass" and cells.text("checks_then") not in ("", _fingerprint(case, attempt)):
+        cells.problem("checks_then", f"“{case.id}” was passed before its checks or its calls changed. Review it again.")
+        return None
+    return review

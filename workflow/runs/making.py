@@ -1,6 +1,7 @@
 """Makes a run. This is the one place where a task's trace meets its expectation."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from time import perf_counter
 
 from msgspec.structs import replace
@@ -107,6 +108,7 @@ def _make_run(
         test_scorings=None,
         warnings=list(dict.fromkeys(warnings)),
         digest="",
+        made_at=datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         holds=_holds(suite, candidate, own_checks or OwnChecks()),
         documents=_evidence(results, indexes) if indexes else {},
         **summarise_cases(results, settings, suite.policy),

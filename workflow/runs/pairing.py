@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 from workflow.runs.run import CaseResult, Run
@@ -17,6 +18,7 @@ class Pairing(NamedTuple):
     only_in_second: list[CaseResult]
 
 
+@lru_cache(maxsize=20_000)
 def question_key(question: str) -> str:
     """The same for two spellings of a question that differ in capitals, spacing or the closing mark."""
     return " ".join(fold(question).split()).rstrip(" ?.!")
@@ -25,6 +27,11 @@ def question_key(question: str) -> str:
 def _asked(case: CaseResult) -> Hashable:
     """“And on Sunday?” is another question in another conversation."""
     return tuple(map(question_key, [*case.asked_before, case.question]))
+
+
+def lasting_key(case: CaseResult) -> Hashable:
+    """The same for a case from one run to the next, wherever its row has moved."""
+    return case.id if case.trace.transcript and not case.id.isdecimal() else _asked(case)
 
 
 def _same_task(case: CaseResult) -> Hashable:

@@ -26,6 +26,7 @@ class Review(Struct, frozen=True, omit_defaults=True):
     check: str = ""
     # The `checks_key` of the case that was passed. A pass lapses when its checks change; a fail stands.
     passed_under: str = ""
+    tag: str = ""
 
 
 Reviews = dict[str, list[Review]]
@@ -78,6 +79,11 @@ def made_on(case: CaseResult, review: Review) -> Review:
 def is_in_force(review: Review, case: CaseResult) -> bool:
     """False for a pass that was given under other checks."""
     return not review.passed_under or review.passed_under == checks_key(case)
+
+
+def can_be_decided(verdict: Verdict, review: Review) -> bool:
+    """Agreeing that a crash or an effect is a failure overrules nothing, and lets it be tagged."""
+    return can_overrule(verdict) or review.verdict == verdict.status == "fail"
 
 
 def can_overrule(verdict: Verdict) -> bool:
@@ -139,13 +145,15 @@ def _reviewed(verdicts: list[Verdict], review: Review) -> list[Verdict]:
     for verdict in verdicts:
         if verdict in targets:
             said = verdict.overruled or verdict.status
-            verdict = replace(verdict, status=review.verdict, decided_by=review.by, note=review.note, overruled=said)
+            verdict = replace(
+                verdict, status=review.verdict, decided_by=review.by, note=review.note, overruled=said, tag=review.tag
+            )
         revised.append(verdict)
     return revised
 
 
 def _targets(verdicts: list[Verdict], review: Review) -> list[Verdict]:
-    open_to_review = [verdict for verdict in verdicts if can_overrule(verdict)]
+    open_to_review = [verdict for verdict in verdicts if can_be_decided(verdict, review)]
     if review.check:
         return [verdict for verdict in open_to_review if verdict.check == review.check]
     if review.verdict == "pass":

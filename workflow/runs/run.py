@@ -60,6 +60,8 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     @property
     def asked_before(self) -> list[str]:
         """What the user had said before the question."""
+        if not (self.trace.history or self.expected.other or self.trace.answer.other):
+            return []
         return [turn.content for turn in self.history if turn.role == "user"]
 
     @property
@@ -127,6 +129,24 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
     reviewed: int
 
 
+class Group(Struct, frozen=True, omit_defaults=True):
+    """The cases of one topic, with the 95% interval of their pass rate."""
+
+    name: str
+    cases: int
+    passed: int
+    interval: tuple[float, float]
+
+
+class Latency(Struct, frozen=True, omit_defaults=True):
+    """Half of the answers took at most `p50_ms`, and 95 in 100 at most `p95_ms`."""
+
+    p50_ms: float
+    p95_ms: float
+    # Answers whose time was not recorded. The two figures are over the others.
+    left_out: int = 0
+
+
 class SuiteInfo(Struct, frozen=True, omit_defaults=True):
     """What a run keeps of its suite."""
 
@@ -175,6 +195,11 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     estimate: Estimate | None = None
     # Why it cannot pass the gate whatever it scores: a few words for the verdict, and the reason.
     holds: dict[str, str] = {}
+    # These four are outside the digest. The first two follow from the cases, from which the gate takes them afresh.
+    groups: list[Group] = []
+    latency: Latency | None = None
+    made_at: str | None = None
+    commit: str | None = None
 
     def __repr__(self) -> str:
         return f"<Run {self.title!r}: {self.score}>"

@@ -11,8 +11,7 @@ from workflow.evaluation.verdict import PASSING, outcome_of
 from workflow.runs.digest import sealed
 from workflow.runs.review import can_overrule
 from workflow.runs.run import CaseResult, Estimate, Run
-
-_Z_95 = 1.959963984540054
+from workflow.runs.statistics import Z_95
 
 
 def drawn(run: Run, size: int, seed: int = 0) -> list[CaseResult]:
@@ -70,7 +69,7 @@ def estimate(strata: Sequence[Sequence[bool | None]], reviewed: int) -> Estimate
         mean += left * rate
         variance += left * rate * (1 - rate) * (seen + 1 + left) / (seen + 2)
     # Half a case more, since a count is not continuous.
-    half = _Z_95 * math.sqrt(variance) + 0.5
+    half = Z_95 * math.sqrt(variance) + 0.5
     low, high = max(0.0, min(likeliest, mean - half)), min(unknown, max(likeliest, mean + half))
     rate, low, high = (round((known + more) / cases, 4) for more in (likeliest, low, high))
     return Estimate(rate, low, high, reviewed)

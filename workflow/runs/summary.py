@@ -12,6 +12,7 @@ from workflow.evaluation import counts, retrieval
 from workflow.evaluation.cost import total_cost, with_tokens_of_the_rest
 from workflow.evaluation.verdict import PASSING, WORST_FIRST, Verdict, outcome_of
 from workflow.pipeline.settings import Settings
+from workflow.runs.breakdowns import group_scores, latency_of
 from workflow.runs.digest import sealed
 from workflow.runs.run import Attempt, CaseResult, Run, Totals, Trials
 from workflow.suite.expectation import Expectation
@@ -76,6 +77,8 @@ def summarise_cases(cases: list[CaseResult], settings: Settings, policy: Policy)
         "retrieval": _retrieval(cases, settings.k),
         "cost": with_tokens_of_the_rest(total_cost(usages, failures, policy.cost), traces),
         "trials": _trials(cases) if others else None,
+        "groups": group_scores(cases),
+        "latency": latency_of(cases),
     }
 
 

@@ -1,9 +1,13 @@
-"""Serves the site from memory on loopback. No request ever reaches the file system."""
+"""Serves the site from memory on loopback. No path in a request ever reaches the file system."""
 
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
 from urllib.parse import unquote
+
+from workflow.validation.errors import InputError
 
 _TYPES = {
     ".css": "text/css; charset=utf-8",
@@ -18,8 +22,17 @@ _TYPES = {
 }
 
 
-def make_server(files: dict[str, bytes], port: int) -> ThreadingHTTPServer:
-    """A server for the files, bound to the port but not yet serving."""
+def make_server(
+    files: dict[str, bytes], port: int, private: Mapping[str, Callable[[], bytes]] | None = None
+) -> ThreadingHTTPServer:
+    """A server for the files, bound to the port but not yet serving. Each of `private` is read when it is asked for."""
+
+    def content_of(name: str, host: str) -> bytes | None:
+        # Another site could point a name of its own at this machine, and would then be allowed to read the reply.
+        if private and name in private and host.rpartition(":")[0] in ("127.0.0.1", "localhost"):
+            with suppress(InputError):
+                return private[name]()
+        return files.get(name)
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -29,17 +42,17 @@ def make_server(files: dict[str, bytes], port: int) -> ThreadingHTTPServer:
             name = unquote(self.path.partition("?")[0]).removeprefix("/")
             if not name or name.endswith("/"):
                 name += "index.html"
-            if name not in files:
+            if (content := content_of(name, self.headers.get("Host", ""))) is None:
                 self.send_error(HTTPStatus.NOT_FOUND)
                 return
             self.send_response(HTTPStatus.OK)
             self.send_header("Content-Type", _TYPES.get(PurePosixPath(name).suffix, "application/octet-stream"))
-            self.send_header("Content-Length", str(len(files[name])))
+            self.send_header("Content-Length", str(len(content)))
             self.send_header("Cache-Control", "no-cache")
             self.send_header("X-Content-Type-Options", "nosniff")
             self.end_headers()
             if self.command == "GET":
-                self.wfile.write(files[name])
+                self.wfile.write(content)
 
         do_HEAD = do_GET
 

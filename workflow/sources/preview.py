@@ -14,6 +14,7 @@ from workflow.sources.changes import with_column, with_sheet
 from workflow.sources.source import Role, Source
 from workflow.suite.doubtful_columns import set_aside_grades
 from workflow.suite.fields import CHECK_FIELDS, QUESTION_FIELDS
+from workflow.suite.groups import GROUP, group_column
 from workflow.suite.loading import tables_named
 from workflow.suite.writing import config_of
 from workflow.text.folding import collapse
@@ -74,6 +75,8 @@ def preview(source: Source, file: str, role: Role) -> Preview:
     for name in table.header:
         is_open = f"“{shorten(name)}”" in doubts and name not in sheet.chosen
         columns[name] = "" if is_open else sheet.columns.get(name, IGNORE)
+    if role == "questions" and GROUP not in sheet.fields and (topic := group_column(tuple(sheet.unknown))):
+        columns[topic] = GROUP
     first_rows = []
     for _, cells in table.rows[:_SHOWN_ROWS]:
         first_rows.append(
@@ -102,7 +105,7 @@ def with_guesses(source: Source, file: str, role: Role) -> tuple[Source, list[st
     if role == "questions" and not _has_labels(source) and (column := _doubtful_label(sheet)):
         guesses.append(f"“{column}” may be a topic. As the `label`, each answer has to be that very word.")
         if not _is_ever_answered(sheet, column):
-            source = with_column(source, file, column, IGNORE)
+            source = with_column(source, file, column, IGNORE if group_column(tuple(sheet.table.header)) else GROUP)
     return source, guesses
 
 

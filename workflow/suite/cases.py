@@ -6,7 +6,7 @@ from workflow.assistant.task import Document, Task, source_names
 from workflow.formats.advice import mapping
 from workflow.formats.cells import Cells, rows_of
 from workflow.formats.faulty_rows import UNREADABLE, FaultyRow, RowFaults, as_sentences
-from workflow.formats.fields import ANSWER_FIELDS, squash
+from workflow.formats.fields import ANSWER_FIELDS, IGNORE, squash
 from workflow.formats.headings import sounds_predicted
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
@@ -16,6 +16,7 @@ from workflow.suite.doubtful_columns import set_aside_grades, set_aside_variable
 from workflow.suite.expectation import Expectation
 from workflow.suite.expectation_rows import read_expectation
 from workflow.suite.fields import EXPECTED_FIELDS, TASK_FIELDS
+from workflow.suite.groups import GROUP, group_column
 from workflow.suite.model import Case
 from workflow.suite.policy import Policy
 from workflow.suite.task_rows import read_task
@@ -23,7 +24,7 @@ from workflow.text.spelling import near_miss
 from workflow.validation.errors import Findings, Problem
 
 _ANSWER_ONLY = frozenset(ANSWER_FIELDS) - {*TASK_FIELDS, *EXPECTED_FIELDS}
-_EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note", UNREADABLE}
+_EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note", GROUP, UNREADABLE}
 
 
 class CaseReader:
@@ -76,7 +77,7 @@ class CaseReader:
             unclaimed += [name for name in recorded if has_answers and squash(name) in ("context", "source")]
             variables = [name for name in unclaimed if not name.startswith("__")]
         sheet.unknown = [name for name in sheet.unknown if name not in variables]
-        sheet.warn_of_unknown()
+        _warn_of_unknown(sheet)
         if not has_answers and (column := sheet.likely("answer")):
             self.answer_hint = f" If “{column}” holds the assistant's answers, use {mapping(column, 'answer')}."
         has_trials = has_answers and "trial" in recorded.values()
@@ -144,8 +145,8 @@ class CaseReader:
                     tasks.table.file, line, f"`{name}` is an expectation. Move it to {expected.table.file}."
                 )
         tasks.set_aside([name for name, field in tasks.columns.items() if field in _ANSWER_ONLY], keep=True)
-        tasks.warn_of_unknown()
-        expected.warn_of_unknown()
+        _warn_of_unknown(tasks)
+        _warn_of_unknown(expected)
         expected_lines: dict[str, int | None] = {}
         rows: dict[str, Cells] = {}
         for cells in rows_of(expected):
@@ -158,7 +159,9 @@ class CaseReader:
             task = self._task(cells, name, cells.text("question", required=True), {})
             if name in rows:
                 own = rows[name]
-                own.values = {key: cells.values[key] for key in ("split", "note") if key in cells.values} | own.values
+                own.values = {
+                    key: cells.values[key] for key in ("split", "note", GROUP) if key in cells.values
+                } | own.values
                 case = Case(task, self._expectation(own, task, cells.other() | own.other(), {}))
                 cases.append(self._flagged(case, faults.take(cells, own)))
             elif name and not expected.table.problems:
@@ -238,6 +241,13 @@ class CaseReader:
             else:
                 cells.problem("must_say", message)
         return expected
+
+
+def _warn_of_unknown(sheet: Sheet) -> None:
+    """A column such as `topic` is kept like any other, but is used: it gives the groups."""
+    if GROUP not in sheet.fields and (column := group_column(tuple(sheet.unknown))):
+        sheet.assigned.setdefault(column, IGNORE)
+    sheet.warn_of_unknown()
 
 
 def _check_hint(sheet: Sheet, recorded: dict[str, str]) -> str:

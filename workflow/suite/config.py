@@ -131,9 +131,11 @@ def read_config(data: bytes, findings: Findings) -> Config:
 
 def _gate(keys: _Keys) -> Gate:
     default = Gate()
-    rate, block_on = keys.number("min_pass_rate"), keys.texts("block_on")
-    if rate is not None and rate > 1:
-        keys.problem("min_pass_rate", "`min_pass_rate` must be from 0 to 1. Write 0.9 for 90%.")
+    rates = {name: keys.number(name) for name in ("min_pass_rate", "min_group_rate")}
+    for name, own in rates.items():
+        if own is not None and own > 1:
+            keys.problem(name, f"`{name}` must be from 0 to 1. Write 0.9 for 90%.")
+    (rate, group_rate), block_on, slowest = rates.values(), keys.texts("block_on"), keys.number("max_p95_ms")
     for name in block_on or []:
         if name not in BLOCKABLE:
             keys.problem("block_on", f"`block_on`: “{name}” is not a count. Use {', '.join(BLOCKABLE)}.")
@@ -142,6 +144,9 @@ def _gate(keys: _Keys) -> Gate:
         default.block_on if block_on is None else tuple(block_on),
         keys.flag("cost_must_be_known"),
         keys.flag("cost_at_most_baseline"),
+        keys.whole("max_broken"),
+        None if slowest is None else float(slowest),
+        None if group_rate is None else float(group_rate),
     )
 
 

@@ -28,7 +28,9 @@ def set_aside_variables(sheet: Sheet) -> None:
     names = [name for name in used if sheet.columns.get(name, "id") not in ("id", "question")]
     sheet.set_aside(names, keep=True)
     sheet.assigned |= dict.fromkeys(names, IGNORE)  # Nor is it an input, which the assistant would see.
-    plain = [name for name in sheet.columns if name in ("records", "products", "faults", "history", "conversation")]
+    plain = [
+        name for name in sheet.columns if name in ("records", "products", "faults", "history", "conversation", "group")
+    ]
     names = [name for name in plain if not holds_structure(sheet.table, name)]
     if sheet.fields.isdisjoint(("answer", "predicted_label")):
         names += [name for name in sheet.names_of("sources") if squash(name) == "source"]

@@ -14,6 +14,7 @@ from workflow.formats.promptfoo import Assertion, read_assertion
 from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
 from workflow.suite.fields import TASK_FIELDS
+from workflow.suite.groups import GROUP
 from workflow.suite.policy import Policy
 from workflow.text.folding import collapse
 
@@ -76,6 +77,8 @@ def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Exp
     # Other tools list expected calls where we list names, and their arguments must not be dropped.
     if MUST_CALL.column in found and (calls := calls_with_arguments(cells, MUST_CALL.column)):
         found[EXPECTED_CALLS.column] = found.get(EXPECTED_CALLS.column, []) + calls
+    if (group := cells.values.get(GROUP)) not in (None, "", []):
+        other = other | {GROUP: json_or_text(group)}
     if other:
         found["other"] = found.get("other", {}) | other
     if "relevance" in found:

@@ -12,7 +12,7 @@ CHECK_FIELDS = Fields("", {check.column: check.aliases for check in CHECKS})
 EXPECTED_FIELDS = (
     Fields("id answers sources allowed_effects note split")
     | CHECK_FIELDS
-    | Fields("whole_reference expected_sources relevance assertions own_checks other unreadable")
+    | Fields("whole_reference expected_sources relevance assertions own_checks other unreadable group")
 )
 # One table may hold all of it.
 QUESTION_FIELDS = TASK_FIELDS | EXPECTED_FIELDS | ANSWER_FIELDS

@@ -26,6 +26,9 @@ class Gate(Struct, frozen=True, omit_defaults=True):
     block_on: tuple[str, ...] = always_written(("unauthorized_effects",))
     cost_must_be_known: bool = always_written(False)
     cost_at_most_baseline: bool = always_written(False)
+    max_broken: int | None = None
+    max_p95_ms: float | None = None
+    min_group_rate: float | None = None
 
 
 class CostModel(Struct, frozen=True, omit_defaults=True):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from workflow.analysis.budget import Budget, dollars
 from workflow.analysis.compare import compare, score_range
 from workflow.analysis.gate import GateResult, decide
+from workflow.analysis.reports.breakdown_notes import latency_line, origin, tags_line
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.analysis.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide
 from workflow.analysis.reports.illustrations import charts, examples
@@ -23,7 +24,7 @@ from workflow.runs.storing import Noted
 from workflow.suite.policy import BLOCKABLE, Gate
 from workflow.validation.errors import InputError
 
-_LISTED = 5
+_LISTED = 4
 
 
 def count_label(name: str) -> str:
@@ -45,10 +46,8 @@ def verdict_of(run: Run, baseline: Run | None, gate: Gate) -> GateResult:
     """The gate's result, or NOT DECIDED where it lacks a fitting baseline."""
     try:
         return decide(run, baseline, gate)
-    except InputError:
-        return GateResult(
-            False, "NOT DECIDED", ["This gate compares cost with a baseline: an earlier run of the same cases."], []
-        )
+    except InputError as error:
+        return GateResult(False, "NOT DECIDED", [without_flags(str(error))], [])
 
 
 def brief(runs: Sequence[Noted], month: Budget | None = None) -> tuple[str, list[Part]]:
@@ -63,19 +62,23 @@ def brief(runs: Sequence[Noted], month: Budget | None = None) -> tuple[str, list
     if suite_verdict != result.verdict:
         reasons.append(f"With the suite's own blocking errors, as CI applies them, it is {suite_verdict}.")
     parts: list[Part] = [
+        " · ".join(filter(None, [_named(run), origin(run.made_at, run.commit)])),
         Banner(result.verdict, result.passed),
         Bullets(reasons),
-        f"{run.score} cases passed ({run.breakdown}). {score_range(run)} The run: {_named(run)}.",
+        f"{run.score} cases passed ({run.breakdown}). {score_range(run)}",
         *filter(None, [measures_line(run)]),
     ]
     if baseline:
         parts.append(_change(baseline, run))
-    parts += [Heading("Usefulness and errors"), SideBySide([_counts([own.run for own in runs]), *charts(run)])]
-    if shown := examples(run):
+    parts += [
+        Heading("Usefulness and errors"),
+        SideBySide([_counts([baseline, run] if baseline else [run]), *charts(run)]),
+    ]
+    if shown := examples(run, baseline):
         parts += [Heading("Real answers"), *shown]
     parts += [*_acceptable(run, notes), *_blocking(run, gate), *_review(run, notes)]
-    if lines := _cost(run, month):
-        parts += [Heading("Cost"), Bullets(lines)]
+    if lines := list(filter(None, [latency_line(run, baseline), *_cost(run, month)])):
+        parts += [Heading("Speed and cost"), Bullets(lines)]
     parts += [Heading("What the evidence does not show"), Bullets(_limits(run))]
     if notes.remarks:
         parts += [Heading("Remarks"), notes.remarks]
@@ -90,15 +93,17 @@ def _named(run: Run) -> str:
 def _change(baseline: Run, run: Run) -> Bullets:
     comparison = compare(baseline, run)
     lines = [f"The baseline, {_named(baseline)}, passed {baseline.score}. {comparison.conclusion}"]
-    if comparison.fixed:
-        lines.append(f"Fixed: {some(comparison.fixed)}.")
-    if comparison.broken:
-        lines.append(f"Broken: {some(comparison.broken)}.")
-    return Bullets([*lines, *comparison.warnings])
+    named = [
+        f"{what}: {some(own)}." for what, own in (("Fixed", comparison.fixed), ("Broken", comparison.broken)) if own
+    ]
+    return Bullets(list(filter(None, [*lines, " ".join(named), " ".join(comparison.warnings)])))
 
 
 def _counts(runs: list[Run]) -> Grid:
-    rows = [["Count", *(shorten(run.title, 40) for run in runs)], ["Passed", *(run.score for run in runs)]]
+    names = [
+        shorten(run.name, 20) or own for run, own in zip(runs, ["Baseline", "This run"][-len(runs) :], strict=True)
+    ]
+    rows = [["Count", *names], ["Passed", *(run.score for run in runs)]]
     labels = {"complete": "Answered in full", "handled": "Rightly left open", "failed": "Failed"}
     for name, label in (labels | {name: count_label(name) for name in BLOCKABLE}).items():
         values = [getattr(run.totals, name) for run in runs]
@@ -121,7 +126,7 @@ def _cost(run: Run, month: Budget | None) -> list[str]:
         lines.append(f"Tokens: {amount(cost.tokens_in)} in, {amount(cost.tokens_out)} out.")
     if run.totals.assumed_ms is not None:
         lines.append(f"Assumed time: {amount(run.totals.assumed_ms, 'ms')}, which is arithmetic on counts of work.")
-    return [*lines, NOT_INCLUDED] if lines else []
+    return [*lines[:1], " ".join([*lines[1:], NOT_INCLUDED])] if lines else []
 
 
 def _listing(cases: list[CaseResult], detail: Callable[[CaseResult], str]) -> Bullets:
@@ -170,6 +175,7 @@ def _review(run: Run, notes: Notes) -> list[Part]:
         "Passed in some trials only": run.trials.flipping if run.trials else [],
     }
     lines = [f"{label}: {some(names, _LISTED)}." for label, names in groups.items() if names]
+    lines += filter(None, [tags_line(run)])
     lines.append("Read a sample of the answers that passed: a check sees only what it was told to look for.")
     parts: list[Part] = [Heading("What extra review is needed"), Bullets(lines)]
     if notes.review:
@@ -186,6 +192,7 @@ def _limits(run: Run) -> list[str]:
     limits += [*scope_notes(run), *model_notes(run)]
     unknown = [label.lower() for name, (label, _, _) in MEANINGS.items() if getattr(run.totals, name) is None]
     costs = {"cost": run.cost.variable_cents, "human effort": run.cost.human_s, "tokens": run.cost.tokens_in}
+    unknown += ["latency"] * (not latency_line(run))
     unknown += [name for name, value in costs.items() if value is None]
     if unknown:
         limits.append(f"Not recorded, so unknown and unable to block: {', '.join(unknown)}.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from workflow.presentation.markup import Html, h, with_code
+from workflow.presentation.markup import Html, h, join, with_code
 
 
 class Heading(NamedTuple):
@@ -74,16 +74,20 @@ table { border-collapse: collapse; width: 100%; margin: .5em 0; font-variant-num
 th, td { text-align: left; vertical-align: top; padding: .25em .8em .25em 0;
   border-bottom: 1px solid #e2e6ee; overflow-wrap: break-word }
 tr, .verdict { break-inside: avoid }
-.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(17rem, 1fr)); gap: 0 2rem; align-items: start }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(13rem, 1fr)); gap: 0 1.5rem; align-items: start }
 .verdict { font-size: 1.15rem; font-weight: 700; padding: .5em .8em;
   border: 2px solid #a8261b; border-left-width: 10px; margin: .7em 0 }
 .verdict.passed { border-color: #17663a }
 code { font-size: .92em }
 figure { margin: .5em 0; break-inside: avoid }
 figcaption { font-weight: 700; border-bottom: 1px solid #e2e6ee; padding: .25em 0 }
-.bar { display: grid; grid-template-columns: 7.5em 1fr 5.5em; gap: .6em; align-items: center; overflow-wrap: anywhere }
+.bar { display: grid; grid-template-columns: minmax(0, 7.5em) 1fr 4.6em; gap: .6em; align-items: center;
+  overflow-wrap: anywhere }
 .bar svg { width: 100%; height: .8em; fill: #2f4bc7 }
 .bar .rest { fill: #e2e6ee }
+.chart { width: 100%; font-size: 12px }
+.strip { width: 11em; height: 1em }
+.scroll { overflow-x: auto }
 blockquote { margin: .45em 0; padding-left: .7em; border-left: 3px solid #c9cfda; break-inside: avoid }
 blockquote p { margin: 0 }
 @page { margin: 12mm }
@@ -95,6 +99,11 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]|(?<=^\d)\.|(?<=^\d\d)\
 
 
 def as_html(title: str, parts: list[Part]) -> str:
+    """The document as a page."""
+    return page(title, join(map(part_as_html, parts)))
+
+
+def page(title: str, content: Html) -> str:
     """A page that loads nothing and runs no script."""
     head = h(
         "head",
@@ -104,9 +113,8 @@ def as_html(title: str, parts: list[Part]) -> str:
         h("title", title),
         h("style", Html(_STYLE)),
     )
-    body = h("body", h("main", h("h1", title), map(part_as_html, parts)))
-    page = h("html", head, body, lang="en")
-    return f"<!doctype html>\n{page}\n"
+    body = h("body", h("main", h("h1", title), content))
+    return f"<!doctype html>\n{h('html', head, body, lang='en')}\n"
 
 
 def part_as_html(part: Part) -> Html:

@@ -6,29 +6,44 @@ from workflow.analysis.causes import stage_at_fault
 from workflow.analysis.reports.document import Bar, Chart, Example
 from workflow.assistant.trace import STAGES
 from workflow.presentation.phrases import shorten
+from workflow.runs.breakdowns import cases_by_group
+from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Run
 from workflow.runs.sample_table import answer_in_words
 
-_EXAMPLES = 3
+_EXAMPLES, _GROUPS = 3, 6
 
 
 def charts(run: Run) -> list[Chart]:
+    """The failures by stage, and by group if the cases have any."""
+    failed = {
+        name: (sum(case.outcome == "failed" for case in own), len(own))
+        for name, own in cases_by_group(run.cases).items()
+    }
+    worst = sorted(failed.items(), key=lambda item: (-item[1][0] / item[1][1], -item[1][1]))
+    bars = [
+        Bar(shorten(name, 24), wrong / cases, f"{wrong:,} of {cases:,}") for name, (wrong, cases) in worst[:_GROUPS]
+    ]
+    title = "Failures by group" + (f" (the worst {_GROUPS} of {len(worst):,})" if len(worst) > _GROUPS else "")
+    return [_by_stage(run), *([Chart(title, bars)] if bars else [])]
+
+
+def _by_stage(run: Run) -> Chart:
     """Where the failures come from or, if no stage is known, how the cases came out."""
     stages = Counter(stage_at_fault(run, case) for case in run.cases if case.outcome == "failed")
     totals = run.totals
     if any(stages):
         named = [stage for stage in (*STAGES, "") if stages[stage]]
         bars = [Bar(own.title() or "No stage shown", stages[own] / totals.failed, f"{stages[own]:,}") for own in named]
-        return [Chart("Failures by stage", bars)]
+        return Chart("Failures by stage", bars)
     outcomes = {"Passed": totals.passed, "Failed": totals.failed, "Ungraded": totals.ungraded}
-    return [
-        Chart("Cases", [Bar(name, cases / totals.cases, f"{cases:,}") for name, cases in outcomes.items() if cases])
-    ]
+    return Chart("Cases", [Bar(name, cases / totals.cases, f"{cases:,}") for name, cases in outcomes.items() if cases])
 
 
-def examples(run: Run) -> list[Example]:
-    """The first failure of each stage, and one pass. They are taken in the suite's order, and not picked."""
-    failed = [case for case in run.cases if case.outcome == "failed"]
+def examples(run: Run, baseline: Run | None = None) -> list[Example]:
+    """The first failure of each stage, with what broke before the rest, and one pass. None is picked by its looks."""
+    broken = {new.id for old, new in pair_cases(baseline, run).pairs if old.passed} if baseline else set()
+    failed = sorted((case for case in run.cases if case.outcome == "failed"), key=lambda case: case.id not in broken)
     firsts: dict[str, CaseResult] = {}
     for case in failed:
         firsts.setdefault(stage_at_fault(run, case), case)

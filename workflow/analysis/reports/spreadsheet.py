@@ -5,6 +5,7 @@ from msgspec.structs import astuple
 from workflow.analysis.causes import cause_of, seems_wrong
 from workflow.evaluation.counts import Counts
 from workflow.formats.delimited import write_csv
+from workflow.runs.breakdowns import latency_of, tag_counts, tags_of
 from workflow.runs.run import CaseResult, Run
 
 
@@ -13,6 +14,8 @@ def to_csv(run: Run) -> str:
     others = list({name: None for case in run.cases for name in _other(case)})
     header = ["id", "question", "outcome", "answer", "reason", "blocked", "decided_by", *Counts.__struct_fields__]
     header += ["covered", "supported", "reachable", "stage", "cause"] if run.meaning else []
+    has_times, has_tags = latency_of(run.cases) is not None, bool(tag_counts(run.cases))
+    header += ["latency_ms"] * has_times + ["tag"] * has_tags
     other_header = [f"{name} (input)" if name in header else name for name in others]
     rows: list[list[object]] = [[*header, *other_header]]
     for case in run.cases:
@@ -21,6 +24,8 @@ def to_csv(run: Run) -> str:
         blocked = "; ".join(answer.blocked)
         counts: list[object] = ["unknown" if value is None else value for value in astuple(case.counts)]
         counts += _meaning(run, case) if run.meaning else []
+        time = case.trace.timing.latency_ms if case.trace.timing else None
+        counts += ["unknown" if time is None else time] * has_times + ["; ".join(tags_of(case))] * has_tags
         inputs = [other.get(name, "") for name in others]
         rows.append(
             [case.id, case.question, case.outcome, said, _reason(case), blocked, _deciders(case), *counts, *inputs]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from workflow.analysis.compare import score_range
 from workflow.analysis.confusion import confusion
+from workflow.analysis.reports.breakdown_notes import groups_line, latency_line, tags_line
 from workflow.analysis.reports.caveats import model_notes, scope_notes
 from workflow.analysis.reports.meaning_notes import awaiting_grader, error_notes, estimate_line, measures_line
 from workflow.evaluation.cost import NOT_INCLUDED
@@ -104,6 +105,7 @@ def summary(run: Run) -> Iterator[str]:
     yield from run.holds.values()
     yield score_range(run)
     yield from _meaning_lines(run)
+    yield from filter(None, [groups_line(run), tags_line(run), latency_line(run)])
     yield " · ".join(f"{label} {amount(getattr(totals, name))}" for name, (label, _, _) in MEANINGS.items())
     if trials := run.trials:
         line = f"Trials: pass^{trials.k} {percent(trials.pass_k)}, single attempts {percent(trials.pass_1)}"

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from workflow.analysis.statistics import effective_cases, sign_test, wilson_interval
 from workflow.runs.run import CaseResult
+from workflow.runs.statistics import effective_cases, sign_test, wilson_interval
 
 
 def cluster_of(case: CaseResult) -> Hashable:
