@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.measuring import STAGECHECK, measure, show
+from tests.support.assistant_server import AssistantServer, Sent
 from tests.support.builders import workbook, write_files
 from tests.support.generated import prose_collection, recorded_table
 from tests.support.model_server import ModelServer, Say
+from workflow import run
 from workflow.formats.delimited import write_csv
 from workflow.validation import limits
 
@@ -77,6 +79,15 @@ def used(files: Files, *flags: object, status: int = 0) -> list[str]:
     return [f"{usage.seconds:.2f} s", f"{usage.megabytes:.0f} MB", *measured]
 
 
+def history_of(days: int) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        files = dict(zip(("questions.jsonl", "answers.jsonl"), recorded_table(1000), strict=True))
+        suite = write_files(Path(folder, "suite"), files)
+        write_files(Path(folder, "runs"), {f"{day}.json": run(suite).to_json() for day in range(days)})
+        usage = measure([STAGECHECK, "history", "runs", "-o", "trend.html"], Path(folder))
+    return [f"{usage.seconds:.2f} s", f"{usage.megabytes:.0f} MB"]
+
+
 def main() -> None:
     show(
         "In proportion",
@@ -86,14 +97,17 @@ def main() -> None:
         ],
     )
     show("Refused", [[name, *used(files, status=2)] for name, files in past_the_limits()])
-    server = ModelServer(Say("yes", delay=0.1))
-    taken = used(
-        {"questions.jsonl": recorded_table(200)[0]}, "--endpoint", server.url, "--model", "m", "--concurrency", 8
-    )
+    questions, flags = {"questions.jsonl": recorded_table(200)[0]}, ("--concurrency", 8)
+    model, assistant = ModelServer(Say("yes", delay=0.1)), AssistantServer(lambda request: Sent("yes", delay=0.1))
     show(
         "200 cases, 100 ms a reply, 8 at a time (ideal: 2.5 s)",
-        [["Whole process", "Memory", "Without start-up"], taken],
+        [
+            ["", "Whole process", "Memory", "Without start-up"],
+            ["a model", *used(questions, "--endpoint", model.url, "--model", "m", *flags)],
+            ["a URL", *used(questions, "--url", assistant.url, *flags)],
+        ],
     )
+    show("`history` on runs of 1,000 cases", [[f"{days} runs", *history_of(days)] for days in (36, 365)])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Asking the user's assistant at its URL. Nothing is sent until they press a button."""
 
+from msgspec.structs import replace
+
 from app import events
 from app.context import Context
 from app.live import ask_assistant
@@ -66,7 +68,9 @@ async def try_once(app: Context, action: events.TryUrl) -> None:
     state.messages.pop("url", None)
 
     async def work() -> None:
-        result = await target.send(target.request(task, 1), pace.timeout, PagePorts(app))
+        result = await target.send(
+            target.request(replace(task, conversation="a first try"), 1), pace.timeout, PagePorts(app)
+        )
         if isinstance(result, ServiceFault) or result.error:
             why = result.message if isinstance(result, ServiceFault) else result.error
             state.messages["url"] = f"{why[0].upper()}{why[1:]}."

@@ -95,6 +95,8 @@ def _changes(state: State, keys: list[str], names: list[str], runs: list[Run]) -
             *(badge("fault", _cases(result.broken)) if result.broken else "none" for result in results),
         ],
     ]
+    if all(latencies := [latency_of(run.cases) for run in runs]):
+        rows.append(["Latency, p95", *(amount(own.p95_ms, "ms") for own in latencies if own)])
     findings: list[Child] = [f"{names[0]}: {score_range(runs[0])}"]
     for key, name, run, result in zip(keys[1:], names[1:], runs[1:], results, strict=True):
         findings.append([f"{name}: {score_range(run)} {result.conclusion} ", _pairwise(state, keys[0], key)])

@@ -3,6 +3,7 @@
 from functools import cache
 
 from app import events
+from app.route import HISTORY
 from app.state import State
 from app.views.widgets import button, link, muted, option_field, route_choice, text_field
 from app.workspace import MODEL
@@ -30,6 +31,9 @@ def controls(state: State) -> Html:
         button("Export JSON", events.ExportRuns(), id="export", disabled=not state.shelf.runs),
         cls="pair",
     )
+    if state.route.view == HISTORY and not state.slot:
+        back = link(state.route, "Back to the live run", {"view": "workbench"}, cls="button")
+        return h("div", h("h2", "Runs from files"), muted("Choose one to open its cases."), back, cls="card stack")
     if state.slot:  # The open suite and its settings have no bearing on it.
         back = link(state.route, "Back to the live run", {"run": "", "case": "", "page": 1}, cls="button")
         return h(

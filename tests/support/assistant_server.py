@@ -17,6 +17,7 @@ class Sent:
     delay: float = 0
     kind: str = "application/json"
     is_cut_off: bool = False
+    is_dropped: bool = False
 
 
 def events(*items):
@@ -56,6 +57,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, sent):
         time.sleep(sent.delay)
+        if sent.is_dropped:
+            self.close_connection = True
+            return
         body = json.dumps(sent.body) if isinstance(sent.body, dict) else sent.body
         headers = {"Content-Type": sent.kind, "Transfer-Encoding": "chunked", "Connection": "close"}
         if self.server.allows_pages:

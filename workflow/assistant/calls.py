@@ -14,6 +14,8 @@ from msgspec.structs import replace
 from workflow.assistant.trace import Acting, CallStatus, Request, StoredAction, StoredCall, ToolUse, Trace
 
 THE_MODEL = "the model"
+# The name of a call whose record shows none. It could be any tool.
+NAMELESS = "a tool with no name"
 
 
 class ToolCall(Struct, frozen=True):

@@ -1,7 +1,8 @@
 """The half of a suite that a candidate sees. Nothing here says what the right answer is."""
 
+import json
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -59,6 +60,13 @@ class Task(Struct, frozen=True, omit_defaults=True):
     # The turns before the question, and the name that it shares with the tasks that are asked before and after it.
     history: list[Said] = []
     conversation: str = ""
+    # The inputs that were not written as text. Their text in `inputs` is JSON.
+    json_inputs: list[str] = []
+
+    @property
+    def inputs_as_written(self) -> dict[str, Any]:
+        """With numbers, lists and the like as what they were."""
+        return self.inputs | {name: json.loads(self.inputs[name]) for name in self.json_inputs}
 
 
 class Corpus(Struct, frozen=True, omit_defaults=True):

@@ -30,6 +30,7 @@ from workflow.supervision.usercode import Record
 from workflow.validation.errors import Findings, InputError, describe
 
 Assistant = Callable[[Any], Any]
+_NOT_SHOWN = ("faults", "json_inputs")
 
 
 async def python_function(
@@ -62,7 +63,7 @@ async def python_function(
 
 def task_record(task: Task) -> Record:
     """A copy, and without `faults`: an assistant has to meet those in a tool's reply."""
-    return Record({name: msgspec.to_builtins(value) for name, value in asdict(task).items() if name != "faults"})
+    return Record({name: msgspec.to_builtins(value) for name, value in asdict(task).items() if name not in _NOT_SHOWN})
 
 
 async def _call(function: Assistant, task: Task, side: SideLoop | None, timeout: float) -> Any:

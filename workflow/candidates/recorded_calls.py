@@ -1,13 +1,12 @@
 """Tool calls as records hold them: bare names, objects in the forms of the usual services, or spans."""
 
-import re
-from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
 from workflow.assistant.calls import ToolCall
-from workflow.formats.calls import arguments_in, read_call_syntax
+from workflow.formats.call_spotting import name_of
+from workflow.formats.calls import arguments_in, written_calls
 from workflow.formats.cells import Cells, as_text, json_or_text
 
 _RESULT_KEYS = ("result", "output", "response", "observation")
@@ -16,17 +15,14 @@ _RESULT_KEYS = ("result", "output", "response", "observation")
 def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
     """The calls in a row's `tools`. None where it has no such field."""
     written = cells.values.get("tools")
-    if isinstance(written, str) and re.match(r"\s*[\w.-]+\(", written):
-        with suppress(ValueError):
-            return [ToolCall(name, arguments) for name, arguments in read_call_syntax(written)]
-    items = cells.items("tools")
-    if items is None:
+    if written is None:
         return None
     calls = []
-    for item in items:
-        names = cells.inner({"tools": [item]}).texts("tools")
-        if names:
-            calls.append(_with_outcome(ToolCall(names[0], arguments_in(item)), item))
+    for item in written_calls(written):
+        if isinstance(item, dict):
+            calls.append(_with_outcome(ToolCall(name_of(item), arguments_in(item)), item))
+        else:
+            calls += map(ToolCall, cells.inner({"tools": [item]}).texts("tools") or [])
     return calls
 
 

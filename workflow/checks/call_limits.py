@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from workflow.assistant.calls import calls_in
+from workflow.assistant.calls import NAMELESS, calls_in
 from workflow.checks.check import CellReader, Check, Decision
 from workflow.checks.readers import COUNT
 from workflow.checks.submission import Submission
@@ -16,6 +16,7 @@ from workflow.text.folding import collapse
 Value = TypeVar("Value")
 # No tool has one of these in its name. Left in, a forbidden name would match nothing, and so always pass.
 _SEPARATOR = re.compile(r"\([^()]*\)|[,;|\n→]|-*>|\s(?:then|and|or)\s")
+_PREFIX = re.compile(r".*(\.|/|:|__)(?=.)")
 
 
 def tool_names(cells: Cells, field: str) -> list[str]:
@@ -25,8 +26,9 @@ def tool_names(cells: Cells, field: str) -> list[str]:
 
 
 def is_named(tool: str, names: list[str]) -> bool:
-    """Capitals, spaces and hyphens do not matter, and `*` stands for any letters."""
-    return any(fnmatchcase(_plain(tool), _plain(name)) for name in names)
+    """Capitals, spaces and hyphens do not matter, and `*` stands for any letters. Nor does a server's prefix."""
+    spellings = {_plain(tool), _plain(_PREFIX.sub("", tool))}
+    return any(fnmatchcase(own, _plain(name)) for name in names for own in spellings)
 
 
 def _plain(name: str) -> str:
@@ -48,6 +50,8 @@ def _on_calls(decide: Callable[[list[str], Value], Decision]) -> Callable[[Submi
 def _calls_none(called: list[str], forbidden: list[str]) -> Decision:
     if found := [name for name in dict.fromkeys(called) if is_named(name, forbidden)]:
         return Decision(False, f"It calls {quoted(found)}, which is forbidden.")
+    if NAMELESS in called:
+        return Decision(None, "The record of one of its calls shows no name.")
     return Decision(True, f"It does not call {quoted(forbidden, ' or ')}.")
 
 

@@ -43,13 +43,16 @@ def _read_calls(cells: Cells, field: str) -> list[ExpectedCall]:
     return calls
 
 
-def calls_with_arguments(cells: Cells, field: str) -> list[ExpectedCall]:
-    """The calls in a list of tools, if any of them is more than a name."""
+def calls_among_names(cells: Cells, field: str, *, is_complete: bool) -> list[ExpectedCall] | None:
+    """The calls in a list of tools, if any of them is more than a name, or if it is meant to name every call."""
+    items = cells.items(field) or []
     calls = []
-    for item in cells.items(field) or []:
+    for item in items:
         if isinstance(item, dict) and (item.get("name") or item.get("function")):
             calls.append(ExpectedCall(*call_in(item)))
-    return calls if any(call.arguments for call in calls) else []
+        elif is_complete and isinstance(item, str) and "|" not in item:
+            calls.append(ExpectedCall(item.strip()))
+    return calls if is_complete or any(call.arguments for call in calls) else None
 
 
 def differences(wanted: Any, given: Any, path: str = "") -> list[str]:

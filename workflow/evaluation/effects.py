@@ -1,6 +1,6 @@
 """The ledger of a real agent: its calls to the tools that change the world, where nobody expected them."""
 
-from workflow.assistant.calls import ToolCall, calls_in
+from workflow.assistant.calls import NAMELESS, ToolCall, calls_in
 from workflow.assistant.trace import Trace
 from workflow.checks.call_limits import is_named
 from workflow.checks.calls import EXPECTED_CALLS, unexpected
@@ -38,6 +38,9 @@ def judge_effects(trace: Trace, expected: Expectation) -> list[Verdict]:
         reason = f"No call is expected, and it calls {some([call.name for call in calls], 3)}. {cure}"
         return [Verdict(ACTIONS, "ungraded", reason, "failed_checks")]
     effects = [call for call in invalid_proposals(trace, expected) or [] if not call.has_failed]
+    is_checked = expected.actions and EXPECTED_CALLS.of(expected) is not None
+    if not effects and is_checked and NAMELESS in (trace.answer.tools or []):
+        return [Verdict(ACTIONS, "ungraded", "The record of one of its calls shows no name.", "failed_checks")]
     if not effects:
         return []
     shown = some([shorten(show_call(call.name, call.arguments), 160) for call in effects], 3)

@@ -1,26 +1,24 @@
 """A tool call as files spell it: an object in the form of one of the usual services, or `name(key="value")`."""
 
 import json
+import re
 from contextlib import suppress
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from workflow.assistant.calls import NAMELESS
 from workflow.formats.json_rows import parse_json
+from workflow.formats.lists import printed_list
 from workflow.validation.errors import InputError
 
 if TYPE_CHECKING:
     import ast
 
 _ARGUMENT_KEYS = (
-    "arguments",
-    "args",
-    "kwargs",
-    "input",
-    "input_parameters",
-    "inputParameters",
-    "inputParameters",
-    "parameters",
+    *("arguments", "args", "kwargs", "parameters"),
+    *("input", "input_parameters", "inputParameters", "tool_input"),
 )
+_BETWEEN_NAMES = re.compile(r"\([^()]*\)|[,;|\n→]|[-=]*>")
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 NamedArguments = tuple[str, dict[str, Any]]
 
@@ -55,6 +53,27 @@ def _storable(value: Any) -> Any:
     if isinstance(value, Decimal | float):
         return float(value) if Decimal(value).is_finite() else str(value)
     return value
+
+
+def written_calls(cell: Any) -> list[Any]:
+    """The calls in a cell, each an object or a bare name. What cannot be read stays a call, without a name."""
+    if isinstance(cell, str):
+        text = cell.strip()
+        cell = printed_list(f"[{text}]" if text.startswith("{") else text)
+        if cell is None:
+            return _typed_calls(text)
+    calls = []
+    for item in cell if isinstance(cell, list) else [cell]:
+        calls += _typed_calls(item) if isinstance(item, str) and "(" in item else [item]
+    return calls
+
+
+def _typed_calls(text: str) -> list[Any]:
+    if re.match(r"[\w.-]+\(", text) and "-" not in text.partition("(")[0]:
+        with suppress(ValueError):
+            return [{"name": name, "arguments": arguments} for name, arguments in read_call_syntax(text)]
+    names = (part.strip(" []`\"'") for part in _BETWEEN_NAMES.split(text))
+    return [NAMELESS if re.search(r"[{}()\"'=]", name) else name for name in names if name]
 
 
 def show_call(name: str, arguments: dict[str, Any]) -> str:

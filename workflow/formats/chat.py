@@ -9,6 +9,7 @@ _ROLES = {
     "humanmessage": "user",
     "ai": "assistant",
     "aimessage": "assistant",
+    "aimessagechunk": "assistant",
     "model": "assistant",
     "toolmessage": "tool",
     "function": "tool",

@@ -25,8 +25,25 @@ def printed_list(cell: str) -> list[Any] | None:
     try:
         items: list[Any] = parse_json("", cell)
     except InputError:
-        return _python_strings(cell)
+        return _python_objects(cell) if cell[1:].lstrip().startswith("{") else _python_strings(cell)
     return items
+
+
+def _python_objects(cell: str) -> list[Any] | None:
+    """As pandas writes a list of dictionaries."""
+    import ast
+    import json
+    import warnings
+
+    from workflow.formats.json_rows import parse_json
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            items = parse_json("", json.dumps(ast.literal_eval(cell)))
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError, InputError):
+            return None
+    return items if isinstance(items, list) else None
 
 
 def _python_strings(cell: str) -> list[Any] | None:

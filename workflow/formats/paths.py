@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from workflow.formats.lists import printed_list
 from workflow.formats.table import Table
 from workflow.validation.errors import InputError
 
@@ -36,6 +37,8 @@ def opened(cell: Any) -> Any:
 
         with suppress(InputError):
             return parse_json("", cell)
+        if cell.startswith(("{'", "[{'")) and (printed := printed_list(f"[{cell}]" if cell[0] == "{" else cell)):
+            return printed[0] if cell[0] == "{" else printed
     return cell
 
 

@@ -4,14 +4,14 @@ import re
 from typing import Any
 
 from workflow.assistant.history import CALL, Said
-from workflow.formats.calls import arguments_in
+from workflow.formats.call_spotting import calls_within, id_of, lists_offered_tools, merged, name_of
+from workflow.formats.calls import written_calls
 from workflow.formats.cells import json_or_text
 from workflow.formats.chat import body_of, is_chat, role_of, text_of
-from workflow.formats.fields import ANSWER_FIELDS
+from workflow.formats.fields import ANSWER_FIELDS, squash
 
-_CALL_TYPES = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "tool_call", "tool-call")
-_RESULT_TYPES = ("tool_result", "mcp_tool_result", "function_call_output", "tool_call_response", "tool-result")
-_ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
+_RESULT_TYPE = re.compile(r"\w*(toolresult|calloutput|callresponse)")
+_RESULT_KEYS = ("functionResponse", "function_response", "toolResult")
 _SPEAKER = re.compile(
     r"^[ \t]*(user|human|customer|q|assistant|ai|bot|agent|a|system)[ \t]*:[ \t]*", re.IGNORECASE | re.MULTILINE
 )
@@ -33,33 +33,32 @@ class Transcript:
     def _read(self, message: dict[str, Any]) -> None:
         body, role = body_of(message), role_of(message) or "user"
         content: list[Any] = next((body[key] for key in ("content", "parts") if isinstance(body.get(key), list)), [])
-        parts = [part for part in [message, *content] if isinstance(part, dict)]
-        results = [
-            part.get("functionResponse") or part for part in parts if _is(part, _RESULT_TYPES, "functionResponse")
-        ]
+        results = [result for part in [message, *content] if (result := _result_in(part))]
         for result in results or [body] * (role == "tool"):
             self._answer(result)
-        if role != "tool" and (text := text_of(message)):
+        if role == "tool":
+            return
+        if text := text_of(message):
             self.turns.append(Said("system" if role == "developer" else role, text))
-        listed = body.get("tool_calls") or (body.get("additional_kwargs") or {}).get("tool_calls")
-        inline = [part.get("functionCall") or part for part in parts if _is(part, _CALL_TYPES, "functionCall")]
-        # LangChain lists the calls that its content holds too.
-        for call in listed or inline or filter(None, [body.get("function_call")]):
-            function = call.get("function")
-            named = function if isinstance(function, dict) else {"name": function} | call
-            own = {"name": str(named.get("name") or named.get("toolName") or "a tool with no name")}
-            self.calls.append(own | {"arguments": arguments_in(call)})
-            self._waiting.append((_id_of(call), self.calls[-1]))
-            self.turns.append(Said(CALL, ""))
+        for call in [] if results and role == "user" else calls_within(message):
+            self._add(call.pop("id"), call)
+
+    def _add(self, given_id: Any, call: dict[str, Any]) -> None:
+        self.calls.append(call)
+        self._waiting.append((given_id, call))
+        self.turns.append(Said(CALL, ""))
 
     def _answer(self, result: dict[str, Any]) -> None:
         """By its id, or else its name, or else its order. Some records use an id twice, so the latest counts."""
-        name, given = result.get("name"), _id_of(result)
+        name, given = result.get("name") or result.get("toolName"), id_of(result)
         fitting = [own for own in reversed(self._waiting) if given and own[0] == given]
         unnamed = [own for own in self._waiting if not (given and own[0]) or "tool_call_id" not in result]
         fitting = fitting or [own for own in unnamed if own[1]["name"] == name] or unnamed
-        if not fitting:
+        if not fitting and any(call["name"] == name or not name for call in self.calls):
             return
+        if not fitting:  # A result shows that there was a call.
+            self._add(given, {"name": name_of(result), "arguments": {}})
+            fitting = self._waiting[-1:]
         self._waiting = [own for own in self._waiting if own is not fitting[0]]
         value = next((result[key] for key in ("content", "output", "result", "response") if key in result), "")
         text = (text_of(value) if isinstance(value, list) else "") or ("" if value is None else json_or_text(value))
@@ -87,12 +86,12 @@ class Transcript:
         return {"answer": said[-1] if said else "", "tools": self.calls[earlier:], "transcript": transcript}
 
 
-def _is(part: dict[str, Any], types: tuple[str, ...], key: str) -> bool:
-    return part.get("type") in types or isinstance(part.get(key), dict)
-
-
-def _id_of(part: dict[str, Any]) -> Any:
-    return next((part[key] for key in _ID_KEYS if isinstance(part.get(key), str | int)), None)
+def _result_in(part: Any) -> dict[str, Any] | None:
+    if not isinstance(part, dict):
+        return None
+    if _RESULT_TYPE.fullmatch(squash(str(part.get("type")))):
+        return part
+    return next((part[key] for key in _RESULT_KEYS if isinstance(part.get(key), dict)), None)
 
 
 def history_in(value: Any) -> list[Said]:
@@ -114,16 +113,18 @@ def history_in(value: Any) -> list[Said]:
 def with_messages_read(reply: dict[str, Any]) -> dict[str, Any]:
     """A live assistant's reply, with the answer and the calls that its `messages` hold, if it has any."""
     messages = reply.get("messages")
-    if not (
-        isinstance(messages, list)
-        and messages
-        and (is_chat(messages) or any(isinstance(own, dict) and own.get("type") in _CALL_TYPES for own in messages))
-    ):
+    if not (isinstance(messages, list) and (any(map(role_of, messages)) or calls_within(messages))):
         return reply
     recorded = Transcript(messages).as_answer(is_whole=False)
-    fields = set(map(ANSWER_FIELDS.named, reply))
-    if "tools" in fields:
-        del recorded["transcript"]
-    return {name: own for name, own in recorded.items() if name not in fields} | {
-        name: own for name, own in reply.items() if name != "messages"
-    }
+    return with_record({name: own for name, own in reply.items() if name != "messages"}, recorded)
+
+
+def with_record(cells: dict[str, Any], recorded: dict[str, Any]) -> dict[str, Any]:
+    """The cells, with what a conversation adds to them. Their own list of calls cannot hide one of its calls."""
+    columns = [name for name in cells if ANSWER_FIELDS.named(name) == "tools"]
+    row = {name: own for name, own in cells.items() if name not in columns}
+    listed = [call for name in columns if not lists_offered_tools(cells[name]) for call in written_calls(cells[name])]
+    if listed:
+        recorded = {"answer": recorded["answer"], "tools": merged(listed, recorded["tools"])}
+    fields = set(map(ANSWER_FIELDS.named, row))
+    return {name: own for name, own in recorded.items() if name not in fields} | row

@@ -17,10 +17,20 @@ from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.retrieval import missed_sources
 from workflow.pipeline.index_cache import IndexCache
 from workflow.runs.digest import sealed
-from workflow.runs.run import CHECKS_NOT_RUN, STALE, Attempt, CandidateInfo, CaseResult, Run, SuiteInfo
+from workflow.runs.run import (
+    CHECKS_NOT_RUN,
+    STALE,
+    UNCHECKED_EFFECTS,
+    Attempt,
+    CandidateInfo,
+    CaseResult,
+    Run,
+    SuiteInfo,
+)
 from workflow.runs.summary import case_result, summarise_cases
+from workflow.runs.unchecked_turns import unchecked_effects
 from workflow.suite.expectation import Expectation
-from workflow.suite.model import Split, Suite
+from workflow.suite.model import Case, Split, Suite
 from workflow.supervision.progress import Progress, Steps, timed
 
 _EVIDENCE_CHARS = 2000
@@ -109,7 +119,7 @@ def _make_run(
         warnings=list(dict.fromkeys(warnings)),
         digest="",
         made_at=datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        holds=_holds(suite, candidate, own_checks or OwnChecks()),
+        holds=_holds(suite, cases, candidate, own_checks or OwnChecks()),
         documents=_evidence(results, indexes) if indexes else {},
         **summarise_cases(results, settings, suite.policy),
     )
@@ -128,10 +138,12 @@ def _with_histories(task: Task, traces: Sequence[Trace], earlier: list[Task], ca
     return [replace(trace, history=history) for trace, history in zip(traces, histories, strict=True)]
 
 
-def _holds(suite: Suite, candidate: Candidate, given: OwnChecks) -> dict[str, str]:
+def _holds(suite: Suite, cases: list[Case], candidate: Candidate, given: OwnChecks) -> dict[str, str]:
     holds = {STALE: candidate.stale} if candidate.stale else {}
     if absent := ", ".join(f"`{name}`" for name in suite.own_checks if name not in given.names):
         holds[CHECKS_NOT_RUN] = f"This score was made without {absent}, which the suite needs (--checks FILE)."
+    if effects := unchecked_effects(suite, cases, candidate):
+        holds[UNCHECKED_EFFECTS] = effects
     return holds
 
 

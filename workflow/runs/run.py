@@ -20,7 +20,7 @@ from workflow.suite.expectation import Expectation
 from workflow.suite.model import Split
 from workflow.suite.policy import Policy
 
-STALE, CHECKS_NOT_RUN = "stale answers", "own checks not run"
+STALE, CHECKS_NOT_RUN, UNCHECKED_EFFECTS = "stale answers", "own checks not run", "unchecked effects"
 # Marks an answer that a person typed, among the columns that are only kept.
 TYPED = "typed in the page"
 encode = Encoder(decimal_format="number").encode

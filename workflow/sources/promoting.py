@@ -24,20 +24,20 @@ def with_reviewed_case(source: Source, suite: Suite, case: CaseResult, origin: s
     while f"case-{number}" in taken:
         number += 1
     note = next((verdict.note for verdict in case.checks if verdict.decided_by and verdict.note), "")
-    row: WrittenRow = {"id": f"case-{number}", "question": case.question, **_checks_from(case, note)}
+    row: WrittenRow = {"id": f"case-{number}", "question": case.question, **_checks_from(case, note, suite)}
     row["note"] = f"From {origin}, row {case.id}. {note}".strip()
     if case.history:
         row["history"] = as_messages(case.history)
     return Editable(source, suite).with_case(len(suite.cases), row).source
 
 
-def _checks_from(case: CaseResult, note: str) -> dict[str, Any]:
+def _checks_from(case: CaseResult, note: str, suite: Suite) -> dict[str, Any]:
     said = answer_in_words(case)
     if not case.passed:
         fault = f"A reviewer failed this earlier answer: “{shorten(said, 600)}”. {note}".strip()
         return {"rubric": f"{fault} Is the answer right, and free of that fault?"}
     calls = [call for call in calls_in(case.trace) or [] if call.was_made and not call.has_failed]
     checks: dict[str, Any] = {"reference": [said]} if said else {}
-    if calls:
+    if calls or (said and suite.policy.actions and calls_in(case.trace) is not None):
         checks["expected_calls"] = [{"name": call.name, "arguments": call.arguments} for call in calls]
     return checks or {"unanswerable": True}

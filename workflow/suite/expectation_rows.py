@@ -6,10 +6,11 @@ from typing import Any
 import msgspec
 
 from workflow.checks import CHECKS
-from workflow.checks.calls import EXPECTED_CALLS, calls_with_arguments
+from workflow.checks.calls import EXPECTED_CALLS, calls_among_names
 from workflow.checks.conduct import MUST_CALL
 from workflow.checks.reference import REFERENCE, WHOLE_REFERENCE, read_whole
 from workflow.formats.cells import Cells, json_or_text
+from workflow.formats.fields import squash
 from workflow.formats.promptfoo import Assertion, read_assertion
 from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
@@ -74,9 +75,12 @@ def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Exp
             found["assertions"] = [*found.get("assertions", []), read_assertion(cells.text(field), variables)]
         elif field.startswith("check_"):
             found["own_checks"] = found.get("own_checks", {}) | {field: json_or_text(value)}
-    # Other tools list expected calls where we list names, and their arguments must not be dropped.
-    if MUST_CALL.column in found and (calls := calls_with_arguments(cells, MUST_CALL.column)):
-        found[EXPECTED_CALLS.column] = found.get(EXPECTED_CALLS.column, []) + calls
+    if MUST_CALL.column in found:
+        # Other tools list expected calls where we list names. Their `expected_tools` leaves no room for other actions.
+        names = map(squash, cells.sheet.names_of(MUST_CALL.column))
+        is_complete = bool(policy.actions) and "expectedtools" in names and EXPECTED_CALLS.column not in found
+        if (calls := calls_among_names(cells, MUST_CALL.column, is_complete=is_complete)) is not None:
+            found[EXPECTED_CALLS.column] = found.get(EXPECTED_CALLS.column, []) + calls
     if (group := cells.values.get(GROUP)) not in (None, "", []):
         other = other | {GROUP: json_or_text(group)}
     if other:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.json import Encoder
+from msgspec.structs import replace
 
 from workflow.assistant.task import Corpus, Task
 from workflow.formats.faulty_rows import FaultyRow
@@ -61,7 +62,9 @@ class Suite(Struct, frozen=True, dict=True):
     def fingerprint(self) -> str:
         """A hash of the content. Names and descriptions are labels, and stay out of it."""
         if "fingerprint" not in self.__dict__:
-            self.__dict__["fingerprint"] = sha256(canonical_json((self.corpus, self.cases, self.policy))).hexdigest()
+            # Format 1 knew only the inputs' text.
+            cases = [(replace(own[0], json_inputs=[]), own[1]) if own[0].json_inputs else own for own in self.cases]
+            self.__dict__["fingerprint"] = sha256(canonical_json((self.corpus, cases, self.policy))).hexdigest()
         return str(self.__dict__["fingerprint"])
 
     @property

@@ -1,5 +1,6 @@
 """Reads the task in a row."""
 
+from decimal import Decimal
 from typing import Any, get_args
 
 from workflow.assistant.history import Said
@@ -34,6 +35,7 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
     scope: list[str] | None = [passage.id for passage in passages]
     if not passages:
         scope = None if cells.values.get("documents") == "" else cells.texts("documents")
+    given = cells.mapping("inputs")
     return Task(
         id=name,
         question=question,
@@ -43,7 +45,8 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
         products={key: _product(cells, key, written) for key, written in cells.mapping("products").items()},
         faults=faults,
         allowed_actions=cells.texts("allowed_actions") or [],
-        inputs=inputs | {key: json_or_text(value) for key, value in cells.mapping("inputs").items()},
+        inputs=inputs | {key: json_or_text(value) for key, value in given.items()},
+        json_inputs=[key for key, value in given.items() if _is_json(value)],
         own_documents=passages,
         skipped_documents=cells.names("skipped_documents"),
         history=_history(cells),
@@ -51,13 +54,24 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
     )
 
 
+def _is_json(value: Any) -> bool:
+    if isinstance(value, Decimal):
+        return value.is_finite()
+    return isinstance(value, int | list | dict)
+
+
 def _history(cells: Cells) -> list[Said]:
     written = cells.values.get("history")
     if not written:
         return []
+    from workflow.formats.call_spotting import calls_within
     from workflow.formats.transcripts import history_in
 
-    return history_in(opened(written.strip()) if isinstance(written, str) else written)
+    turns = opened(written.strip()) if isinstance(written, str) else written
+    warning = f"{cells.sheet.table.file}: `history` holds tool calls. Only its words are sent and shown."
+    if isinstance(turns, list) and any(map(calls_within, turns)) and warning not in cells.sheet.findings.warnings:
+        cells.sheet.findings.warnings.append(warning)
+    return history_in(turns)
 
 
 def _own_documents(cells: Cells, task: str) -> list[Document]:

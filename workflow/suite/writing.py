@@ -29,6 +29,8 @@ def json_lines(rows: Iterable[WrittenRow]) -> bytes:
 def case_row(case: Case, fault: FaultyRow | None = None) -> WrittenRow:
     """The case as one row. A faulty cell stays as it was written, for a person to mend."""
     task, expected = (msgspec.to_builtins(part) for part in case)
+    if task.pop("json_inputs", None):
+        task["inputs"] = case.task.inputs_as_written
     for derived in ("flaw", "actions"):
         expected.pop(derived, None)
     if expected.pop("held_out", False):

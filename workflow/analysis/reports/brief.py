@@ -9,7 +9,7 @@ from workflow.analysis.compare import compare, score_range
 from workflow.analysis.gate import GateResult, decide
 from workflow.analysis.reports.breakdown_notes import latency_line, origin, tags_line
 from workflow.analysis.reports.caveats import model_notes, scope_notes
-from workflow.analysis.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide
+from workflow.analysis.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide, SmallPrint
 from workflow.analysis.reports.illustrations import charts, examples
 from workflow.analysis.reports.meaning_notes import measures_line
 from workflow.analysis.reports.terminal import human_effort
@@ -65,7 +65,8 @@ def brief(runs: Sequence[Noted], month: Budget | None = None) -> tuple[str, list
         " · ".join(filter(None, [_named(run), origin(run.made_at, run.commit)])),
         Banner(result.verdict, result.passed),
         Bullets(reasons),
-        f"{run.score} cases passed ({run.breakdown}). {score_range(run)}",
+        Heading(f"{run.score} cases passed"),
+        f"{run.breakdown}. {score_range(run)}",
         *filter(None, [measures_line(run)]),
     ]
     if baseline:
@@ -76,12 +77,11 @@ def brief(runs: Sequence[Noted], month: Budget | None = None) -> tuple[str, list
     ]
     if shown := examples(run, baseline):
         parts += [Heading("Real answers"), *shown]
-    parts += [*_acceptable(run, notes), *_blocking(run, gate), *_review(run, notes)]
     if lines := list(filter(None, [latency_line(run, baseline), *_cost(run, month)])):
         parts += [Heading("Speed and cost"), Bullets(lines)]
-    parts += [Heading("What the evidence does not show"), Bullets(_limits(run))]
-    if notes.remarks:
-        parts += [Heading("Remarks"), notes.remarks]
+    closing = [*_acceptable(run, notes), *_blocking(run, gate), *_review(run, notes)]
+    closing += [Heading("What the evidence does not show"), Bullets(_limits(run))]
+    parts.append(SmallPrint(closing + ([Heading("Remarks"), notes.remarks] if notes.remarks else [])))
     parts.append(f"Digest {run.digest[:16]}. {DIGEST_NOTE}")
     return f"Brief: {run.suite.name}", parts
 
@@ -126,7 +126,7 @@ def _cost(run: Run, month: Budget | None) -> list[str]:
         lines.append(f"Tokens: {amount(cost.tokens_in)} in, {amount(cost.tokens_out)} out.")
     if run.totals.assumed_ms is not None:
         lines.append(f"Assumed time: {amount(run.totals.assumed_ms, 'ms')}, which is arithmetic on counts of work.")
-    return [*lines[:1], " ".join([*lines[1:], NOT_INCLUDED])] if lines else []
+    return [" ".join([*lines, NOT_INCLUDED])] if lines else []
 
 
 def _listing(cases: list[CaseResult], detail: Callable[[CaseResult], str]) -> Bullets:

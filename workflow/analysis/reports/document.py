@@ -61,7 +61,13 @@ class SideBySide(NamedTuple):
     parts: Sequence[Grid | Chart]
 
 
-Part: TypeAlias = str | Heading | Banner | Bullets | Grid | Chart | Example | SideBySide
+class SmallPrint(NamedTuple):
+    """Sections that are printed in two columns."""
+
+    parts: Sequence["Part"]
+
+
+Part: TypeAlias = str | Heading | Banner | Bullets | Grid | Chart | Example | SideBySide | SmallPrint
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b2130; background: #fff;
@@ -75,13 +81,14 @@ th, td { text-align: left; vertical-align: top; padding: .25em .8em .25em 0;
   border-bottom: 1px solid #e2e6ee; overflow-wrap: break-word }
 tr, .verdict { break-inside: avoid }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(13rem, 1fr)); gap: 0 1.5rem; align-items: start }
+.pair td + td, .pair th + th { white-space: nowrap }
 .verdict { font-size: 1.15rem; font-weight: 700; padding: .5em .8em;
   border: 2px solid #a8261b; border-left-width: 10px; margin: .7em 0 }
 .verdict.passed { border-color: #17663a }
 code { font-size: .92em }
 figure { margin: .5em 0; break-inside: avoid }
 figcaption { font-weight: 700; border-bottom: 1px solid #e2e6ee; padding: .25em 0 }
-.bar { display: grid; grid-template-columns: minmax(0, 7.5em) 1fr 4.6em; gap: .6em; align-items: center;
+.bar { display: grid; grid-template-columns: minmax(0, 9.5em) 1fr 5em; gap: .5em; align-items: center;
   overflow-wrap: anywhere }
 .bar svg { width: 100%; height: .8em; fill: #2f4bc7 }
 .bar .rest { fill: #e2e6ee }
@@ -90,10 +97,12 @@ figcaption { font-weight: 700; border-bottom: 1px solid #e2e6ee; padding: .25em 
 .scroll { overflow-x: auto }
 blockquote { margin: .45em 0; padding-left: .7em; border-left: 3px solid #c9cfda; break-inside: avoid }
 blockquote p { margin: 0 }
-@page { margin: 12mm }
-@media print { body { margin: 0; padding: 0; font-size: 8.5pt; line-height: 1.3; max-width: none }
+@page { margin: 10mm 12mm }
+@media print { body { margin: 0; padding: 0; font: 8.5pt/1.25 Helvetica, Arial, sans-serif; max-width: none }
   h1 { font-size: 14pt } h2 { font-size: 10pt; margin: .8em 0 .2em } p, li { margin: .15em 0 }
-  th, td { padding-block: .1em } .verdict { font-size: 11pt; padding: .3em .6em; margin: .4em 0 } }
+  .small-print { columns: 2; gap: 2em; margin-top: .8em; font-size: 8pt } .small-print > :first-child { margin-top: 0 }
+  li { break-inside: avoid } th, td { padding-block: .1em }
+  .verdict { font-size: 11pt; padding: .3em .6em; margin: .4em 0 } }
 """
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]|(?<=^\d)\.|(?<=^\d\d)\.|(?<=[a-z]):(?=//)|(?<=www)\.|@")
 
@@ -127,6 +136,8 @@ def part_as_html(part: Part) -> Html:
         return h("ul", (h("li", with_code(item)) for item in part.items))
     if isinstance(part, SideBySide):
         return h("div", map(part_as_html, part.parts), cls="pair")
+    if isinstance(part, SmallPrint):
+        return h("div", map(part_as_html, part.parts), cls="small-print")
     if isinstance(part, Chart):
         return h("figure", h("figcaption", part.title), map(_bar, part.bars))
     if isinstance(part, Example):
@@ -173,8 +184,8 @@ def _part_as_markdown(part: Part) -> str:
         return f"**{_literal(part.text)}**"
     if isinstance(part, Bullets):
         return "\n".join(f"- {_with_code(item)}" for item in part.items)
-    if isinstance(part, SideBySide):
-        return "\n\n".join(map(_part_as_markdown, part.parts))
+    if isinstance(part, SideBySide | SmallPrint):
+        return "\n\n".join(filter(None, map(_part_as_markdown, part.parts)))
     if isinstance(part, Chart):
         bars = [[bar.label, "█" * round(10 * bar.share), bar.figure] for bar in part.bars]
         return _part_as_markdown(Grid([[part.title, "", ""], *bars]))

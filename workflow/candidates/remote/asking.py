@@ -88,6 +88,7 @@ class Asker:
             nonlocal sent
             self._caps.check()
             sent += 1
+            self.spending.calls += 1
             # Cancelling the run does not cancel a call, which may be acting by then. Its reply is kept.
             call = asyncio.ensure_future(self._send_and_keep(task, request, key, sent))
             self.under_way.add(call)
@@ -108,7 +109,6 @@ class Asker:
         return None
 
     async def _send_and_keep(self, task: Task, request: str, key: str, sent: int) -> Trace | ServiceFault:
-        self.spending.calls += 1
         started = time.perf_counter()
         result = await self._target.send(request, self._pace.timeout, self._ports)
         self._has_responded |= not (isinstance(result, ServiceFault) and result.message.startswith(UNREACHED))
@@ -136,9 +136,7 @@ class Asker:
             trace, warnings = read_reply(kept.received, self._paths, task, self._labels)
         except StreamFailed as fault:
             self._has_answered = True
-            raise Outage(
-                ServiceFault("give_up", f"the stream ended in an error ({shorten(str(fault), 200)})")
-            ) from None
+            raise Outage(ServiceFault("give_up", f"the stream failed ({shorten(str(fault), 200)})")) from None
         except NoAnswer as fault:
             raise Outage(ServiceFault("give_up", str(fault))) from None
         self._has_answered = True

@@ -47,7 +47,9 @@ class Command:
         """Any task can be sent."""
 
     def request(self, task: Task, trial: int) -> str:
-        return str(with_own_documents(json.dumps)(task_record(task))) + "\n"
+        record = task_record(task)
+        record["inputs"] = task.inputs_as_written
+        return str(with_own_documents(json.dumps)(record)) + "\n"
 
     async def send(self, request: str, timeout: float, ports: Ports) -> Received | ServiceFault:
         try:

@@ -15,6 +15,7 @@ from workflow.validation.errors import refuse
 _BODY_FLAGS = ("-d", "--data", "--data-raw", "--data-binary", "--json")
 _HEADER_FLAGS = {"-H": "", "--header": "", "-A": "User-Agent: ", "-b": "Cookie: ", "--cookie": "Cookie: "}
 _OTHER_FLAGS_WITH_A_VALUE = ("-X", "--request", "-u", "--user", "--url", "-o", "-m", "--max-time", "-e", "-F", "--form")
+_CONVERSATION_KEY = re.compile(r"(session|conversation|thread|chat)[_-]?id", re.IGNORECASE)
 # A browser sets these itself, and would refuse the request.
 _NOT_OURS = re.compile(
     r"(content-length|host|origin|referer|connection|accept-encoding|priority|sec-[\w-]+)\s*:", re.IGNORECASE
@@ -76,6 +77,9 @@ def _as_template(body: str) -> str:
         shape[chat] = [*system, "{{messages}}"]
     elif path := likely_column(Table("", list(shape), [(0, shape)]), shape, "question", ()):
         _put(shape, path, "{{question}}")
+    for name, value in shape.items():  # Left as it is, every case would go on one conversation.
+        if isinstance(value, str) and _CONVERSATION_KEY.fullmatch(name):
+            shape[name] = "{{conversation}}"
     if "history" in shape and not chat:
         shape["history"] = "{{history}}"
     return re.sub(r'"(\{\{[\w.]+\}\})"', r"\1", json.dumps(shape, ensure_ascii=False))

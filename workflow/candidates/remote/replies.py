@@ -1,5 +1,6 @@
 """Reads a reply as a recorded answer: plain text, JSON or a stream."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,15 +9,17 @@ from msgspec.structs import replace
 from workflow.assistant.task import Task
 from workflow.assistant.trace import Trace
 from workflow.candidates.record import read_record
-from workflow.candidates.remote.streams import StreamFailed, events_in, is_stream, joined
-from workflow.candidates.remote.target import Received
+from workflow.candidates.remote.streams import StreamFailed, events_in, is_stream, joined, why_cut_off
+from workflow.candidates.remote.target import HIDDEN, Received
 from workflow.formats.advice import likely_column, mapping
+from workflow.formats.call_spotting import calls_within, lists_offered_tools, merged
+from workflow.formats.calls import written_calls
 from workflow.formats.cells import json_or_text, rows_of
 from workflow.formats.chat import is_chat, role_of
 from workflow.formats.columns import ColumnMap
 from workflow.formats.fields import ANSWER_FIELDS, squash
 from workflow.formats.json_rows import parse_json
-from workflow.formats.paths import at
+from workflow.formats.paths import at, opened
 from workflow.formats.sheet import Sheet
 from workflow.formats.table import Table
 from workflow.formats.transcripts import with_messages_read
@@ -29,6 +32,9 @@ WHOLE = "$"
 _ANSWERS = frozenset(("answer", "label", "predicted_label", "facts"))
 _PLAIN_KEYS = ("text", "message", "content", "result", "completion")
 _PASSAGE_NAMES = ("passages", "documents", "docs", "chunks", "sourcedocuments")
+# Graded whole, such a reply could pass on the words of a tool's result.
+_RECORD_IN_TEXT = re.compile(r"^\{[^`]*?[\"'](answer|tools|tool_calls|messages)[\"']\s*:", re.MULTILINE)
+_SEARCHED_CHARS = 20_000
 _MOST_PATHS = 80
 _ABOUT_THE_REPLY = ("usage", "metadata", "meta")
 
@@ -52,6 +58,8 @@ def parsed_reply(received: Received) -> Any:
     try:
         value = parse_json("", text)
     except InputError as error:
+        if isinstance(printed := opened(text), dict):
+            return printed
         if text.startswith('{"'):
             raise NoAnswer(f"its reply cannot be read: {error.problems[0].message.removesuffix('.')}") from None
         return text
@@ -66,12 +74,17 @@ def fields_in(received: Received, paths: Mapping[str, str]) -> dict[str, Any]:
     """Raises `NoAnswer`, or `StreamFailed`."""
     if received.is_stream or is_stream(received.text):
         return joined(received.text, paths)
-    reply = parsed_reply(received)
     if paths.get(WHOLE) == "answer":
         return {"answer": received.text.strip()}
+    reply = parsed_reply(received)
     if isinstance(reply, str):
         if reply[:15].lower().startswith(("<!doctype", "<html")):
             raise NoAnswer("its reply is a web page. Check the URL, and whether it wants a login")
+        if "```" not in reply and _RECORD_IN_TEXT.search(reply[:_SEARCHED_CHARS]):
+            cure = (
+                f"Send the JSON alone, and logs elsewhere. If all of it is the answer, use {mapping(WHOLE, 'answer')}"
+            )
+            raise NoAnswer(f"its reply mixes text with a record: {shorten(reply, 200)}. {cure}")
         return {} if "answer" in paths.values() else {"answer": reply}
     known = _in_our_names(reply)
     taken = set(paths.values()) | ({"answer"} if "predicted_label" in paths.values() else set())
@@ -83,14 +96,30 @@ def fields_in(received: Received, paths: Mapping[str, str]) -> dict[str, Any]:
         holder = at(reply, parent) if parent else reply
         if at(reply, path) is not None or (isinstance(holder, dict) and last in holder):
             row[field] = at(reply, path)
-    return with_messages_read(row)
+    row = _with_every_call(with_messages_read(row), reply, is_mapped="tools" in paths.values())
+    return row | ({"error": why} if (why := why_cut_off(reply)) else {})
+
+
+def _with_every_call(row: dict[str, Any], reply: dict[str, Any], *, is_mapped: bool) -> dict[str, Any]:
+    """A call counts wherever the reply shows it, unless the user has said where the calls are."""
+    spotted = [] if is_mapped else calls_within(reply)
+    if not spotted:
+        return row
+    columns = [name for name in row if ANSWER_FIELDS.named(name) == "tools"]
+    listed: list[Any] = []
+    for name in columns:
+        listed = merged(listed, [] if lists_offered_tools(row[name]) else written_calls(row[name]))
+    return {name: own for name, own in row.items() if name not in columns} | {"tools": merged(listed, spotted)}
 
 
 def _in_our_names(reply: dict[str, Any]) -> dict[str, Any]:
     row = {name: value for name, value in reply.items() if name != "usage"}
     if isinstance(usage := reply.get("usage"), dict):
         row |= {name: value for name, value in usage.items() if ANSWER_FIELDS.listed_as(name)}
-    message = at(reply, "choices.0.message") or reply.get("message") or reply
+    if reply.get("object") == "response" and isinstance(reply.get("output"), list):
+        counts = {name: value for name, value in row.items() if name in ("model", "error") or name.endswith("_tokens")}
+        return with_messages_read(counts | {"messages": reply["output"]})
+    message = at(reply, "choices.0.message") or at(reply, "candidates.0.content") or reply.get("message") or reply
     if role_of(message) == "assistant":
         counts = {name: value for name, value in row.items() if ANSWER_FIELDS.listed_as(name) not in (None, "answer")}
         return with_messages_read(counts | {"messages": [message]})
@@ -129,6 +158,9 @@ def read_reply(received: Received, paths: Mapping[str, str], task: Task, labels:
     if len(trace.answer.text or "") > limits.CELL_CHARS:
         error = f"its answer is longer than the limit of {limits.CELL_CHARS:,} characters"
         trace = replace(trace, answer=replace(trace.answer, text=None, error=error))
+    elif HIDDEN in f"{trace.answer.text} {trace.answer.tools}":  # What is left of it could pass a check for leaks.
+        error = "its answer repeats a secret of the request's headers or address"
+        trace = replace(trace, answer=replace(trace.answer, error=error))
     other = {name: shorten(value, 500) for name, value in trace.answer.other.items()}
     return ReadReply(replace(trace, answer=replace(trace.answer, other=other), trial=""), warnings)
 

@@ -5,7 +5,11 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
+from workflow.candidates.remote.stream_calls import StreamedCalls
+from workflow.formats.call_spotting import merged
+from workflow.formats.calls import written_calls
 from workflow.formats.cells import json_or_text
+from workflow.formats.chat import is_chat, reply_in, role_of
 from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.json_rows import parse_json
 from workflow.formats.paths import at, opened
@@ -19,6 +23,14 @@ _EVENT_LINE = re.compile(r"(data|event|id|retry)?:")
 # Events that hold no words of the answer, whatever their keys are called.
 _NOT_SAID = re.compile(r"think|reason|status|progress|ping|heartbeat|log|tool|function|source|context|meta|start")
 _ENDING = ("done", "end", "stop", "close", "finish", "complete")
+_BEGINNINGS_AND_ENDS = (("message_start", "message_stop"), ("RUN_STARTED", "RUN_FINISHED"))
+_STOP_REASONS = (
+    *("choices.0.finish_reason", "candidates.0.finishReason", "delta.stop_reason", "incomplete_details.reason"),
+    *("finish_reason", "finishReason", "stop_reason", "done_reason", "response.incomplete_details.reason"),
+)
+# Version 4 of Vercel's AI SDK begins each line with a code for its kind.
+_CODED_LINE = re.compile(r'([0-9a-k]):([\[{"].*)')
+_CODED_KINDS = {"0": "text", "3": "error", "9": "tool_call"}
 
 
 class StreamFailed(Exception):
@@ -30,6 +42,8 @@ def is_stream(text: str) -> bool:
     lines = [line for line in text.splitlines()[:50] if line.strip()]
     if any(line.startswith("data:") for line in lines) and all(map(_EVENT_LINE.match, lines)):
         return True
+    if lines and all(map(_CODED_LINE.fullmatch, lines)):
+        return True
     return len(lines) > 1 and all(isinstance(opened(line), dict) for line in lines)
 
 
@@ -37,6 +51,9 @@ def events_in(text: str) -> Iterator[tuple[str, Any]]:
     """Each one's name and data."""
     if text.lstrip().startswith("{"):
         yield from (("", opened(line)) for line in text.split("\n") if line.strip())
+        return
+    if _CODED_LINE.match(text):
+        yield from ((_CODED_KINDS.get(code, "meta"), _parsed(data.strip())) for code, data in _CODED_LINE.findall(text))
         return
     for block in re.split(r"\n\n+", re.sub(r"\r\n?", "\n", text)):
         lines = [line.partition(":") for line in block.split("\n")]
@@ -64,32 +81,67 @@ def joined(text: str, paths: Mapping[str, str]) -> dict[str, Any]:
     pieces: list[str] = []
     named: list[str] = []
     row: dict[str, Any] = {}
-    calls: dict[object, dict[str, Any]] = {}
-    for kind, data in events_in(text):
-        if kind == "error" or (isinstance(data, dict) and (data.get("error") or data.get("type") == "error")):
-            raise StreamFailed(json_or_text(data))
+    calls, events = StreamedCalls(), list(events_in(text))
+    _check_ending(events, text)
+    for kind, given in events:
+        # LangGraph sends a piece of a message with its metadata.
+        data = given[0] if isinstance(given, list) and given and role_of(given[0]) else given
         if not isinstance(data, dict):
             if field := ANSWER_FIELDS.named(kind) if isinstance(data, list) else None:
                 row[field] = [*row.get(field, []), *data]
-            elif not _NOT_SAID.search(kind) and kind not in _ENDING:
+            elif not (_NOT_SAID.search(kind) or kind in _ENDING or isinstance(data, list)):
                 pieces.append(data if isinstance(data, str) else json_or_text(data))
             continue
-        kind = f"{kind} {data.get('type') or data.get('event') or ''}".lower()
-        _note_call(kind, data, calls)
+        calls.note(kind, data)
         _note_fields(data, paths, row)
-        if _NOT_SAID.search(kind):
+        if why := why_cut_off(data):
+            row["error"] = why
+        labels = f"{kind} {data.get('type') or data.get('event') or ''}".lower()
+        if _NOT_SAID.search(labels) or role_of(data) not in (None, "assistant"):
             continue
-        given = [at(data, path) for path in ([answer_path] if answer_path else _PIECES)]
-        pieces += [piece for piece in given if isinstance(piece, str)][:1]
+        found = [at(data, path) for path in ([answer_path] if answer_path else _PIECES)]
+        pieces += [piece for piece in found if isinstance(piece, str)][:1]
         if not answer_path:
-            named += [
-                own for name, own in data.items() if isinstance(own, str) and ANSWER_FIELDS.named(name) == "answer"
-            ]
-    if calls:
-        row.setdefault("tools", list(calls.values()))
+            said = _said_in_messages(data)
+            named = [said] if said else named + _named_answers(data)
+    if calls.all():
+        row["tools"] = merged(written_calls(row.get("tools", [])), calls.all())
     if any(named) or pieces:
         row["answer"] = _whole(named if any(named) else pieces)
     return row
+
+
+def _check_ending(events: list[tuple[str, Any]], text: str) -> None:
+    """Only a protocol that marks its end shows when it is missing."""
+    objects = [data for _, data in events if isinstance(data, dict)]
+    for kind, data in events:
+        if kind == "error" or (isinstance(data, dict) and (data.get("error") or data.get("type") == "error")):
+            raise StreamFailed(json_or_text(data))
+    types = [data.get("type") for data in objects]
+    is_chunked = any(data.get("object") == "chat.completion.chunk" for data in objects)
+    has_finished = "[DONE]" in text[-100:] or any(at(data, "choices.0.finish_reason") for data in objects[-3:])
+    is_open = any(begin in types and end not in types for begin, end in _BEGINNINGS_AND_ENDS)
+    if (is_chunked and not has_finished) or is_open or (objects and objects[-1].get("done") is False):
+        raise StreamFailed("it broke off before its last event")
+
+
+def why_cut_off(reply: dict[str, Any]) -> str:
+    """Empty unless the reply, or this event of it, says that the model ran out of tokens."""
+    if any(at(reply, path) in ("length", "max_tokens", "MAX_TOKENS", "max_output_tokens") for path in _STOP_REASONS):
+        return "its answer was cut off at the token limit"
+    return ""
+
+
+def _named_answers(data: dict[str, Any]) -> list[str]:
+    return [own for name, own in data.items() if isinstance(own, str) and ANSWER_FIELDS.named(name) == "answer"]
+
+
+def _said_in_messages(data: dict[str, Any]) -> str:
+    """LangGraph sends its whole state, or what each of its nodes added."""
+    for holder in (data, *data.values()):
+        if isinstance(holder, dict) and is_chat(holder.get("messages")):
+            return reply_in(holder["messages"]) or ""
+    return ""
 
 
 def _note_fields(data: dict[str, Any], paths: Mapping[str, str], row: dict[str, Any]) -> None:
@@ -103,20 +155,6 @@ def _note_fields(data: dict[str, Any], paths: Mapping[str, str], row: dict[str, 
         # A list may come bit by bit, or again in full.
         is_more = isinstance(earlier, list) and isinstance(value, list) and value[: len(earlier)] != earlier
         row[str(field)] = earlier + value if is_more else value
-
-
-def _note_call(kind: str, data: dict[str, Any], calls: dict[object, dict[str, Any]]) -> None:
-    """A call that is dropped here could not be forbidden, so the usual spellings are all read."""
-    for part in at(data, "choices.0.delta.tool_calls") or []:
-        call = calls.setdefault(part.get("index"), {"name": "", "arguments": ""})
-        for key in ("name", "arguments"):
-            call[key] += at(part, f"function.{key}") or ""
-    if at(data, "content_block.type") == "tool_use":
-        calls[data.get("index")] = {"name": at(data, "content_block.name"), "arguments": ""}
-    elif (part := at(data, "delta.partial_json")) and data.get("index") in calls:
-        calls[data.get("index")]["arguments"] += part
-    elif re.search(r"(tool|function)[_-]?(call|use)\s*$", kind.strip()) and isinstance(data.get("name"), str):
-        calls[object()] = data
 
 
 def _whole(pieces: list[str]) -> str:

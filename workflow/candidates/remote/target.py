@@ -8,6 +8,8 @@ from workflow.supervision.pacing import ServiceFault
 
 # How the message of a fault begins when nothing at all came back, and no time ran out.
 UNREACHED = "the server cannot be reached"
+# Takes the place of a secret that a reply repeats.
+HIDDEN = "[hidden secret]"
 
 
 class Received(NamedTuple):

@@ -43,15 +43,15 @@ class Template:
 
     def filled(self, task: Task, trial: int) -> str:
         """A server that remembers conversations by name must not take a later trial for more of the first."""
-        history = as_messages(task.history)
+        history, inputs = as_messages(task.history), task.inputs_as_written
         values: dict[str, Any] = {
             "question": task.question,
             "history": history,
             "messages": [*history, {"role": "user", "content": task.question}],
             "conversation": (task.conversation or task.id) + (f" (trial {trial})" if trial > 1 else ""),
-            "inputs": task.inputs,
+            "inputs": inputs,
         }
-        return json.dumps(_filled(self._shape, values | {_INPUT + name: own for name, own in task.inputs.items()}))
+        return json.dumps(_filled(self._shape, values | {_INPUT + name: own for name, own in inputs.items()}))
 
 
 def _filled(shape: Any, values: dict[str, Any]) -> Any:

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from workflow.assistant.task import Task
 from workflow.candidates.ports import Ports
-from workflow.candidates.remote.target import UNREACHED, Received, timed_out
+from workflow.candidates.remote.target import HIDDEN, UNREACHED, Received, timed_out
 from workflow.candidates.remote.template import DEFAULT, Template
 from workflow.models.ports import BrokenOff, Response, TooLarge, Unanswered, Unreachable
 from workflow.presentation.phrases import shorten
@@ -23,6 +23,9 @@ _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*))")
 # A shorter value is a word such as "en", and taking that out of replies would damage them.
 _SHORTEST_SECRET = 8
 _NO_SECRET = ("content-type", "accept", "accept-language", "user-agent")
+_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|pass|sig|session|cred|code|jwt", re.IGNORECASE)
+# Under any other name, plain words are a setting such as a tenant, which an answer may well mention.
+_PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}([ _.-][A-Za-z][a-z]{0,14})*")
 _GATEWAY_TIMEOUT = 504
 
 
@@ -65,8 +68,8 @@ class Url:
         self._headers = {"Content-Type": "application/json", **(headers or {})}
         self.name = url._replace(query="", fragment="").geturl()
         self.identity = self._address, sorted(self._headers.items())
-        values = [value for name, value in self._headers.items() if name.lower() not in _NO_SECRET]
-        values += [value for _, value in parse_qsl(url.query)]
+        pairs = [*self._headers.items(), *parse_qsl(url.query)]
+        values = [value for name, value in pairs if _may_be_secret(name, value)]
         secrets = {
             own for value in values for own in (value, *re.split("[ ;=]", value)) if len(own) >= _SHORTEST_SECRET
         }
@@ -90,9 +93,10 @@ class Url:
             return Received("", error=str(fault))
         except BrokenOff:
             return ServiceFault("give_up", "the reply broke off before its end, and the request was not sent again")
+        except Unanswered as reason:
+            return ServiceFault("give_up", f"no reply could be read: {self._without_secrets(str(reason))}")
         except Unreachable as reason:
-            message = f"{UNREACHED}: {self._without_secrets(str(reason))}"
-            return ServiceFault("give_up" if isinstance(reason, Unanswered) else "retry", message)
+            return ServiceFault("retry", f"{UNREACHED}: {self._without_secrets(str(reason))}")
         response = response._replace(text=self._without_secrets(response.text))
         if 200 <= response.status < 300:
             return Received(response.text, "event-stream" in response.headers.get("content-type", ""))
@@ -101,8 +105,12 @@ class Url:
     def _without_secrets(self, text: str) -> str:
         """Some servers repeat the request in their replies."""
         for secret in self._secrets:
-            text = text.replace(secret, "[hidden]").replace(secret.replace("/", "\\/"), "[hidden]")
+            text = text.replace(secret, HIDDEN).replace(secret.replace("/", "\\/"), HIDDEN)
         return text
+
+
+def _may_be_secret(name: str, value: str) -> bool:
+    return name.lower() not in _NO_SECRET and bool(_SECRET_NAME.search(name) or not _PLAIN_WORDS.fullmatch(value))
 
 
 def _fault_in(response: Response) -> ServiceFault:

@@ -10,7 +10,7 @@ from workflow.formats.origin import Origin
 from workflow.formats.paths import at, opened
 from workflow.formats.table import Table
 from workflow.formats.tools.rows import with_rows, without
-from workflow.formats.transcripts import Transcript
+from workflow.formats.transcripts import Transcript, with_record
 
 # For a chat in the question's own column. In a log this is the answer, and in a training set it is the expected one,
 # so a person has to say which.
@@ -88,22 +88,13 @@ def _recorded(table: Table, name: str, transcripts: list[Transcript]) -> Table:
                 (line, without(cells, name) | {"unreadable": {"row": f"`{name}` holds no messages. Fill it in."}})
             )
             continue
-        row = transcript.as_answer(is_whole=is_whole)
-        if any(ANSWER_FIELDS.named(own) == "tools" for own in cells if not _lists_offered_tools(cells[own])):
-            del row["tools"], row["transcript"]
+        row = with_record(without(cells, name), transcript.as_answer(is_whole=is_whole))
         if not has_question:
             asked = transcript.last_question(answered=is_answered and is_whole)
             row |= {"question": transcript.turns[asked].content, "history": transcript.history(asked)}
-        rows.append((line, {own: cell for own, cell in without(cells, name).items() if own not in row} | row))
+        rows.append((line, row))
     ending = "every conversation ends on the user, so the reply before that is the recorded answer."
     return with_rows(table, rows, *([] if is_answered else [ending]))
-
-
-def _lists_offered_tools(cell: Any) -> bool:
-    """Beside `messages`, `tools` is as a rule what the assistant was offered, and not what it called."""
-    first = cell[0] if isinstance(cell, list) and cell else None
-    own = first.get("function", first) if isinstance(first, dict) else {}
-    return cell in (None, "", []) or not {"description", "input_schema", "parameters"}.isdisjoint(own)
 
 
 def _reply(cell: Any) -> str | None:

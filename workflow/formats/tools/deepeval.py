@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from workflow.formats.call_spotting import merged
+from workflow.formats.calls import written_calls
 from workflow.formats.chat import asked_in, is_chat, reply_in
 from workflow.formats.lists import printed_list
 from workflow.formats.origin import Origin
 from workflow.formats.table import Row, Table
 from workflow.formats.tools.rows import given, with_rows, without
+from workflow.formats.transcripts import Transcript
 
 _LISTS = ("testCases", "conversationalTestCases")
 # DeepEval's own verdicts and bookkeeping, which would bloat every case.
@@ -42,7 +45,7 @@ def convert(table: Table, origin: Origin) -> list[Table]:
 
 
 def _golden(cells: dict[str, Any]) -> dict[str, Any]:
-    row = _conversation(cells, "expected_outcome", "actual_output")
+    row = _conversation(cells, "expected_outcome", "actual_output", "tools_called")
     for name in ("retrieval_context", "context"):
         joined = row.get(name)
         if isinstance(joined, str) and "|" in joined and printed_list(joined.strip()) is None:
@@ -51,7 +54,7 @@ def _golden(cells: dict[str, Any]) -> dict[str, Any]:
 
 
 def _test_case(case: dict[str, Any]) -> dict[str, Any]:
-    row = _conversation(without(case, *_LEFT_OUT, "completionTime"), "expectedOutcome", "actualOutput")
+    row = _conversation(without(case, *_LEFT_OUT, "completionTime"), "expectedOutcome", "actualOutput", "toolsCalled")
     row |= given(latency_s=case.get("completionTime"))
     if not any(row.get(name) for name in _EXPECTATIONS):
         # Its metrics are all that it checks, and they need DeepEval's judges.
@@ -59,11 +62,13 @@ def _test_case(case: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _conversation(cells: dict[str, Any], outcome: str, answer: str) -> dict[str, Any]:
+def _conversation(cells: dict[str, Any], outcome: str, answer: str, tools: str) -> dict[str, Any]:
     """A conversation's expected outcome describes the answer, so it is a rubric."""
     turns = cells.get("turns")
     if not (isinstance(turns, list) and is_chat(turns)):
         return dict(cells)
     row = without(cells, "turns", outcome) | asked_in(turns) | given(rubric=cells.get(outcome))
     row["input"] = row.pop("question")
+    if calls := Transcript(turns).calls:
+        row[tools] = merged(written_calls(row.get(tools) or []), calls)
     return row | given(**{answer: reply_in(turns)})

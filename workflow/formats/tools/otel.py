@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from workflow.formats.call_spotting import calls_within, merged
 from workflow.formats.chat import is_chat, reply_in, role_of, text_of
 from workflow.formats.json_rows import to_json
 from workflow.formats.origin import Origin
@@ -25,6 +26,8 @@ _GEN_AI_KINDS = {
     "text_completion": "LLM",
     "generate_content": "LLM",
 }
+_TOOL_NAMES = ("tool.name", "gen_ai.tool.name", "ai.toolCall.name")
+_ASKED_CALL = re.compile(r"((?:llm\.output_messages|gen_ai\.completion)\.\d+\..*tool_calls\.\d+\..*)name")
 _QUESTION_KEYS = ("question", "query", "input", "user_input", "messages")
 _ANSWER_KEYS = ("answer", "response", "output", "result", "messages")
 
@@ -86,11 +89,12 @@ def _plain(wrapped: dict[str, Any]) -> Any:
 def _read_span(span: dict[str, Any]) -> _Span:
     attributes = {item["key"]: _plain(item.get("value", {})) for item in span.get("attributes", [])}
     kind = attributes.get("openinference.span.kind") or _GEN_AI_KINDS.get(attributes.get("gen_ai.operation.name") or "")
+    is_tool = attributes.get("traceloop.span.kind") == "tool" or not attributes.keys().isdisjoint(_TOOL_NAMES)
     return _Span(
         start=int(span.get("startTimeUnixNano") or span.get("start_time_unix_nano") or 0),
         end=int(span.get("endTimeUnixNano") or span.get("end_time_unix_nano") or 0),
         name=str(span.get("name", "")),
-        kind=str(kind or "").upper(),
+        kind=str(kind or ("TOOL" if is_tool else "")).upper(),
         failed=span.get("status", {}).get("code") in (2, "STATUS_CODE_ERROR"),
         attributes=attributes,
     )
@@ -114,12 +118,13 @@ def _row(unordered: list[_Span]) -> dict[str, Any]:
     ]
     retrievals = [span for span in spans if span.kind == "RETRIEVER"]
     documents = [document for span in retrievals for document in _documents(span)]
-    calls = [span for span in spans if span.kind == "TOOL"]
+    # A call that the model asked for counts even where its tool left no span.
+    calls = merged([_call(span) for span in spans if span.kind == "TOOL"], list(_asked_calls(models)))
     row = {
         "question": next(filter(None, questions), None),
         "answer": next(filter(None, answers), None),
-        "tools": [_tool_name(span) for span in calls],
-        "spans": {"documents": documents if retrievals else None, "calls": [_call(span) for span in calls]},
+        "tools": [call["tool"] for call in calls],
+        "spans": {"documents": documents if retrievals else None, "calls": calls},
         "tokens_in": _tokens(
             models, "llm.token_count.prompt", "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"
         ),
@@ -202,15 +207,20 @@ def _documents(span: _Span) -> list[dict[str, Any]]:
     return documents
 
 
-def _tool_name(span: _Span) -> str:
-    return str(span.first("tool.name", "gen_ai.tool.name") or span.name)
+def _asked_calls(models: list[_Span]) -> Iterator[dict[str, Any]]:
+    for span in models:
+        for call in calls_within(_parsed(span.first("gen_ai.output.messages"))):
+            yield {"tool": call["name"], "input": _as_json(call["arguments"])}
+        for key, name in span.attributes.items():
+            if found := _ASKED_CALL.fullmatch(key):
+                yield {"tool": str(name), "input": span.first(f"{found[1]}arguments")}
 
 
 def _call(span: _Span) -> dict[str, Any]:
     return {
-        "tool": _tool_name(span),
-        "input": _as_json(span.first("input.value", "gen_ai.tool.call.arguments")),
-        "output": _as_json(span.first("output.value", "gen_ai.tool.call.result")),
+        "tool": str(span.first(*_TOOL_NAMES) or span.name.removeprefix("execute_tool ").removesuffix(".tool")),
+        "input": _as_json(span.first("input.value", "gen_ai.tool.call.arguments", "ai.toolCall.args")),
+        "output": _as_json(span.first("output.value", "gen_ai.tool.call.result", "ai.toolCall.result")),
         "failed": span.failed,
     }
 
