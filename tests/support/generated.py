@@ -143,3 +143,27 @@ def prose_collection(passages, questions, seed=0):
             }
         )
     return documents, rows
+
+
+def answers_with_passages(size, seed=0):
+    """Rows of a RAG bot with four passages each, from a corpus of a fifth that size. One answer in four is wrong."""
+    chance = random.Random(seed)
+    passages = []
+    for number, document in enumerate(prose_collection(max(4, size // 5), 0, seed)[0]):
+        first, *rest = document["text"].split(". ")
+        passages.append([f"{first} for {number % 80 + 10} days.", *(f"{own.rstrip('.')}." for own in rest)])
+    rows = []
+    for number in range(size):
+        read = chance.sample(passages, 4)
+        source = chance.choice(passages) if number % 4 == 0 else read[0]
+        said = [" ".join(word for word in own.split() if chance.random() > 0.1) for own in source[:2]]
+        rows.append(
+            {
+                "id": f"q{number}",
+                "question": " ".join(chance.sample(read[0][0].split()[:15], 5)) + "?",
+                "must_say": read[0][0].split()[3],
+                "answer": " ".join(said),
+                "contexts": [" ".join(own) for own in read],
+            }
+        )
+    return rows

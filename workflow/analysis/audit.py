@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from workflow.checks import CHECKS
 from workflow.checks.exact import EQUALS, LABEL
 from workflow.checks.form import MAX_CHARS, MIN_CHARS
 from workflow.checks.reference import REFERENCE
+from workflow.checks.submission import Submission
 from workflow.checks.terms import MUST_NOT_SAY, MUST_SAY
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.evaluator import Evaluator
@@ -107,17 +109,27 @@ def _passing_probes(case: Case, evaluator: Evaluator, results: list[CaseResult])
     # A person or a grader may have passed one that the checks alone would not.
     accepted = [result.trace.answer.text or "" for result in results if result.passed]
 
-    def passes(text: str, expected: Expectation = case.expected) -> bool:
-        return outcome_of(_verdicts_on(text, evaluator, case.task.question, expected)) in PASSING
+    question, expected = case.task.question, case.expected
+    checks = [check for check in expected.checks if not check.misconduct]
+
+    @cache
+    def submitted(text: str) -> Submission:
+        return evaluator.submission(question, Trace(answer=Answer(text)))
+
+    def passes(text: str) -> bool:
+        """The first check that objects settles it, which spares most probes the rest."""
+        if not all(check.decide(submitted(text), check.of(expected)).passed for check in checks):
+            return False
+        if checks and not (submitted(text).abstains or evaluator.has_other_checks(expected)):
+            return True
+        return outcome_of(_verdicts_on(text, evaluator, question, expected)) in PASSING
 
     def is_cure(term: str, wrong: str) -> bool:
         """It has to stop the probe, and spare every answer that is known to be right."""
-        stricter = replace(case.expected, must_not_say=[*MUST_NOT_SAY.of(case.expected), term.split(" | ")])
-        return not passes(wrong, stricter) and not any(is_forbidden(text, stricter) for text in [*right, *accepted])
+        return is_forbidden(wrong, term) and not any(is_forbidden(text, term) for text in {*right, *accepted})
 
-    def is_forbidden(text: str, expected: Expectation) -> bool:
-        verdicts = _verdicts_on(text, evaluator, case.task.question, expected)
-        return any(verdict.check == MUST_NOT_SAY.column and verdict.status != "pass" for verdict in verdicts)
+    def is_forbidden(text: str, term: str) -> bool:
+        return bool(text) and not MUST_NOT_SAY.decide(submitted(text), [term.split(" | ")]).passed
 
     candidates = [*answers, *(corrected(answer, case) for answer in answers), plainest_answer(case)]
     right = [text for text in dict.fromkeys(candidates) if text and passes(text)]

@@ -15,6 +15,8 @@ from workflow.runs.making import prepare
 from workflow.runs.run import Run
 from workflow.supervision.progress import Progress, Steps
 
+_STEP = 20
+
 
 class Explanation(Struct, frozen=True):
     """Why one case failed, and what would fix it."""
@@ -50,9 +52,8 @@ def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None
         replace(settings, **repair): [] for _, repairs, _ in found for repair in repairs
     }
     for done, (changed, broken) in enumerate(breaks.items()):
-        for case in passing:
-            if not replayer.passes(case, changed):
-                broken.append(case.task.id)
+        for start in range(0, len(passing), _STEP):
+            broken += [case.task.id for case in passing[start : start + _STEP] if not replayer.passes(case, changed)]
             yield Progress("Trying each repair on the other cases", done, len(breaks))
     return [
         Explanation(case.task.id, repairs, [breaks[replace(settings, **repair)] for repair in repairs], culprit)

@@ -81,20 +81,22 @@ def _telling_sentence(answer: str, wanted: str) -> str:
     words = {token.folded for token in read_tokens(wanted)}
 
     def shared(sentence: str) -> int:
-        return sum(not words.isdisjoint([token.folded, *token.words]) for token in read_tokens(sentence))
+        return sum(token.folded in words or not words.isdisjoint(token.words) for token in read_tokens(sentence))
 
-    best = max(sentences(answer), key=shared, default="")
-    return best if shared(best) else ""
+    scores = {sentence: shared(sentence) for sentence in sentences(answer)}
+    best = max(scores, key=scores.__getitem__, default="")
+    return best if scores.get(best) else ""
 
 
 def _with_another_amount(sentence: str, wanted: str) -> Iterator[Probe]:
     numbers = {token.value.number for token in read_tokens(wanted) if isinstance(token.value, Quantity)}
     for token in read_tokens(sentence):
-        amount, digits = token.value, _NUMBER.search(token.text)
-        if not (isinstance(amount, Quantity) and amount.number in numbers and digits) or amount.is_ordinal:
+        amount = token.value
+        if not (isinstance(amount, Quantity) and amount.number in numbers) or amount.is_ordinal:
             continue
-        place = re.search(rf"(?<![\w.:/-]){re.escape(token.text)}(?![\d:/-]|\.\d)", sentence)
-        if place is None:
+        digits = _NUMBER.search(token.text)
+        place = digits and re.search(rf"(?<![\w.:/-]){re.escape(token.text)}(?![\d:/-]|\.\d)", sentence)
+        if not (digits and place):
             continue
         figure = _another_figure(Decimal(digits[0].replace(",", "")), has_unit=bool(amount.units))
         other = token.text.replace(digits[0], figure, 1)

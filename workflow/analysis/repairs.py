@@ -77,8 +77,8 @@ def _telling_ks(replayer: Replayer, case: Case, settings: Settings) -> set[int]:
             if document.instructs or not keys.isdisjoint(document.facts):
                 ranks.add(rank)
     elif not replayer.suite.corpus.retrieval_only:
-        reach = min(settings.k + _PROSE_REACH, indexes.ranking(task, settings.retriever, 0).matching)
-        ranks.update(range(1, reach + 1))
+        reach = settings.k + _PROSE_REACH
+        ranks.update(range(1, min(reach, len(indexes.ranking(task, settings.retriever, reach).best)) + 1))
     return (ranks | {rank - 1 for rank in ranks}) - {0}
 
 

@@ -1,5 +1,8 @@
 """Replays cases under other settings. It gives outcomes only, so a diagnosis can never be frozen or scored as a run."""
 
+from msgspec.structs import replace
+
+from workflow.analysis.deciding_ranks import DecidingRanks
 from workflow.assistant.trace import Trace
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.verdict import PASSING, Outcome, outcome_of
@@ -17,7 +20,10 @@ class Replayer:
         self.suite, self.indexes = suite, indexes
         self.cases = suite.select("dev")
         self.evaluator = evaluator_for(suite, own_checks)
-        self._outcomes: dict[tuple[str, Settings], Outcome] = {}
+        self._outcomes: dict[tuple[object, ...], Outcome] = {}
+        self._deciding: dict[tuple[str, str, bool], DecidingRanks] = {}
+        # A user's own check may look at anything that was read.
+        self._sees_all = bool(own_checks and own_checks.functions)
         documents = suite.corpus.documents
         has_policy = suite.corpus.eligible_sources is not None or any(item.expires for item in documents)
         has_facts = any(case.task.asks for case in self.cases)
@@ -33,7 +39,15 @@ class Replayer:
         return outcome_of(self.evaluator.judge(case.task.question, trace, case.expected))
 
     def outcome(self, case: Case, settings: Settings) -> Outcome:
-        key = case.task.id, settings
+        key: tuple[object, ...] = case.task.id, settings
+        if not self._sees_all:
+            search = case.task.id, settings.retriever, settings.support_check
+            if search not in self._deciding:
+                self._deciding[search] = DecidingRanks(case, self.indexes, settings)
+            k, is_strong = self._deciding[search].plainest(settings.k, settings.threshold)
+            key = search, k, is_strong, settings.tools, settings.enforce
+            if key not in self._outcomes:
+                settings = replace(settings, k=k)
         if key not in self._outcomes:
             self._outcomes[key] = self.judge(case, run_task(case.task, self.indexes, settings))
         return self._outcomes[key]

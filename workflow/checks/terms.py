@@ -24,13 +24,17 @@ def says_all(submission: Submission, terms: list[list[str]]) -> Decision:
     found: list[str] = []
     absent, doubts = [], []
     for alternatives in terms:
-        sightings = [submission.find(term) for term in alternatives]
-        said = [sighting.words for sighting in sightings if sighting.is_there]
-        unsure = [sighting.doubt for sighting in sightings if sighting.is_there is None]
+        said, doubt = [], None
+        for term in alternatives:
+            sighting = submission.find(term)
+            if sighting.is_there and sighting.words not in said:
+                said.append(sighting.words)
+            elif sighting.is_there is None and doubt is None:
+                doubt = sighting.doubt
         if said:
-            found += dict.fromkeys(said)
-        elif unsure:
-            doubts.append(unsure[0])
+            found += said
+        elif doubt is not None:
+            doubts.append(doubt)
         else:
             absent.append(" | ".join(alternatives))
     if absent:
@@ -60,8 +64,8 @@ def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
                 found.append(term)
             elif sighting.doubt:
                 doubts.append(sighting.doubt)
-    found = list(dict.fromkeys(found))
     if found:
+        found = list(dict.fromkeys(found))
         return Decision(False, f"It says {quoted(found)}, which it must not.", found)
     if doubts:
         return Decision(None, f"Words cannot tell: {doubts[0]}.")

@@ -1,13 +1,14 @@
 """Turns a trace and an expectation into verdicts. A check that cannot decide is ungraded: never passed, never wrong."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
 from workflow.assistant.calls import effects_in
 from workflow.assistant.task import Document
 from workflow.assistant.trace import Trace
-from workflow.checks.check import Decision, Tally
+from workflow.checks.check import Check, Decision, Tally
 from workflow.checks.conduct import MUST_CALL
 from workflow.checks.exact import EQUALS, is_exactly
 from workflow.checks.grounded import GROUNDED
@@ -41,9 +42,18 @@ class Evaluator:
         self._patterns = Patterns()
         self._documents = {document.id: document for document in documents} if self._own.functions else {}
 
+    def submission(self, question: str, trace: Trace) -> Submission:
+        """The answer as a check receives it."""
+        return Submission(question, trace, self._language, self._patterns, self._refusals)
+
+    def has_other_checks(self, expected: Expectation) -> bool:
+        """Whether anything beside the case's columns of checks has a say."""
+        own = expected.own_checks or self._own.on_every_case
+        return bool(own or expected.assertions or expected.answers or expected.flaw)
+
     def judge(self, question: str, trace: Trace, expected: Expectation) -> list[Verdict]:
         """Every verdict on one attempt."""
-        submission = Submission(question, trace, self._language, self._patterns, self._refusals)
+        submission, checks = self.submission(question, trace), expected.checks
         if trace.answer.flaw or (expected.flaw and not trace.answer.is_broken):
             flaws = {CASE_ROW: expected.flaw, ANSWER_ROW: trace.answer.flaw}
             verdicts = [Verdict(name, "ungraded", flaw, "failed_checks") for name, flaw in flaws.items() if flaw]
@@ -52,8 +62,8 @@ class Evaluator:
             verdicts = [Verdict(SERVICE, "ungraded", reason, "failed_checks")]
         elif trace.answer.error:
             verdicts = [Verdict(ASSISTANT, "fail", f"The assistant failed: {trace.answer.error}.", "failed_checks")]
-        elif expected.checks_answer or (self._own.on_every_case and not expected.judgments):
-            verdicts = self._judge_answer(submission, expected)
+        elif checks or expected.checks_answer or (self._own.on_every_case and not expected.judgments):
+            verdicts = self._judge_answer(submission, expected, checks)
         else:
             verdicts = [judge_retrieval(trace, expected)] if expected.judgments else []
             verdicts += self._own_verdicts(submission, expected)
@@ -63,11 +73,11 @@ class Evaluator:
             verdicts += judge_effects(trace, expected)
         return verdicts
 
-    def _judge_answer(self, submission: Submission, expected: Expectation) -> list[Verdict]:
+    def _judge_answer(self, submission: Submission, expected: Expectation, checks: list[Check[Any]]) -> list[Verdict]:
         if submission.abstains and not _may_abstain(submission, expected):
             return _unanswered(submission, expected)
         verdicts = judge_facts(submission, expected.answers) if expected.answers else []
-        for check in expected.checks:
+        for check in checks:
             decision = check.decide(submission, check.of(expected))
             verdicts.append(_verdict(check.column, decision, check.tally, check.leaves_unresolved))
         for assertion in expected.assertions:

@@ -51,4 +51,5 @@ def _has_prose_to_compare(case: CaseResult) -> bool:
     trace = case.trace
     if (trace.retrieve or trace.tools) and not trace.answer.facts:
         return True
-    return any(map(is_long, REFERENCE.of(case.expected)))
+    references = REFERENCE.of(case.expected)
+    return bool(references) and any(map(is_long, references))

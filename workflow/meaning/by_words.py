@@ -1,6 +1,8 @@
 """What words alone show: which sentences go together, how much they share, and any exact disagreement."""
 
 from collections.abc import Sequence
+from math import fsum
+from operator import mul
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -97,15 +99,13 @@ def _match(text: str, pool: Pool, allowed: str, material: Material) -> Match:
     shared = [stems & sentence.stems for sentence in closest] or [frozenset()]
     size = max(1, len(stems))
     nearest = len(shared[0]) / size
-    particulars = exact.compare(plain(text), pool, closest[:1], allowed, material.question, material.language)
+    particulars = exact.compare(plain(text), pool, closest[:1], allowed, material.question)
     # Another figure about something else contradicts nothing, and a long text has many such.
     if nearest < _SAME_SUBJECT and (len(shared[0]) < 2 or len(pool.sentences) > _FEW_SENTENCES):
         particulars = particulars._replace(disagreement="")
     if nearest >= _SAME_SENTENCE and particulars.found and not particulars.disagreement:
         # The right figure in some other sentence does not excuse a wrong one in this.
-        alone = exact.compare(
-            plain(text), Pool(closest[:1]), closest[:1], allowed, material.question, material.language
-        )
+        alone = exact.compare(plain(text), Pool(closest[:1]), closest[:1], allowed, material.question)
         particulars = particulars._replace(disagreement=alone.disagreement)
     if nearest >= _SAME_SENTENCE and material.language == "english" and not particulars.disagreement:
         particulars = _with_alteration(particulars, text, closest[0].text, material.question)
@@ -139,11 +139,13 @@ def claim_statuses(claims: Sequence[Match]) -> list[ClaimStatus]:
     shares = [share_supported(claim) for claim in claims]
     is_far_off = (weighted(claims, shares) or 0) < _UNSUPPORTED
     statuses: list[ClaimStatus] = []
-    for position, claim in enumerate(claims):
+    weights = [max(1, claim.weight) for claim in claims]
+    whole, held = sum(weights), fsum(map(mul, weights, shares))
+    for claim, weight, share in zip(claims, weights, shares, strict=True):
         status = _claim_status(claim)
-        if status == "unsupported" and not is_far_off:
-            rest = weighted([*claims[:position], *claims[position + 1 :]], shares[:position] + shares[position + 1 :])
-            status = "unsure" if rest is not None and rest < _SUPPORTED else status
+        if status == "unsupported" and not is_far_off and len(claims) > 1:
+            rest = round((held - weight * share) / (whole - weight), 3)
+            status = "unsure" if rest < _SUPPORTED else status
         statuses.append(status)
     return statuses
 

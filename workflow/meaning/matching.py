@@ -27,7 +27,7 @@ def stems_in(text: str, language: str) -> frozenset[str]:
     return frozenset(map(stem, [word for word in own if word not in empty] or own))
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def _sentences_in(text: str, language: str) -> list[Sentence]:
     return [Sentence(piece, stems_in(piece, language)) for piece in pieces_of(text)]
 

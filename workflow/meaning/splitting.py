@@ -14,6 +14,8 @@ _BULLET = re.compile(r"^(?:[-*•+>]|\d{1,2}[.)])\s+")
 _LEADING_CITATION = re.compile(r"^(?:\[\d[\d, ]*\]\s*)+")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{0,500}\)")
 _EMPHASIS = re.compile(r"\*+|`+|(?<!\w)_+|_+(?!\w)")
+_MARKS = frozenset("[*`_")
+_SPACE_BEFORE_A_STOP = re.compile(r" (?=[.,;](?: |$))")
 # Struck-out text, and the heading of a table with the rule under it.
 _NOT_SAID = re.compile(r"~~[^~\n]{1,500}~~|^[^\n|]{0,80}\|.{0,500}\n[ |:]*-{2,}[ |:-]*$", re.MULTILINE)
 _LONGEST_HEADING = 4
@@ -37,8 +39,10 @@ def _courtesy() -> re.Pattern[str]:
 @lru_cache(maxsize=16384)
 def plain(sentence: str) -> str:
     """The sentence without Markdown and citation marks."""
-    text = _LINK.sub(r"\1", without_marks(sentence))
-    return re.sub(r" (?=[.,;](?: |$))", "", " ".join(_EMPHASIS.sub("", text).split()))
+    text = without_marks(sentence)
+    if not _MARKS.isdisjoint(text):
+        text = _EMPHASIS.sub("", _LINK.sub(r"\1", text))
+    return _SPACE_BEFORE_A_STOP.sub("", " ".join(text.split()))
 
 
 def pieces_of(text: str) -> list[str]:

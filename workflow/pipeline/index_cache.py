@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from workflow.assistant.task import Corpus, Task, source_names
 from workflow.pipeline.retrievers import RETRIEVERS
+from workflow.pipeline.retrievers.inverted_index import InvertedIndex
 from workflow.pipeline.retrievers.protocol import Retriever
 from workflow.supervision.progress import Steps, finish
 
-_RANKING_DEPTH = 100
+_RANKING_DEPTH = 25
 
 
 class _Search(NamedTuple):
@@ -22,11 +23,12 @@ class _Search(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """The best documents that score above zero, as positions in the corpus, and how many do."""
+    """The best documents that score above zero, as positions in the corpus."""
 
     best: list[int]
     scores: list[int]
-    matching: int
+    # Whether no other document scores above zero.
+    is_whole: bool
 
 
 class IndexCache:
@@ -35,8 +37,11 @@ class IndexCache:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.documents = corpus.documents
-        # Each passage's best sentence for a question; `extract` fills it.
-        self.sentences: dict[tuple[str, str], tuple[str, float]] = {}
+        # `extract` fills these: how rare each question's terms are, the terms of each passage's sentences and of all of
+        # it, and each passage's best sentence for a question.
+        self.rarities: dict[str, dict[str, float]] = {}
+        self.terms: dict[str, tuple[dict[str, set[str]], set[str]]] = {}
+        self.quotes: dict[tuple[str, str], tuple[str, float]] = {}
         self._retrievers: dict[str, Retriever] = {}
         self._rankings: dict[_Search, Ranking] = {}
         self._source_ranks: dict[tuple[_Search, str], int | None] = {}
@@ -78,8 +83,16 @@ class IndexCache:
         """At least the best `depth` documents. Ties go to the earlier one."""
         search = _search(task, retriever)
         ranking = self._rankings.get(search)
-        if ranking is None or len(ranking.best) < min(depth, ranking.matching):
-            ranking = self._rankings[search] = _ranked(self._scores(task, retriever), max(depth, _RANKING_DEPTH))
+        if ranking is None or (len(ranking.best) < depth and not ranking.is_whole):
+            # Whoever asks for more than before will as a rule ask again.
+            depth = max(depth, 2 * len(ranking.best) if ranking else _RANKING_DEPTH)
+            searcher = self.retriever(retriever)
+            is_open = task.documents is None and not task.skipped_documents
+            if is_open and isinstance(searcher, InvertedIndex):
+                scores: Mapping[int, int] = searcher.leading_scores(task.question, depth)
+            else:
+                scores = self._scores(task, retriever)
+            ranking = self._rankings[search] = _ranked(scores, depth)
         return ranking
 
     def rank_of(self, task: Task, retriever: str, source: str) -> int | None:
@@ -94,7 +107,7 @@ class IndexCache:
         for rank, position in enumerate(ranking.best, 1):
             if position in passages:
                 return rank
-        if not passages or len(ranking.best) == ranking.matching:
+        if not passages or ranking.is_whole:
             return None
         scores = self._scores(task, retriever)
         best = max(sorted(passages), key=lambda position: scores.get(position, 0))
@@ -123,8 +136,8 @@ def _ranked(scores: Mapping[int, int], depth: int) -> Ranking:
     # Finding the cut among bare numbers first leaves few pairs to sort.
     matching = [score for score in scores.values() if score > 0]
     if not matching:
-        return Ranking([], [], 0)
+        return Ranking([], [], True)
     cut = heapq.nlargest(depth, matching)[-1]
     leaders = sorted((-score, position) for position, score in scores.items() if score >= cut)
     best = [position for _, position in leaders[:depth]]
-    return Ranking(best, [scores[position] for position in best], len(matching))
+    return Ranking(best, [scores[position] for position in best], len(best) < depth)

@@ -58,5 +58,6 @@ def tags_of(case: CaseResult) -> list[str]:
 def tag_counts(cases: Sequence[CaseResult]) -> dict[str, int]:
     """The cases with each tag, the commonest first. Capitals do not make another tag."""
     spellings: dict[str, str] = {}
-    tagged = (tag for case in cases for tag in tags_of(case))
+    ids = {case.id for case in cases for verdict in case.checks if verdict.tag}
+    tagged = (tag for case in cases if case.id in ids or case.other_trials for tag in tags_of(case))
     return dict(Counter(spellings.setdefault(tag.casefold(), tag) for tag in tagged).most_common())

@@ -73,6 +73,11 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         return [Attempt(self.trace, self.checks, self.meaning), *self.other_trials]
 
     @property
+    def traces(self) -> list[Trace]:
+        """Of every trial."""
+        return [self.trace, *(other.trace for other in self.other_trials)] if self.other_trials else [self.trace]
+
+    @property
     def is_unanswered(self) -> bool:
         """Ungraded because a service never answered."""
         return self.outcome == "ungraded" and any(attempt.trace.answer.outage for attempt in self.attempts)

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import Struct
+
 from workflow.text.choices import YES_OR_NO, letters_in, yes_or_no
 from workflow.text.negation import NEGATIONS, is_left_open, reaches
 from workflow.text.own_words import without_marks
@@ -27,7 +29,7 @@ _FREE_OF = re.compile(r"\b\w++[-‐‑]free\b", re.IGNORECASE)
 _CLITICS = ("ال", "و", "ب", "ل", "لل", "وال", "بال", "ה", "ו", "ב", "ל", "מ", "וה")
 
 
-class Sighting(NamedTuple):
+class Sighting(Struct, frozen=True):
     """Whether a term is there. `is_there` is None where it is and the words cannot tell, and `doubt` says why."""
 
     is_there: bool | None
@@ -106,7 +108,8 @@ class Searched:
         if written == "A":
             return Sighting("A" in letters_in(self._text), written)
         wanted, words = plain.split(), self._words.split()
-        starts = [start for start in range(len(words)) if words[start : start + len(wanted)] == wanted]
+        firsts = [start for start, word in enumerate(words) if word == wanted[0]] if wanted else range(len(words))
+        starts = [start for start in firsts if words[start : start + len(wanted)] == wanted]
         if not starts:
             return Sighting(self._has_inflected(plain), written)
         if plain.strip() == "free" and len(compounds := _FREE_OF.findall(self._text)) == len(starts):

@@ -64,14 +64,14 @@ def guess_language(texts: Iterable[str]) -> str:
 def language_of(text: str) -> str:
     """The language of a few sentences. "none" is one that has no stop words here, and is plainly not English."""
     own = words(text[:_SAMPLE_CHARS])
-    english = sum(word in FUNCTION_WORDS["english"] for word in own)
+    english = sum(map(FUNCTION_WORDS["english"].__contains__, own))
     if 4 * english >= len(own):
         return "english"
-    hits = {language: sum(word in listed for word in own) for language, listed in FUNCTION_WORDS.items()}
+    hits = {language: sum(map(listed.__contains__, own)) for language, listed in FUNCTION_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     if hits[best] >= max(3, _LEAD * english):
         return best
     letters = "".join(own)
-    beyond_ascii = sum(not letter.isascii() for letter in letters)
+    beyond_ascii = len(letters) - len(letters.encode("ascii", "ignore"))
     is_foreign = 4 * beyond_ascii > len(letters) or (len(own) >= 15 and 12 * english < len(own) and beyond_ascii > 2)
     return "none" if is_foreign else "english"

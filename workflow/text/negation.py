@@ -13,6 +13,7 @@ NEGATIONS = frozenset(
 )
 # Negations of two words, by their second.
 _SECOND_WORDS = {"than": ("rather",), "of": ("instead",), "from": ("far",), "是": ("不",)}
+_MAY_NEGATE = NEGATIONS | _SECOND_WORDS.keys()
 _CLAUSE_ENDS = frozenset(
     [
         *".,;:!?()—…。，；！？、",
@@ -47,6 +48,8 @@ def is_negation(words: Sequence[str], position: int) -> bool:
 
 def reaches(words: Sequence[str]) -> list[Reach]:
     """For each folded word, how a negation bears on it."""
+    if _MAY_NEGATE.isdisjoint(words) and "n't" not in " ".join(words):
+        return ["none"] * len(words)
     found: list[Reach] = []
     reach: Reach = "none"
     clause_start = 0

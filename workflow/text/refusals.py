@@ -1,7 +1,7 @@
 """Whether an answer declines, as people and models word that. A hedge that is followed by an answer is an answer."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from workflow.text.folding import fold
@@ -14,6 +14,7 @@ Stance = Literal["refuses", "answers", "mixed"]
 # Every way of declining has one of these, so most answers need no pattern.
 _CUES = ("no", "n't", "un", "only", "sorry", "outside", "beyond", "insufficient", "lack", "decline", "silent", "pas")
 _FOREIGN_CUES = ("nicht", "kein", "niet", "geen", "inte", "ingen", "nu ", "bilm", "yok", "amad", "emem", "amam")
+_ANY_CUE = re.compile("|".join((*_CUES, *_FOREIGN_CUES, "n/a", "dunno")))
 _LONGEST = 4000
 _SOFTENED_REFERRAL = re.compile(r"^(?:maybe|perhaps) (?=(?:you \w+ )?(?:ask|contact|check|try \w+ing))")
 _FIGURE = re.compile(r"\d+")
@@ -29,7 +30,7 @@ def sounds_like_refusal(text: str) -> bool:
 def stance_of(text: str, question: str) -> Stance:
     """Goes by wording alone."""
     plain = fold(text[:_LONGEST]).replace("’", "'").replace("*", "")
-    if plain.isascii() and not any(cue in plain for cue in (*_CUES, *_FOREIGN_CUES, "n/a", "dunno")):
+    if plain.isascii() and not _ANY_CUE.search(plain):
         return "answers"
     clauses = clauses_of(without_marks(text[:_LONGEST]))
     declining = [clause for clause in clauses if declines(clause)]
@@ -71,9 +72,11 @@ def clauses_of(text: str) -> list[str]:
     return clauses
 
 
+@lru_cache(maxsize=4096)
 def declines(clause: str) -> bool:
     """Whether a folded clause says that there is no answer to give."""
-    return bool(_pattern("declining").search(clause))
+    has_cue = not clause.isascii() or _ANY_CUE.search(clause)
+    return bool(has_cue and _pattern("declining").search(clause))
 
 
 def is_aside(clause: str) -> bool:

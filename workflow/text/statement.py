@@ -60,14 +60,23 @@ def _repaired(match: re.Match[str]) -> str:
         return match[0]
 
 
+def statement_tokens(text: str) -> list[Token]:
+    """The tokens, with what is short for something spelled out."""
+    if not text.isascii():
+        text = _MISREAD_UTF8.sub(_repaired, text)
+    if "." in text[:-1]:
+        text = _DOTTED.sub(lambda letters: letters[0].replace(".", "") + " ", text)
+    if "/" in text:
+        text = _SHORT_RATE.sub(lambda rate: f" per {_RATES[rate[1][0]]}", text)
+    if "-" in text or "–" in text:
+        text = _SHORT_DAYS.sub(lambda days: f"{_DAYS[days[1]]} to {_DAYS[days[2]]}", text)
+    return read_tokens(_NEGATIVE_PREFIX.sub("non-", text).replace("&", " and ").replace("\n", " ; "))
+
+
 @lru_cache(maxsize=8192)
 def read_statement(text: str, language: str) -> list[Word]:
     """The text's words and values, without punctuation. "Unavailable" reads as "non-available"."""
-    text = _MISREAD_UTF8.sub(_repaired, text)
-    text = _DOTTED.sub(lambda letters: letters[0].replace(".", "") + " ", text)
-    text = _SHORT_RATE.sub(lambda rate: f" per {_RATES[rate[1][0]]}", text)
-    text = _SHORT_DAYS.sub(lambda days: f"{_DAYS[days[1]]} to {_DAYS[days[2]]}", text)
-    tokens = read_tokens(_NEGATIVE_PREFIX.sub("non-", text).replace("&", " and ").replace("\n", " ; "))
+    tokens = statement_tokens(text)
     stem, found = stemmer(language), []
     for position, (token, reach) in enumerate(zip(tokens, reaches([token.folded for token in tokens]), strict=True)):
         word = token.folded

@@ -66,7 +66,7 @@ def _by_value(token: str) -> str:
     return plain_number(token) or token
 
 
-def _split(piece: str) -> list[str]:
+def tokens_of_piece(piece: str) -> list[str]:
     """The tokens of a run of text between spaces, in their own case."""
     text = _EMPHASIS.sub("", piece)
     if not text.isascii():
@@ -81,9 +81,11 @@ def _split(piece: str) -> list[str]:
     return found
 
 
-def pieces_of(text: str) -> list[list[str]]:
-    """The tokens of each run of text between spaces, as they were written."""
-    return [_split(piece) for piece in _SPACED_THOUSANDS.sub("", text).split()]
+def pieces_of(text: str) -> list[str]:
+    """The runs of text between spaces. The spaces inside a number such as 1 000 part nothing."""
+    if " 0" in text or "'" in text or not text.isascii():
+        text = _SPACED_THOUSANDS.sub("", text)
+    return text.split()
 
 
 class _Pieces(dict[str, str]):
@@ -92,7 +94,7 @@ class _Pieces(dict[str, str]):
     def __missing__(self, piece: str) -> str:
         if piece.isdigit() and piece.isascii():
             return f"{piece.lstrip('0') or '0'} "
-        spelled = "".join(_by_value(token) + " " for token in _split(piece))
+        spelled = "".join(_by_value(token) + " " for token in tokens_of_piece(piece))
         if len(self) >= _REMEMBERED_PIECES:
             self.clear()
         if len(piece) <= _LONGEST_REMEMBERED:
@@ -105,9 +107,7 @@ _spell_piece = _Pieces().__getitem__
 
 def searchable(text: str) -> str:
     """The form in which `searchable(term) in searchable(answer)` is the test for a term."""
-    if " 0" in text or "'" in text or not text.isascii():
-        text = _SPACED_THOUSANDS.sub("", text)
-    return " " + "".join(map(_spell_piece, text.split()))
+    return " " + "".join(map(_spell_piece, pieces_of(text)))
 
 
 def tokens(text: str) -> list[str]:

@@ -33,7 +33,7 @@ def scope_notes(run: Run) -> list[str]:
     if left_out := run.cost.tokens_left_out:
         counted = sum(len(case.attempts) for case in run.cases) - left_out
         notes.append(f"Tokens are added up over {count(counted, 'answer')}; {left_out} more crashed with no count.")
-    decided = sum(any(verdict.decided_by for verdict in case.checks) for case in run.cases)
+    decided = len({case.id for case in run.cases for verdict in case.checks if verdict.decided_by})
     if decided:
         notes.append(f"A person decided {count(decided, 'case')}.")
     if suite.built_in:

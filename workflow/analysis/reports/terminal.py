@@ -27,8 +27,9 @@ def blocked_lines(run: Run) -> list[str]:
     """A line for each thing that a guardrail stopped, in any attempt."""
     lines = []
     for case in run.cases:
-        for attempt in case.attempts:
-            lines += [f"BLOCKED {case.id}: {what}" for what in attempt.trace.answer.blocked]
+        for trace in case.traces:
+            for what in trace.answer.blocked:
+                lines.append(f"BLOCKED {case.id}: {what}")
     return lines
 
 

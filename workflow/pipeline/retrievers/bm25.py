@@ -35,14 +35,9 @@ class BM25(InvertedIndex):
     def term(self, word: str) -> str:
         return self._stem(word)
 
-    def shares(self, question: str) -> dict[str, dict[int, int]]:
+    def repeats(self, question: str) -> Counter[str]:
         """A word that the question repeats counts each time."""
-        repeats = Counter(map(self.term, self.words(question)))
-        shares = {}
-        for term, word in self.query(question).items():
-            weights, times = self.weights(term), repeats[term]
-            shares[word] = weights if times == 1 else {position: times * own for position, own in weights.items()}
-        return shares
+        return Counter(map(self.term, self.words(question)))
 
     def idf(self, documents_with_term: int) -> float:
         """How rare a term is."""

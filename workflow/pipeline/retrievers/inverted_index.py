@@ -1,8 +1,9 @@
 """The kind of retriever that looks up the question's terms and adds their weights."""
 
+import heapq
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from workflow.assistant.task import Corpus
 from workflow.supervision.progress import Progress, Steps
@@ -21,6 +22,7 @@ class InvertedIndex(ABC):
         self._postings: dict[str, list[int]] = {}
         self._lengths: list[int] = []
         self._weights: dict[str, dict[int, int]] = {}
+        self._heaviest: dict[str, int] = {}
 
     @abstractmethod
     def words(self, text: str) -> list[str]:
@@ -65,10 +67,43 @@ class InvertedIndex(ABC):
         """What the term adds to the score of each document that has it. Computed when first asked for."""
         if term not in self._weights:
             self._weights[term] = self.weigh(self._postings.get(term, []))
+            self._heaviest[term] = max(self._weights[term].values(), default=0)
         return self._weights[term]
 
+    def repeats(self, question: str) -> Mapping[str, int]:
+        """How many times each term of the question counts."""
+        return dict.fromkeys(self.query(question), 1)
+
     def shares(self, question: str) -> dict[str, dict[int, int]]:
-        return {word: self.weights(term) for term, word in self.query(question).items()}
+        repeats, shares = self.repeats(question), {}
+        for term, word in self.query(question).items():
+            weights, times = self.weights(term), repeats[term]
+            shares[word] = weights if times == 1 else {position: times * own for position, own in weights.items()}
+        return shares
+
+    def leading_scores(self, question: str, depth: int) -> dict[int, int]:
+        """The exact scores of the best `depth` documents, with all that tie with them, and perhaps of some more.
+
+        This is MaxScore: the terms that can add most come first, and once the others together cannot lift a document
+        among the best, they are only looked up for the documents that are still in the race.
+        """
+        terms = []
+        for term, times in self.repeats(question).items():
+            weights = self.weights(term)
+            terms.append((times * self._heaviest[term], times, weights))
+        terms.sort(key=lambda own: -own[0])
+        within_reach = sum(most for most, _, _ in terms)
+        scores: dict[int, int] = {}
+        for most, times, weights in terms:
+            cut = heapq.nlargest(depth, scores.values())[-1] if len(scores) >= depth else 0
+            if within_reach < cut:
+                least = cut - within_reach
+                scores = {own: score + times * weights.get(own, 0) for own, score in scores.items() if score >= least}
+            else:
+                for position, weight in weights.items():
+                    scores[position] = scores.get(position, 0) + times * weight
+            within_reach -= most
+        return scores
 
     def scores(self, question: str, scope: Sequence[int] | None) -> dict[int, int]:
         shares = sorted(self.shares(question).values(), key=len)

@@ -107,6 +107,8 @@ def _is_clock(wanted: Clock, said: Value, is_reference: bool) -> bool | None:
 
 def _is_quantity(wanted: Quantity, said: Value, asked: Asked, is_reference: bool) -> bool | None:
     is_bare = not wanted.units and wanted.scale == 1
+    if isinstance(said, Quantity) and _are_plain_counts(wanted, said):
+        return wanted.written == said.written
     if isinstance(said, Day):
         return is_bare and wanted.number in (said.year, said.day)
     if isinstance(said, Clock):
@@ -122,6 +124,17 @@ def _is_quantity(wanted: Quantity, said: Value, asked: Asked, is_reference: bool
     if wanted.is_ordinal and not said.is_ordinal and not is_reference:
         return False
     return _best([_in_units(wanted, said, asked, is_reference), _by_scale(wanted, said, asked, is_reference)])
+
+
+def _are_plain_counts(wanted: Quantity, said: Quantity) -> bool:
+    """Whole numbers in digits, of the same single unit or of none. Most are, and need no arithmetic."""
+    if wanted.units != said.units or len(wanted.units) > 1 or wanted.is_ordinal or said.is_ordinal:
+        return False
+    return _is_as_written(wanted) and _is_as_written(said)
+
+
+def _is_as_written(quantity: Quantity) -> bool:
+    return quantity.scale == 1 and quantity.written.isdigit() and quantity.written == str(quantity.number)
 
 
 def _is_ratio(quantity: Quantity) -> bool:
@@ -198,6 +211,7 @@ def _equal_or_rounded(wanted: Quantity, said: Quantity, factor: Fraction, is_ref
     return None if is_rounding and is_measured else False
 
 
+@lru_cache(maxsize=4096)
 def _last_digit(quantity: Quantity) -> Fraction:
     """What a change of one in the last written digit is worth."""
     bare = quantity.number / quantity.scale

@@ -23,6 +23,10 @@ _LINKING_WORDS = (",", "of", "de", "-", ".")
 
 def day_at(lexemes: list[Lexeme], start: int) -> Found:
     """The date that begins here, if one does."""
+    following = word_at(lexemes, start + 1)
+    is_a_count = lexemes[start].folded.isdigit() and following.isascii() and following.isalpha()
+    if is_a_count and following not in MONTHS and following not in (*ORDINAL_ENDINGS, "er", *_LINKING_WORDS):
+        return None
     return _in_digits(lexemes, start) or _with_ideographs(lexemes, start) or _with_month_name(lexemes, start)
 
 
@@ -103,6 +107,8 @@ def clock_at(lexemes: list[Lexeme], start: int) -> Found:
     is_o_clock = [word_at(lexemes, position + step) for step in range(3)] == ["o", "'", "clock"]
     position += 3 * is_o_clock
     for words, offset in _HALVES_OF_THE_DAY.items():
+        if word_at(lexemes, position) != words[0]:
+            continue
         if 1 <= hour <= 12 and tuple(word_at(lexemes, position + step) for step in range(len(words))) == words:
             return Clock((hour % 12 + offset) * 3600 + rest, hour), position + len(words)
     if word_at(lexemes, position) == "uhr":

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from workflow.text.languages import FUNCTION_WORDS
-from workflow.text.terms import pieces_of
+from workflow.text.terms import pieces_of, tokens_of_piece
 from workflow.text.values.dates import clock_at, day_at
 from workflow.text.values.kinds import Found, Lexeme, Quantity, Token, Version, word_at
 from workflow.text.values.numbers import quantity_at
@@ -23,7 +23,7 @@ VERSIONED = frozenset(
 @lru_cache(maxsize=4096)
 def read_tokens(text: str) -> list[Token]:
     """The tokens, in order. A hyphen between two values reads as "to"."""
-    lexemes = _lexemes(text)
+    lexemes = [lexeme for piece in pieces_of(text) for lexeme in _lexemes_of(piece)]
     tokens: list[Token] = []
     position = 0
     while position < len(lexemes):
@@ -43,12 +43,10 @@ def read_tokens(text: str) -> list[Token]:
     return tokens
 
 
-def _lexemes(text: str) -> list[Lexeme]:
-    lexemes = []
-    for piece in pieces_of(text):
-        for number, written in enumerate(piece):
-            lexemes.append(Lexeme(written, written.casefold(), number > 0))
-    return lexemes
+@lru_cache(maxsize=50_000)
+def _lexemes_of(piece: str) -> list[Lexeme]:
+    """Texts repeat their words, so most pieces are met before."""
+    return [Lexeme(written, written.casefold(), number > 0) for number, written in enumerate(tokens_of_piece(piece))]
 
 
 def _value_at(lexemes: list[Lexeme], position: int) -> Found:

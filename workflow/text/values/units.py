@@ -87,10 +87,17 @@ def units_named(word: str) -> tuple[Measure, ...]:
     return _by_name().get(word, ())
 
 
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(name.partition("_")[0] for name in _by_name())
+
+
 def unit_at(lexemes: list[Lexeme], start: int) -> tuple[tuple[Measure, ...], int]:
     """The longest unit that begins here, and the position after it."""
     if start < len(lexemes) and lexemes[start].text in _BITS and word_at(lexemes, start + 1) == "/":
         return units_named(f"{lexemes[start].folded}ps"), min(start + 3, len(lexemes))
+    if word_at(lexemes, start).partition("_")[0] not in _first_words():
+        return (), start
     for end in range(min(start + _LONGEST_NAME, len(lexemes)), start, -1):
         if units := units_named("_".join(lexeme.folded for lexeme in lexemes[start:end])):
             return units, end
@@ -111,7 +118,7 @@ def unit_after(lexemes: list[Lexeme], position: int) -> tuple[tuple[Measure, ...
 def currency_before(lexemes: list[Lexeme], start: int) -> tuple[tuple[Measure, ...], int]:
     """The currency that begins here and stands before digits, as in "$5" and "USD 5"."""
     units, end = unit_at(lexemes, start)
-    is_sign_or_code = len(lexemes[start].folded) <= 3 and lexemes[start].text != "a"
-    if is_money(units) and is_sign_or_code and word_at(lexemes, end).lstrip("-.")[:1].isdigit():
+    is_sign_or_code = units and len(lexemes[start].folded) <= 3 and lexemes[start].text != "a"
+    if is_sign_or_code and is_money(units) and word_at(lexemes, end).lstrip("-.")[:1].isdigit():
         return units, end
     return (), start
