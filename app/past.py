@@ -40,4 +40,6 @@ async def _open_served(app: Context) -> None:
         history = msgspec.json.decode(await app.host.fetch(SERVED_HISTORY), type=RunHistory)
     except msgspec.DecodeError as error:  # A host may answer any path with its front page.
         raise OSError(str(error)) from None
+    if skipped := [warning for warning in history.warnings if warning.startswith("Skipped")]:
+        app.state.notice = Notice(f"This may not be the latest run. {skipped[-1]}", True)
     app.state.run_files = RunFiles(history, lambda run: app.host.fetch(served_path(run)))

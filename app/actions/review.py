@@ -11,12 +11,10 @@ from app.state import Notice
 from app.store import new_key
 from app.workspace import Workspace
 from workflow.presentation.phrases import shorten
-from workflow.runs.review import Review, answer_key, keys_in_force, made_on
+from workflow.runs.review import UNNAMED, Review, answer_key, keys_in_force, made_on
 from workflow.sources.changes import renamed, unused_name
 from workflow.sources.source import Source
 from workflow.validation.errors import InputError, refuse
-
-UNNAMED = "an unnamed reviewer"
 
 
 def _reviewer(app: Context) -> str:

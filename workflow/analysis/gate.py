@@ -57,7 +57,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
     remarks += [f"{what.capitalize()} was not compared, as no baseline was given." for what in rules.uncompared]
     if run.suite.not_scored:
         remarks.append(f"Only the {run.suite.split} split was scored; {count(run.suite.not_scored, 'other case')} not.")
-    remarks += filter(None, [estimate_line(run), *error_notes(run)])
+    remarks += filter(None, [_overruled(run), estimate_line(run), *error_notes(run)])
     if holds:
         return GateResult(False, f"HOLD: {holds[0][0]}", [reason for _, reason in holds], remarks)
     return GateResult(True, READY, [], [NO_APPROVAL, *remarks])
@@ -67,6 +67,19 @@ def _known_count(run: Run, name: str) -> int:
     """One case that lacks the count makes the total unknown, but must not hide what the others show."""
     total: int | None = getattr(run.totals, name)
     return sum(getattr(case.counts, name) or 0 for case in run.cases) if total is None else total
+
+
+def _reworded_and_broken(pairing: Pairing) -> list[str]:
+    """A new wording makes another case, but under the same name and checks it must not hide a regression."""
+    passed = {case.id: case.expected for case in pairing.only_in_first if case.passed and not case.id.isdecimal()}
+    unpassed = (case for case in pairing.only_in_second if not case.passed)
+    return [f"{case.id} (reworded)" for case in unpassed if passed.get(case.id) == case.expected]
+
+
+def _overruled(run: Run) -> str:
+    passed = (case for case in run.cases if case.passed)
+    names = [case.id for case in passed if any(verdict.overruled == "fail" for verdict in case.checks)]
+    return f"A person overruled {count(len(names), 'failure')}: {some(names)}." if names else ""
 
 
 def _share(rate: float, cases: int) -> Fraction:
@@ -128,11 +141,16 @@ class _Rules:
         if most is not None and not pairing.pairs:
             raise refuse("", "The baseline shares no case with this run. Use a run of the same suite.")
         broken = [new.id for old, new in pairing.pairs if old.passed and not new.passed]
+        broken += _reworded_and_broken(pairing)
         sentence = f"{count(len(broken), 'case')} that passed in the baseline broke: {some(broken, 20)}."
         if most is not None and len(broken) > most:
             self.holds.append(("regressions", f"{sentence} The most allowed is {most:,}."))
         elif broken:
             self.remarks.append(sentence)
+        if unknown := [new.id for old, new in pairing.pairs if old.outcome == "ungraded" and new.outcome == "failed"]:
+            self.remarks.append(f"The baseline has no verdict on these failures, so they may be new: {some(unknown)}.")
+        if (self._baseline.made_at or "") > (self._run.made_at or "~"):
+            self.remarks.append("The baseline was made after this run.")
         if gone := [case.id for case in pairing.only_in_first]:
             self.remarks.append(
                 f"The baseline has {count(len(gone), 'case')} that this run does not ask: {some(gone)}."

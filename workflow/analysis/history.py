@@ -1,10 +1,10 @@
 """Runs over time. Each is reduced to a few figures and a byte for each case, so only one is ever in memory."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from datetime import UTC, datetime
 from hashlib import sha256
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -69,19 +69,21 @@ def run_key(run: Run) -> str:
 
 
 class _Entry(NamedTuple):
-    # When it was made, and then when its file was written: a reviewed run follows the one that it was made from.
+    # When it was made, and then when its file was written.
     order: tuple[float, float]
     run: PastRun
     is_named: bool
     fingerprint: str
     marks: bytearray
+    # How many of its verdicts a person or a grader gave.
+    settled: int
 
 
 class HistoryBuilder:
     """Takes files in any order."""
 
     def __init__(self) -> None:
-        self._entries: dict[str, _Entry] = {}
+        self._entries: dict[Hashable, list[_Entry]] = defaultdict(list)
         self._positions: dict[Hashable, int] = {}
         # For each case, its id and question in the latest run that has it.
         self._labels: list[tuple[tuple[float, float], str, str]] = []
@@ -99,12 +101,10 @@ class HistoryBuilder:
             self._add(run, file, name, (_seconds(run.made_at, written_at), written_at))
 
     def _add(self, run: Run, file: str, name: str, order: tuple[float, float]) -> None:
-        marks, seen = (
-            bytearray(ABSENT.encode()) * (len(self._labels) + len(run.cases)),
-            Counter(map(lasting_key, run.cases)),
-        )
-        for case in run.cases:
-            key = lasting_key(case)
+        marks = bytearray(ABSENT.encode()) * (len(self._labels) + len(run.cases))
+        keys = list(map(lasting_key, run.cases))
+        seen = Counter(keys)
+        for case, key in zip(run.cases, keys, strict=True):
             position = self._positions.setdefault((key, case.id) if seen[key] > 1 else key, len(self._labels))
             if position == len(self._labels) or self._labels[position][0] <= order:
                 self._labels[position : position + 1] = [(order, case.id, case.question)]
@@ -112,7 +112,14 @@ class HistoryBuilder:
         totals, latency, (low, high) = run.totals, latency_of(run.cases), likely_rates(run.cases)
         figures = totals.passed, totals.cases, (round(low, 4), round(high, 4)), latency.p95_ms if latency else None
         past = PastRun(run.name or name, run.made_at, run.commit, *figures, run.suite.name, file, run_key(run))
-        self._entries.setdefault(past.key, _Entry(order, past, bool(run.name), run.suite.fingerprint, marks))
+        # A copy that was reviewed or judged has its original's time, and takes its place.
+        made = (run.made_at, run.suite.fingerprint, run.candidate.name, run.name) if run.made_at else past.key
+        settled = sum(bool(own.decided_by or own.judge or own.grader) for case in run.cases for own in case.checks)
+        entry = _Entry(order, past, bool(run.name), run.suite.fingerprint, marks, settled)
+        for known in self._entries[made]:
+            if known.run.key == past.key or known.settled > settled:
+                return
+        self._entries[made] = [*(known for known in self._entries[made] if known.settled == settled), entry]
 
     def result(self) -> RunHistory:
         """Raises `InputError` if no file held a run."""
@@ -122,7 +129,7 @@ class HistoryBuilder:
                 if self.skipped
                 else refuse("", "There is no run there. Write some with `stagecheck run -o`.")
             )
-        entries = sorted(self._entries.values(), key=lambda entry: (entry.order, entry.run.file))
+        entries = sorted(chain(*self._entries.values()), key=lambda entry: (entry.order, entry.run.file))
         rows = [entry.marks.decode().ljust(len(self._labels))[: len(self._labels)] for entry in entries]
         outcomes = ["".join(column) for column in zip(*rows, strict=True)]
         runs = _with_changes(entries, outcomes)

@@ -8,6 +8,7 @@ from workflow.api.deciding import priced_month
 from workflow.cli.arguments import add_json
 from workflow.cli.budget import add_month
 from workflow.cli.console import say, say_json
+from workflow.cli.gate import add_limits, limits_in
 from workflow.cli.writing import add_output, check_writable, write_atomically
 from workflow.runs.opening import open_runs
 from workflow.suite.policy import BLOCKABLE
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="an error that blocks deployment, instead of the suite's",
     )
+    add_limits(parser)
     add_month(parser, required=False)
     add_output(parser, "the brief as HTML (or as Markdown, if FILE ends in .md)", required=True)
     add_json(parser)
@@ -36,8 +38,9 @@ def execute(options: argparse.Namespace) -> None:
         runs[-1] = runs[-1]._replace(notes=replace(runs[-1].notes, block_on=options.block_on))
     form = "md" if options.output.suffix.lower() in (".md", ".markdown") else "html"
     month = priced_month(runs[-1].run, options.prices, options.per_day, options.days, options.batch)
-    write_atomically(options.output, render(runs, form, month).encode(), options.force)
-    result = verdict_of(runs[-1].run, runs[0].run if len(runs) > 1 else None, gate_with(runs[-1].run, runs[-1].notes))
+    write_atomically(options.output, render(runs, form, month, limits_in(options)).encode(), options.force)
+    gate = replace(gate_with(runs[-1].run, runs[-1].notes), **limits_in(options))
+    result = verdict_of(runs[-1].run, runs[0].run if len(runs) > 1 else None, gate)
     if options.json:
         say_json({"file": str(options.output), "passed": result.passed, "verdict": result.verdict})
     else:

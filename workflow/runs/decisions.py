@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from hashlib import sha256
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,31 +16,40 @@ from workflow.formats.reading import read_table
 from workflow.formats.sheet import Sheet
 from workflow.presentation.phrases import shorten
 from workflow.runs.pairing import question_key
-from workflow.runs.review import Review, answer_key, apply_reviews, can_be_decided, checks_key
+from workflow.runs.review import UNNAMED, Review, answer_key, apply_reviews, can_be_decided, checks_key
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.sample_table import with_estimate_if_sampled
 from workflow.suite.model import canonical_json
 from workflow.validation.errors import Findings, Problem, by_cause
 
-_FIELDS = Fields("id question answer verdict check note tag by sample checks_then")
+_COLUMNS = ("id", "question", "answer", "check", "verdict", "tag", "note", "by", "sample", "checks_then")
+_FIELDS = Fields(" ".join(_COLUMNS))
+
+
+class Skipped(NamedTuple):
+    """A row on a question, an answer or checks that the run does not have."""
+
+    problems: list[Problem]
+    cells: dict[str, str]
 
 
 def apply_table(file: str, data: bytes, run: Run, by: str, *, skips_changed: bool = False) -> Run:
     """A new run with the table's decisions and, if the table is a random sample, an estimate."""
     draws: set[str] = set()
-    skipped: list[Problem] | None = [] if skips_changed else None
+    skipped: list[Skipped] | None = [] if skips_changed else None
     reviews = read_reviews(file, data, run, by, draws, skipped)
     decided = {key.rpartition(":")[0] for key in reviews}
     reviewed = with_estimate_if_sampled(apply_reviews(run, reviews), draws, decided)
-    warnings = [f"Not applied: {problem}" for problem in by_cause(skipped or [])]
-    return replace(reviewed, warnings=[*reviewed.warnings, *warnings]) if warnings else reviewed
+    if not skipped:
+        return reviewed
+    warnings = [f"Not applied: {problem}" for problem in by_cause([own for row in skipped for own in row.problems])]
+    waiting = [*run.unapplied_decisions, *(row.cells for row in skipped)]
+    return replace(reviewed, warnings=[*reviewed.warnings, *warnings], unapplied_decisions=waiting)
 
 
 def decisions_table(run: Run) -> str:
-    """The decisions in a run, as the CSV that `apply_table` reads."""
-    rows: list[list[object]] = [
-        ["id", "question", "answer", "check", "verdict", "tag", "note", "by", "sample", "checks_then"]
-    ]
+    """The decisions in a run, as the CSV that `apply_table` reads. Those that it skipped stay, for a later run."""
+    rows: list[list[object]] = [list(_COLUMNS)]
     draw = f"{run.estimate.reviewed} with seed 0" if run.estimate else ""
     for case in run.cases:
         for attempt in {answer_key(case, attempt): attempt for attempt in case.attempts}.values():
@@ -47,6 +57,11 @@ def decisions_table(run: Run) -> str:
             for own in {verdict.check: verdict for verdict in attempt.checks if verdict.decided_by}.values():
                 under = _fingerprint(case, attempt) if own.status == "pass" else ""
                 rows.append([*asked, own.check, own.status, own.tag, own.note, own.decided_by, draw, under])
+    decided = {tuple(row[:3]) for row in rows}
+    for cells in run.unapplied_decisions:
+        row: list[object] = [cells.get(name, "") for name in _COLUMNS]
+        if tuple(row[:3]) not in decided and row not in rows:
+            rows.append(row)
     return write_csv(rows)
 
 
@@ -57,7 +72,7 @@ def _fingerprint(case: CaseResult, attempt: Attempt) -> str:
 
 
 def read_reviews(
-    file: str, data: bytes, run: Run, by: str, draws: set[str] | None = None, skipped: list[Problem] | None = None
+    file: str, data: bytes, run: Run, by: str, draws: set[str] | None = None, skipped: list[Skipped] | None = None
 ) -> dict[str, list[Review]]:
     """A table of `verdict` and `id` or `question`. The values of its `sample` column are added to `draws`.
 
@@ -72,14 +87,18 @@ def read_reviews(
     for cells in rows_of(sheet):
         if draws is not None and cells.text("sample"):
             draws.add(cells.text("sample"))
+        if any(str(cell).startswith("<<<<<<<") for cell in cells.written.values()):
+            cells.problem("id", "it has the marks of a merge conflict. Resolve it.")
         if not (cells.text("verdict") or cells.text("tag")):
             continue
         known = len(findings.problems)
         case = cases.named_by(cells)
-        attempt = case and _attempt_named_by(cells, case)
+        attempt = case and _attempt_named_by(cells, case, is_reused=skipped is not None)
         review = case and attempt and _review_in(cells, case, attempt, by)
-        if skipped is not None and all(problem.field != "verdict" for problem in findings.problems[known:]):
-            skipped += findings.take_after(known)
+        problems = findings.problems[known:]
+        if skipped is not None and problems and all(problem.field != "verdict" for problem in problems):
+            written = {name: _as_typed(text) for name in _COLUMNS if name != "sample" and (text := cells.text(name))}
+            skipped.append(Skipped(findings.take_after(known), written))
         if not (case and attempt and review):
             continue
         own = reviews.setdefault(answer_key(case, attempt), [])
@@ -118,8 +137,13 @@ class _Cases:
         return None
 
 
-def _attempt_named_by(cells: Cells, case: CaseResult) -> Attempt | None:
+def _attempt_named_by(cells: Cells, case: CaseResult, *, is_reused: bool) -> Attempt | None:
+    """In a table that is applied to run after run, a pass that names no answer would pass every later one."""
     named = _plain(cells.text("answer"))
+    is_pass = cells.text("verdict").lower() == "pass"
+    if not named and is_pass and (is_reused or cells.text("checks_then")) and _spellings(case.attempts[0]):
+        cells.problem("answer", f"the pass for “{case.id}” names no answer. Put the one that was passed in `answer`.")
+        return None
     if not named:
         return case.attempts[0]
     for attempt in case.attempts:
@@ -144,6 +168,10 @@ def _plain(text: str) -> str:
     return " ".join(text.split()).lstrip("'")
 
 
+def _as_typed(cell: str) -> str:
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+
+
 def _review_in(cells: Cells, case: CaseResult, attempt: Attempt, by: str) -> Review | None:
     verdict, check = cells.text("verdict").lower(), cells.text("check")
     if not verdict and outcome_of(attempt.checks) != "failed":
@@ -154,10 +182,10 @@ def _review_in(cells: Cells, case: CaseResult, attempt: Attempt, by: str) -> Rev
         return None
     review = Review(
         "pass" if verdict == "pass" else "fail",
-        cells.text("by") or by,
-        cells.text("note"),
+        _as_typed(cells.text("by")) or by or UNNAMED,
+        _as_typed(cells.text("note")),
         check,
-        tag=cells.text("tag"),
+        tag=_as_typed(cells.text("tag")),
     )
     names = [item.check for item in attempt.checks if can_be_decided(item, review)]
     if not names or (check and check not in names):

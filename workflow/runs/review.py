@@ -15,6 +15,8 @@ from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_verdicts
 from workflow.suite.model import canonical_json
 
+UNNAMED = "an unnamed reviewer"
+
 
 class Review(Struct, frozen=True, omit_defaults=True):
     """One decision by a person."""

@@ -200,6 +200,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     estimate: Estimate | None = None
     # Why it cannot pass the gate whatever it scores: a few words for the verdict, and the reason.
     holds: dict[str, str] = {}
+    # Rows of a table of decisions that fit none of its answers. They are kept for the next table.
+    unapplied_decisions: list[dict[str, str]] = []
     # These four are outside the digest. The first two follow from the cases, from which the gate takes them afresh.
     groups: list[Group] = []
     latency: Latency | None = None

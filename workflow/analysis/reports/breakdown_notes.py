@@ -1,5 +1,8 @@
 """A run's latency, groups, tags and origin in words, for the terminal, the page and the reports."""
 
+from contextlib import suppress
+from datetime import UTC, datetime
+
 from workflow.presentation.phrases import count, some
 from workflow.runs.breakdowns import group_scores, latency_of, tag_counts
 from workflow.runs.run import Group, Latency, Run
@@ -47,5 +50,8 @@ def tags_line(run: Run) -> str:
 
 def origin(made_at: str | None, commit: str | None) -> str:
     """As in "2026-03-02 14:05 UTC, commit 1a2b3c4". Empty for a run that has neither."""
-    parts = [made_at and f"{made_at[:16].replace('T', ' ')} UTC", commit and f"commit {commit[:7]}"]
-    return ", ".join(filter(None, parts))
+    parts = [f"commit {commit[:7]}"] if commit else []
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(made_at or "")
+        parts.insert(0, f"{moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC):%Y-%m-%d %H:%M} UTC")
+    return ", ".join(parts)

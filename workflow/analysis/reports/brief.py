@@ -1,6 +1,7 @@
 """The brief for a manager. The last run is the one being decided on, and the first is its baseline."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -50,13 +51,15 @@ def verdict_of(run: Run, baseline: Run | None, gate: Gate) -> GateResult:
         return GateResult(False, "NOT DECIDED", [without_flags(str(error))], [])
 
 
-def brief(runs: Sequence[Noted], month: Budget | None = None) -> tuple[str, list[Part]]:
-    """The title and the parts of the document."""
+def brief(
+    runs: Sequence[Noted], month: Budget | None = None, limits: dict[str, Any] | None = None
+) -> tuple[str, list[Part]]:
+    """The title and the parts of the document. `limits` replace those of the suite's gate."""
     run, notes, _ = runs[-1]
     baseline = runs[0].run if len(runs) > 1 else None
-    gate = gate_with(run, notes)
+    gate = replace(gate_with(run, notes), **limits or {})
     result = verdict_of(run, baseline, gate)
-    suite_verdict = verdict_of(run, baseline, run.suite.policy.gate).verdict
+    suite_verdict = verdict_of(run, baseline, replace(run.suite.policy.gate, **limits or {})).verdict
     # What was not recorded has a line of its own, below.
     reasons = [without_flags(line) for line in [*result.reasons, *result.remarks] if "was not recorded" not in line]
     if suite_verdict != result.verdict:

@@ -1,7 +1,7 @@
 """Every form in which runs can be saved. Each writer loads when it is asked for."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workflow.runs.storing import Noted, run_with_notes
 
@@ -17,7 +17,9 @@ MEDIA_TYPES = {
 }
 
 
-def render(runs: Sequence[Noted], form: str, month: "Budget | None" = None) -> str:
+def render(
+    runs: Sequence[Noted], form: str, month: "Budget | None" = None, limits: dict[str, Any] | None = None
+) -> str:
     """The brief on all the runs, as `html` or `md`, or the last run as `csv`, `junit` or `json`."""
     run = runs[-1].run
     if form == "json":
@@ -34,4 +36,4 @@ def render(runs: Sequence[Noted], form: str, month: "Budget | None" = None) -> s
     from workflow.analysis.reports.document import as_html, as_markdown
 
     write = as_markdown if form == "md" else as_html
-    return write(*brief(runs, month))
+    return write(*brief(runs, month, limits))

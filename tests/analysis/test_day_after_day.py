@@ -1,0 +1,73 @@
+"""Decisions and baselines that are carried from one run to the next hide nothing."""
+
+import pytest
+
+from tests.support.builders import write_files
+from workflow import InputError, gate, history, review, run
+from workflow.runs.decisions import decisions_table
+
+
+@pytest.fixture
+def day(tmp_path):
+    def made(name, **changes):
+        rows = [{"id": f"q{n}", "question": f"Q{n}?", "must_say": "yes", "answer": "Yes."} for n in range(20)]
+        return run(
+            write_files(tmp_path / name, {"questions.jsonl": [row | changes.get(row["id"], {}) for row in rows]})
+        )
+
+    return made
+
+
+@pytest.fixture
+def table(tmp_path):
+    return lambda text: write_files(tmp_path, {"decisions.csv": text}) / "decisions.csv"
+
+
+def test_a_pass_with_no_name_is_counted_and_the_gate_says_so(day, table):
+    reviewed = review(day("a", q1={"answer": "Sure."}), table("id,verdict,note\nq1,pass,'=fine\n"))
+    [verdict] = reviewed.case("q1").checks
+    assert (verdict.decided_by, verdict.note) == ("an unnamed reviewer", "=fine")
+    assert "A person overruled 1 failure: q1." in gate(reviewed).remarks
+
+
+def test_a_decision_that_does_not_fit_today_is_in_the_next_table(day, table):
+    rude = {"answer": "Yes, you fool."}
+    first = table('id,answer,verdict\nq2,"Yes, you fool.",fail\n')
+    downloaded = table(decisions_table(review(day("polite"), first, skip_changed=True)))
+    assert review(day("rude", q2=rude), downloaded, skip_changed=True).case("q2").outcome == "failed"
+
+
+@pytest.mark.parametrize("text", ["id,answer,verdict\nq1,,pass\n", "id,verdict\nq1,pass\n"])
+def test_a_pass_that_names_no_answer_is_not_carried_over(day, table, text):
+    reviewed = review(day("a", q1={"answer": "Get lost."}), table(text), skip_changed=True)
+    assert (reviewed.score, "names no answer" in reviewed.warnings[-1]) == ("19 of 20", True)
+
+
+def test_a_merge_conflict_is_refused(day, table):
+    with pytest.raises(InputError, match="merge conflict"):
+        review(day("a"), table("id,verdict\n<<<<<<< HEAD\nq1,fail\n=======\nq2,fail\n>>>>>>> b\n"), skip_changed=True)
+
+
+def test_rewording_hides_no_regression(day):
+    result = gate(day("b", q1={"question": "Q1? Thanks", "answer": "No."}), baseline=day("a"), max_broken=0)
+    assert (result.verdict, "q1 (reworded)" in result.reasons[0]) == ("HOLD: regressions", True)
+
+
+def test_the_gate_says_where_the_baseline_had_no_verdict(day):
+    baseline = day("a", q1={"rubric": "Polite?"})
+    result = gate(day("b", q1={"answer": "No."}), baseline=baseline, max_broken=0)
+    assert "The baseline has no verdict on these failures, so they may be new: q1." in result.remarks
+
+
+def test_the_brief_holds_on_the_gate_s_limits(day, tmp_path, cli):
+    write_files(tmp_path, {"a.json": day("a").to_json(), "b.json": day("b", q1={"answer": "No."}).to_json()})
+    result = cli("report", tmp_path / "a.json", tmp_path / "b.json", "--max-broken", 0, "-o", tmp_path / "brief.md")
+    assert "HOLD: regressions" in result.out
+    assert "**HOLD: regressions**" in (tmp_path / "brief.md").read_text()
+
+
+@pytest.mark.parametrize("name", ["a-reviewed.json", "z-reviewed.json"])
+def test_a_reviewed_copy_takes_the_place_of_its_original(day, table, tmp_path, name):
+    made = day("a", q1={"answer": "Sure."})
+    files = {"run.json": made.to_json(), name: review(made, table("id,verdict\nq1,pass\n")).to_json()}
+    assert [own.passed for own in history(write_files(tmp_path / "runs", files)).runs] == [20]
