@@ -2,10 +2,12 @@
 import { listen, patch, sent } from "./dom.js";
 import { startEngine } from "./engine.js";
 import { download, fetchOwn, listenForFiles, readFile } from "./files.js";
+import { showFirstScreen } from "./first-screen.js";
 import { listenForModelFiles, model } from "./model.js";
 import * as storage from "./storage.js";
 import { resend } from "./unsent.js";
 
+showFirstScreen();
 const { read, keys, write } = storage;
 const engine = startEngine({ patch, download, fetchOwn, readFile, model, read, keys, write }, () => resend(send));
 const send = (event) => engine.send(Object.assign(event, { number: sent() }));

@@ -17,6 +17,7 @@ const behind = new Map();
 
 export function sent() {
   document.body.dataset.busy = "true";
+  if (document.body.dataset.early) document.body.dataset.early = "changed";
   return ++lastSent;
 }
 
@@ -110,6 +111,7 @@ export function patch({ regions, url, replace, focus, view, handled, working }) 
   // A restarted worker starts from the number of the last event, which it never handled.
   if (document.body.dataset.ready) settle(handled);
   lastHandled = handled;
+  if (!isBehind) delete document.body.dataset.early;
   const hadFocus = document.activeElement !== document.body;
   const due = isBehind ? regions : { ...Object.fromEntries(behind), ...regions };
   if (!isBehind) behind.clear();

@@ -5,6 +5,7 @@ const PINGS_UNTIL_RESTART = 60;
 const MOST_RESTARTS = 3;
 const SUSPICIOUS_START_MS = 5000;
 const SLOW_START_MS = 45000;
+const FIRST_WHEELS = ["micropip", "msgspec", "stagecheck"];
 const ESSENTIAL_FILE = /pyodide\/(pyodide|python_stdlib|micropip|msgspec|stagecheck)|worker\./;
 
 const element = (name) => document.getElementById(name ? `engine-${name}` : "engine");
@@ -41,6 +42,10 @@ export function startEngine(requests, onStarted) {
     if (typeof WebAssembly !== "object") throw new Error("This browser has WebAssembly switched off.");
     show("Loading Python (about 20 MB, once)…", 1);
     site = await (await fetched("stagecheck-site.json")).json();
+    // These come while Python starts, so that it need not wait for them afterwards.
+    const wheels = Object.fromEntries(FIRST_WHEELS.map((name) => [name, fetched(site.wheels[name]).then((own) => own.arrayBuffer())]));
+    Promise.all(Object.values(wheels)).catch(failStart);
+    requests.wheel = async (name) => new Uint8Array(await wheels[name]);
     const lock = `stagecheck-worker-${Math.random()}`;
     script = Object.assign(document.createElement("script"), { type: "py", src: absolute("static/worker.py") });
     script.setAttribute("worker", "");

@@ -6,8 +6,14 @@ import site
 import sys
 from pathlib import Path
 
-import js
 from pyscript import config, sync
+
+
+async def fetched(name: str) -> Path:
+    """A wheel that the page has downloaded meanwhile, as a file."""
+    wheel = Path("/tmp", config["wheels"][name].rpartition("/")[2])
+    wheel.write_bytes((await sync.host("wheel", json.dumps(name))).value.to_bytes())
+    return wheel
 
 
 async def start(url: str, restarts: int, last_event: int) -> str:
@@ -17,14 +23,13 @@ async def start(url: str, restarts: int, last_event: int) -> str:
         sync.host("starting", json.dumps(["Installing the engine…", 3]))
         packages = Path(site.getsitepackages()[0])
         # Imported straight from its wheel, which is quicker than unpacking it.
-        response = await js.fetch(config["wheels"]["micropip"])
-        (packages / "micropip.zip").write_bytes((await response.arrayBuffer()).to_bytes())
+        (await fetched("micropip")).rename(packages / "micropip.zip")
         sys.path.append(str(packages / "micropip.zip"))
         # The slash hides an archive from `importlib.metadata`, which would list all of it in search of packages.
         sys.path[:] = [f"{entry}/" if entry.endswith(".zip") else entry for entry in sys.path]
         import micropip
 
-        await micropip.install([config["wheels"][name] for name in ("msgspec", "stagecheck")], deps=False)
+        await micropip.install([f"emfs:{await fetched(name)}" for name in ("msgspec", "stagecheck")], deps=False)
         sync.host("starting", json.dumps(["Running the cases…", 4]))
         sys.path.insert(0, str(packages / "stagecheck/code.zip"))
         from app import browser

@@ -63,7 +63,12 @@ def score(state: State, run: Run, filters: Html) -> Html:
                 muted(reach),
             ),
             h("ul", outcomes, cls="outcomes"),
-            h("p", assumed, h("span", "Measured time ", h("strong", f"{run.measured_ms:,.0f} ms")), cls="times"),
+            h(
+                "p",
+                assumed,
+                h("span", "Measured time ", h("strong", f"{run.measured_ms:,.0f} ms"), cls="measured"),
+                cls="times",
+            ),
             cls="score",
         ),
         basis(state, run),

@@ -18,7 +18,7 @@ def site_files() -> dict[str, bytes]:
         raise OSError("the browser runtime is missing. Install the project with `pip install .`, which fetches it")
     engine_wheel.current(ROOT)
     files = {file.relative_to(ROOT).as_posix(): file.read_bytes() for file in runtime.page_files(ROOT)}
-    files["index.html"] = (ROOT / "index.html").read_bytes()
+    files["index.html"] = _with_first_screen((ROOT / "index.html").read_text("utf-8"), files.pop(runtime.FIRST_SCREEN))
     files["static/entailment/graph.onnx"] = model.GRAPH.read_bytes()
     files["licences.txt"] = files.pop("static/runtime/licences.txt")
     # A service worker controls only the folder that it is served from.
@@ -41,3 +41,9 @@ def site_files() -> dict[str, bytes]:
     # The build's name is in the script, so that a new build is a new service worker.
     files["offline.js"] = f"const BUILD = {json.dumps(build)};\n".encode() + offline
     return files
+
+
+def _with_first_screen(page: str, drawn: bytes) -> bytes:
+    """In templates, which show nothing: only the page can tell whether this visitor is new."""
+    templates = [f'<template data-region="{name}">{html}</template>\n' for name, html in json.loads(drawn).items()]
+    return page.replace("</body>", f"{''.join(templates)}</body>").encode()

@@ -6,7 +6,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from workflow.site.runtime import precompile
+from workflow.site.runtime import FIRST_SCREEN, draw_first_screen, precompile
 
 _COMMAND_ONLY = ("workflow/cli/", "workflow/site/")
 
@@ -20,9 +20,10 @@ def current(root: Path) -> Path:
     fingerprint = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()
     version = f"0.{int(fingerprint[:10], 16)}"
     wheel = folder / f"stagecheck-{version}-py3-none-any.whl"
-    if wheel.is_file():
+    if wheel.is_file() and (root / FIRST_SCREEN).is_file():
         return wheel
 
+    draw_first_screen(root)
     info = f"stagecheck-{version}.dist-info"
     files[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: stagecheck\nVersion: {version}\n".encode()
     files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from workflow.site.licences import licence_text
 
+FIRST_SCREEN = "static/runtime/first-screen.json"
 MICROPIP = "micropip==0.11.1"
 _PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
 _ENTAILMENT_FILES = (
@@ -73,13 +74,19 @@ def precompile(root: Path, archives: Path) -> None:
     _run([shutil.which("node") or "node", "precompile.mjs", str(archives)], root / "static")
 
 
+def draw_first_screen(root: Path) -> None:
+    """In a process of its own, since the engine imports nothing of the page."""
+    (root / FIRST_SCREEN).write_text(_run([sys.executable, "-m", "app.first_screen"], root), "utf-8")
+
+
 def _write_lock(stock_lock: Path, pyodide: Path) -> None:
     # The stock lock lists packages on a CDN. With none in it, nothing can be fetched from outside the site.
     lock = {"info": json.loads(stock_lock.read_text("utf-8"))["info"], "packages": {}}
     (pyodide / "pyodide-lock.json").write_text(json.dumps(lock))
 
 
-def _run(command: list[str], folder: Path) -> None:
+def _run(command: list[str], folder: Path) -> str:
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode:
         raise OSError(f"`{' '.join(command)}` failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
