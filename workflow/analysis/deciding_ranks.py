@@ -1,7 +1,6 @@
 """Most values of k give a case the same answer. This finds the ones that do not, so that a replay can serve many."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 
 from workflow.assistant.task import Document
 from workflow.pipeline.check import why_unusable
@@ -23,30 +22,27 @@ class DecidingRanks:
         self._ranks, self._supports = [0], [-1.0]
         self._looked_at = 0
 
-    def plainest(self, k: int, threshold: float) -> tuple[int, bool]:
-        """The smallest k that does the same, and whether the best sentence then reaches the threshold."""
+    def plainest(self, k: int) -> tuple[int, float]:
+        """The smallest k that does the same, and the support of the best sentence there. Negative if there is none."""
         if k > self._looked_at:
             self._look_as_far_as(k)
         last = bisect_right(self._ranks, k) - 1
-        return max(1, self._ranks[last]), self._supports[last] >= threshold
+        return max(1, self._ranks[last]), self._supports[last]
 
     def _look_as_far_as(self, depth: int) -> None:
-        for rank, position, document in self._ranked(depth):
-            support = self._support_with(position, document)
+        best = self._indexes.ranking(self._task, self._settings.retriever, depth).best
+        for rank, position in enumerate(best[self._looked_at : depth], self._looked_at + 1):
+            document = self._indexes.documents[position]
+            support = self._support_with(position, document) if self._is_prose else self._supports[-1]
             has_bearing = document.instructs or position in self._sources or not self._keys.isdisjoint(document.facts)
             if has_bearing or support > self._supports[-1]:
                 self._ranks.append(rank)
                 self._supports.append(support)
         self._looked_at = depth
 
-    def _ranked(self, depth: int) -> Iterator[tuple[int, int, Document]]:
-        best = self._indexes.ranking(self._task, self._settings.retriever, depth).best
-        for rank, position in enumerate(best[self._looked_at : depth], self._looked_at + 1):
-            yield rank, position, self._indexes.documents[position]
-
     def _support_with(self, position: int, document: Document) -> float:
         so_far, indexes, question = self._supports[-1], self._indexes, self._task.question
-        if not self._is_prose or most_support(question, position, indexes) <= so_far:
+        if so_far >= 1 or most_support(question, position, indexes) <= so_far:
             return so_far
         if self._settings.support_check and why_unusable(document, indexes.corpus):
             return so_far

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from workflow.analysis.replay import Replayer
-from workflow.pipeline.controller import run_task
 from workflow.pipeline.retrievers import RETRIEVERS
 from workflow.pipeline.settings import Settings
 from workflow.suite.model import Case
@@ -58,12 +57,8 @@ def _dial_changes(replayer: Replayer, case: Case, settings: Settings) -> Iterato
     ks = sorted(_telling_ks(replayer, case, settings) - {settings.k}, key=lambda k: (abs(k - settings.k), k))
     yield ({"k": k} for k in ks)
     if not case.task.asks and not replayer.suite.corpus.retrieval_only:
-        yield ({"threshold": value} for value in _flipping_threshold(replayer, case, settings))
-        yield (
-            {"k": k, "threshold": value}
-            for k in ks
-            for value in _flipping_threshold(replayer, case, replace(settings, k=k))
-        )
+        yield ({"threshold": value} for value in _flipping_threshold(replayer, case, settings, settings.k))
+        yield ({"k": k, "threshold": value} for k in ks for value in _flipping_threshold(replayer, case, settings, k))
 
 
 def _telling_ks(replayer: Replayer, case: Case, settings: Settings) -> set[int]:
@@ -82,13 +77,10 @@ def _telling_ks(replayer: Replayer, case: Case, settings: Settings) -> set[int]:
     return (ranks | {rank - 1 for rank in ranks}) - {0}
 
 
-def _flipping_threshold(replayer: Replayer, case: Case, settings: Settings) -> list[float]:
+def _flipping_threshold(replayer: Replayer, case: Case, settings: Settings, k: int) -> list[float]:
     """The nearest threshold at which the case answers instead of abstaining, or the other way round."""
-    trace = run_task(case.task, replayer.indexes, settings)
-    if not (trace.check and trace.extract and trace.check.findings[0].documents):
+    _, support = replayer.plainest(case, settings, k)
+    if support < 0:
         return []
-    support = next(
-        quote.support for quote in trace.extract.quotes if quote.document == trace.check.findings[0].documents[0]
-    )
     step = int(round(support * _THRESHOLD_STEPS, 6)) + (support >= settings.threshold)
     return [step / _THRESHOLD_STEPS] if step <= _THRESHOLD_STEPS else []

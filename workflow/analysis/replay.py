@@ -38,14 +38,19 @@ class Replayer:
     def judge(self, case: Case, trace: Trace) -> Outcome:
         return outcome_of(self.evaluator.judge(case.task.question, trace, case.expected))
 
+    def plainest(self, case: Case, settings: Settings, k: int) -> tuple[int, float]:
+        """The smallest k that does the same as this one, and the best sentence's support, or less than 0."""
+        search = case.task.id, settings.retriever, settings.support_check
+        if search not in self._deciding:
+            self._deciding[search] = DecidingRanks(case, self.indexes, settings)
+        return self._deciding[search].plainest(k)
+
     def outcome(self, case: Case, settings: Settings) -> Outcome:
         key: tuple[object, ...] = case.task.id, settings
         if not self._sees_all:
-            search = case.task.id, settings.retriever, settings.support_check
-            if search not in self._deciding:
-                self._deciding[search] = DecidingRanks(case, self.indexes, settings)
-            k, is_strong = self._deciding[search].plainest(settings.k, settings.threshold)
-            key = search, k, is_strong, settings.tools, settings.enforce
+            k, support = self.plainest(case, settings, settings.k)
+            switches = settings.retriever, settings.support_check, settings.tools, settings.enforce
+            key = case.task.id, k, support >= settings.threshold, switches
             if key not in self._outcomes:
                 settings = replace(settings, k=k)
         if key not in self._outcomes:

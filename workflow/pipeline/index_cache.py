@@ -13,6 +13,8 @@ from workflow.pipeline.retrievers.protocol import Retriever
 from workflow.supervision.progress import Steps, finish
 
 _RANKING_DEPTH = 25
+# Pruning a search pays only where the corpus is this many times as large as the ranking.
+_WORTH_PRUNING = 40
 
 
 class _Search(NamedTuple):
@@ -85,10 +87,10 @@ class IndexCache:
         ranking = self._rankings.get(search)
         if ranking is None or (len(ranking.best) < depth and not ranking.is_whole):
             # Whoever asks for more than before will as a rule ask again.
-            depth = max(depth, 2 * len(ranking.best) if ranking else _RANKING_DEPTH)
+            depth = max(depth, 8 * len(ranking.best) if ranking else _RANKING_DEPTH)
             searcher = self.retriever(retriever)
             is_open = task.documents is None and not task.skipped_documents
-            if is_open and isinstance(searcher, InvertedIndex):
+            if is_open and isinstance(searcher, InvertedIndex) and len(self.documents) > _WORTH_PRUNING * depth:
                 scores: Mapping[int, int] = searcher.leading_scores(task.question, depth)
             else:
                 scores = self._scores(task, retriever)
@@ -133,11 +135,8 @@ def _search(task: Task, retriever: str) -> _Search:
 
 
 def _ranked(scores: Mapping[int, int], depth: int) -> Ranking:
-    # Finding the cut among bare numbers first leaves few pairs to sort.
-    matching = [score for score in scores.values() if score > 0]
-    if not matching:
-        return Ranking([], [], True)
-    cut = heapq.nlargest(depth, matching)[-1]
-    leaders = sorted((-score, position) for position, score in scores.items() if score >= cut)
-    best = [position for _, position in leaders[:depth]]
+    # Finding the cut among bare numbers first leaves few documents to sort.
+    cut = heapq.nlargest(depth, scores.values())[-1] if len(scores) > 8 * depth else 0
+    leaders = sorted(position for position, score in scores.items() if score >= cut and score > 0)
+    best = sorted(leaders, key=scores.__getitem__, reverse=True)[:depth]
     return Ranking(best, [scores[position] for position in best], len(best) < depth)

@@ -140,7 +140,8 @@ class Searched:
         wanted, said, asked = read_tokens(written), read_tokens(self._text), asked_by(self._question)
         sure, unsure = [], []
         for start in range(len(said) - len(wanted) + 1):
-            if same_token(wanted[0], said[start], asked) is False:
+            is_another_word = said[start].value is None and said[start].folded != wanted[0].folded
+            if is_another_word or same_token(wanted[0], said[start], asked) is False:
                 continue
             own = said[start : start + len(wanted)]
             verdicts = [same_token(one, other, asked) for one, other in zip(wanted, own, strict=True)]

@@ -47,6 +47,8 @@ _SPELLING = CharacterMap(_spell)
 
 def plain_number(written: str) -> str | None:
     """The one spelling of a number, whichever marks group its digits or start its decimals. None if it is none."""
+    if written.isdigit() and written.isascii():
+        return written.lstrip("0") or "0"
     digits = written.removeprefix("-")
     if _GROUPED.fullmatch(digits):
         digits = digits.replace(",", "")

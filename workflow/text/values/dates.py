@@ -104,7 +104,7 @@ def clock_at(lexemes: list[Lexeme], start: int) -> Found:
         return None
     hour, rest = int(match[1]), int(match[3] or 0) * 60 + int(match[4] or 0)
     position = start + 1
-    is_o_clock = [word_at(lexemes, position + step) for step in range(3)] == ["o", "'", "clock"]
+    is_o_clock = [lexeme.folded for lexeme in lexemes[position : position + 3]] == ["o", "'", "clock"]
     position += 3 * is_o_clock
     for words, offset in _HALVES_OF_THE_DAY.items():
         if word_at(lexemes, position) != words[0]:

@@ -36,7 +36,7 @@ def quantity_at(lexemes: list[Lexeme], start: int) -> Found:
     if quantity.written and (scale := _scale_at(lexemes, position, currency)):
         quantity, position = quantity._replace(number=quantity.number * scale, scale=scale), position + 1
     units, end = unit_after(lexemes, position)
-    if quantity.number < 1 and word_at(lexemes, position) == "of" and word_at(lexemes, position + 1) in ("a", "an"):
+    if word_at(lexemes, position) == "of" and word_at(lexemes, position + 1) in ("a", "an") and quantity.number < 1:
         of_units, after = unit_after(lexemes, position + 2)  # Three quarters of an hour.
         units, end = (of_units, after) if of_units else (units, end)
     if _DECADE.fullmatch(quantity.written) and word_at(lexemes, position) == "s":  # The 1990s.
@@ -92,7 +92,7 @@ def _in_digits(lexemes: list[Lexeme], start: int) -> tuple[Quantity, int] | None
     digits = plain_number(written)
     if digits is None:
         return None
-    number = Fraction(digits)
+    number = Fraction(int(digits)) if digits.isdigit() else Fraction(digits)
     if fraction := _fraction_at(lexemes, start):
         return Quantity(fraction, "".join(lexeme.folded for lexeme in lexemes[start : start + 3])), start + 3
     part = _fraction_at(lexemes, end)
@@ -111,8 +111,10 @@ def _is_group(lexemes: list[Lexeme], position: int) -> bool:
 
 
 def _fraction_at(lexemes: list[Lexeme], start: int) -> Fraction | None:
-    above, slash, below = (word_at(lexemes, start + step) for step in range(3))
-    if slash != "/" or not (above.isdigit() and below.isdigit() and is_glued_at(lexemes, start + 1)):
+    if word_at(lexemes, start + 1) != "/":
+        return None
+    above, below = word_at(lexemes, start), word_at(lexemes, start + 2)
+    if not (above.isdigit() and below.isdigit() and is_glued_at(lexemes, start + 1)):
         return None
     # Years, as in 2023/24, and longer chains are no fractions.
     if max(len(above), len(below)) > 3 or "/" in (word_at(lexemes, start - 1), word_at(lexemes, start + 3)):

@@ -8,7 +8,7 @@ from workflow.text.terms import pieces_of, tokens_of_piece
 from workflow.text.values.dates import clock_at, day_at
 from workflow.text.values.kinds import Found, Lexeme, Quantity, Token, Version, word_at
 from workflow.text.values.numbers import quantity_at
-from workflow.text.values.units import currency_before
+from workflow.text.values.units import currency_before, may_begin_a_unit
 from workflow.text.values.vocabulary import OPENING_WORDS
 
 _DOTTED = re.compile(r"v?(\d+(?:\.\d+)+)|v(\d+)")
@@ -27,9 +27,10 @@ def read_tokens(text: str) -> list[Token]:
     tokens: list[Token] = []
     position = 0
     while position < len(lexemes):
-        found = _value_at(lexemes, position)
+        token = _as_a_word(lexemes[position].text)
+        found = None if token else _value_at(lexemes, position)
         if found is None:
-            tokens.append(Token(lexemes[position].text, lexemes[position].folded))
+            tokens.append(token or Token(lexemes[position].text, lexemes[position].folded))
             position += 1
             continue
         value, end = found
@@ -47,6 +48,14 @@ def read_tokens(text: str) -> list[Token]:
 def _lexemes_of(piece: str) -> list[Lexeme]:
     """Texts repeat their words, so most pieces are met before."""
     return [Lexeme(written, written.casefold(), number > 0) for number, written in enumerate(tokens_of_piece(piece))]
+
+
+@lru_cache(maxsize=50_000)
+def _as_a_word(written: str) -> Token | None:
+    """None if a value could begin with it."""
+    word = written.casefold()
+    may_begin = word[-1].isdigit() or word in OPENING_WORDS or (len(word) <= 3 and may_begin_a_unit(word))
+    return None if may_begin else Token(written, word)
 
 
 def _value_at(lexemes: list[Lexeme], position: int) -> Found:

@@ -92,11 +92,16 @@ def _first_words() -> frozenset[str]:
     return frozenset(name.partition("_")[0] for name in _by_name())
 
 
+def may_begin_a_unit(word: str) -> bool:
+    """False for most words, and quick to tell."""
+    return word.partition("_")[0] in _first_words()
+
+
 def unit_at(lexemes: list[Lexeme], start: int) -> tuple[tuple[Measure, ...], int]:
     """The longest unit that begins here, and the position after it."""
     if start < len(lexemes) and lexemes[start].text in _BITS and word_at(lexemes, start + 1) == "/":
         return units_named(f"{lexemes[start].folded}ps"), min(start + 3, len(lexemes))
-    if word_at(lexemes, start).partition("_")[0] not in _first_words():
+    if not may_begin_a_unit(word_at(lexemes, start)):
         return (), start
     for end in range(min(start + _LONGEST_NAME, len(lexemes)), start, -1):
         if units := units_named("_".join(lexeme.folded for lexeme in lexemes[start:end])):
