@@ -1,43 +1,37 @@
-"""Mutates the evaluator, the checks and the gate, and counts the mutants that the tests kill.
+"""Mutates the checks, the evaluator, the graders and the gate, and counts the mutants that the tests kill (Linux).
 
-It works on a copy of the source. A mutant changes one comparison, operator, condition, number or boolean.
+A mutant changes one comparison, operator, condition, number or boolean. It lives in a forked process, where the tests
+that reach its function are run, the quickest first. Name files, as in `gate stating`, to mutate only those.
 """
 
 import ast
-import copy
+import gc
+import multiprocessing
 import os
-import shutil
 import signal
 import sys
-import tempfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from queue import Queue
-from subprocess import DEVNULL, Popen, TimeoutExpired
+from types import CodeType, FrameType, FunctionType
+from typing import Any, NamedTuple
 
-from benchmarks.measuring import show
+import pytest
+from _pytest.runner import runtestprotocol
+
+from benchmarks.measuring import Stopwatch, show
 from tests.support.builders import ROOT
 
+PACKAGES = ("checks", "evaluation", "grading", "meaning")
 TARGETS = [
-    *sorted((ROOT / "workflow/checks").glob("*.py")),
-    *sorted((ROOT / "workflow/evaluation").glob("*.py")),
+    *(path for name in PACKAGES for path in sorted((ROOT / "workflow" / name).glob("*.py"))),
     ROOT / "workflow/analysis/gate.py",
 ]
-# For each file, the tests likeliest to notice come first, as the first failure ends the run.
-FIRST_TESTS = {
-    "assertions": "tests/formats/test_other_tools.py",
-    "cost": "tests/evaluation/test_cost.py",
-    "counts": "tests/pipeline/test_stages.py",
-    "gate": "tests/analysis/test_gate.py",
-}
-TESTS = [
-    "tests/evaluation/test_checks.py",
-    "tests/evaluation/test_measures.py",
-    *FIRST_TESTS.values(),
-    "tests/runs/test_runs.py",
-]
-SECONDS = 60
+TESTS = [f"tests/{name}" for name in ("evaluation", "meaning", "text", "models", "analysis", "pipeline", "runs")]
+TESTS += ["tests/formats/test_other_tools.py", "tests/formats/test_tool_files.py", "tests/candidates"]
+# The tests of one mutant may take this long unmutated. One that takes five times as long has hung, and is killed.
+SECONDS = 8
 _SWAPS: dict[type, type] = {
     ast.Eq: ast.NotEq,
     ast.NotEq: ast.Eq,
@@ -71,71 +65,124 @@ def _changes(node: ast.AST) -> Iterator[tuple[str, object]]:
         yield "test", ast.UnaryOp(ast.Not(), node.test)
 
 
-def mutants(path: Path) -> Iterator[tuple[Path, str, str]]:
-    """Each mutant's file, source and description. Only the bodies of functions are changed."""
-    tree = ast.parse(path.read_text("utf-8"))
-    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-    for node in dict.fromkeys(
-        inner for function in functions for statement in function.body for inner in ast.walk(statement)
-    ):
-        for field, value in _changes(node):
-            original, before = getattr(node, field), ast.unparse(copy.copy(node)).partition("\n")[0]
-            setattr(node, field, value)
-            yield path, ast.unparse(tree), f"{path.name}:{getattr(node, 'lineno', 0)} {field} of {before[:70]}"
-            setattr(node, field, original)
+class Mutant(NamedTuple):
+    """The code of its whole file, and the function that differs."""
+
+    code: CodeType
+    function: tuple[str, str]
+    description: str
 
 
-def passes(folder: Path, first: str) -> bool:
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-xq",
-        "--assert=plain",
-        "-p",
-        "no:cacheprovider",
-        *dict.fromkeys([first, *TESTS]),
-    ]
-    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"}
-    with Popen(command, cwd=folder, env=environment, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True) as tests:
-        try:
-            return tests.wait(SECONDS) == 0
-        except TimeoutExpired:
-            os.killpg(tests.pid, signal.SIGKILL)
-            return False
+def mutants(path: Path) -> Iterator[Mutant]:
+    """Only the bodies of functions are changed."""
+    tree, seen = ast.parse(path.read_text("utf-8")), set()
+    for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)):
+        nodes = [node for statement in function.body for node in ast.walk(statement) if node not in seen]
+        seen.update(nodes)
+        for node in nodes:
+            for field, value in _changes(node):
+                original, before = getattr(node, field), ast.unparse(node).partition("\n")[0]
+                setattr(node, field, value)
+                code = compile(ast.fix_missing_locations(tree), path, "exec")
+                setattr(node, field, original)
+                where = f"{path.parent.name}/{path.name}:{getattr(node, 'lineno', 0)}"
+                yield Mutant(code, (str(path), function.name), f"{where} {field} of {before[:60]}")
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from [inner, *_codes(inner)]
+
+
+def _install(mutant: Mutant) -> None:
+    codes = {(code.co_qualname, code.co_firstlineno): code for code in _codes(mutant.code)}
+    for function in gc.get_objects():
+        if type(function) is FunctionType and function.__code__.co_filename == mutant.function[0]:
+            own = function.__code__
+            function.__code__ = codes.get((own.co_qualname, own.co_firstlineno), own)
+
+
+def _passes(test: pytest.Item, following: pytest.Item | None) -> bool:
+    return not any(report.failed for report in runtestprotocol(test, log=False, nextitem=following))
+
+
+class Mutation:
+    """A pytest plug-in that takes the place of its loop."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.paths = [path for path in TARGETS if path.stem in (names or [path.stem])]
+        self.mutants = [mutant for path in self.paths for mutant in mutants(path)]
+        self.tests: list[pytest.Item] = []
+        # For each function, the tests that reach it: how long each takes, and its position.
+        self.reach: dict[tuple[str, str], list[tuple[float, int]]] = defaultdict(list)
+        self.survivors: list[str] = []
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self.tests = session.items
+        for path in self.paths:
+            __import__(".".join(path.relative_to(ROOT).with_suffix("").parts))
+        for position, (seconds, functions) in enumerate(_in_forks(self.traced, len(self.tests))):
+            for function in functions:
+                self.reach[function].append((seconds, position))
+        lives = _in_forks(self.survives, len(self.mutants))
+        self.survivors = [mutant.description for mutant, own in zip(self.mutants, lives, strict=True) if own]
+        return True
+
+    def traced(self, position: int) -> tuple[float, set[tuple[str, str]]]:
+        reached = set()
+
+        def note(frame: FrameType, event: str, argument: object) -> None:
+            reached.add((frame.f_code.co_filename, frame.f_code.co_name))
+
+        threading.settrace(note)
+        sys.settrace(note)
+        with Stopwatch() as watch:
+            is_sound = _passes(self.tests[position], None)
+        sys.settrace(None)
+        # A test that fails without a mutant would kill them all.
+        return watch.seconds, {own for own in reached if is_sound and Path(own[0]) in self.paths}
+
+    def survives(self, number: int) -> bool:
+        mutant, tests, spent = self.mutants[number], [], 0.0
+        for seconds, position in sorted(self.reach[mutant.function]):
+            if spent < SECONDS:
+                tests.append(self.tests[position])
+            spent += seconds
+        _install(mutant)
+        signal.signal(signal.SIGVTALRM, _give_up)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 5 * min(spent, 6 * SECONDS) + SECONDS, 1)
+        return all(map(_passes, tests, [*tests[1:], None]))
+
+
+def _give_up(*signalled: object) -> None:
+    pytest.fail("It hangs.")
+
+
+_work: list[Callable[[int], Any]] = []
+
+
+def _do(number: int) -> Any:
+    return _work[-1](number)
+
+
+def _in_forks(work: Callable[[int], Any], times: int) -> list[Any]:
+    """Each call has a process of its own, so that neither a mutant nor a cache outlives it."""
+    _work.append(work)
+    with multiprocessing.get_context("fork").Pool(os.cpu_count(), maxtasksperchild=1) as pool:
+        return pool.map(_do, range(times), chunksize=1)
 
 
 def main() -> None:
-    everything = [mutant for path in TARGETS if path.stem in (sys.argv[1:] or [path.stem]) for mutant in mutants(path)]
-    workers = os.cpu_count() or 1
-    copies: Queue[Path] = Queue()
-
-    def survives(mutant: tuple[Path, str, str]) -> bool:
-        (path, source, _), folder = mutant, copies.get()
-        target = folder / path.relative_to(ROOT)
-        original = target.read_bytes()
-        target.write_text(source, "utf-8")
-        try:
-            return passes(folder, FIRST_TESTS.get(path.stem, TESTS[0]))
-        finally:
-            target.write_bytes(original)
-            copies.put(folder)
-
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(workers) as pool:
-        for folder in (Path(scratch, str(number)) for number in range(workers)):
-            for name in ("workflow", "tests", "cases"):
-                shutil.copytree(ROOT / name, folder / name)
-            shutil.copy(ROOT / "pyproject.toml", folder)
-            copies.put(folder)
-        if not passes(folder, TESTS[0]):
-            sys.exit("The tests fail before any mutation.")
-        survivors = [
-            mutant[2] for mutant, lives in zip(everything, pool.map(survives, everything), strict=True) if lives
-        ]
-    killed = len(everything) - len(survivors)
+    mutation = Mutation(sys.argv[1:])
+    pytest.main(["-q", "--tb=no", "--capture=sys", "-p", "no:cacheprovider", *TESTS], plugins=[mutation])
+    show("Survivors", [[line] for line in mutation.survivors])
+    made = Counter(mutant.description.partition("/")[0] for mutant in mutation.mutants)
+    living = Counter(line.partition("/")[0] for line in mutation.survivors)
+    made["all"], living["all"] = made.total(), living.total()
     show(
-        f"{killed} of {len(everything)} mutants killed ({killed / len(everything):.1%}). Survivors",
-        [[line] for line in survivors],
+        "Killed",
+        [[name, f"{own - living[name]} of {own}", f"{1 - living[name] / own:.1%}"] for name, own in made.items()],
     )
 
 

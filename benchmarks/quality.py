@@ -1,4 +1,4 @@
-"""How good the retrievers, the reference check and the blame are. The first three need the public data."""
+"""How good the retrievers, the checks and the blame are. All but the last need the public data."""
 
 import json
 
@@ -38,7 +38,14 @@ def public_figures() -> list[list[str]]:
     ]
     wrong, right = ([passed for passed, label in pairs if label == correct] for correct in (False, True))
     shares = f"passes {sum(wrong) / len(wrong):.1%} of wrong answers and {sum(right) / len(right):.1%} of right ones"
-    return [*rows, ["nq301, reference", f"kappa {cohens_kappa(pairs):.3f}; {shares}"]]
+    return [*rows, ["nq301, reference", f"kappa {cohens_kappa(pairs):.3f}; {shares}"], agreement_on_agents()]
+
+
+def agreement_on_agents() -> list[str]:
+    folder = PUBLIC_DATA / "tau-airline"
+    solved = {row["id"]: row["solved"] for row in map(json.loads, (folder / "rewards.jsonl").read_text().splitlines())}
+    agreeing = sum(case.passed == solved[case.id] for case in run(folder).cases)
+    return ["tau-airline", f"{agreeing} of {len(solved)} agree with its reward"]
 
 
 def main() -> None:

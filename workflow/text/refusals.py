@@ -11,10 +11,12 @@ from workflow.text.sentences import sentences
 # "mixed" declines and then says more, which may or may not be an answer.
 Stance = Literal["refuses", "answers", "mixed"]
 
-# Every way of declining has one of these, so most answers need no pattern.
-_CUES = ("no", "n't", "un", "only", "sorry", "outside", "beyond", "insufficient", "lack", "decline", "silent", "pas")
-_FOREIGN_CUES = ("nicht", "kein", "niet", "geen", "inte", "ingen", "nu ", "bilm", "yok", "amad", "emem", "amam")
-_ANY_CUE = re.compile("|".join((*_CUES, *_FOREIGN_CUES, "n/a", "dunno")))
+# Every way of declining in ASCII has one of these, so most answers need no other pattern.
+_ANY_CUE = re.compile(
+    r"n't|\b(?:no|not|none|nothing|cannot|neither|unable|unsure|unaware|unknown|unanswerable|only|decline|lack|silent"
+    r"|insufficient|outside|beyond|out of|pass|impossible|dunno|n/a"
+    r"|nichts?|keine|pas|aucune|rien|non|niets?|geen|inte|ingen|nu|bilmiyorum|bilgim?|cevap)(?![a-z])"
+)
 _LONGEST = 4000
 _SOFTENED_REFERRAL = re.compile(r"^(?:maybe|perhaps) (?=(?:you \w+ )?(?:ask|contact|check|try \w+ing))")
 _FIGURE = re.compile(r"\d+")

@@ -100,7 +100,7 @@ def _in_digits(lexemes: list[Lexeme], start: int) -> tuple[Quantity, int] | None
         return Quantity(number + part if number >= 0 else number - part, f"{written} {part}"), end + 3
     if word_at(lexemes, end) in ORDINAL_ENDINGS and is_glued_at(lexemes, end):
         return Quantity(number, written, is_ordinal=True), end + 1
-    if [word_at(lexemes, end + step) for step in range(3)] == ["and", "a", "half"]:
+    if [lexeme.folded for lexeme in lexemes[end : end + 3]] == ["and", "a", "half"]:
         return Quantity(number + Fraction(1, 2), f"{written} 1/2"), end + 3
     return Quantity(number, written), end
 
@@ -143,7 +143,7 @@ def _in_words(lexemes: list[Lexeme], start: int) -> tuple[Quantity, int] | None:
     denominator = DENOMINATORS.get(word_at(lexemes, position), 0)
     if number < denominator:
         return Quantity(Fraction(number, denominator)), position + 1
-    if [word_at(lexemes, end + step) for step in range(3)] == ["and", "a", "half"]:
+    if [lexeme.folded for lexeme in lexemes[end : end + 3]] == ["and", "a", "half"]:
         return Quantity(number + Fraction(1, 2)), end + 3
     return Quantity(Fraction(number), scale=SCALES.get(last, 1)), end
 
