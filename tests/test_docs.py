@@ -4,6 +4,8 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -14,16 +16,35 @@ from workflow.cli import COMMANDS
 from workflow.validation import limits
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(r"(?:<!-- (?:file: )?(\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
+
+
+@pytest.fixture
+def serve():
+    """Starts an example's server on a free port, and gives the address in the manual and the real one."""
+    started = []
+
+    def start(command):
+        _, *words = shlex.split(re.sub(r"--port \d+", "--port 0", command))
+        started.append(subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, text=True))
+        return f"http://127.0.0.1:{re.search('--port ([0-9]+)', command)[1]}/", started[-1].stdout.readline().strip()
+
+    yield start
+    for process in started:
+        process.terminate()
+        process.communicate()
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```console" in page.read_text("utf-8")], ids=lambda page: page.name
 )
-def test_the_examples_run(page, cli, tmp_path):
+def test_the_examples_run(page, cli, tmp_path, serve):
+    addresses = {}
     shutil.copytree(ROOT / "docs/examples", tmp_path / "examples")
     for file, language, body in BLOCK.findall(page.read_text("utf-8")):
-        if file:
+        if file == "serves":
+            addresses.update([serve(body)])
+        elif file:
             write_files(tmp_path, {file: body})
         elif language == "python":
             exec(body, names := {})
@@ -33,8 +54,9 @@ def test_the_examples_run(page, cli, tmp_path):
             for command, *shown in (
                 part.splitlines() for part in re.split(r"^\$ stagecheck ", body, flags=re.MULTILINE)[1:]
             ):
-                result = cli(*shlex.split(command))
-                assert (result.status, [line for line in shown if line not in result.out]) == (0, []), result
+                result = cli(*(addresses.get(word, word) for word in shlex.split(command)))
+                absent = [line for line in shown if line not in result.out]
+                assert (result.status, absent) == (int("GATE: HOLD" in shown), []), result
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,7 +1,8 @@
 import pytest
 
 from app.route import VIEWS
-from tests.support.builders import ROOT
+from tests.support.builders import ROOT, write_files
+from workflow import run
 
 AXE = ROOT / "static/node_modules/axe-core/axe.min.js"
 
@@ -21,6 +22,13 @@ def test_no_view_has_a_serious_violation_or_overflows(bench, scheme, width):
         if serious or page.evaluate("document.documentElement.scrollWidth") > width:
             faults[name] = serious or "overflows"
 
+    bench.set("Suite", "agent").open_case("summary")
+    inspect("conversation")
+    bench.view("compare").open_case("refund")
+    inspect("aligned conversations")
+    bench.view("workbench").set("Answered by", "url")
+    inspect("url")
+    bench.set("Suite", "campus")
     bench.press("Freeze run").set("Tools", True).set("Runtime enforcement", False).press("Freeze run").open_case("trip")
     for view in VIEWS:
         bench.view(view)
@@ -38,4 +46,23 @@ def test_no_view_has_a_serious_violation_or_overflows(bench, scheme, width):
     inspect("code")
     bench.drop({"questions.csv": "id,question,must_sya\n1,Q,a\n"})
     inspect("problems and preview")
+    bench.page.goto(bench.page.url.partition("#")[0] + "#suite=helpdesk")
+    bench.shows("of 30", "#score").idle().open_case("bike-01")
+    inspect("paragraphs")
+    bench.drop({"log.csv": "user message,bot reply\nOpen today?,Until 5.\n"}).view("review").press("Pass")
+    inspect("a log under review")
+    bench.drop({f"day {k}.json": run("campus", k=k).to_json() for k in range(1, 9)}).shows("8 runs")
+    inspect("history")
     assert faults == {}
+
+
+def test_the_brief_and_the_trend_have_no_serious_violation(context, cli, tmp_path):
+    write_files(tmp_path, {f"{k}.json": run("campus", k=k).to_json() for k in (1, 2)})
+    cli("history", "1.json", "2.json", "-o", "trend.html")
+    cli("report", "1.json", "2.json", "-o", "brief.html")
+    page = context.new_page()
+    for name in ("trend.html", "brief.html"):
+        page.set_content((tmp_path / name).read_text("utf-8"))
+        page.evaluate(AXE.read_text("utf-8"))
+        found = page.evaluate("() => axe.run().then(result => result.violations)")
+        assert [item["id"] for item in found if item["impact"] in ("serious", "critical")] == [], name

@@ -3,6 +3,7 @@
 from typing import Any
 
 from workflow.formats.call_spotting import SpottedCall, calls_within, name_of
+from workflow.formats.cells import json_or_text
 from workflow.formats.paths import at
 
 
@@ -12,7 +13,7 @@ class StreamedCalls:
     def __init__(self) -> None:
         self._calls: dict[object, SpottedCall] = {}
         # The call whose pieces come under each index. A later round of calls uses the same indexes again.
-        self._open: dict[object, SpottedCall] = {}
+        self._open: dict[str, SpottedCall] = {}
 
     def all(self) -> list[SpottedCall]:
         """In the order in which they began."""
@@ -22,11 +23,12 @@ class StreamedCalls:
         """`kind` is the event's own name, which some servers use in place of a type."""
         if isinstance(delta := at(data, "choices.0.delta"), dict):
             legacy = [{"function": delta["function_call"]}] if delta.get("function_call") else []
-            for part in delta.get("tool_calls") or legacy:
+            parts = delta.get("tool_calls") or legacy
+            for part in parts if isinstance(parts, list) else [parts]:
                 self._note_piece(part)
-        elif isinstance(piece := at(data, "delta.partial_json"), str) and data.get("index") in self._open:
-            call = self._open[data.get("index")]
-            call["arguments"] = (call["arguments"] or "") + piece
+        elif isinstance(piece := at(data, "delta.partial_json"), str) and str(data.get("index")) in self._open:
+            call = self._open[str(data.get("index"))]
+            call["arguments"] = f"{call['arguments'] or ''}{piece}"
         else:
             kind = data.get("type") or data.get("event") or kind
             is_call = kind == "tool" and "tool_call_id" not in data
@@ -34,17 +36,18 @@ class StreamedCalls:
                 self._note_whole(call, data.get("index"))
 
     def _note_piece(self, part: Any) -> None:
-        index, given_id = at(part, "index"), at(part, "id")
+        index, given_id = str(at(part, "index")), at(part, "id")
         name, call = at(part, "function.name") or "", self._open.get(index)
         if call is None or (given_id and given_id != call["id"]) or (name and call["arguments"]):
             call = self._open[index] = self._calls[object()] = {"name": "", "arguments": "", "id": given_id}
         if name != call["name"]:
             call["name"] += str(name)
-        call["arguments"] += str(at(part, "function.arguments") or "")
+        piece = json_or_text(given) if isinstance(given := at(part, "function.arguments"), dict) else given or ""
+        call["arguments"] = f"{call['arguments'] or ''}{piece}"
 
     def _note_whole(self, call: SpottedCall, index: object) -> None:
         key = (call["id"], name_of(call)) if call["id"] else object()
         known = self._calls.setdefault(key, call)
         known.update({name: value for name, value in call.items() if value})
         if index is not None and not known["arguments"]:
-            self._open[index] = known
+            self._open[str(index)] = known
