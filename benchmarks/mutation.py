@@ -1,18 +1,22 @@
 """Mutates the checks, the evaluator, the graders and the gate, and counts the mutants that the tests kill (Linux).
 
 A mutant changes one comparison, operator, condition, number or boolean. It lives in a forked process, where the tests
-that reach its function are run, the quickest first. Name files, as in `gate stating`, to mutate only those.
+that reach its line are run. Name files, as in `gate stating`, to mutate only those.
 """
 
 import ast
 import gc
 import multiprocessing
 import os
+import pkgutil
 import signal
 import sys
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
@@ -30,8 +34,10 @@ TARGETS = [
 ]
 TESTS = [f"tests/{name}" for name in ("evaluation", "meaning", "text", "models", "analysis", "pipeline", "runs")]
 TESTS += ["tests/formats/test_other_tools.py", "tests/formats/test_tool_files.py", "tests/candidates"]
-# The tests of one mutant may take this long unmutated. One that takes five times as long has hung, and is killed.
-SECONDS = 8
+_NOT_THE_REAL_MODEL = "not error_rates and not seldom_pass"
+_LIKELIEST = ("tests/evaluation", "tests/meaning/test_recorded", "tests/meaning/test_rules", "tests/analysis/test_gate")
+# A mutant that no test has failed on by then counts as alive. One that takes five times as long has hung.
+SECONDS = 10
 _SWAPS: dict[type, type] = {
     ast.Eq: ast.NotEq,
     ast.NotEq: ast.Eq,
@@ -66,17 +72,27 @@ def _changes(node: ast.AST) -> Iterator[tuple[str, object]]:
 
 
 class Mutant(NamedTuple):
-    """The code of its whole file, and the function that differs."""
+    """The code of its whole file, and the file and line that differ."""
 
     code: CodeType
-    function: tuple[str, str]
+    place: tuple[str, int]
     description: str
+
+
+def _harmless(function: ast.AST) -> Iterator[ast.AST]:
+    """What decides nothing: where a quotation in a message is cut, and whether `zip` checks its lengths."""
+    for node in ast.walk(function):
+        if isinstance(node, ast.keyword) and node.arg == "strict":
+            yield node.value
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) in ("shorten", "some"):
+            yield from node.args[1:]
 
 
 def mutants(path: Path) -> Iterator[Mutant]:
     """Only the bodies of functions are changed."""
     tree, seen = ast.parse(path.read_text("utf-8")), set()
     for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)):
+        seen.update(_harmless(function))
         nodes = [node for statement in function.body for node in ast.walk(statement) if node not in seen]
         seen.update(nodes)
         for node in nodes:
@@ -85,8 +101,8 @@ def mutants(path: Path) -> Iterator[Mutant]:
                 setattr(node, field, value)
                 code = compile(ast.fix_missing_locations(tree), path, "exec")
                 setattr(node, field, original)
-                where = f"{path.parent.name}/{path.name}:{getattr(node, 'lineno', 0)}"
-                yield Mutant(code, (str(path), function.name), f"{where} {field} of {before[:60]}")
+                line = getattr(getattr(node, "test", node), "lineno", 0)
+                yield Mutant(code, (str(path), line), f"{path.parent.name}/{path.name}:{line} {field} of {before[:60]}")
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -98,12 +114,12 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 def _install(mutant: Mutant) -> None:
     codes = {(code.co_qualname, code.co_firstlineno): code for code in _codes(mutant.code)}
     for function in gc.get_objects():
-        if type(function) is FunctionType and function.__code__.co_filename == mutant.function[0]:
+        if type(function) is FunctionType and function.__code__.co_filename == mutant.place[0]:
             own = function.__code__
             function.__code__ = codes.get((own.co_qualname, own.co_firstlineno), own)
 
 
-def _passes(test: pytest.Item, following: pytest.Item | None) -> bool:
+def _passes(test: Any, following: pytest.Item | None) -> bool:
     return not any(report.failed for report in runtestprotocol(test, log=False, nextitem=following))
 
 
@@ -114,45 +130,48 @@ class Mutation:
         self.paths = [path for path in TARGETS if path.stem in (names or [path.stem])]
         self.mutants = [mutant for path in self.paths for mutant in mutants(path)]
         self.tests: list[pytest.Item] = []
-        # For each function, the tests that reach it: how long each takes, and its position.
-        self.reach: dict[tuple[str, str], list[tuple[float, int]]] = defaultdict(list)
+        # For each line, the tests that reach it: how long each takes, and its position.
+        self.reach: dict[tuple[str, int], list[tuple[float, int]]] = defaultdict(list)
         self.survivors: list[str] = []
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self.tests = session.items
-        for path in self.paths:
-            __import__(".".join(path.relative_to(ROOT).with_suffix("").parts))
-        for position, (seconds, functions) in enumerate(_in_forks(self.traced, len(self.tests))):
-            for function in functions:
-                self.reach[function].append((seconds, position))
+        # So that no fork has to.
+        for module in pkgutil.walk_packages([str(ROOT / "workflow")], "workflow."):
+            if not module.name.endswith("__main__"):
+                import_module(module.name)
+        for position, (seconds, places) in enumerate(_in_forks(self.traced, len(self.tests))):
+            for place in places:
+                self.reach[place].append((seconds, position))
         lives = _in_forks(self.survives, len(self.mutants))
         self.survivors = [mutant.description for mutant, own in zip(self.mutants, lives, strict=True) if own]
         return True
 
-    def traced(self, position: int) -> tuple[float, set[tuple[str, str]]]:
-        reached = set()
+    def traced(self, position: int) -> tuple[float, set[tuple[str, int]]]:
+        reached, files = set(), set(map(str, self.paths))
 
-        def note(frame: FrameType, event: str, argument: object) -> None:
-            reached.add((frame.f_code.co_filename, frame.f_code.co_name))
+        def note(frame: FrameType, event: str, argument: object) -> Any:
+            if frame.f_code.co_filename not in files:
+                return None
+            reached.add((frame.f_code.co_filename, frame.f_lineno))
+            return note
 
         threading.settrace(note)
         sys.settrace(note)
         with Stopwatch() as watch:
             is_sound = _passes(self.tests[position], None)
         sys.settrace(None)
-        # A test that fails without a mutant would kill them all.
-        return watch.seconds, {own for own in reached if is_sound and Path(own[0]) in self.paths}
+        return watch.seconds, reached if is_sound else set()  # A test that fails anyway would kill every mutant.
 
     def survives(self, number: int) -> bool:
-        mutant, tests, spent = self.mutants[number], [], 0.0
-        for seconds, position in sorted(self.reach[mutant.function]):
-            if spent < SECONDS:
-                tests.append(self.tests[position])
-            spent += seconds
+        mutant = self.mutants[number]
+        tests = [self.tests[position] for _, position in sorted(self.reach[mutant.place])]
+        tests.sort(key=lambda test: not test.nodeid.startswith(_LIKELIEST))
         _install(mutant)
         signal.signal(signal.SIGVTALRM, _give_up)
-        signal.setitimer(signal.ITIMER_VIRTUAL, 5 * min(spent, 6 * SECONDS) + SECONDS, 1)
-        return all(map(_passes, tests, [*tests[1:], None]))
+        signal.setitimer(signal.ITIMER_VIRTUAL, 5 * SECONDS, 1)
+        end = time.monotonic() + SECONDS
+        return all(time.monotonic() > end or _passes(*pair) for pair in pairwise([*tests, None]))
 
 
 def _give_up(*signalled: object) -> None:
@@ -175,7 +194,10 @@ def _in_forks(work: Callable[[int], Any], times: int) -> list[Any]:
 
 def main() -> None:
     mutation = Mutation(sys.argv[1:])
-    pytest.main(["-q", "--tb=no", "--capture=sys", "-p", "no:cacheprovider", *TESTS], plugins=[mutation])
+    pytest.main(
+        ["-q", "--tb=no", "--capture=sys", "-p", "no:cacheprovider", "-k", _NOT_THE_REAL_MODEL, *TESTS],
+        plugins=[mutation],
+    )
     show("Survivors", [[line] for line in mutation.survivors])
     made = Counter(mutant.description.partition("/")[0] for mutant in mutation.mutants)
     living = Counter(line.partition("/")[0] for line in mutation.survivors)

@@ -141,6 +141,8 @@ export function startEngine(requests, onStarted) {
     }, () => isRunning && restart());
   }, PING_MS);
 
+  // What waits for Python is not stored yet, so leaving asks first.
+  addEventListener("beforeunload", (event) => waiting.length && event.preventDefault());
   element("restart").addEventListener("click", () => restart(true));
   start();
   // Cancelling is no sign that the view itself stops the worker, so it does not count as a further restart.

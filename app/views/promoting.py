@@ -20,7 +20,7 @@ def offer(state: State, run: Run) -> Html | None:
         return None
     rows: list[list[Child]] = []
     for _, case in sorted(decided, key=lambda own: own[0])[:_LISTED]:
-        make = button("Make it a case", events.MakeCase(case.id), cls="small", aria_label=f"Make {case.id} a case")
+        make = button("Make it a case", events.MakeCase(case.id), cls="small", aria_label=f"Make it a case: {case.id}")
         rows.append([case.id, shorten(case.question, 120), badge(case.outcome), make])
     chooses = events.Remember(state.own_form("suite")).json
     choice = select(targets(state), target(state), id="target", name="target", data_input=chooses)

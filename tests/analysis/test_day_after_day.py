@@ -71,3 +71,24 @@ def test_a_reviewed_copy_takes_the_place_of_its_original(day, table, tmp_path, n
     made = day("a", q1={"answer": "Sure."})
     files = {"run.json": made.to_json(), name: review(made, table("id,verdict\nq1,pass\n")).to_json()}
     assert [own.passed for own in history(write_files(tmp_path / "runs", files)).runs] == [20]
+
+
+@pytest.mark.parametrize(("before", "after", "is_remarked"), [(100, 125, False), (100, 126, True), (10, 30, False)])
+def test_latency_is_remarked_on_once_it_is_clearly_worse(day, before, after, is_remarked):
+    old, new = (day(str(ms), **{f"q{n}": {"latency_ms": ms} for n in range(20)}) for ms in (before, after))
+    assert any("latency rose" in remark for remark in gate(new, baseline=old).remarks) is is_remarked
+
+
+def test_runs_in_the_wrong_order_are_remarked_on(day):
+    first, second = day("a", q1={"answer": "No."}), day("b", q1={"answer": "No."})
+    assert [len(gate(own, baseline=other).remarks) for own, other in ((second, first), (first, second))] == [2, 3]
+
+
+def test_a_weak_group_is_named_with_the_minimum(day):
+    result = gate(day("a", q1={"answer": "No.", "group": "fees"}), min_group_rate=0.5)
+    assert result.reasons == ["Under the minimum of 50% for a group: fees (0 of 1)."]
+
+
+def test_a_case_that_failed_before_its_rewording_did_not_break(day):
+    old, new = day("a", q1={"answer": "No."}), day("b", q1={"question": "Q1, please?", "answer": "No."})
+    assert gate(new, baseline=old, max_broken=0).passed

@@ -79,5 +79,5 @@ def test_the_agent_suite_and_a_log(open_tab, width, height):
     look(bench.view("compare").open_case("refund").shows("first different call", ".differs"), "aligned")
     bench.drop({"log.csv": "time,user message,bot reply\n09:00,Open today?,Until 5.\n09:05,Parking?,No idea.\n"})
     look(bench.shows("2 answers to read", "#score"), "log")
-    bench.view("review").press("Pass").press("Make 1 a case").shows("is now a case of cases from log")
+    bench.view("review").press("Pass").press("Make it a case: 1").shows("is now a case of cases from log")
     look(bench, "promoted")

@@ -68,10 +68,28 @@ def test_a_call_in_any_message_is_found_once(tmp_path, message, beside):
         ("[{'name': 'refund', 'args'", "ungraded"),
         ('[{"called": "refund"}]', "ungraded"),
         ("look-up, ask", "complete"),
+        ("2", "ungraded"),
+        (0, "complete"),
     ],
 )
 def test_a_cell_of_calls_is_read_or_leaves_the_case_ungraded(tmp_path, cell, outcome):
     row = {"question": "Q", "answer": "Done.", "tools": cell, "must_not_call": "refund"}
+    assert run(suite_of(tmp_path, row)).cases[0].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("call", "outcome"),
+    [
+        ({"tool_name": "look", "tool_args": {"n": 5}, "result": "ok"}, "complete"),
+        ({"tool_name": "look", "tool_args": {"n": 5}, "tool_call_error": True}, "failed"),
+        ({"action": {"tool": "look", "toolInput": {"n": 5}}, "observation": "ok"}, "complete"),
+        ({"action": {"tool": "look", "toolInput": {"n": 5}}, "observation": "Error: no"}, "failed"),
+        ({"tool_name": "look", "raw_input": {"args": [], "kwargs": {"n": 5}}}, "complete"),
+        ({"called": "look"}, "ungraded"),
+    ],
+)
+def test_arguments_and_failures_are_read_under_other_names(tmp_path, call, outcome):
+    row = {"question": "Q", "answer": "Done.", "tools": [call], "expected_calls": "look(n=5)"}
     assert run(suite_of(tmp_path, row)).cases[0].outcome == outcome
 
 
@@ -110,6 +128,12 @@ CALLING = {"type": "ai", "content": "", "tool_calls": [{"name": BAD, "args": {},
 RESULT = {"type": "tool", "content": "the tool's words", "tool_call_id": "x"}
 REPLIES = {
     "two lists": {"answer": "It shipped.", "tools": [], "tool_calls": [function(BAD)]},
+    "a count beside them": {"answer": "It shipped.", "tools": [BAD], "usage": {"tool_calls": 1}},
+    "a count before them": {"answer": "It shipped.", "tool_calls": 1, "tools": [BAD]},
+    "used tools": {"answer": "It shipped.", "tools": ["look"], "usedTools": [{"tool": BAD, "toolInput": {}}]},
+    "actions": {"answer": "It shipped.", "intermediateSteps": [{"action": {"tool": BAD, "toolInput": {}}}]},
+    "parts": {"answer": "It shipped.", "sub": [{"parts": [{"part_kind": "tool-call", "tool_name": BAD, "args": {}}]}]},
+    "events": {"answer": "It shipped.", "log": [{"content": [{"name": BAD, "arguments": "{}"}]}]},
     "nested": {"answer": "It shipped.", "debug": {"tool_calls": [function(BAD)]}},
     "steps": {"output": "It shipped.", "intermediate_steps": [[{"tool": BAD, "tool_input": {}}, "ok"]]},
     "responses": {

@@ -41,7 +41,7 @@ def take(browser, url):
         heading.evaluate(MARK, number)
     page.locator("#trace").screenshot(path=PICTURES / "trace.png")
 
-    bench = tab().drop({"monday.csv": (EXAMPLES / "pool/monday.csv").read_bytes()}).open_case("1")
+    bench = tab(1000).drop({"monday.csv": (EXAMPLES / "pool/monday.csv").read_bytes()}).open_case("1")
     bench.page.evaluate("document.querySelector('.toasts').hidden = true; scrollTo(0, 0)")
     bench.page.screenshot(path=PICTURES / "rag.png")
     bench.drop({"tuesday.csv": (EXAMPLES / "pool/tuesday.csv").read_bytes()}).shows("What differs")

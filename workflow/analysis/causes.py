@@ -16,6 +16,7 @@ from workflow.evaluation.effects import ACTIONS, invalid_proposals
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
 from workflow.meaning.records import Meaning, ReferencePoint
+from workflow.meaning.splitting import is_bare
 from workflow.presentation.phrases import count, quoted, shorten
 from workflow.runs.run import CaseResult, Run
 from workflow.text.finding import Searched
@@ -96,6 +97,8 @@ def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
 
 
 def _by_points(meaning: Meaning) -> Cause:
+    if all(is_bare(point.text) for point in meaning.points):
+        return Cause(None, UNKNOWN, "the reference is a bare yes or no, which words cannot look for in the passages")
     faulty = [point for point in meaning.points if point.status in ("missing", "contradicted")]
     faulty = faulty or [point for point in meaning.points if point.status == "unsure"] or meaning.points
     unreached = [point for point in faulty if not point.reachable]

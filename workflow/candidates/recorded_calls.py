@@ -4,12 +4,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from workflow.assistant.calls import ToolCall
-from workflow.formats.call_spotting import name_of
+from workflow.assistant.calls import NAMELESS, ToolCall
+from workflow.formats.call_spotting import calls_within, name_of
 from workflow.formats.calls import arguments_in, written_calls
 from workflow.formats.cells import Cells, as_text, json_or_text
 
-_RESULT_KEYS = ("result", "output", "response", "observation")
+_FAILURE_KEYS = ("is_error", "isError", "failed", "tool_call_error")
+_RESULT_KEYS = ("result", "output", "response", "observation", "toolOutput", "tool_output")
 
 
 def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
@@ -19,7 +20,12 @@ def calls_of_cell(cells: Cells) -> list[ToolCall] | None:
         return None
     calls = []
     for item in written_calls(written):
-        if isinstance(item, dict):
+        if isinstance(item, dict | list) and name_of(item if isinstance(item, dict) else {}) == NAMELESS:
+            # A step of an agent may hold its call, with the result beside it.
+            for inner in calls_within(item) or [{}]:
+                own = (item if isinstance(item, dict) else {}) | inner
+                calls.append(_with_outcome(ToolCall(name_of(inner), arguments_in(own)), own))
+        elif isinstance(item, dict):
             calls.append(_with_outcome(ToolCall(name_of(item), arguments_in(item)), item))
         else:
             calls += map(ToolCall, cells.inner({"tools": [item]}).texts("tools") or [])
@@ -30,7 +36,7 @@ def _with_outcome(call: ToolCall, item: Any) -> ToolCall:
     if not isinstance(item, dict):
         return call
     result = next((json_or_text(item[key]) for key in _RESULT_KEYS if item.get(key) is not None), None)
-    says_so = item.get("is_error") or item.get("failed") or item.get("status") in ("error", "failed", "failure")
+    says_so = any(map(item.get, _FAILURE_KEYS)) or item.get("status") in ("error", "failed", "failure")
     if item.get("error") or says_so or item.get("success") is False or (result or "").startswith("Error"):
         why = json_or_text(item["error"]) if item.get("error") not in (None, "", False, True) else result
         return replace(call, status="error", error=why or "it failed")

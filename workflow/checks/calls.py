@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from workflow.assistant.calls import ToolCall, calls_in
+from workflow.assistant.calls import NAMELESS, ToolCall, calls_in
 from workflow.checks.check import CellReader, Check, Decision
 from workflow.checks.submission import Submission
 from workflow.formats.calls import call_in, read_call_syntax, show_call
@@ -130,6 +130,8 @@ def _made_all(submission: Submission, wanted: list[ExpectedCall]) -> Decision:
         namesakes = [call for call in spare if call.name == own.name]
         if any(call.status == "unknown" and not call.arguments for call in namesakes):
             doubts.append(f"The arguments of {own.name} were not recorded.")
+        elif not namesakes and any(call.name == NAMELESS for call in spare):
+            doubts.append("The record of one of its calls shows no name.")
         elif failed := next((call for call in calls if call.has_failed and _fits(own, call)), None):
             faults.append(f"Its call of {own.name} failed: “{shorten(failed.error, 160)}”.")
         elif namesakes:

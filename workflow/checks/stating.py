@@ -13,6 +13,7 @@ from workflow.text.identifiers import identifiers
 from workflow.text.opposites import opposed
 from workflow.text.own_words import without_marks
 from workflow.text.reference_length import LONGEST_CHECKABLE, is_long
+from workflow.text.rival_values import given_to_another
 from workflow.text.statement import EMPTY_WORDS, Word, read_statement, stems_of
 from workflow.text.values.comparing import asked_by
 
@@ -119,6 +120,7 @@ class _Comparison:
         question = " ".join(word.token.text for word in self._question)
         return (
             surroundings.around_values(self._wanted_text, self._answer, question, self._asked)
+            or given_to_another(self._wanted, self._answer, self._question, self._asked, self._language)
             or surroundings.in_order(self._wanted, self._said, self._asked)
             or surroundings.in_longer_name(self._wanted, self._said)
             or surroundings.in_second_thoughts(self._wanted_text, self._answer)

@@ -9,7 +9,7 @@ from collections import Counter
 from typing import Any
 
 from workflow.assistant.calls import NAMELESS
-from workflow.formats.calls import arguments_in
+from workflow.formats.calls import ARGUMENT_KEYS, arguments_in
 from workflow.formats.cells import json_or_text
 from workflow.formats.chat import role_of, text_of
 from workflow.formats.fields import squash
@@ -18,12 +18,12 @@ from workflow.formats.paths import opened
 # An object as in a `tools` cell, with the `id` that its result will name.
 SpottedCall = dict[str, Any]
 
-_CALLS_KEY = re.compile(r"(invalid)?(tool|function)s?(call|called|use|used|invocation)s?")
+_CALLS_KEY = re.compile(r"(invalid)?(tool|function)s?(call|called|use|used|invocation)s?|(used|called)tools")
 _CALL_TYPE = re.compile(r"\w*(tool|function|mcp)(call|use|invocation|start|callstart|inputavailable)|dynamictool")
 # The service runs these itself, and their type is their name.
 _BUILT_IN_TYPE = re.compile(r"(\w+_search|computer|code_interpreter|\w*shell|image_generation|apply_patch)_call")
 # Vercel's AI SDK puts the tool's name in the type.
-_NAMED_TYPE = re.compile(r"tool-(?!(?:call|result|invocation|error)$|(?:input|output|approval)-)(.+)")
+_NAMED_TYPE = re.compile(r"tool-(?!(?:call|result|return|invocation|error)$|(?:input|output|approval)-)(.+)")
 _NAME_KEYS = ("name", "toolName", "toolCallName", "tool_name", "tool", "function")
 _ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id")
 # What was asked, or what a tool gave back.
@@ -57,7 +57,11 @@ def merged(known: list[Any], others: list[Any]) -> list[Any]:
     calls = list(known)
     for call in others:
         counts[name_of(call)] -= 1
-        if counts[name_of(call)] < 0:
+        if counts[name_of(call)] >= 0:
+            continue
+        if NAMELESS in calls and name_of(call) != NAMELESS:  # One that was only counted now has its name.
+            calls[calls.index(NAMELESS)] = call
+        elif call != NAMELESS or len(calls) < len(others):
             calls.append(call)
     return calls
 
@@ -90,9 +94,12 @@ def lists_offered_tools(cell: Any) -> bool:
 
 
 def _is_call(part: dict[str, Any]) -> bool:
-    kind = str(part.get("type"))
-    if isinstance(part.get("tool"), str) and "tool_input" in part:
-        return bool(part["tool"])
+    kind = str(part.get("type") or part.get("part_kind"))
+    names_a_tool = any(isinstance(part.get(key), str) and part[key] for key in ("tool", "tool_name", "toolName"))
+    if names_a_tool and not part.keys().isdisjoint(ARGUMENT_KEYS):
+        return True
+    if isinstance(part.get("name"), str) and isinstance(part.get("arguments"), str | dict):
+        return True
     return bool(_CALL_TYPE.fullmatch(squash(kind)) or _BUILT_IN_TYPE.fullmatch(kind) or _NAMED_TYPE.fullmatch(kind))
 
 
@@ -108,8 +115,8 @@ def _listed_calls(value: Any) -> list[SpottedCall]:
 def _read(part: dict[str, Any]) -> SpottedCall:
     inner = part["custom"] if isinstance(part.get("custom"), dict) else part
     call = {"name": name_of(part), "arguments": arguments_in(inner), "id": id_of(part)}
-    if (result := part.get("result", part.get("output"))) is not None:
+    if (result := part.get("result", part.get("output", part.get("toolOutput")))) is not None:
         call["result"] = json_or_text(result)
-    if error := part.get("error") or part.get("errorText"):
+    if error := part.get("error") or part.get("errorText") or part.get("tool_call_error"):
         call["error"] = json_or_text(error)
     return call

@@ -14,10 +14,12 @@ from workflow.validation.errors import InputError
 if TYPE_CHECKING:
     import ast
 
-_ARGUMENT_KEYS = (
-    *("arguments", "args", "kwargs", "parameters"),
-    *("input", "input_parameters", "inputParameters", "tool_input"),
+ARGUMENT_KEYS = (
+    *("arguments", "args", "kwargs", "parameters", "input", "input_parameters", "inputParameters"),
+    *("tool_input", "toolInput", "tool_args", "tool_kwargs", "raw_input"),
 )
+# Some records say only how many calls there were.
+_COUNT, _MOST_COUNTED = re.compile(r"\s*\d{1,9}(\.0)?\s*"), 1000
 _BETWEEN_NAMES = re.compile(r"\([^()]*\)|[,;|\n→]|[-=]*>")
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 NamedArguments = tuple[str, dict[str, Any]]
@@ -36,10 +38,12 @@ def arguments_in(item: Any) -> dict[str, Any]:
     if not isinstance(item, dict):
         return {}
     call = item["function"] if isinstance(item.get("function"), dict) else item
-    given: Any = next((call[key] for key in _ARGUMENT_KEYS if call.get(key)), {})
+    given: Any = next((call[key] for key in ARGUMENT_KEYS if call.get(key)), {})
     if isinstance(given, str):
         with suppress(InputError):
             given = parse_json("", given)
+    if isinstance(given, dict) and given.keys() == {"args", "kwargs"} and not given["args"]:  # As LlamaIndex has them.
+        given = given["kwargs"]
     if not isinstance(given, dict):
         given = {"input": given}
     return {name: _storable(value) for name, value in given.items()}
@@ -57,6 +61,8 @@ def _storable(value: Any) -> Any:
 
 def written_calls(cell: Any) -> list[Any]:
     """The calls in a cell, each an object or a bare name. What cannot be read stays a call, without a name."""
+    if isinstance(cell, bool) or (not isinstance(cell, list | dict) and _COUNT.fullmatch(str(cell))):
+        return [NAMELESS] * min(int(float(cell)), _MOST_COUNTED)
     if isinstance(cell, str):
         text = cell.strip()
         cell = printed_list(f"[{text}]" if text.startswith("{") else text)

@@ -50,6 +50,10 @@ _RULES = (
     (rf"(must|should|to) (avoid|exclude|omit)|({_TERMS}) (not to|to not) (use|{_INCLUDE})", "must_not_say"),
     (rf"({_REQUIRED}) ({_TERMS})|({_TERMS}) (to ({_INCLUDE})|{_REQUIRED})", "must_say"),
     (r"expected (source|citations?)", "expected_sources"),
+    (
+        r"retrieved( (passages?|chunks?|documents?|docs|contexts?))?|passages|chunks|contexts? (used|retrieved)",
+        "contexts",
+    ),
     (r"(actual|cited) (sources?|citations?)", "sources"),
     (r"(expected|required) (tools?|tool calls?)", "must_call"),
     (rf"(({_EXPECTED}) )+(({_ASSISTANT}) )?({_SAID})|ideal|ground truth", "reference"),

@@ -98,7 +98,7 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     def objections(self) -> str:
         """Why it did not pass."""
         status = "fail" if self.outcome == "failed" else "ungraded"
-        return " ".join(verdict.explanation for verdict in self.checks if verdict.status == status)
+        return " ".join(dict.fromkeys(verdict.explanation for verdict in self.checks if verdict.status == status))
 
 
 class Totals(Counts, frozen=True):

@@ -103,19 +103,19 @@ def fields_in(received: Received, paths: Mapping[str, str]) -> dict[str, Any]:
 def _with_every_call(row: dict[str, Any], reply: dict[str, Any], *, is_mapped: bool) -> dict[str, Any]:
     """A call counts wherever the reply shows it, unless the user has said where the calls are."""
     spotted = [] if is_mapped else calls_within(reply)
-    if not spotted:
+    columns = [name for name in row if ANSWER_FIELDS.named(name) == "tools" and row[name] is not None]
+    if not spotted and len(columns) < 2:
         return row
-    columns = [name for name in row if ANSWER_FIELDS.named(name) == "tools"]
     listed: list[Any] = []
     for name in columns:
-        listed = merged(listed, [] if lists_offered_tools(row[name]) else written_calls(row[name]))
+        listed = merged(listed, [] if spotted and lists_offered_tools(row[name]) else written_calls(row[name]))
     return {name: own for name, own in row.items() if name not in columns} | {"tools": merged(listed, spotted)}
 
 
 def _in_our_names(reply: dict[str, Any]) -> dict[str, Any]:
     row = {name: value for name, value in reply.items() if name != "usage"}
     if isinstance(usage := reply.get("usage"), dict):
-        row |= {name: value for name, value in usage.items() if ANSWER_FIELDS.listed_as(name)}
+        row = {name: value for name, value in usage.items() if ANSWER_FIELDS.listed_as(name)} | row
     if reply.get("object") == "response" and isinstance(reply.get("output"), list):
         counts = {name: value for name, value in row.items() if name in ("model", "error") or name.endswith("_tokens")}
         return with_messages_read(counts | {"messages": reply["output"]})

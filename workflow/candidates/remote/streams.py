@@ -146,12 +146,15 @@ def _said_in_messages(data: dict[str, Any]) -> str:
 
 def _note_fields(data: dict[str, Any], paths: Mapping[str, str], row: dict[str, Any]) -> None:
     usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
-    found = {ANSWER_FIELDS.listed_as(name): value for name, value in (usage | data).items()}
-    found |= {field: at(data, path) for path, field in paths.items()}
-    for field, value in found.items():
+    named = [(ANSWER_FIELDS.listed_as(name), value) for name, value in (usage | data).items()]
+    found = [own for own in named if own[0] not in paths.values()]
+    for field, value in [*found, *((field, at(data, path)) for path, field in paths.items())]:
         if field in (None, "answer", "id") or value is None:
             continue
         earlier = row.get(str(field))
+        if field == "tools" and not isinstance(value, list):
+            row[field] = merged(earlier or [], written_calls(value))
+            continue
         # A list may come bit by bit, or again in full.
         is_more = isinstance(earlier, list) and isinstance(value, list) and value[: len(earlier)] != earlier
         row[str(field)] = earlier + value if is_more else value
