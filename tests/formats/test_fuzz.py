@@ -206,9 +206,7 @@ def mutated(name, data, chance):
     return data
 
 
-@pytest.mark.parametrize("name", TARGETS)
-def test_a_damaged_file_is_read_or_refused(name):
-    sample, read = TARGETS[name]
+def assert_read_or_refused(name, sample, read):
     read(sample)
     for seed in range(ROUNDS):
         data = mutated(name, sample, random.Random(seed))
@@ -220,3 +218,8 @@ def test_a_damaged_file_is_read_or_refused(name):
         except Exception as error:
             error.add_note(f"seed {seed}: {data[:600]!r}")
             raise
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_damaged_file_is_read_or_refused(name):
+    assert_read_or_refused(name, *TARGETS[name])

@@ -1,12 +1,11 @@
 """Damaged conversations, replies and other tools' files give a result or an error that names the fault."""
 
 import json
-import random
 
 import pytest
 
 from tests.evaluation.test_no_call_is_missed import ASKED, MESSAGES, REPLIES, SAID
-from tests.formats.test_fuzz import ROUNDS, mutated, round_trip
+from tests.formats.test_fuzz import assert_read_or_refused, round_trip
 from tests.formats.test_tool_files import RECORDED
 from tests.support.assistant_server import Sent
 from tests.support.builders import as_bytes, run_answers, suite_of
@@ -19,7 +18,6 @@ from workflow.candidates.remote.streams import StreamFailed
 from workflow.candidates.remote.target import Received
 from workflow.candidates.remote.template import Template
 from workflow.runs.decisions import apply_table
-from workflow.validation.errors import InputError
 
 BOOKSHOP = run("bookshop")
 CALLS = {"expected_calls": [{"name": "a", "arguments": {"b": [1]}}], "must_not_call": ["c"], "call_order": ["a"]}
@@ -94,14 +92,4 @@ TARGETS = {
 
 @pytest.mark.parametrize("name", TARGETS)
 def test_a_damaged_record_is_read_or_refused(name):
-    sample, read = TARGETS[name]
-    read(sample)
-    for seed in range(ROUNDS):
-        data = mutated(name, sample, random.Random(seed))
-        try:
-            read(data)
-        except InputError as error:
-            assert all(problem.message for problem in error.problems)
-        except Exception as error:
-            error.add_note(f"seed {seed}: {data[:600]!r}")
-            raise
+    assert_read_or_refused(name, *TARGETS[name])
