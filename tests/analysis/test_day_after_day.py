@@ -1,5 +1,7 @@
 """Decisions and baselines that are carried from one run to the next hide nothing."""
 
+import time
+
 import pytest
 
 from tests.support.builders import write_files
@@ -80,7 +82,9 @@ def test_latency_is_remarked_on_once_it_is_clearly_worse(day, before, after, is_
 
 
 def test_runs_in_the_wrong_order_are_remarked_on(day):
-    first, second = day("a", q1={"answer": "No."}), day("b", q1={"answer": "No."})
+    first = day("a", q1={"answer": "No."})
+    time.sleep(0.02)  # Two runs in one tick of the clock have no order.
+    second = day("b", q1={"answer": "No."})
     assert [len(gate(own, baseline=other).remarks) for own, other in ((second, first), (first, second))] == [2, 3]
 
 

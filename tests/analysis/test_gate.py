@@ -102,6 +102,7 @@ def test_cost_against_a_baseline():
 
     verdicts = [gate(costing(2), baseline=costing(cents)).verdict for cents in (3, 2, 1, None)]
     assert verdicts == [READY, READY, "HOLD: higher variable cost", "HOLD: unknown cost"]
-    assert len(gate(costing(2), baseline=costing(2)).remarks) == 2
+    baseline = costing(2)
+    assert len(gate(costing(2), baseline=baseline).remarks) == 2
     assert gate(run_with("PP", cost_cents=9, human_s=0), baseline=costing(1)).passed
     assert "other cases" in problems_of(gate, costing(1), baseline=costing(1, "PPP"))[0]

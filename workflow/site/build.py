@@ -18,7 +18,8 @@ def site_files() -> dict[str, bytes]:
         raise OSError("the browser runtime is missing. Install the project with `pip install .`, which fetches it")
     engine_wheel.current(ROOT)
     files = {file.relative_to(ROOT).as_posix(): file.read_bytes() for file in runtime.page_files(ROOT)}
-    files["index.html"] = _with_first_screen((ROOT / "index.html").read_text("utf-8"), files.pop(runtime.FIRST_SCREEN))
+    page = (ROOT / "index.html").read_bytes().decode()
+    files["index.html"] = _with_first_screen(page, files.pop(runtime.FIRST_SCREEN))
     files["static/entailment/graph.onnx"] = model.GRAPH.read_bytes()
     files["licences.txt"] = files.pop("static/runtime/licences.txt")
     # A service worker controls only the folder that it is served from.
