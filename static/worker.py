@@ -25,8 +25,6 @@ async def start(url: str, restarts: int, last_event: int) -> str:
         # Imported straight from its wheel, which is quicker than unpacking it.
         (await fetched("micropip")).rename(packages / "micropip.zip")
         sys.path.append(str(packages / "micropip.zip"))
-        # The slash hides an archive from `importlib.metadata`, which would list all of it in search of packages.
-        sys.path[:] = [f"{entry}/" if entry.endswith(".zip") else entry for entry in sys.path]
         import micropip
 
         await micropip.install([f"emfs:{await fetched(name)}" for name in ("msgspec", "stagecheck")], deps=False)

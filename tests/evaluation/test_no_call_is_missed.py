@@ -210,3 +210,10 @@ def test_inputs_arrive_as_they_were_written(tmp_path, bot):
 def test_a_pasted_session_is_not_shared_by_every_case():
     body = read_curl("""curl localhost:1 -d '{"message": "Hi", "session_id": "abc"}'""").body
     assert body == '{"message": {{question}}, "session_id": {{conversation}}}'
+
+
+@pytest.mark.parametrize(("listed", "doubted"), [(["search"], 0), (["search", "refund"], 1)])
+def test_a_listed_tool_that_the_conversation_never_calls_is_pointed_out(tmp_path, listed, doubted):
+    messages = [ASKED, {"role": "assistant", "tool_calls": [function("search")]}, SAID]
+    result = run(suite_of(tmp_path, {"messages": messages, "tools": listed, "must_call": "search"}))
+    assert sum("never calls refund" in warning for warning in result.warnings) == len(result.warnings) == doubted

@@ -3,6 +3,8 @@
 from decimal import Decimal
 from typing import Any
 
+from msgspec.structs import replace
+
 from workflow.assistant.calls import with_calls
 from workflow.assistant.history import Said
 from workflow.assistant.task import Task
@@ -23,6 +25,7 @@ from workflow.text.folding import collapse
 from workflow.validation.errors import InputError
 
 _USAGE_FIELDS = frozenset(("model", "tokens_in", "tokens_out", "cost_cents", "human_s"))
+_BARE = Trace(answer=Answer(None))
 _BARE_FIELDS = _USAGE_FIELDS | {"id", "question", "answer"}
 _PASSAGE_KEYS = ("text", "content", "page_content", "pageContent", "snippet")
 _NOTHING = ("", "false", "no", "none", "null", "nan", "0", "-")
@@ -74,7 +77,8 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
         tokens = cells.whole("tokens_in"), cells.whole("tokens_out")
         usage = Usage(cells.text("model"), *tokens, cells.number("cost_cents"), cells.number("human_s"))
     if values.keys() <= _BARE_FIELDS and not (labels or task.asks or cells.sheet.unknown):
-        return Trace(answer=Answer(text), usage=usage)  # By far the most common row, so it skips the rest.
+        # By far the most common row, so it skips the rest, and shares its empty lists.
+        return replace(_BARE, answer=replace(_BARE.answer, text=text), usage=usage)
 
     label = cells.identifier("predicted_label" if "predicted_label" in cells.sheet.fields else "label", required=False)
     latency = cells.number("latency_ms")

@@ -1,6 +1,7 @@
 """The `stagecheck` command. Exit status: 0 done or gate passed, 1 gate held, 2 bad input or usage."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -40,6 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         # A run is many small objects with no cycles, which the collector would keep rescanning.
         gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)  # Nor need it scan them on the way out.
     given = list(sys.argv[1:] if arguments is None else arguments)
     parser = argparse.ArgumentParser(
         prog="stagecheck",

@@ -113,10 +113,11 @@ def _as_missing(verdict: Verdict) -> Verdict:
 
 
 def _may_abstain(submission: Submission, expected: Expectation) -> bool:
+    checks = expected.checks
     is_asked_to_refuse = bool(submission.text) and is_exactly(submission.text, EQUALS.of(expected))
-    claims_nothing = bool(submission.text) and expected.checks == [GROUNDED]
+    claims_nothing = bool(submission.text) and checks == [GROUNDED]
     # An agent that is only asked to act, and does, owes no words.
-    is_about_calls = expected.checks != [MUST_CALL] and {check.stage for check in expected.checks} == {"tools"}
+    is_about_calls = checks != [MUST_CALL] and {check.stage for check in checks} == {"tools"}
     has_acted = is_about_calls and bool(submission.trace.answer.tools) and not expected.assertions
     return UNANSWERABLE.of(expected) or bool(expected.answers) or is_asked_to_refuse or claims_nothing or has_acted
 

@@ -60,6 +60,8 @@ _READERS: dict[str, tuple[str, Callable[[Cells, str], Any]]] = {
     **{check.column: (check.column, check.reader.read) for check in CHECKS},
 }
 _NOT_EXPECTATIONS = frozenset(TASK_FIELDS)
+# Its copies share its empty lists. A new record would make a dozen of its own, for every row.
+_BLANK = Expectation()
 
 
 def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Expectation:
@@ -94,4 +96,4 @@ def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Exp
         found["label"] = known[0] if known else found["label"]
     if policy.actions:
         found["actions"] = policy.actions
-    return Expectation(**found)
+    return msgspec.structs.replace(_BLANK, **found)

@@ -3,6 +3,8 @@
 from decimal import Decimal
 from typing import Any, get_args
 
+from msgspec.structs import replace
+
 from workflow.assistant.history import Said
 from workflow.assistant.task import Document, Product, Task, ToolFault
 from workflow.formats.cells import Cells, json_or_text
@@ -14,12 +16,14 @@ from workflow.text.folding import plain_decimal, words
 _FACT_FIELDS = frozenset(TASK_FIELDS) - {"id", "question"}
 # A name of more words than this is no document's id.
 _LONGEST_NAME = 8
+# Its copies share its empty lists.
+_BLANK = Task("", "")
 
 
 def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) -> Task:
     """The task in a row. `inputs` are the columns that are variables."""
     if _FACT_FIELDS.isdisjoint(cells.values):
-        return Task(name, question, inputs=inputs)
+        return replace(_BLANK, id=name, question=question, inputs=inputs)
     asks = list(dict.fromkeys(cells.texts("asks") or []))
     faults: dict[str, Any] = {key: "_".join(words(fault)) for key, fault in cells.text_values("faults").items()}
     for key, fault in faults.items():

@@ -11,6 +11,7 @@ from workflow.formats.paths import at, opened
 from workflow.formats.table import Table
 from workflow.formats.tools.rows import with_rows, without
 from workflow.formats.transcripts import Transcript, with_record
+from workflow.presentation.phrases import some
 
 # For a chat in the question's own column. In a log this is the answer, and in a training set it is the expected one,
 # so a person has to say which.
@@ -82,6 +83,7 @@ def _recorded(table: Table, name: str, transcripts: list[Transcript]) -> Table:
     is_whole = not any(squash(own) in ("conversation", "conversationid") for own in table.header if own != name)
     is_answered = any(map(_ends_on_the_assistant, transcripts))
     rows = []
+    only_listed: list[str] = []
     for (line, cells), transcript in zip(table.rows, transcripts, strict=True):
         if not transcript.turns:
             rows.append(
@@ -89,12 +91,26 @@ def _recorded(table: Table, name: str, transcripts: list[Transcript]) -> Table:
             )
             continue
         row = with_record(without(cells, name), transcript.as_answer(is_whole=is_whole))
+        only_listed += _only_listed(row, transcript)
         if not has_question:
             asked = transcript.last_question(answered=is_answered and is_whole)
             row |= {"question": transcript.turns[asked].content, "history": transcript.history(asked)}
         rows.append((line, row))
-    ending = "every conversation ends on the user, so the reply before that is the recorded answer."
-    return with_rows(table, rows, *([] if is_answered else [ending]))
+    warnings = []
+    if not is_answered:
+        warnings.append("every conversation ends on the user, so the reply before that is the recorded answer.")
+    if only_listed and any(own.calls for own in transcripts):
+        warnings.append(
+            f"`{name}` never calls {some(list(dict.fromkeys(only_listed)))}, but a list of tools names it, so it "
+            "counts as called. If that list holds the tools on offer, remove its column."
+        )
+    return with_rows(table, rows, *warnings)
+
+
+def _only_listed(row: dict[str, Any], transcript: Transcript) -> list[str]:
+    """A bare name may be a call, or a tool that was only offered."""
+    called = {call["name"] for call in transcript.calls}
+    return [own for own in row.get("tools") or [] if isinstance(own, str) and own not in called]
 
 
 def _reply(cell: Any) -> str | None:
