@@ -2,6 +2,7 @@ import json
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
 from tests.support.builders import CASES, problems_of, run_answers, run_with, suite_of
 from workflow import budget, gate, run
@@ -106,3 +107,18 @@ def test_cost_against_a_baseline():
     assert len(gate(costing(2), baseline=baseline).remarks) == 2
     assert gate(run_with("PP", cost_cents=9, human_s=0), baseline=costing(1)).passed
     assert "other cases" in problems_of(gate, costing(1), baseline=costing(1, "PPP"))[0]
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "unanswered", "minimum", "further"),
+    [
+        ("PPUU", 2, 1.0, []),
+        ("PPUU", 1, 0.75, []),
+        ("PUUU", 1, 0.75, ["With 2 ungraded cases, it misses the minimum pass rate of 75%."]),
+    ],
+)
+def test_an_outage_is_not_counted_again_among_the_ungraded(outcomes, unanswered, minimum, further):
+    made = run_with(outcomes)
+    result = gate(replace(made, totals=replace(made.totals, unanswered=unanswered)), min_pass_rate=minimum)
+    assert result.verdict == "HOLD: service outage"
+    assert result.reasons[1:] == further
