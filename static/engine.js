@@ -6,7 +6,7 @@ const MOST_RESTARTS = 3;
 const SUSPICIOUS_START_MS = 5000;
 const SLOW_START_MS = 45000;
 const FIRST_WHEELS = ["micropip", "msgspec", "stagecheck"];
-const ESSENTIAL_FILE = /pyodide\/(pyodide|python_stdlib|micropip|msgspec|stagecheck)|worker\./;
+const ESSENTIAL_FILE = /pyodide\/(pyodide|python_stdlib|micropip|msgspec|stagecheck)|^static\/(in-)?worker\./;
 
 const element = (name) => document.getElementById(name ? `engine-${name}` : "engine");
 const absolute = (path) => new URL(path, document.baseURI).href;

@@ -120,6 +120,19 @@ class Workbench:
         return self
 
 
+def without_python(context):
+    """Holds Python's download back. Calling the result lets it through."""
+    held, released = [], threading.Event()
+    context.route("**/pyodide.asm.wasm", lambda route: route.continue_() if released.is_set() else held.append(route))
+
+    def release():
+        released.set()
+        for route in held:
+            route.continue_()
+
+    return release
+
+
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     served = Site(tmp_path_factory.mktemp("host"))

@@ -2,18 +2,7 @@
 
 from playwright.sync_api import expect
 
-
-def without_python(context):
-    """Holds Python's download back. Calling the result lets it through."""
-    held = []
-    context.route("**/pyodide.asm.wasm", lambda route: held.append(route))
-
-    def release():
-        for route in held:
-            route.continue_()
-        context.unroute("**/pyodide.asm.wasm")
-
-    return release
+from tests.browser.conftest import without_python
 
 
 def test_the_cases_are_there_first_and_early_changes_are_kept(context, open_tab):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from app import events
+from tests.browser.conftest import without_python
 from tests.support.pairs import AWKWARD, CONTRADICTED, ENTAILED, UNRELATED
 from workflow.entailment.model import DOWNLOAD_MB, FILES, TOKENIZER, WEIGHTS
 from workflow.entailment.text import tidy
@@ -60,11 +61,15 @@ def forgive_failed_requests(tab):
     tab.errors[:] = [error for error in tab.errors if "Failed to load resource" not in error]
 
 
-def test_start_up_fetches_none_of_it(context, page_hub, open_tab):
+def test_start_up_fetches_none_of_it_even_when_slow(context, page_hub, open_tab):
     requests = []
     context.on("request", lambda request: requests.append(request.url))
-    tab = open_tab()
-    assert ask(tab, "has") is False
+    release = without_python(context)
+    # A slow start has the page look for a missing file.
+    with context.expect_event("request", lambda request: request.method == "HEAD" and "worker.py" in request.url):
+        tab = open_tab(wait=False)
+    release()
+    assert ask(tab.idle(), "has") is False
     assert [url for url in cached(tab) + requests if "entailment" in url] == []
     assert page_hub.asked == []
 
