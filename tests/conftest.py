@@ -1,5 +1,6 @@
 import asyncio
 import json
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -13,6 +14,8 @@ from workflow.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
+# A background job starts with Ctrl-C ignored, and would hand that on to the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Result(NamedTuple):
