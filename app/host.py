@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from workflow.supervision.progress import Reporter
+from workflow.runtime.progress import Reporter
 
 if TYPE_CHECKING:
-    from workflow.entailment.model import Entailer
-    from workflow.models.ports import Response
+    from workflow.models.local.model import Entailer
+    from workflow.runtime.transport import Response
 
 
 class OfferedFile(Struct):
@@ -64,7 +64,7 @@ class Host(Protocol):
     async def post(self, url: str, headers: dict[str, str], body: str, timeout: float) -> "Response": ...
 
     async def entailer(self, report: Reporter) -> "Entailer":
-        """The local model, downloaded first if it has to be. Raises InputError, with the cure, if it cannot be had."""
+        """The local model, downloaded first if it has to be. Raises InputError, with a hint, if it cannot be had."""
 
     async def has_model(self) -> bool:
         """Whether the local model's files are here, so that `entailer` would download nothing from the hub."""

@@ -67,8 +67,8 @@ def query(changes: dict[str, Any]) -> str:
 
 def fields_of(route: Route) -> dict[str, Any]:
     """All that a URL can hold."""
-    own = {name: getattr(route, name) for name in _DEFAULTS}
-    return own | {name: getattr(route.settings, name) for name in WORKFLOW_SETTINGS}
+    fields = {name: getattr(route, name) for name in _DEFAULTS}
+    return fields | {name: getattr(route.settings, name) for name in WORKFLOW_SETTINGS}
 
 
 _AT_FIRST = fields_of(Route())

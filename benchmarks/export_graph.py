@@ -13,7 +13,7 @@ import onnx
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from workflow.entailment.model import GRAPH, WEIGHTS
+from workflow.models.local.model import GRAPH, WEIGHTS
 
 
 class Probabilities(torch.nn.Module):

@@ -9,7 +9,7 @@ from typing import Any
 
 import workflow
 from benchmarks.meaning_data import HELPDESK, SHARED, area_under_curve, labels_of, near_misses, rows_of, run_rows
-from workflow.analysis.causes import cause_of
+from workflow.analysis.diagnosis.causes import cause_of
 from workflow.runs.run import Run
 from workflow.runs.sampling import estimate
 from workflow.runs.statistics import cohens_kappa, wilson_interval

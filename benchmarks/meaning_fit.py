@@ -1,6 +1,6 @@
 """Fits the local grader's weights, and reports on each domain with weights that were fitted without it.
 
-Run `python -m benchmarks.meaning_fit [CACHE]`, and copy the last line into `workflow/meaning/by_entailment.py`.
+Run `python -m benchmarks.meaning_fit [CACHE]`, and copy the last line into `workflow/matching/claims/by_entailment.py`.
 """
 
 import sys
@@ -11,11 +11,11 @@ import numpy
 from scipy.optimize import minimize
 
 from benchmarks.meaning_data import HELPDESK, labels_of, near_misses, rows_of, run_rows
-from workflow.execution.local import LocalPorts, complete
-from workflow.grading.by_words import material_of
-from workflow.grading.kept_inferences import KeptInferences
-from workflow.meaning import by_entailment
-from workflow.meaning.by_words import Reading, read
+from workflow.graders.local import CachedInferences
+from workflow.graders.words import grading_input
+from workflow.matching.claims import by_entailment
+from workflow.matching.claims.by_words import Reading, read
+from workflow.runner.local_ports import LocalPorts, complete
 
 _PENALTY = 0.15
 
@@ -32,11 +32,11 @@ class Example(NamedTuple):
 def examples(cache: Path | None) -> list[Example]:
     """The three domains of `helpdesk`, and the near misses as a fourth."""
     labels = labels_of(HELPDESK / "model-labels.jsonl") | labels_of(HELPDESK / "near-misses.jsonl")
-    model, found = KeptInferences(LocalPorts(cache=cache)), []
+    model, found = CachedInferences(LocalPorts(cache=cache)), []
     for rows in (rows_of(HELPDESK / "questions.jsonl"), near_misses("long")):
         run = run_rows(rows)
         for case in run.cases:
-            material, label = material_of(run, case, case.attempts[0]), labels[case.id]
+            material, label = grading_input(run, case, case.attempts[0]), labels[case.id]
             if material and material.references:
                 reading = read(material)
                 inferred = complete(by_entailment.infer(reading, model, needs_claims=False))

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from workflow.analysis.reports.terminal import columns
+from workflow.reports.terminal import columns
 
 STAGECHECK = str(Path(sys.executable).with_name("stagecheck"))
 PACKAGE = Path(__file__).resolve().parents[1] / "workflow"

@@ -27,15 +27,26 @@ from _pytest.runner import runtestprotocol
 from benchmarks.measuring import Stopwatch, show
 from tests.support.builders import ROOT
 
-PACKAGES = ("checks", "evaluation", "grading", "meaning")
+PACKAGES = ("checks", "evaluation", "graders", "matching/claims", "matching/references")
 TARGETS = [
     *(path for name in PACKAGES for path in sorted((ROOT / "workflow" / name).glob("*.py"))),
     ROOT / "workflow/analysis/gate.py",
 ]
-TESTS = [f"tests/{name}" for name in ("evaluation", "meaning", "text", "models", "analysis", "pipeline", "runs")]
-TESTS += ["tests/formats/test_other_tools.py", "tests/formats/test_tool_files.py", "tests/candidates"]
+TESTS = [f"tests/{name}" for name in ("checks", "evaluation", "graders", "matching", "analysis", "pipeline", "runs")]
+TESTS += [
+    "tests/formats/importers/test_other_tools.py",
+    "tests/formats/importers/test_tool_files.py",
+    "tests/formats/messages",
+    "tests/candidates",
+]
 _NOT_THE_REAL_MODEL = "not error_rates and not seldom_pass"
-_LIKELIEST = ("tests/evaluation", "tests/meaning/test_recorded", "tests/meaning/test_rules", "tests/analysis/test_gate")
+_LIKELIEST = (
+    "tests/checks",
+    "tests/evaluation",
+    "tests/graders/test_labelled",
+    "tests/matching/claims/test_rules",
+    "tests/analysis/test_gate",
+)
 # A mutant that no test has failed on by then counts as alive. One that takes five times as long has hung.
 SECONDS = 10
 _SWAPS: dict[type, type] = {

@@ -5,10 +5,10 @@ import json
 from benchmarks.measuring import PUBLIC_DATA, show
 from tests.support.generated import planted_fault
 from workflow import run
-from workflow.analysis.blame import blame
-from workflow.analysis.replay import Replayer
-from workflow.pipeline.index_cache import IndexCache
+from workflow.analysis.diagnosis.blame import blame
+from workflow.analysis.diagnosis.replay import Replayer
 from workflow.pipeline.settings import Settings
+from workflow.retrieval.index import IndexCache
 from workflow.runs.statistics import cohens_kappa
 
 PLANTED = 1000

@@ -9,10 +9,10 @@ from snowballstemmer.english_stemmer import EnglishStemmer
 from benchmarks.measuring import PUBLIC_DATA, Stopwatch, show
 from tests.support.builders import suite_of
 from tests.support.generated import prose_collection
-from workflow.pipeline.index_cache import IndexCache
-from workflow.sources.on_disk import open_suite
-from workflow.suite.model import Suite
+from workflow.retrieval.index import IndexCache
+from workflow.suite.suite import Suite
 from workflow.text.stemming import stemmer
+from workflow.workspace.on_disk import open_suite
 
 K = 10
 

@@ -13,7 +13,7 @@ from tests.support.builders import workbook, write_files
 from tests.support.generated import prose_collection, recorded_table
 from tests.support.model_server import ModelServer, Say
 from workflow import run
-from workflow.formats.delimited import write_csv
+from workflow.formats.tables.delimited import write_csv
 from workflow.validation import limits
 
 Files = dict[str, object]

@@ -1,4 +1,4 @@
-"""The worker's entry point: installs the engine from the site itself, then hands over to `app.browser`."""
+"""The worker's entry point: installs the engine from the site itself, then hands over to `app.platform.browser`."""
 
 import gc
 import json
@@ -30,7 +30,7 @@ async def start(url: str, restarts: int, last_event: int) -> str:
         await micropip.install([f"emfs:{await fetched(name)}" for name in ("msgspec", "stagecheck")], deps=False)
         sync.host("starting", json.dumps(["Running the cases…", 4]))
         sys.path.insert(0, str(packages / "stagecheck/code.zip"))
-        from app import browser
+        from app.platform import browser
 
         await browser.start(url, restarts, last_event)
     except Exception as error:
@@ -42,7 +42,7 @@ async def start(url: str, restarts: int, last_event: int) -> str:
 
 
 def dispatch(event: str) -> None:
-    from app import browser
+    from app.platform import browser
 
     browser.dispatch(event)
 

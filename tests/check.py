@@ -1,4 +1,7 @@
-"""Every check, on a machine that has only Python: `python3 tests/check.py [pytest arguments]`."""
+"""Every check, on a machine that has only Python: `python3 tests/check.py [--quick] [pytest arguments]`.
+
+`--quick` installs nothing more once there is a `.venv`, and leaves out the tests that are marked slow.
+"""
 
 import os
 import subprocess
@@ -19,18 +22,21 @@ def run(*command):
 def main():
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Stagecheck needs Python 3.11 or later.")
-    if not PROGRAMS.is_dir():
+    is_quick, arguments = "--quick" in sys.argv, [word for word in sys.argv[1:] if word != "--quick"]
+    is_new = not PROGRAMS.is_dir()
+    if is_new:
         venv.create(ROOT / ".venv", with_pip=True)
-    if run("python", "-m", "pip", "install", "--quiet", "--editable", ".[dev,meaning]") or run(
-        "python", "-m", "tests.support.browsers"
-    ):
+    # This also builds the browser runtime, once for all the tests.
+    if (is_new or not is_quick) and run("python", "-m", "pip", "install", "--quiet", "--editable", ".[dev,meaning]"):
+        return 1
+    if not is_quick and run("python", "-m", "tests.support.browsers"):
         return 1
     checks = [
         ("ruff", "check", "."),
         ("ruff", "format", "--check", "."),
         ("mypy",),
         ("lint-imports",),
-        ("pytest", "-q", *sys.argv[1:]),
+        ("pytest", "-q", "-n", "2", "--dist", "worksteal", *(["-m", "not slow"] if is_quick else []), *arguments),
     ]
     failed = [check[0] for check in checks if run(*check)]
     if failed:

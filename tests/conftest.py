@@ -47,8 +47,8 @@ def cli(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("workflow.supervision.pacing.FIRST_WAIT_SECONDS", 0.01)
-    monkeypatch.setattr("workflow.supervision.pacing.PATIENCE_SECONDS", 1.2)
+    monkeypatch.setattr("workflow.runtime.retries.FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("workflow.runtime.retries.PATIENCE_SECONDS", 1.2)
     scripted = ModelServer()
     yield scripted
     scripted.close()
@@ -56,7 +56,7 @@ def server(monkeypatch):
 
 @pytest.fixture
 def bot(monkeypatch):
-    monkeypatch.setattr("workflow.supervision.pacing.FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("workflow.runtime.retries.FIRST_WAIT_SECONDS", 0.01)
     served = AssistantServer()
     yield served
     served.close()
@@ -76,3 +76,9 @@ def hub():
     served = Hub()
     yield served
     served.close()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "browser" or "hub" in item.fixturenames:
+            item.add_marker("slow")

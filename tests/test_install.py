@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 
-from tests.support.builders import ROOT
+from tests.support.builders import ROOT, write_files
 from workflow import run
 
 
@@ -26,12 +26,14 @@ def call(*command, folder):
 
 @pytest.fixture
 def repository(tmp_path):
-    """The working tree as a fresh repository, without anything that git ignores."""
+    """The working tree as a fresh repository, with the browser runtime that installing it has fetched already."""
     copy = tmp_path / "repository"
     for name in call("git", "ls-files", "--cached", "--others", "--exclude-standard", folder=ROOT).splitlines():
         if (ROOT / name).is_file():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name)
+    shutil.copytree(ROOT / "static/runtime", copy / "static/runtime")
+    write_files(copy, {"static/node_modules/fetched": "", ".gitignore": ""})
     for arguments in (
         ["init"],
         ["add", "."],
@@ -41,17 +43,20 @@ def repository(tmp_path):
     return copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_run_build_and_serve_work_once_installed(origin, repository, tmp_path):
     source = f"git+{repository.as_uri()}"
     if origin == "wheel":
-        call(sys.executable, "-m", "build", "--outdir", tmp_path, repository, folder=tmp_path)
+        call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, repository, folder=tmp_path)
         source = next(tmp_path.glob("*.whl"))
         with zipfile.ZipFile(source) as wheel:
             assert {name.partition("/")[0] for name in wheel.namelist() if ".dist-info" not in name} == {"workflow"}
-    venv.create(tmp_path / "env", with_pip=True)
+    venv.create(tmp_path / "env")
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
-    call(programs / "python", "-m", "pip", "install", source, folder=tmp_path)
+    call(
+        sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-compile", source, folder=tmp_path
+    )
     repository.rename(tmp_path / "gone")
 
     command = programs / "stagecheck"

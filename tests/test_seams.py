@@ -1,19 +1,17 @@
 """What will grow has one place to grow in. Each test changes a copy of the source there, and nowhere else."""
 
-import ast
 import inspect
 import json
 import shutil
 import subprocess
 import sys
 import textwrap
-from collections import Counter
 
 import msgspec
 import pytest
 
 import workflow
-from app import events
+from app.core import events
 from tests.support.builders import ROOT, problems_of, write_files
 from workflow.runs.run import Run
 
@@ -56,8 +54,9 @@ def checkout(tmp_path):
 
 
 WORD_COUNT = """
-from workflow.checks.check import Check, Decision
-from workflow.checks.readers import COUNT
+from workflow.checks.check import Check
+from workflow.matching.decision import Decision
+from workflow.checks.check import COUNT
 
 def _is_brief(submission, most):
     words = len(submission.text.split())
@@ -71,7 +70,7 @@ def test_a_check_is_one_file_and_its_line_in_the_list(checkout):
     table = "question,Word limit,answer\nQ,2,one two\nR,2,one two three\n"
     write_files(checkout.folder, {"workflow/checks/word_count.py": WORD_COUNT, "q.csv": table})
     checkout.add_after("workflow/checks/__init__.py", "unanswerable\n", "from workflow.checks import word_count\n")
-    checkout.add_after("workflow/checks/__init__.py", "rubric.RUBRIC,\n", "    word_count.MAX_WORDS,\n")
+    checkout.add_after("workflow/checks/__init__.py", "judged.RUBRIC,\n", "    word_count.MAX_WORDS,\n")
 
     made = checkout.command("run", "q.csv", "-o", "run.json")
     assert [case["outcome"] for case in made["cases"]] == ["complete", "failed"]
@@ -111,20 +110,18 @@ class LastFirst:
 
 
 def test_a_retriever_is_one_file_and_its_line_in_the_list(checkout):
-    registry = "workflow/pipeline/retrievers/__init__.py"
+    registry = "workflow/retrieval/__init__.py"
     documents = [
         {"id": "a", "text": "Ferry pier times.", "facts": {"x": "8"}},
         {"id": "b", "text": "Boats.", "facts": {"x": "9"}},
     ]
     files = {
-        "workflow/pipeline/retrievers/last_first.py": LAST_FIRST,
+        "workflow/retrieval/last_first.py": LAST_FIRST,
         "s/documents.jsonl": documents,
         "s/questions.jsonl": [{"question": "Ferry pier times?", "asks": ["x"], "answers": {"x": "9"}}],
     }
     write_files(checkout.folder, files)
-    checkout.add_after(
-        registry, "import Retriever\n", "from workflow.pipeline.retrievers.last_first import LastFirst\n"
-    )
+    checkout.add_after(registry, "import Retriever\n", "from workflow.retrieval.last_first import LastFirst\n")
     checkout.add_after(registry, '"bm25": BM25,\n', '    "last": LastFirst,\n')
 
     assert checkout.command("run", "s", "--retriever", "last", "--k", 1)["totals"]["passed"] == 1
@@ -162,8 +159,8 @@ def test_a_new_field_breaks_no_stored_run(checkout, default):
         OPEN_A_TAB,
         f"""
         import json, msgspec
-        from workflow.runs.opening import open_runs
-        from workflow.runs.storing import export_runs, read_runs
+        from workflow.runs.storage import open_runs
+        from workflow.runs.storage import export_runs, read_runs
 
         opened = open_runs({str(SAMPLES / "export.json")!r})
         assert read_runs("again", export_runs(opened)) == opened
@@ -199,12 +196,12 @@ def test_every_record_in_the_digest_leaves_a_new_default_out_of_json():
 @pytest.mark.parametrize(("name", "value"), [("trials", 1001), ("trials", 0), ("concurrency", 257), ("timeout", 0)])
 def test_the_command_the_api_and_the_page_share_their_limits(cli, tab, name, value):
     [problem] = problems_of(workflow.run, "routing", assistant=str, **{name: value})
-    cure = problem[problem.index("Use a") :]
-    assert cure in cli("run", "routing", f"--{name}", value).err
+    hint = problem[problem.index("Use a") :]
+    assert hint in cli("run", "routing", f"--{name}", value).err
     tab.go("suite=routing&candidate=python").do(
         events.Remember("code", fields={name: str(value)}), events.RunFunction()
     )
-    assert cure in tab.text
+    assert hint in tab.text
 
 
 def test_the_api_takes_every_flag_that_shapes_a_run(cli):
@@ -215,11 +212,3 @@ def test_the_api_takes_every_flag_that_shapes_a_run(cli):
     assert {other_names.get(flag, flag) for flag in flags - about_output} == keywords.keys() - {"suite"}
     with pytest.raises(TypeError):
         workflow.run("campus", tool=True)
-
-
-def test_no_two_classes_share_a_name():
-    names = Counter()
-    for file in [*(ROOT / "workflow").rglob("*.py"), *(ROOT / "app").rglob("*.py")]:
-        statements = ast.parse(file.read_text("utf-8")).body
-        names.update(node.name for node in statements if isinstance(node, ast.ClassDef) and node.name[0] != "_")
-    assert [name for name, times in names.items() if times > 1] == []

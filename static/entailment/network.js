@@ -1,4 +1,4 @@
-// The model in onnxruntime-web. `workflow/entailment/native.py` does the same on CPython.
+// The model in onnxruntime-web. `workflow/models/local/native.py` does the same on CPython.
 import { InferenceSession, Tensor, env } from "../runtime/entailment/ort.wasm.bundle.min.mjs";
 import { Tokenizer } from "../runtime/entailment/tokenizers.min.mjs";
 

@@ -7,10 +7,10 @@ from tests.support.builders import run_with
 from workflow import compare, run
 from workflow.analysis.compare import first_differing_stage, prompt_diff, score_range
 from workflow.analysis.confusion import confusion
-from workflow.analysis.stages import at_a_glance
-from workflow.assistant.trace import STAGES
+from workflow.analysis.diagnosis.stages import at_a_glance
 from workflow.presentation.phrases import percent
 from workflow.runs.statistics import cases_needed, cohens_kappa, sign_test, wilson_interval
+from workflow.trace.trace import STAGES
 
 
 @pytest.mark.parametrize("size", [1, 2, 9, 20, 301, 5000])

@@ -6,8 +6,8 @@ from tests.support.builders import problems_of, run_answers, run_with, suite_of,
 from workflow import audit, gate, run
 from workflow.analysis.compare import score_range
 from workflow.analysis.confusion import confusion
-from workflow.analysis.reports.terminal import summary
-from workflow.pipeline.index_cache import IndexCache
+from workflow.reports.terminal import summary
+from workflow.retrieval.index import IndexCache
 
 
 def test_a_held_gate_is_false():

@@ -2,12 +2,12 @@
 
 import pytest
 
-from app import events
-from app.case_list import listed
+from app.core import events
+from app.features.results.state import listed
 from tests.support.builders import pdf, workbook
 from tests.support.page import Tab, scored_by_the_command
 from workflow import run
-from workflow.sources.source import Source
+from workflow.workspace.source import Source
 
 SHEET = "Question,Ideal answer,Bot answer\nOpen?,nine,At nine\nShut?,five,At six\nWhere?,Leeds,In Leeds\n"
 CITING = {"q.csv": "question,must_say,sources\nFerry leaves?,9,a.md\nBus leaves?,8,b.md\n"}
@@ -71,12 +71,12 @@ FAULTY = {
 
 @pytest.mark.parametrize("fault", FAULTY)
 def test_a_faulty_row_counts_stays_flagged_through_other_edits_and_is_mended_in_place(tab, tmp_path, fault):
-    row, cure = FAULTY[fault]
+    row, hint = FAULTY[fault]
     tab.drop({"q.csv": f"id,question,must_say,max_chars,answer\n1,Open?,9,,At 9\n{row}\n3,Where?,Hull,,Hull\n"})
     assert (tab.score, listed(tab.state.route, tab.state.run)[0].is_flagged) == ("2 of 3", True)
     assert tab.open_form("case", 0).edit(note="Fine.").score == "2 of 3"
     assert scored_by_the_command(tab, tmp_path / "here")[0].score == "2 of 3"
-    assert tab.go("view=workbench").go("edit=case:1").edit(**cure).score == "3 of 3"
+    assert tab.go("view=workbench").go("edit=case:1").edit(**hint).score == "3 of 3"
 
 
 def test_a_workbook_s_error_cell_never_becomes_a_check_or_an_answer(tab):

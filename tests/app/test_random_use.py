@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from app import events
-from app.deciding import decided
+from app.core import events
+from app.features.decide.state import decided
 from app.route import VIEWS
 from tests.support.builders import pdf, workbook
 from tests.support.page import scored_by_the_command
-from workflow.analysis.reports.brief import gate_with, verdict_of
+from workflow.reports.brief import gate_with, verdict_of
 from workflow.suite.policy import BLOCKABLE
 
 SEEDS = range(int(os.environ.get("STAGECHECK_PAGE_SEEDS", "6")))

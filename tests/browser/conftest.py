@@ -11,11 +11,36 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.browsers import launch_chromium
 from tests.support.builders import as_bytes
 from workflow.cli import main
-from workflow.entailment.model import HUB
+from workflow.models.local.model import HUB
 from workflow.site.build import MARKER
 
 PATIENCE_MS = 90_000
+VIEWPORT = {"width": 1280, "height": 800}
 expect.set_options(timeout=PATIENCE_MS / 2)
+
+# Starting Python takes longer than most tests, so those that can share a tab get a new `App` in the old worker.
+RESET_IN_THE_WORKER = """
+
+async def reset():
+    from app.platform import browser
+
+    old = browser._app
+    await old.settle()
+    await old._host.write({}, await old._host.keys(""))
+    browser._app = browser.App(old._host)
+    await browser._app.start("", 0, old._handled)
+
+
+sync.reset = reset
+"""
+RESET_IN_THE_PAGE = """async () => {
+    localStorage.clear();
+    history.replaceState(null, "", location.pathname);
+    document.activeElement.blur();
+    for (const region of ["controls", "main", "detail", "shelf"]) document.getElementById(region).replaceChildren();
+    scrollTo(0, 0);
+    await document.querySelector("script[type=py]").xworker.sync.reset();
+}"""
 
 
 class PlainHost(SimpleHTTPRequestHandler):
@@ -41,6 +66,10 @@ class Site(ThreadingHTTPServer):
         (self.folder / MARKER).write_text(built.replace(HUB, url))
         return built
 
+    def allow_reset(self):
+        with (self.folder / "static/worker.py").open("a") as worker:
+            worker.write(RESET_IN_THE_WORKER)
+
     def close(self):
         self.shutdown()
         self.server_close()
@@ -61,6 +90,18 @@ class Workbench:
 
     def reload(self):
         self.idle().page.reload()
+        return self.idle()
+
+    def reset(self):
+        """As on a first visit."""
+        self.page.set_viewport_size(VIEWPORT)
+        self.page.emulate_media(color_scheme="light")
+        self.page.evaluate(RESET_IN_THE_PAGE)
+        return self.idle()
+
+    def visit(self, fragment):
+        self.page.goto(self.page.url.partition("#")[0] + fragment)
+        self.page.evaluate("() => new Promise(requestAnimationFrame)")
         return self.idle()
 
     def press(self, name):
@@ -104,9 +145,9 @@ class Workbench:
         return self.idle() if wait else self
 
     def download(self, name):
-        with self.page.expect_download() as saved:
+        with self.page.expect_download() as kept:
             self.press(name)
-        return saved.value.path().read_bytes()
+        return kept.value.path().read_bytes()
 
     def exported(self):
         return json.loads(self.download("Export JSON"))["runs"]
@@ -136,6 +177,7 @@ def without_python(context):
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     served = Site(tmp_path_factory.mktemp("host"))
+    served.allow_reset()
     yield served
     served.close()
 
@@ -148,30 +190,35 @@ def own_site(tmp_path):
     served.close()
 
 
-# For each module, because Playwright keeps an event loop running that other tests must not find.
-@pytest.fixture(scope="module")
+# For this package alone, because Playwright keeps an event loop running that other tests must not find.
+@pytest.fixture(scope="package")
 def playwright():
     with sync_playwright() as driver:
         yield driver
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def chromium(playwright):
     browser = launch_chromium(playwright)
     yield browser
     browser.close()
 
 
+def new_context(chromium):
+    context = chromium.new_context(viewport=VIEWPORT)
+    context.set_default_timeout(PATIENCE_MS)
+    return context
+
+
 @pytest.fixture
 def context(chromium):
-    own = chromium.new_context(viewport={"width": 1280, "height": 800})
-    own.set_default_timeout(PATIENCE_MS)
-    yield own
-    own.close()
+    with new_context(chromium) as made:
+        yield made
 
 
 @pytest.fixture
 def open_tab(context, site):
+    """Opens tabs in a browser that has seen nothing."""
     tabs, requests = [], []
     context.on("request", lambda request: requests.append(request.url))
 
@@ -185,9 +232,30 @@ def open_tab(context, site):
     assert [url for url in requests if not url.startswith(tuple(opened.allowed))] == []
 
 
+@pytest.fixture(scope="package")
+def spare_tabs():
+    return []
+
+
 @pytest.fixture
-def bench(open_tab):
-    return open_tab()
+def bench(chromium, site, spare_tabs, request):
+    """A shared tab with nothing stored. A test that tampers with the browser takes `open_tab` instead."""
+    if spare_tabs:
+        tab = spare_tabs.pop().reset()
+    else:
+        context, requests = new_context(chromium), []
+        context.on("request", lambda sent: requests.append(sent.url))
+        tab = Workbench(context, site.url).idle()
+        tab.requests = requests
+    tab.allowed, failures = [site.url, "blob:"], request.session.testsfailed
+    yield tab
+    faults = tab.errors + [url for url in tab.requests if not url.startswith(tuple(tab.allowed))]
+    tab.requests.clear()
+    if faults or request.session.testsfailed > failures:
+        tab.page.context.close()
+    else:
+        spare_tabs.append(tab)
+    assert faults == []
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ QUESTIONS = 'conversation,question,must_say\nhours,"When do you ""open""?",at 9\
 
 
 @pytest.fixture
-def asking(open_tab, bot):
-    open_tab.allowed.append(bot.url)
-    return open_tab().drop({"q.csv": QUESTIONS}).view("workbench").set("Answered by", "url")
+def asking(bench, bot):
+    bench.allowed.append(bot.url)
+    return bench.drop({"q.csv": QUESTIONS}).view("workbench").set("Answered by", "url")
 
 
 def test_paste_curl_send_one_question_pick_the_answer_and_run(asking, bot):
@@ -71,8 +71,8 @@ def test_a_server_without_cors_is_told_from_one_that_is_not_there(asking, bot):
 
 
 @pytest.mark.parametrize(("width", "height"), [(1280, 800), (390, 844)])
-def test_the_agent_suite_and_a_log(open_tab, width, height):
-    bench = open_tab("#suite=agent")
+def test_the_agent_suite_and_a_log(bench, width, height):
+    bench.visit("#suite=agent")
     bench.page.set_viewport_size({"width": width, "height": height})
     look(bench.shows("5 of 8", "#score"), "agent")
     look(bench.open_case("summary").shows("unexpected effect", ".conversation"), "conversation")

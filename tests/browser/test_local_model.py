@@ -4,12 +4,11 @@ import json
 
 import pytest
 
-from app import events
+from app.core import events
 from tests.browser.conftest import without_python
 from tests.support.pairs import AWKWARD, CONTRADICTED, ENTAILED, UNRELATED
-from workflow.entailment.model import DOWNLOAD_MB, FILES, TOKENIZER, WEIGHTS
-from workflow.entailment.text import tidy
-from workflow.execution.local import LocalPorts, complete
+from workflow.models.local.model import DOWNLOAD_MB, FILES, TOKENIZER, WEIGHTS, tidy
+from workflow.runner.local_ports import LocalPorts, complete
 from workflow.site.build import MARKER
 
 READY = "The local model is ready."

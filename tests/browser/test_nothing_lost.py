@@ -60,7 +60,8 @@ def test_a_tab_closed_mid_save_leaves_all_of_it_or_none(open_tab):
     assert [own["settings"]["k"] for own in open_tab().has_frozen(1).exported()] == [2]
 
 
-def test_full_storage_is_reported_and_export_still_works(bench):
+def test_full_storage_is_reported_and_export_still_works(open_tab):
+    bench = open_tab()
     bench.press("Freeze run").page.evaluate(
         "() => { IDBObjectStore.prototype.put = () => { throw new DOMException('', 'QuotaExceededError') } }"
     )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support.builders import problems_of, run_answers, suite_of, write_files
 from workflow import run
-from workflow.formats.fields import ANSWER_FIELDS
+from workflow.formats.columns.fields import ANSWER_FIELDS
 from workflow.validation.errors import InputError
 
 LABELS = ["billing", "bug", "access"]

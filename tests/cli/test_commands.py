@@ -76,8 +76,8 @@ def test_analyses_as_json_and_as_text(cli, tmp_path):
     assert "Repair: k = 3" in cli("explain", "campus").out
     assert len(cli("sweep", "campus", "--max-k", 1, "--json").json["points"]) == 16
     assert "Refuse everything" in cli("sweep", "campus").out
-    findings = cli("audit", "bookshop", "run.json", "--json").json["findings"]
-    assert {item["kind"] for item in findings} == {"weak_check", "saturated"}
+    diagnostics = cli("audit", "bookshop", "run.json", "--json").json["findings"]
+    assert {item["kind"] for item in diagnostics} == {"weak_check", "saturated"}
     report = cli("report", "run.json", "-o", "b.md", "--block-on", "wrong_claims", "--json").json
     assert report["verdict"] == "HOLD: blocking errors"
     assert (tmp_path / "b.md").read_text().startswith("# Brief: bookshop")

@@ -124,13 +124,13 @@ def test_an_endless_check_is_stopped_where_no_alarm_can_ring(suite, monkeypatch,
     monkeypatch.setattr("workflow.evaluation.own_checks.SECONDS", 0.1)
     with ThreadPoolExecutor(1) as pool:
         in_thread = pool.submit(workflow.run, suite, checks=[check]).result()
-    monkeypatch.setattr("workflow.supervision.timelimit._alarm", None)
+    monkeypatch.setattr("workflow.runtime.timelimit._alarm", None)
     for run in (in_thread, workflow.run(suite, checks=[check])):
         assert "was stopped" in run.cases[0].checks[-1].reason
 
 
 def test_a_check_may_use_an_object_that_is_bound_to_its_thread(suite, monkeypatch):
-    monkeypatch.setattr("workflow.supervision.timelimit._alarm", None)
+    monkeypatch.setattr("workflow.runtime.timelimit._alarm", None)
     database = sqlite3.connect(":memory:")
     assert workflow.run(suite, checks=[lambda answer: bool(database.execute("select 1"))]).totals.passed == 1
     database.close()
@@ -203,9 +203,9 @@ def test_a_run_that_cannot_be_written_after_all_is_saved_elsewhere(cli, tmp_path
     write_files(tmp_path, SUITE | {"bot.py": "import os\ndef f(task):\n    os.rmdir('out')\n    return 'yes'"})
     (tmp_path / "out").mkdir()
     result = cli("run", "q.csv", "--python", "bot.py:f", "-o", "out/r.json", "--csv", "r.csv")
-    (saved,) = tmp_path.glob("stagecheck-run-*.json")
-    assert (result.status, str(saved) in result.err, Path("r.csv").exists()) == (2, True, True)
-    assert workflow.load_run(saved).totals.passed == 1
+    (kept,) = tmp_path.glob("stagecheck-run-*.json")
+    assert (result.status, str(kept) in result.err, Path("r.csv").exists()) == (2, True, True)
+    assert workflow.load_run(kept).totals.passed == 1
 
 
 @pytest.mark.parametrize(("version", "is_usable"), [("v16.20.2", False), ("v22.1.0", True), ("?", False)])

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from tests.support.builders import run_answers, run_with, run_workflow, suite_of
-from workflow.sources.on_disk import open_suite
+from workflow.workspace.on_disk import open_suite
 
 RATES = {"labour_cents_per_second": 0.1, "assumed_inspect_s": 10, "assumed_repair_s": 30}
 

@@ -6,14 +6,14 @@ import random
 
 import pytest
 
-from tests.formats.test_other_tools import batch
-from tests.formats.test_prose import FILES
+from tests.formats.documents.test_documents import FILES
+from tests.formats.importers.test_other_tools import batch
 from tests.support.builders import CASES, as_bytes, pdf, run_answers, run_workflow, suite_of, workbook
 from workflow import run
 from workflow.analysis.budget import read_prices
 from workflow.candidates.rules import keyword_rules
 from workflow.formats.files import Folder, make_zip, unzip
-from workflow.runs.storing import read_runs
+from workflow.runs.storage import read_runs
 from workflow.validation.errors import InputError
 
 ROUNDS = int(os.environ.get("STAGECHECK_FUZZ_ROUNDS", "60"))

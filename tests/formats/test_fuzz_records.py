@@ -4,20 +4,20 @@ import json
 
 import pytest
 
-from tests.evaluation.test_no_call_is_missed import ASKED, MESSAGES, REPLIES, SAID
+from tests.formats.importers.test_tool_files import RECORDED
+from tests.formats.messages.test_no_call_is_missed import ASKED, MESSAGES, REPLIES, SAID
 from tests.formats.test_fuzz import assert_read_or_refused, round_trip
-from tests.formats.test_tool_files import RECORDED
 from tests.support.assistant_server import Sent
 from tests.support.builders import as_bytes, run_answers, suite_of
 from workflow import run
 from workflow.analysis.history import HistoryBuilder
-from workflow.assistant.task import Task
 from workflow.candidates.remote.curl import read_curl
 from workflow.candidates.remote.replies import NoAnswer, likely_paths, read_reply
-from workflow.candidates.remote.streams import StreamFailed
 from workflow.candidates.remote.target import Received
 from workflow.candidates.remote.template import Template
+from workflow.formats.messages.streams import StreamFailed
 from workflow.runs.decisions import apply_table
+from workflow.trace.task import Task
 
 BOOKSHOP = run("bookshop")
 CALLS = {"expected_calls": [{"name": "a", "arguments": {"b": [1]}}], "must_not_call": ["c"], "call_order": ["a"]}

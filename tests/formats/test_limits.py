@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from tests.support.builders import problems_of, suite_of, workbook
+from workflow.formats.documents.reading import read_passages
 from workflow.formats.files import read_file, unzip
-from workflow.formats.prose.reading import read_passages
 from workflow.validation import limits
 
 

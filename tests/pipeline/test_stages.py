@@ -114,7 +114,7 @@ def test_invariants_hold_on_generated_suites(seed):
 
 def test_importing_a_candidate_loads_nothing_that_knows_an_expectation():
     modules = (
-        "workflow.pipeline.controller, workflow.candidates.model, workflow.candidates.function, "
+        "workflow.pipeline.controller, workflow.candidates.model.assistant, workflow.candidates.function, "
         "workflow.candidates.recorded"
     )
     loaded = subprocess.run(

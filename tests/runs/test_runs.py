@@ -7,10 +7,9 @@ from tests.support.builders import ROOT, graded, problems_of, run_answers, run_w
 from workflow import load_run, run
 from workflow.runs.decisions import read_reviews
 from workflow.runs.digest import digest_of_stored
-from workflow.runs.notes import Notes
-from workflow.runs.opening import open_runs
 from workflow.runs.review import Review, answer_key, apply_reviews
-from workflow.runs.storing import Noted, export_runs, read_runs
+from workflow.runs.run import Notes
+from workflow.runs.storage import Noted, export_runs, open_runs, read_runs
 
 COUNTS = {
     "missed_sources",

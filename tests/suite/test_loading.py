@@ -3,11 +3,11 @@ import pytest
 from tests.support.builders import CASES, problems_of, run_answers, run_workflow, suite_of, write_files
 from workflow import run
 from workflow.formats.files import Folder, make_zip
-from workflow.sources.editable import Editable
-from workflow.sources.on_disk import open_suite
-from workflow.sources.source import Source, read_source
 from workflow.suite.built_in import built_in_names
 from workflow.suite.loading import read_suite
+from workflow.workspace.editable import Editable
+from workflow.workspace.on_disk import open_suite
+from workflow.workspace.source import Source, read_source
 
 BEIR = {
     "corpus.jsonl": [

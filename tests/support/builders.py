@@ -10,10 +10,10 @@ import pytest
 
 from workflow.candidates.recorded import read_answers
 from workflow.candidates.specs import BuiltInWorkflow, RecordedAnswers
-from workflow.execution.execute import execute
-from workflow.execution.local import LocalPorts, complete
-from workflow.formats.columns import ColumnMap
+from workflow.formats.columns.mapping import ColumnMap
 from workflow.pipeline.settings import Settings
+from workflow.runner.execute import execute
+from workflow.runner.local_ports import LocalPorts, complete
 from workflow.suite.loading import read_suite
 from workflow.validation.errors import InputError
 

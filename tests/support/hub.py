@@ -4,9 +4,9 @@ import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from workflow.entailment.folder import obtain
-from workflow.entailment.model import FILES
-from workflow.supervision.progress import finish
+from workflow.models.local.download import obtain
+from workflow.models.local.model import FILES
+from workflow.runtime.progress import finish
 
 
 def model_folder():

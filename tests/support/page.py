@@ -10,15 +10,15 @@ import zipfile
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from urllib.request import urlopen
 
-from app import events
-from app.controller import App
-from app.editing import form_at, unsaved_in
+from app.core import events
+from app.features.editor.state.open_form import form_at, unsaved_in
 from app.host import OfferedFile
+from app.shell.controller import App
 from tests.support.builders import as_bytes
 from workflow import load_run
 from workflow.cli import main
-from workflow.execution.local import LocalPorts
-from workflow.models.local import HttpTransport
+from workflow.runner.local_ports import LocalPorts
+from workflow.runtime.local_transport import HttpTransport
 
 
 class MemoryHost:

@@ -1,6 +1,6 @@
 """Pairs for the entailment model."""
 
-from workflow.entailment.model import Pair
+from workflow.models.local.model import Pair
 
 ENTAILED = Pair("The library opens at nine on weekdays.", "On weekdays the library opens at nine.")
 CONTRADICTED = Pair("Refunds are available for thirty days.", "Refunds are never available.")

@@ -11,9 +11,9 @@ from zlib import crc32
 
 from benchmarks.meaning_data import HELPDESK, near_misses, rows_of, run_rows
 from tests.support.builders import DATA
-from workflow.analysis.causes import cause_of
-from workflow.entailment.model import Inference
-from workflow.grading.kept_inferences import KeptInferences
+from workflow.analysis.diagnosis.causes import cause_of
+from workflow.graders.local import CachedInferences
+from workflow.models.local.model import Inference
 
 INFERENCES, FINDINGS = HELPDESK / "recorded-inferences.json", HELPDESK / "recorded-findings.json"
 
@@ -61,13 +61,13 @@ def finding(run, case):
 
 def findings(name, grader, infer):
     rows, grounded = SETS[name]()
-    with patch.object(KeptInferences, "_infer", infer):
+    with patch.object(CachedInferences, "_infer", infer):
         run = run_rows(rows, grounded=grounded, cache=None, **({"meaning": "local"} if grader == "local" else {}))
     return {"all": repr(run.meaning)} | {case.id: finding(run, case) for case in run.cases}
 
 
 def record():
-    real, inferences = KeptInferences._infer, {}
+    real, inferences = CachedInferences._infer, {}
 
     async def infer(self, pair):
         if key_of(pair) not in inferences:

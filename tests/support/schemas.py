@@ -7,12 +7,12 @@ from typing import Literal
 import msgspec
 
 from tests.support.builders import ROOT
-from workflow.assistant.task import Document, Task
 from workflow.pipeline.settings import SETTINGS, Settings
 from workflow.runs.run import Run
-from workflow.runs.storing import Export
+from workflow.runs.storage import Export
 from workflow.suite.expectation import Expectation, Rubric
 from workflow.suite.policy import CostModel, Gate
+from workflow.trace.task import Document, Task
 
 
 class FilePolicy(msgspec.Struct):

@@ -7,15 +7,15 @@ from msgspec import Struct
 
 from workflow.analysis.gate import decide
 from workflow.evaluation.cost import NOT_INCLUDED
-from workflow.formats.cells import rows_of
-from workflow.formats.columns import ColumnMap
-from workflow.formats.fields import Fields
-from workflow.formats.reading import read_table
-from workflow.formats.sheet import Sheet
-from workflow.formats.table import Table
+from workflow.formats.columns.cells import rows_of
+from workflow.formats.columns.fields import Fields
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.columns.sheet import Sheet
+from workflow.formats.tables.reading import read_table
+from workflow.formats.tables.table import Table
 from workflow.runs.run import Run
 from workflow.text.folding import tidy_decimal
-from workflow.validation.errors import Findings, InputError
+from workflow.validation.errors import Diagnostics, InputError
 
 NEEDED_FOR_A_PRICE = ("model", "usd_per_million_in", "usd_per_million_out", "read_on")
 PRICE_FIELDS = Fields(" ".join([*NEEDED_FOR_A_PRICE, "note"]))
@@ -66,25 +66,25 @@ def read_prices(file: str, data: bytes) -> list[Price]:
 
 def prices_in(table: Table) -> list[Price]:
     """One price for each model. Raises `InputError` with every problem in the table."""
-    findings = Findings()
-    sheet = Sheet(table, PRICE_FIELDS, ColumnMap(), findings)
+    diagnostics = Diagnostics()
+    sheet = Sheet(table, PRICE_FIELDS, ColumnMap(), diagnostics)
     missing = [field for field in NEEDED_FOR_A_PRICE if not sheet.require(field)]
     if missing:
-        findings.raise_problems()
+        diagnostics.raise_problems()
     prices: dict[str, Price] = {}
     for cells in rows_of(sheet):
-        known = len(findings.problems)
+        known = len(diagnostics.problems)
         model, day = cells.text("model", required=True), cells.day("read_on")
         price_in, price_out = cells.number("usd_per_million_in"), cells.number("usd_per_million_out")
         if model in prices:
             cells.problem("model", f"“{model}” is priced twice. Keep one row.")
         elif price_in is not None and price_out is not None and day:
             prices[model] = Price(model, price_in, price_out, day, cells.text("note"))
-        elif len(findings.problems) == known:
+        elif len(diagnostics.problems) == known:
             cells.problem("model", "a price, or the date it was read on, is missing. Fill in all three.")
     if not table.rows:
-        findings.add(table.file, None, "it has no prices. Add a row for each model.")
-    findings.raise_problems()
+        diagnostics.add(table.file, None, "it has no prices. Add a row for each model.")
+    diagnostics.raise_problems()
     return list(prices.values())
 
 

@@ -6,8 +6,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from workflow.assistant.calls import proposals_in, tool_calls_in
-from workflow.assistant.trace import STAGES, Trace
 from workflow.pipeline.settings import SETTINGS
 from workflow.presentation.phrases import count, percent, some
 from workflow.runs.breakdowns import cases_by_group, latency_of
@@ -15,6 +13,8 @@ from workflow.runs.intervals import chance_of, cluster_of, likely_rates
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Latency, Run, Totals
 from workflow.runs.statistics import SIGNIFICANCE, cases_needed
+from workflow.trace.calls import proposals_in, tool_calls_in
+from workflow.trace.trace import STAGES, Trace
 
 _WORTHWHILE_GAIN = 0.1
 

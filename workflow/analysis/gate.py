@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from workflow.analysis.reports.meaning_notes import error_notes, estimate_line
+from workflow.analysis.trust import error_notes, estimate_line
 from workflow.checks.exact import LABEL
+from workflow.presentation.hints import GIVE_BASELINE
 from workflow.presentation.phrases import amount, count, some
 from workflow.runs.breakdowns import group_scores, latency_of, percentile, times_of
 from workflow.runs.pairing import Pairing, pair_cases
@@ -50,7 +51,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
                 Problem(
                     "",
                     None,
-                    f"This gate compares {' and '.join(rules.uncompared)} with a baseline. Name one (--baseline RUN).",
+                    f"This gate compares {' and '.join(rules.uncompared)} with a baseline. Name one{GIVE_BASELINE()}.",
                 )
             ]
         )
@@ -157,20 +158,20 @@ class _Rules:
             )
 
     def on_latency(self) -> None:
-        most, own = self._gate.max_p95_ms, latency_of(self._run.cases)
+        most, latency = self._gate.max_p95_ms, latency_of(self._run.cases)
         earlier = latency_of(self._baseline.cases) if self._baseline else None
-        if own and earlier and own.p95_ms > max(_SLOWER * earlier.p95_ms, earlier.p95_ms + _NOISE_MS):
+        if latency and earlier and latency.p95_ms > max(_SLOWER * earlier.p95_ms, earlier.p95_ms + _NOISE_MS):
             self.remarks.append(
-                f"Its p95 latency rose from {amount(earlier.p95_ms, 'ms')} to {amount(own.p95_ms, 'ms')}."
+                f"Its p95 latency rose from {amount(earlier.p95_ms, 'ms')} to {amount(latency.p95_ms, 'ms')}."
             )
         if most is None:
             return
         at_worst = sorted(math.inf if time is None else time for time in times_of(self._run.cases))
-        if own and own.p95_ms > most:
+        if latency and latency.p95_ms > most:
             self.holds.append(
                 (
                     "too slow",
-                    f"Its p95 latency is {amount(own.p95_ms, 'ms')}, and the most allowed is {amount(most, 'ms')}.",
+                    f"Its p95 latency is {amount(latency.p95_ms, 'ms')}, and the most allowed is {amount(most, 'ms')}.",
                 )
             )
         elif percentile(at_worst, 95) > most:
@@ -182,7 +183,11 @@ class _Rules:
         if least is None:
             return
         groups = group_scores(self._run.cases)
-        weak = [f"{own.name} ({own.passed} of {own.cases})" for own in groups if own.passed < _share(least, own.cases)]
+        weak = [
+            f"{group.name} ({group.passed} of {group.cases})"
+            for group in groups
+            if group.passed < _share(least, group.cases)
+        ]
         if weak:
             self.holds.append(("a weak group", f"Under the minimum of {least * 100:g}% for a group: {some(weak)}."))
         elif not groups:
@@ -192,11 +197,11 @@ class _Rules:
 
     def on_cost(self) -> None:
         run, baseline, gate = self._run, self._baseline, self._gate
-        own = run.cost.variable_cents
-        if own is None and (gate.cost_must_be_known or gate.cost_at_most_baseline):
+        cost = run.cost.variable_cents
+        if cost is None and (gate.cost_must_be_known or gate.cost_at_most_baseline):
             reason = "The variable cost is unknown: a cost, an effort or the labour rate is not recorded."
             self.holds.append(("unknown cost", reason))
-        if own is None or not gate.cost_at_most_baseline:
+        if cost is None or not gate.cost_at_most_baseline:
             return
         if baseline is None:
             self.uncompared.append("cost")
@@ -209,8 +214,8 @@ class _Rules:
         if other is None:
             self.holds.append(("unknown cost", "The baseline's variable cost is unknown."))
             return
-        if own > other:
-            reason = f"It costs {amount(own, 'cents')}, and the baseline {amount(other, 'cents')}."
+        if cost > other:
+            reason = f"It costs {amount(cost, 'cents')}, and the baseline {amount(other, 'cents')}."
             self.holds.append(("higher variable cost", reason))
         if run.cost.effort != baseline.cost.effort:
             self.remarks.append(

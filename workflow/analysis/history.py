@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from workflow.presentation.phrases import shorten
 from workflow.runs.breakdowns import latency_of
 from workflow.runs.intervals import likely_rates
-from workflow.runs.pairing import lasting_key
+from workflow.runs.pairing import lasting_keys
 from workflow.runs.run import Run
-from workflow.runs.storing import read_runs
+from workflow.runs.storage import read_runs
 from workflow.validation.errors import InputError, Problem, refuse
 
 PASSED, FAILED, UNGRADED, ABSENT = "+", "x", "?", " "
@@ -102,7 +102,7 @@ class HistoryBuilder:
 
     def _add(self, run: Run, file: str, name: str, order: tuple[float, float]) -> None:
         marks = bytearray(ABSENT.encode()) * (len(self._labels) + len(run.cases))
-        keys = list(map(lasting_key, run.cases))
+        keys = lasting_keys(run)
         seen = Counter(keys)
         for case, key in zip(run.cases, keys, strict=True):
             position = self._positions.setdefault((key, case.id) if seen[key] > 1 else key, len(self._labels))
@@ -114,7 +114,9 @@ class HistoryBuilder:
         past = PastRun(run.name or name, run.made_at, run.commit, *figures, run.suite.name, file, run_key(run))
         # A copy that was reviewed or judged has its original's time, and takes its place.
         made = (run.made_at, run.suite.fingerprint, run.candidate.name, run.name) if run.made_at else past.key
-        settled = sum(bool(own.decided_by or own.judge or own.grader) for case in run.cases for own in case.checks)
+        settled = sum(
+            bool(verdict.decided_by or verdict.judge or verdict.grader) for case in run.cases for verdict in case.checks
+        )
         entry = _Entry(order, past, bool(run.name), run.suite.fingerprint, marks, settled)
         for known in self._entries[made]:
             if known.run.key == past.key or known.settled > settled:
@@ -134,9 +136,9 @@ class HistoryBuilder:
         outcomes = ["".join(column) for column in zip(*rows, strict=True)]
         runs = _with_changes(entries, outcomes)
         cases = [
-            _past_case(*label[1:], own, runs)
-            for label, own in zip(self._labels, outcomes, strict=True)
-            if FAILED in own
+            _past_case(*label[1:], outcome, runs)
+            for label, outcome in zip(self._labels, outcomes, strict=True)
+            if FAILED in outcome
         ]
         failing = [case for case in cases if case.first_failed is not None]
         flipping = sorted((case for case in cases if case.flips > 1), key=lambda case: -case.flips)
@@ -160,9 +162,11 @@ def _seconds(made_at: str | None, otherwise: float) -> float:
 
 def _with_changes(entries: list[_Entry], outcomes: list[str]) -> list[PastRun]:
     changes: Counter[tuple[int, str]] = Counter()
-    for own in outcomes:
+    for outcome in outcomes:
         graded = (
-            [(position, mark) for position, mark in enumerate(own) if mark in (PASSED, FAILED)] if FAILED in own else []
+            [(position, mark) for position, mark in enumerate(outcome) if mark in (PASSED, FAILED)]
+            if FAILED in outcome
+            else []
         )
         changes.update(later for earlier, later in pairwise(graded) if earlier[1] != later[1])
     names = Counter(entry.run.name for entry in entries)

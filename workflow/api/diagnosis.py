@@ -6,24 +6,24 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from workflow.analysis.audit import Weakness, audit
-from workflow.analysis.explain import Explanation, explain, explain_record
-from workflow.analysis.replay import Replayer
-from workflow.analysis.sweep import LARGEST_SWEPT_K, Sweep, sweep
+from workflow.analysis.audit.weaknesses import Weakness, audit
+from workflow.analysis.diagnosis.explain import Explanation, explain, explain_record
+from workflow.analysis.diagnosis.replay import Replayer
+from workflow.analysis.diagnosis.sweep import LARGEST_SWEPT_K, Sweep, sweep
 from workflow.api.job import Job, Location
 from workflow.api.judging import judge_run
 from workflow.api.session import Session
 from workflow.candidates.specs import BuiltInWorkflow
 from workflow.evaluation.own_checks import no_files
-from workflow.execution.local import complete
 from workflow.formats.files import read_file
-from workflow.grading.by_words import WordsGrader
+from workflow.graders.words import WordsGrader
 from workflow.pipeline.settings import Settings
-from workflow.runs.opening import open_run
+from workflow.runner.local_ports import complete
 from workflow.runs.run import Run
-from workflow.sources.roles import is_run
-from workflow.supervision.progress import finish
+from workflow.runs.storage import open_run
+from workflow.runtime.progress import finish
 from workflow.validation.errors import InputError, refuse
+from workflow.workspace.roles import is_run
 
 
 class Explained(Struct, frozen=True):

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from msgspec import Struct
 
-from workflow.candidates.pace import PACE, Pace
+from workflow.candidates.call_options import CALL_OPTIONS, CallOptions
 from workflow.evaluation.own_checks import CheckFunction, FileReader
-from workflow.execution.local import LocalPorts
-from workflow.meaning.records import LOCAL, MODEL, WORDS
+from workflow.matching.claims.records import LOCAL, MODEL, WORDS
 from workflow.pipeline.settings import SETTINGS, Settings
-from workflow.suite.model import Split
-from workflow.supervision.progress import Reporter
+from workflow.runner.local_ports import LocalPorts
+from workflow.runtime.progress import Reporter
+from workflow.suite.suite import Split
 from workflow.validation.errors import refuse
 from workflow.validation.options import built_from
 
 if TYPE_CHECKING:
     from workflow.candidates.remote.target import Target
-    from workflow.grading.grader import Grader
-    from workflow.models.connection import Connection
+    from workflow.graders.grader import Grader
+    from workflow.models.chat.connection import Connection
 
 Location: TypeAlias = str | Path
 DEFAULT_CACHE = ".stagecheck-cache"
@@ -61,7 +61,7 @@ class Job(Struct, kw_only=True):
     cache: Location | None = DEFAULT_CACHE
 
     settings: Settings = Settings()
-    pace: Pace = Pace()
+    call_options: CallOptions = CallOptions()
     # The working directory before any of the user's code ran.
     started_in: Path = Path()
     on_progress: Reporter | None = None
@@ -96,7 +96,7 @@ class Job(Struct, kw_only=True):
 
     def connection(self, model: str | None = None) -> "Connection":
         """The way to a model, with the key from the environment."""
-        from workflow.models.connection import KEY_VARIABLES, PROTOCOLS, Connection
+        from workflow.models.chat.connection import KEY_VARIABLES, PROTOCOLS, Connection
 
         model = model or self.settings.model
         if not (self.endpoint and model):
@@ -114,13 +114,13 @@ class Job(Struct, kw_only=True):
     def graders_of_meaning(self) -> list["Grader"]:
         """The grader that `meaning` names, if it names one."""
         if self.meaning == LOCAL:
-            from workflow.grading.local import LocalGrader
+            from workflow.graders.local import LocalGrader
 
             return [LocalGrader()]
         if self.meaning == MODEL:
-            from workflow.grading.by_model import ModelGrader
+            from workflow.graders.chat_model import ModelGrader
 
-            return [ModelGrader(self.connection(self.judge_model), self.pace, self.settings.max_reply_tokens)]
+            return [ModelGrader(self.connection(self.judge_model), self.call_options, self.settings.max_reply_tokens)]
         return []
 
 
@@ -128,16 +128,21 @@ _INTERNAL = ("settings", "pace", "started_in", "on_progress", "on_notice")
 _DEFAULT = Job()
 _OWN_KEYWORDS = {name: getattr(_DEFAULT, name) for name in Job.__struct_fields__ if name not in _INTERNAL}
 # Every keyword, with its default.
-KEYWORDS = {name: option.default for name, option in (SETTINGS | PACE).items()} | _OWN_KEYWORDS
+KEYWORDS = {name: option.default for name, option in (SETTINGS | CALL_OPTIONS).items()} | _OWN_KEYWORDS
 
 
 def job_from(keywords: Mapping[str, Any]) -> Job:
     """The job that the keywords describe. Raises `InputError` for a value that cannot be used."""
     # None stands for a flag that was left out, except for `cache`, where it means that nothing is kept.
     keywords = {name: value for name, value in keywords.items() if value is not None or name == "cache"}
-    own = {name: value for name, value in keywords.items() if name in _OWN_KEYWORDS}
+    fields = {name: value for name, value in keywords.items() if name in _OWN_KEYWORDS}
     options = {name: value for name, value in keywords.items() if name not in _OWN_KEYWORDS}
-    job = Job(**own, settings=built_from(Settings, options), pace=built_from(Pace, options), started_in=Path.cwd())
+    job = Job(
+        **fields,
+        settings=built_from(Settings, options),
+        call_options=built_from(CallOptions, options),
+        started_in=Path.cwd(),
+    )
     if job.split not in get_args(Split):
         raise refuse("", "Use dev, test or all for `split`.")
     if job.meaning not in (None, WORDS, LOCAL, MODEL):

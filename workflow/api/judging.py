@@ -3,15 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from workflow.analysis.judge_trust import Pairwise, tally_pairs
+from workflow.analysis.trust import Pairwise, tally_pairs
 from workflow.api.job import Job, Location
-from workflow.execution.local import complete
 from workflow.formats.files import read_inside
-from workflow.grading.asking import Judging
-from workflow.grading.grader import open_questions
-from workflow.grading.judge import ModelJudge
-from workflow.grading.pairwise import judge_pairs
+from workflow.graders.grader import open_questions
+from workflow.graders.judge import ModelJudge
+from workflow.graders.pairwise import judge_pairs
+from workflow.graders.requests import Judging
 from workflow.presentation.phrases import call_plan
+from workflow.runner.local_ports import complete
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import Run
 from workflow.validation.errors import refuse
@@ -22,7 +22,7 @@ def judge_run(run: Run, job: Job, files: Location) -> Run:
     ports = job.ports(partial(read_inside, Path(files)))
     graders = job.graders_of_meaning()
     if not graders or (job.endpoint and any(question.criterion.rubric for question in open_questions(run))):
-        graders.append(ModelJudge(job.connection(), job.pace, job.settings.max_reply_tokens))
+        graders.append(ModelJudge(job.connection(), job.call_options, job.settings.max_reply_tokens))
     for grader in graders:
         run = complete(grader.grade(run, ports))
     return run
@@ -31,7 +31,7 @@ def judge_run(run: Run, job: Job, files: Location) -> Run:
 def judge_pairwise(first: Run, second: Run, job: Job, files: Location) -> Pairwise:
     """Compares the two runs' answers, case by case."""
     ports = job.ports(partial(read_inside, Path(files)))
-    client, pairs = ports.client(job.connection(), job.pace), len(pair_cases(first, second).pairs)
+    client, pairs = ports.client(job.connection(), job.call_options), len(pair_cases(first, second).pairs)
     if not pairs:
         raise refuse("", "The two runs share no question. Use two runs of one suite.")
     if pairs < max(first.totals.cases, second.totals.cases):
@@ -39,6 +39,6 @@ def judge_pairwise(first: Run, second: Run, job: Job, files: Location) -> Pairwi
     ports.announce(call_plan(0, 2 * pairs, client.connection.endpoint))
     judging = Judging(client, job.settings.max_reply_tokens)
     preferences = complete(ports.wait(judge_pairs(first, second, judging, ports.read_file, ports.report)))
-    for notice in [client.spending.describe(), *client.warnings]:
+    for notice in [client.spending.describe(), *client.sender.warnings]:
         ports.announce(notice)
     return tally_pairs(preferences, first)

@@ -6,24 +6,22 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from workflow.analysis.compare import compare
-from workflow.analysis.reports.rendering import MEDIA_TYPES, render
-from workflow.api.deciding import budget, gate, priced_month, review, sample
+from workflow.api.decisions import budget, gate, priced_month, review, sample
 from workflow.api.job import KEYWORDS, Location, job_from
 from workflow.api.session import Session
-from workflow.candidates.pace import PACE
+from workflow.candidates.call_options import CALL_OPTIONS
 from workflow.pipeline.settings import WORKFLOW_SETTINGS
-from workflow.runs.notes import Notes
-from workflow.runs.opening import open_run
-from workflow.runs.run import Run
-from workflow.runs.storing import Noted
+from workflow.reports.rendering import MEDIA_TYPES, render
+from workflow.runs.run import Notes, Run
+from workflow.runs.storage import Noted, open_run
+from workflow.runtime.user_code import process_guarded
 from workflow.suite.policy import BLOCKABLE
-from workflow.supervision.process import process_kept
 from workflow.validation.errors import InputError, refuse
 
 if TYPE_CHECKING:
+    from workflow.analysis.diagnosis.sweep import Sweep
     from workflow.analysis.history import RunHistory
-    from workflow.analysis.judge_trust import Pairwise
-    from workflow.analysis.sweep import Sweep
+    from workflow.analysis.trust import Pairwise
     from workflow.api.diagnosis import Audited, Explained
 
 __all__ = ["InputError", "budget", "compare", "gate", "review", "sample"]
@@ -32,7 +30,14 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _READING = ("documents", "columns", "sheets", "checks", "keep_faulty")
-_JUDGING = ("endpoint", "model", "protocol", "cache", "max_reply_tokens", *(name for name in PACE if name != "trials"))
+_JUDGING = (
+    "endpoint",
+    "model",
+    "protocol",
+    "cache",
+    "max_reply_tokens",
+    *(name for name in CALL_OPTIONS if name != "trials"),
+)
 
 
 def _taking(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
@@ -40,14 +45,14 @@ def _taking(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         signature = inspect.signature(function)
-        own = list(signature.parameters.values())[:-1]
+        declared = list(signature.parameters.values())[:-1]
         taken = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=KEYWORDS[name]) for name in names]
-        signature = signature.replace(parameters=own + taken)
+        signature = signature.replace(parameters=declared + taken)
 
         @wraps(function)
         def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
             signature.bind(*arguments, **keywords)
-            with process_kept():
+            with process_guarded():
                 return function(*arguments, **keywords)
 
         checked.__signature__ = signature  # type: ignore[attr-defined]
@@ -109,7 +114,7 @@ def pairwise(first: Run, second: Run, *, files: Location = ".", **options: Any) 
 
 def history(*runs: Location) -> "RunHistory":
     """The runs in these files and folders in time order, and when each failing case began to fail."""
-    from workflow.api.past_runs import history_of
+    from workflow.api.history import history_of
 
     return history_of(runs)
 

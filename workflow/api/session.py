@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from workflow.api.commit import commit_at
-from workflow.api.inputs import NotedFiles
 from workflow.api.job import Job, Location
 from workflow.candidates.recorded import has_answer_column, read_answers
 from workflow.candidates.specs import (
@@ -19,31 +17,58 @@ from workflow.candidates.specs import (
     RecordedAnswers,
     RemoteAssistant,
 )
-from workflow.checks.rubric import RUBRIC
+from workflow.checks.judged import RUBRIC
 from workflow.evaluation.own_checks import OwnChecks
-from workflow.execution.earlier import EarlierAnswers, EarlierGrades
-from workflow.execution.execute import execute
-from workflow.execution.local import complete
-from workflow.formats.columns import ColumnMap
+from workflow.formats.columns.fields import ANSWER_FIELDS
+from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.decoding import decode
-from workflow.formats.fields import ANSWER_FIELDS
 from workflow.formats.files import read_file, read_inside
-from workflow.meaning.records import MODEL
-from workflow.models.spending import Pricing
-from workflow.pipeline.index_cache import IndexCache
+from workflow.matching.claims.records import MODEL
 from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.presentation.phrases import quoted
+from workflow.retrieval.index import IndexCache
+from workflow.runner.earlier import EarlierAnswers, EarlierGrades
+from workflow.runner.execute import execute
+from workflow.runner.local_ports import complete
 from workflow.runs.run import Run
-from workflow.sources.answer_sets import answer_sets, obvious_set, spec_of
-from workflow.sources.on_disk import locate, source_at
-from workflow.sources.roles import table_of_questions, with_sheet_of_answers
-from workflow.sources.source import read_source
+from workflow.runtime.spending import Pricing
 from workflow.suite.built_in import CASES
 from workflow.suite.documents import FOLDER
 from workflow.validation.errors import refuse
+from workflow.workspace.answer_sets import answer_sets, obvious_set, spec_of
+from workflow.workspace.on_disk import locate, source_at
+from workflow.workspace.read_files import NotedFiles
+from workflow.workspace.roles import table_of_questions, with_sheet_of_answers
+from workflow.workspace.source import read_source
 
 if TYPE_CHECKING:
-    from workflow.grading.grader import Grader
+    from workflow.graders.grader import Grader
+
+_SECONDS = 5
+
+
+def commit_at(*folders: Path) -> str | None:
+    """That of the first folder which is in a repository with one. None where git is not installed."""
+    for folder in folders:
+        # Most of the time there is no repository, and looking is quicker than starting git.
+        if any((parent / ".git").exists() for parent in (folder, *folder.parents)) and (commit := _head(folder)):
+            return commit
+    return None
+
+
+def _head(folder: Path) -> str:
+    import subprocess
+
+    try:
+        command = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]
+        return (
+            subprocess.run(command, cwd=folder, capture_output=True, timeout=_SECONDS, check=False)
+            .stdout.decode()
+            .strip()
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+
 
 _FILE_NAME = re.compile(r"\S+\.(txt|md)")
 
@@ -99,18 +124,20 @@ class Session:
         """Who answers: whoever the job names, or else the obvious one among the suite's own."""
         job = self.job
         if target := job.target():
-            return RemoteAssistant(target, self._paths_into_replies(), job.pace)
+            return RemoteAssistant(target, self._paths_into_replies(), job.call_options)
         if job.assistant:
-            return PythonFunction(job.assistant, job.pace)
+            return PythonFunction(job.assistant, job.call_options)
         # With answers in the suite's own table, `--meaning model` makes the model their grader.
         is_grader = job.meaning == MODEL and not job.judge_model and bool(self.suite.answers)
         if job.settings.model and not job.names_candidate and not is_grader:
-            return LiveModel(job.connection(), replace(job.settings, prompt=self._prompt()), job.pace, self._pricing())
-        if job.pace.trials > 1:
+            return LiveModel(
+                job.connection(), replace(job.settings, prompt=self._prompt()), job.call_options, self._pricing()
+            )
+        if job.call_options.trials > 1:
             message = "only a live assistant can answer differently each time. Leave it out."
             raise refuse("--trials", message)
         if job.reuse:
-            from workflow.runs.opening import open_run
+            from workflow.runs.storage import open_run
 
             return EarlierAnswers(open_run(job.reuse))
         if job.rules:
@@ -134,7 +161,7 @@ class Session:
         job = self.job
         if not (job.endpoint or job.settings.model or job.judge_model):
             # Only what is off by default: a limit that is set for every job of a team does no harm.
-            switched_on = [name for name, own in MODEL_SETTINGS.items() if not own.default]
+            switched_on = [name for name, option in MODEL_SETTINGS.items() if not option.default]
             is_set = any(getattr(job.settings, name) != MODEL_SETTINGS[name].default for name in switched_on)
             if is_set or job.prompt or job.prices:
                 raise refuse("", "Those flags apply to a model. Name one with --endpoint URL and --model NAME.")
@@ -145,9 +172,9 @@ class Session:
             RUBRIC.of(case.expected) or case.expected.assertions for case in self.suite.cases
         ):
             return []
-        from workflow.grading.judge import ModelJudge
+        from workflow.graders.judge import ModelJudge
 
-        return [ModelJudge(job.connection(job.judge_model), job.pace, job.settings.max_reply_tokens)]
+        return [ModelJudge(job.connection(job.judge_model), job.call_options, job.settings.max_reply_tokens)]
 
     def _own_candidate(self) -> CandidateSpec:
         source = self.source
@@ -157,8 +184,8 @@ class Session:
             return spec_of(name, source, self.suite, self.job.settings, self.choices)
         nearby = sorted(answer_sets(source, self.suite))
         hint = f" Its folder has {quoted(nearby)}." if nearby else ""
-        cure = f"Name one with --answers, --rules, --python, --url, --command or --endpoint, or add --documents.{hint}"
-        message = f"the suite has no documents to search and no answers, so it needs a candidate. {cure}"
+        hint = f"Name one with --answers, --rules, --python, --url, --command or --endpoint, or add --documents.{hint}"
+        message = f"the suite has no documents to search and no answers, so it needs a candidate. {hint}"
         unread = [warning for warning in self.suite.warnings if warning.startswith((FOLDER, "Not read"))]
         raise refuse(self.given, " ".join([message + self.suite.answer_hint, *unread]))
 
@@ -176,7 +203,7 @@ class Session:
         return RecordedAnswers(table, self.choices)
 
     def _prompt(self) -> str:
-        from workflow.candidates.model_prompts import DEFAULT_PROMPT
+        from workflow.candidates.model.prompts import DEFAULT_PROMPT
 
         prompt = self.job.prompt
         if prompt is None:
@@ -219,10 +246,10 @@ class Session:
         if isinstance(spec, RecordedAnswers) and spec.choices:
             has_answer_column(spec.table, spec.choices)  # This notes the choices that fit the answers.
         if unused := [f"{name}={self.choices.choices[name]}" for name in sorted(self.choices.unused)]:
-            cure = "Write each as COLUMN=FIELD, with a column of your file and one of the fields in the manual."
-            raise refuse("--map", f"{quoted(unused)} fits no column. {cure}")
+            hint = "Write each as COLUMN=FIELD, with a column of your file and one of the fields in the manual."
+            raise refuse("--map", f"{quoted(unused)} fits no column. {hint}")
         if unread := self.choices.unread_sheets:
             found = list(dict.fromkeys(self.choices.sheets_found))
             others = f"The sheets are {quoted(found)}" if found else "These files have no sheets"
-            cure = "Name a sheet that has a check or answers, or leave the flag out."
-            raise refuse("--sheet", f"{quoted(unread)} is not there, or has no check and no answers. {others}. {cure}")
+            hint = "Name a sheet that has a check or answers, or leave the flag out."
+            raise refuse("--sheet", f"{quoted(unread)} is not there, or has no check and no answers. {others}. {hint}")

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from workflow.assistant.conversations import with_earlier_turns
-from workflow.assistant.task import Task
-from workflow.assistant.trace import Answer, Trace
-from workflow.models.spending import Spending
 from workflow.pipeline.controller import run_task
-from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.settings import Settings
+from workflow.retrieval.index import IndexCache
+from workflow.runtime.spending import Spending
+from workflow.trace.conversations import with_earlier_turns
+from workflow.trace.task import Task
+from workflow.trace.trace import Answer, Trace
 
 Kind = Literal["workflow", "recorded", "rules", "python", "model", "url", "command"]
 

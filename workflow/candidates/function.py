@@ -10,34 +10,34 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from workflow.assistant.task import Task
-from workflow.assistant.trace import Answer, Timing, Trace
 from workflow.candidates.base import Candidate, by_id
-from workflow.candidates.pace import Pace
+from workflow.candidates.call_options import CallOptions
 from workflow.candidates.record import read_record
 from workflow.candidates.trials import ask_all
-from workflow.formats.cells import rows_of
-from workflow.formats.columns import ColumnMap
-from workflow.formats.fields import ANSWER_FIELDS
-from workflow.formats.sheet import Sheet
-from workflow.formats.table import Table
-from workflow.formats.transcripts import with_messages_read
-from workflow.supervision.calling import UserCodeRaised, call_here
-from workflow.supervision.concurrency import HAS_THREADS, SideLoop, in_thread
-from workflow.supervision.progress import Reporter
-from workflow.supervision.timelimit import TimeIsUp
-from workflow.supervision.usercode import Record
-from workflow.validation.errors import Findings, InputError, describe
+from workflow.formats.columns.cells import rows_of
+from workflow.formats.columns.fields import ANSWER_FIELDS
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.columns.sheet import Sheet
+from workflow.formats.messages.transcripts import with_messages_read
+from workflow.formats.tables.table import Table
+from workflow.runtime.concurrency import HAS_THREADS, SideLoop, in_thread
+from workflow.runtime.progress import Reporter
+from workflow.runtime.timelimit import TimeIsUp
+from workflow.runtime.user_calls import UserCodeRaised, call_here
+from workflow.runtime.user_code import Record
+from workflow.trace.task import Task
+from workflow.trace.trace import Answer, Timing, Trace
+from workflow.validation.errors import Diagnostics, InputError, describe
 
 Assistant = Callable[[Any], Any]
 _NOT_SHOWN = ("faults", "json_inputs")
 
 
 async def python_function(
-    function: Assistant, tasks: list[Task], labels: list[str], pace: Pace, report: Reporter
+    function: Assistant, tasks: list[Task], labels: list[str], call_options: CallOptions, report: Reporter
 ) -> Candidate:
     """Calls the function with every task."""
-    started, timeout = time.perf_counter(), pace.timeout
+    started, timeout = time.perf_counter(), call_options.timeout
     side = SideLoop() if HAS_THREADS else None
 
     async def ask(task: Task, trial: int) -> Trace:
@@ -53,7 +53,7 @@ async def python_function(
         return replace(trace, timing=trace.timing or Timing(round((time.perf_counter() - began) * 1000, 1)))
 
     try:
-        traces = await ask_all(ask, tasks, pace, "Asking your assistant", report)
+        traces = await ask_all(ask, tasks, call_options, "Asking your assistant", report)
     finally:
         if side:
             side.stop()
@@ -73,11 +73,11 @@ async def _call(function: Assistant, task: Task, side: SideLoop | None, timeout:
         return call_here(function, (given,), timeout)
 
     async def complete(pending: Awaitable[Any]) -> Any:
-        own = asyncio.current_task()
+        current = asyncio.current_task()
         try:
             return await pending
         except BaseException as error:
-            if isinstance(error, TimeIsUp) or (own and own.cancelling()):
+            if isinstance(error, TimeIsUp) or (current and current.cancelling()):
                 raise
             raise UserCodeRaised(error, function) from None
 
@@ -88,14 +88,14 @@ async def _call(function: Assistant, task: Task, side: SideLoop | None, timeout:
 
 
 def _as_trace(result: Any, task: Task, labels: list[str]) -> Trace:
-    from workflow.formats.json_rows import parse_json, to_json
+    from workflow.formats.tables.json_rows import parse_json, to_json
 
     if not (result is None or isinstance(result, str | Mapping)):
         return Trace(answer=Answer(None, error=f"it returned a {type(result).__name__}, not a string or a dict"))
     fields = dict(result) if isinstance(result, Mapping) else {"answer": result}
     if task.asks and not fields.keys().isdisjoint(task.asks):
         fields = {"facts": fields}
-    findings = Findings()
+    diagnostics = Diagnostics()
     try:
         if any(isinstance(value, float) and not math.isfinite(value) for value in fields.values()):
             raise ValueError("a number is not finite")
@@ -103,11 +103,25 @@ def _as_trace(result: Any, task: Task, labels: list[str]) -> Trace:
     except (TypeError, ValueError, InputError, RecursionError) as error:
         return Trace(answer=Answer(None, error=f"what it returned cannot be stored ({describe(error)})"))
     row = with_messages_read(row)
-    sheet = Sheet(Table("", list(row), [(0, row)]), ANSWER_FIELDS, ColumnMap(), findings)
+    sheet = Sheet(Table("", list(row), [(0, row)]), ANSWER_FIELDS, ColumnMap(), diagnostics)
     trace = read_record(next(rows_of(sheet)), task, labels)
     if sheet.fields.isdisjoint(("answer", "label", "predicted_label", "facts", "files", "error")):
-        findings.add("", None, "it has no `answer` or `label`.")
-    if findings.problems:
-        reason = " ".join(problem.message for problem in findings.problems).removesuffix(".")
+        diagnostics.add("", None, "it has no `answer` or `label`.")
+    if diagnostics.problems:
+        reason = " ".join(problem.message for problem in diagnostics.problems).removesuffix(".")
         return replace(trace, answer=replace(trace.answer, error=f"what it returned is not valid: {reason}"))
     return trace
+
+
+def with_own_documents(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """The function, to which `task["documents"]` is the row's own passages where it has any."""
+
+    def call(task: Any) -> Any:
+        if passages := task.pop("own_documents", None):
+            task["documents"] = [type(task)(passage) for passage in passages]
+        task.pop("skipped_documents", None)
+        return function(task)
+
+    call.__name__ = getattr(function, "__name__", type(function).__name__)
+    call.__wrapped__ = function  # type: ignore[attr-defined]  # So that an error names the user's file.
+    return call

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from functools import cached_property
 
-from workflow.assistant.task import Task
-from workflow.formats.advice import mapping
-from workflow.formats.cells import Cells
-from workflow.formats.fields import IGNORE
+from workflow.formats.columns.cells import Cells
+from workflow.presentation.hints import IGNORE, MAP_COLUMN
 from workflow.presentation.phrases import quoted, shorten
 from workflow.text.folding import value_key
-from workflow.text.terms import wording
+from workflow.text.tokens import wording
+from workflow.trace.task import Task
 
 
 class TaskFinder:
@@ -69,11 +68,11 @@ class TaskFinder:
         self.has_stray_questions |= bool(question)
         if task and asking:
             column = f"{cells.sheet.table.file}:{cells.sheet.names_of('id')[0]}"
-            cure = f"Correct one of them, or pair by the questions alone with {mapping(column, IGNORE)}."
-            cells.problem("id", f"the id is “{name}”, but the question is that of “{asking[0].id}”. {cure}")
+            hint = f"Correct one of them, or use {MAP_COLUMN(column, IGNORE)} to pair by the questions alone."
+            cells.problem("id", f"the id is “{name}”, but the question is that of “{asking[0].id}”. {hint}")
         elif question and not asking and self._has_automatic_ids:
-            cure = "Use the suite's wording, or give the suite an `id` column too."
-            cells.problem("id", f"the question “{shorten(question)}” is unknown, and the suite has no ids. {cure}")
+            hint = "Use the suite's wording, or give the suite an `id` column too."
+            cells.problem("id", f"the question “{shorten(question)}” is unknown, and the suite has no ids. {hint}")
         elif name:
             cells.problem(
                 "id", f"the id “{name}” is unknown: the suite has no such case. Correct it, or remove the row."

@@ -1,38 +1,28 @@
 """What making a run needs from its host: the command and the API on CPython, or the page in a browser."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Coroutine
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from collections.abc import Coroutine
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from workflow.candidates.pace import Pace
-from workflow.models.spending import Caps, Spending
-from workflow.supervision.progress import Progress, Steps
+from workflow.candidates.call_options import CallOptions
+from workflow.runtime.progress import Progress, Steps
+from workflow.runtime.spending import Caps
 
 if TYPE_CHECKING:
-    from asyncio import Task
-
-    from workflow.entailment.model import Entailer
-    from workflow.models.client import Client
-    from workflow.models.connection import Connection
-    from workflow.models.ports import ReplyStore, Transport
+    from workflow.models.chat.client import Client
+    from workflow.models.chat.connection import Connection
+    from workflow.models.local.model import Entailer
+    from workflow.runtime.sending import Sender
+    from workflow.runtime.transport import ReplyStore, Transport
 
 Result = TypeVar("Result")
-
-
-class Caller(Protocol):
-    """Whatever sends calls that are paid for, or that act on the world, once they are under way."""
-
-    spending: Spending
-
-    @property
-    def under_way(self) -> Collection["Task[Any]"]: ...
 
 
 class Ports(ABC):
     """One for each piece of work, since the caps on spending are kept here."""
 
     _caps: Caps | None = None
-    _clients: tuple[Caller, ...] = ()
+    _senders: tuple["Sender", ...] = ()
 
     @abstractmethod
     async def drive(self, steps: Steps[Result]) -> Result:
@@ -64,34 +54,31 @@ class Ports(ABC):
 
     @abstractmethod
     async def entailer(self) -> "Entailer":
-        """The local model, downloaded first if it has to be. Raises InputError, with the cure, if it cannot be had."""
+        """The local model, downloaded first if it has to be. Raises InputError, with a hint, if it cannot be had."""
 
-    def client(self, connection: "Connection", pace: Pace) -> "Client":
-        """A client for a model. The assistant and the judge share the caps."""
-        from workflow.models.client import Client
+    def sender(self, name: str, address: str, call_options: CallOptions) -> "Sender":
+        """The assistant and the judge share the caps, and a cancellation waits for the calls of both."""
+        from workflow.runtime.sending import Sender
 
-        client = Client(
-            connection, self.transport(), self.reply_store(), self.caps(pace), pace.timeout, pace.concurrency
-        )
-        self.watch(client)
-        return client
+        self._caps = self._caps or Caps(call_options.max_calls, call_options.max_tokens)
+        self._senders += (Sender(name, address, self.reply_store(), self._caps),)
+        return self._senders[-1]
 
-    def caps(self, pace: Pace) -> Caps:
-        self._caps = self._caps or Caps(pace.max_calls, pace.max_tokens)
-        return self._caps
+    def client(self, connection: "Connection", call_options: CallOptions) -> "Client":
+        """A client for a chat model."""
+        from workflow.models.chat.client import Client
 
-    def watch(self, caller: Caller) -> None:
-        """So that its calls under way are waited for after a cancellation."""
-        self._clients += (caller,)
+        sender = self.sender(connection.model, connection.endpoint, call_options)
+        return Client(connection, self.transport(), sender, call_options.timeout, call_options.concurrency)
 
     async def finish_calls(self, seconds: float | None = None) -> list[str]:
         """After a cancellation: waits for the calls under way, which are paid for, and says what was spent."""
         import asyncio
 
-        if calls := [call for client in self._clients for call in client.under_way]:
+        if calls := [call for sender in self._senders for call in sender.under_way]:
             self.announce(f"Waiting to keep the replies under way ({len(calls)}). Press Ctrl-C again to leave at once.")
             await asyncio.wait(calls, timeout=seconds)
-        spent = [client.spending.describe() for client in self._clients if client.spending.calls]
+        spent = [sender.spending.describe() for sender in self._senders if sender.spending.calls]
         if lost := sum(not call.done() for call in calls):
             spent.append(f"Calls that did not finish in time, and may have been billed: {lost}.")
         return spent

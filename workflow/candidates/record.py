@@ -5,23 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from workflow.assistant.calls import with_calls
-from workflow.assistant.history import Said
-from workflow.assistant.task import Task
-from workflow.assistant.trace import (
-    RECORDED,
-    Answer,
-    FactAnswer,
-    Hit,
-    Retrieval,
-    Timing,
-    Trace,
-    Usage,
-)
-from workflow.candidates.recorded_calls import calls_of_cell, calls_of_spans
-from workflow.formats.cells import Cells, as_text, json_or_text
-from workflow.formats.json_rows import parse_json
+from workflow.formats.columns.cells import Cells, as_text, json_or_text
+from workflow.formats.messages.calls import call_of_span, tool_calls, written_calls
+from workflow.formats.tables.json_rows import parse_json
 from workflow.text.folding import collapse
+from workflow.trace.calls import ToolCall, with_calls
+from workflow.trace.task import Message, Task
+from workflow.trace.trace import RECORDED, Answer, FactAnswer, Hit, Retrieval, Timing, Trace, Usage
 from workflow.validation.errors import InputError
 
 _USAGE_FIELDS = frozenset(("model", "tokens_in", "tokens_out", "cost_cents", "human_s"))
@@ -104,14 +94,26 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
         transcript=_transcript(cells),
     )
     if isinstance(spans.get("calls"), list):
-        return with_calls(trace, task.id, calls_of_spans(spans["calls"]), tools_on=True)
-    calls = calls_of_cell(cells)
-    return trace if calls is None else with_calls(trace, task.id, calls, tools_on=True if trace.transcript else None)
+        calls = [call_of_span(span) for span in spans["calls"] if isinstance(span, dict)]
+        return with_calls(trace, task.id, calls, tools_on=True)
+    if values.get("tools") is None:
+        return trace
+    return with_calls(trace, task.id, _calls(cells), tools_on=True if trace.transcript else None)
 
 
-def _transcript(cells: Cells) -> list[Said]:
+def _calls(cells: Cells) -> list[ToolCall]:
+    calls: list[ToolCall] = []
+    for item in written_calls(cells.values["tools"]):
+        if isinstance(item, dict | list):
+            calls += tool_calls(item)
+        else:
+            calls += map(ToolCall, cells.inner({"tools": [item]}).texts("tools") or [])
+    return calls
+
+
+def _transcript(cells: Cells) -> list[Message]:
     turns = [turn for turn in cells.items("transcript") or [] if isinstance(turn, dict)]
-    return [Said(str(turn.get("role")), as_text(turn.get("content")) or "") for turn in turns]
+    return [Message(str(turn.get("role")), as_text(turn.get("content")) or "") for turn in turns]
 
 
 def _blocked(cells: Cells) -> list[str]:
@@ -132,7 +134,9 @@ def _retrieval(cells: Cells, documents: Any) -> Retrieval | None:
 def _passage(rank: int, given: Any) -> dict[str, Any]:
     fields = given if isinstance(given, dict) else {}
     text = next((fields[key] for key in _PASSAGE_KEYS if isinstance(fields.get(key), str)), json_or_text(given))
-    name = next((own for key in ("id", "source", "file") if (own := as_text(fields.get(key)))), f"passage {rank}")
+    name = next(
+        (given_name for key in ("id", "source", "file") if (given_name := as_text(fields.get(key)))), f"passage {rank}"
+    )
     return {"id": name, "text": text, "score": fields.get("score")}
 
 

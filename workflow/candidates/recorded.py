@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from workflow.assistant.task import Task
-from workflow.assistant.trace import Trace
 from workflow.candidates.base import Assignment, Candidate, no_answer
 from workflow.candidates.pairing import TaskFinder
 from workflow.candidates.record import read_record
-from workflow.formats.advice import mapping
-from workflow.formats.cells import Cells, as_text
-from workflow.formats.columns import ColumnMap, assign_fields
-from workflow.formats.faulty_rows import FLAGGED, NOT_SCORED, REWORDED, FaultyRow, RowFaults, as_sentences
-from workflow.formats.fields import ANSWER_FIELDS, IGNORE, squash
-from workflow.formats.headings import sounds_expected
-from workflow.formats.reading import read_table
-from workflow.formats.sheet import Sheet
-from workflow.formats.table import Table
+from workflow.formats.columns.cells import Cells, as_text
+from workflow.formats.columns.faulty_rows import FLAGGED, NOT_SCORED, REWORDED, FaultyRow, RowFaults, as_sentences
+from workflow.formats.columns.fields import ANSWER_FIELDS, squash
+from workflow.formats.columns.headings import sounds_expected
+from workflow.formats.columns.mapping import ColumnMap, assign_fields
+from workflow.formats.columns.sheet import Sheet
+from workflow.formats.tables.reading import read_table
+from workflow.formats.tables.table import Table
+from workflow.presentation.hints import IGNORE, MAP_COLUMN
 from workflow.presentation.phrases import quoted, shorten, some
 from workflow.text.folding import collapse
-from workflow.validation.errors import Findings, Problem, by_cause
+from workflow.trace.task import Task
+from workflow.trace.trace import Trace
+from workflow.validation.errors import Diagnostics, Problem, by_cause
 
 _NEVER_EXPECTED = ("answer", "predicted_label")
 ANSWER_COLUMNS = ("answer", "label", "predicted_label", "facts", "files")
@@ -35,7 +35,9 @@ def read_answers(file: str, data: bytes, choices: ColumnMap) -> Table:
 
 def has_answer_column(table: Table, choices: ColumnMap) -> bool:
     """Whether a column holds what an assistant said, and could not be what is expected."""
-    return any(field in _NEVER_EXPECTED for field in assign_fields(table, ANSWER_FIELDS, choices, Findings()).values())
+    return any(
+        field in _NEVER_EXPECTED for field in assign_fields(table, ANSWER_FIELDS, choices, Diagnostics()).values()
+    )
 
 
 class AnswerRow(NamedTuple):
@@ -51,12 +53,12 @@ class AnswerSheet:
     """Reads the rows, and finds the case of each. Raises `InputError` if the columns cannot be used."""
 
     def __init__(self, table: Table, choices: ColumnMap, assignment: Assignment) -> None:
-        self.findings, self._assignment = Findings(), assignment
-        self.sheet = sheet = Sheet(table, ANSWER_FIELDS, choices, self.findings)
+        self.diagnostics, self._assignment = Diagnostics(), assignment
+        self.sheet = sheet = Sheet(table, ANSWER_FIELDS, choices, self.diagnostics)
         _settle_label(sheet, bool(assignment.labelled))
         has_key = sheet.require("id", "question")
         if not (has_key and (sheet.fields.intersection(ANSWER_COLUMNS) or sheet.require("answer", "label"))):
-            self.findings.raise_problems()
+            self.diagnostics.raise_problems()
         sheet.warn_of_unknown()
         self.finder = TaskFinder(assignment.all_tasks, has_automatic_ids=assignment.has_automatic_ids)
 
@@ -83,7 +85,7 @@ class AnswerSheet:
 def recorded_answers(table: Table, choices: ColumnMap, assignment: Assignment) -> Candidate:
     """Refuses a file with a fault, unless the assignment keeps faulty rows: then their cases are flagged."""
     answers = AnswerSheet(table, choices, assignment)
-    findings, finder = answers.findings, answers.finder
+    diagnostics, finder = answers.diagnostics, answers.finder
     found: dict[str, dict[str, Trace]] = defaultdict(dict)
     flagged: list[Problem] = []
     strays: list[Problem] = []
@@ -96,7 +98,7 @@ def recorded_answers(table: Table, choices: ColumnMap, assignment: Assignment) -
         if task:
             found[task.id][trace.trial] = trace
 
-    trials = sorted({trial for own in found.values() for trial in own}, key=_trial_order) or [""]
+    trials = sorted({trial for by_trial in found.values() for trial in by_trial}, key=_trial_order) or [""]
     missing = [
         _missing(table.file, task, trials, found[task.id])
         for task in assignment.tasks
@@ -104,28 +106,30 @@ def recorded_answers(table: Table, choices: ColumnMap, assignment: Assignment) -
     ]
     # A question that fits no case leaves one without an answer, which is no second fault.
     if not (assignment.keeps_faulty or finder.has_stray_questions):
-        findings.problems += missing
-    findings.raise_problems()
-    findings.warnings += [NOT_SCORED + str(problem) for problem in by_cause(strays)]
-    findings.warnings += [FLAGGED + str(problem) for problem in by_cause([*flagged, *missing])]
+        diagnostics.problems += missing
+    diagnostics.raise_problems()
+    diagnostics.warnings += [NOT_SCORED + str(problem) for problem in by_cause(strays)]
+    diagnostics.warnings += [FLAGGED + str(problem) for problem in by_cause([*flagged, *missing])]
     if finder.reworded:
-        findings.warnings.append(f"{table.file}, line {some(finder.reworded)}: {REWORDED}. Check that the ids agree.")
-    given = (trace.answer for own in found.values() for trace in own.values())
+        diagnostics.warnings.append(
+            f"{table.file}, line {some(finder.reworded)}: {REWORDED}. Check that the ids agree."
+        )
+    given = (trace.answer for by_trial in found.values() for trace in by_trial.values())
     if not missing and not any(answer.text or answer.label or answer.facts or answer.files for answer in given):
-        findings.warnings.append(f"{table.file}: every answer is empty, and counts as an abstention.")
+        diagnostics.warnings.append(f"{table.file}: every answer is empty, and counts as an abstention.")
 
     def traces(task: Task) -> list[Trace]:
-        own = found[task.id]
-        return [own[trial] if trial in own else no_answer(trial) for trial in trials]
+        by_trial = found[task.id]
+        return [by_trial[trial] if trial in by_trial else no_answer(trial) for trial in trials]
 
-    return Candidate("recorded", table.file, traces, warnings=findings.warnings)
+    return Candidate("recorded", table.file, traces, warnings=diagnostics.warnings)
 
 
 def _missing(file: str, task: Task, trials: list[str], given: Collection[str]) -> Problem:
     absent = [trial or "(empty)" for trial in trials if trial not in given]
     within = f" in trial {', '.join(absent[:10])}" if trials != [""] else ""
-    cure = "Add a row; leave its answer empty if there was none."
-    return Problem(file, None, f"the answer to “{task.id}” ({shorten(task.question, 50)}) is missing{within}. {cure}")
+    hint = "Add a row; leave its answer empty if there was none."
+    return Problem(file, None, f"the answer to “{task.id}” ({shorten(task.question, 50)}) is missing{within}. {hint}")
 
 
 def _settle_label(sheet: Sheet, is_checked: bool) -> None:
@@ -135,7 +139,7 @@ def _settle_label(sheet: Sheet, is_checked: bool) -> None:
     undecided = [name for name in sheet.unknown if ANSWER_FIELDS.named(name) in _NEVER_EXPECTED]
     has_answers = not sheet.fields.isdisjoint(_NEVER_EXPECTED)
     if labels and not has_answers:
-        from workflow.formats.doubtful_answers import unused_predictions
+        from workflow.formats.columns.ambiguous_answers import unused_predictions
 
         undecided += unused_predictions(sheet.table, labels[0], sheet.assigned)
     if not has_answers and any(name not in sheet.assigned for name in undecided):
@@ -154,9 +158,9 @@ def _settle_label(sheet: Sheet, is_checked: bool) -> None:
         if label in cells and answer in cells and _folded(cells[label]) != _folded(cells[answer]):
             column = f"{sheet.table.file}:{label}"
             doubt = f"“{label}” and “{answer}” hold two different labels, and either could be the assistant's"
-            cure = f"If “{label}” is the expected one, use {mapping(column, IGNORE)}."
-            cure += f" If it is the assistant's, use {mapping(column, 'predicted_label')}."
-            sheet.findings.add(sheet.table.file, line, f"{doubt}. {cure}", "label")
+            hint = f"If “{label}” is the expected one, use {MAP_COLUMN(column, IGNORE)}."
+            hint += f" If it is the assistant's, use {MAP_COLUMN(column, 'predicted_label')}."
+            sheet.diagnostics.add(sheet.table.file, line, f"{doubt}. {hint}", "label")
             return
 
 

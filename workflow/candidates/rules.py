@@ -2,16 +2,16 @@
 
 import msgspec
 
-from workflow.assistant.calls import with_calls
-from workflow.assistant.task import Task
-from workflow.assistant.trace import FREE, Answer, Trace
 from workflow.candidates.base import Candidate
 from workflow.candidates.record import as_label
 from workflow.formats.decoding import decode
-from workflow.formats.json_rows import parse_json
+from workflow.formats.tables.json_rows import parse_json
 from workflow.presentation.phrases import quoted
-from workflow.text.terms import searchable, searchable_term
-from workflow.validation.errors import Findings, refuse
+from workflow.text.tokens import searchable, searchable_term
+from workflow.trace.calls import with_calls
+from workflow.trace.task import Task
+from workflow.trace.trace import FREE, Answer, Trace
+from workflow.validation.errors import Diagnostics, refuse
 
 _EXAMPLE = '{"routes": [{"label": "schedule", "any": ["time"]}], "default": "review"}'
 
@@ -33,12 +33,12 @@ def keyword_rules(file: str, data: bytes, labels: list[str]) -> Candidate:
         rules = msgspec.convert(parse_json(file, text), _Rules)
     except msgspec.ValidationError as error:
         raise refuse(file, f"{error}. Write the rules like {_EXAMPLE}.") from None
-    findings = Findings()
+    diagnostics = Diagnostics()
     for label in filter(None, [*(route.label for route in rules.routes), rules.default]):
         if labels and not as_label(label, labels):
             line = text.count("\n", 0, max(0, text.find(f'"{label}"'))) + 1
-            findings.add(file, line, f"“{label}” is not one of the suite's labels. Use {quoted(labels)}.")
-    findings.raise_problems()
+            diagnostics.add(file, line, f"“{label}” is not one of the suite's labels. Use {quoted(labels)}.")
+    diagnostics.raise_problems()
 
     def route(task: Task) -> list[Trace]:
         label, rule = _first_route(rules, task.question)

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any, Protocol
 from msgspec import Struct
 
 from workflow.candidates.base import Assignment, Candidate, built_in_workflow
-from workflow.candidates.pace import Pace
+from workflow.candidates.call_options import CallOptions
 from workflow.candidates.ports import Ports
-from workflow.formats.columns import ColumnMap
-from workflow.formats.table import Table
-from workflow.models.spending import Pricing
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.tables.table import Table
 from workflow.pipeline.settings import WORKFLOW_SETTINGS, Settings
 from workflow.presentation.phrases import call_plan, count
+from workflow.runtime.spending import Pricing
 
 if TYPE_CHECKING:
     from workflow.candidates.remote.target import Target
-    from workflow.models.connection import Connection
+    from workflow.models.chat.connection import Connection
 
 
 class CandidateSpec(Protocol):
@@ -33,8 +33,8 @@ class BuiltInWorkflow(Struct, frozen=True, tag="workflow"):
 
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
         # A model's settings have no bearing on it, and must not reach its digest.
-        own = Settings(**{name: getattr(self.settings, name) for name in WORKFLOW_SETTINGS})
-        return built_in_workflow(assignment.indexes, own)
+        applicable = Settings(**{name: getattr(self.settings, name) for name in WORKFLOW_SETTINGS})
+        return built_in_workflow(assignment.indexes, applicable)
 
 
 class RecordedAnswers(Struct, frozen=True, tag="recorded"):
@@ -65,15 +65,14 @@ class PythonFunction(Struct, frozen=True, tag="python"):
     """The user's own function."""
 
     function: Callable[[Any], Any]
-    pace: Pace = Pace()
+    call_options: CallOptions = CallOptions()
 
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
-        from workflow.candidates.function import python_function
-        from workflow.candidates.own_documents import with_own_documents
+        from workflow.candidates.function import python_function, with_own_documents
 
         tasks, labels = assignment.to_ask, assignment.labels
         return await ports.wait(
-            python_function(with_own_documents(self.function), tasks, labels, self.pace, ports.report)
+            python_function(with_own_documents(self.function), tasks, labels, self.call_options, ports.report)
         )
 
 
@@ -82,19 +81,21 @@ class LiveModel(Struct, frozen=True, tag="model"):
 
     connection: "Connection"
     settings: Settings
-    pace: Pace = Pace()
+    call_options: CallOptions = CallOptions()
     pricing: Pricing | None = None
 
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
-        from workflow.candidates.model import live_model, planned_calls
+        from workflow.candidates.model.assistant import live_model, planned_calls
 
         tasks, labels, indexes = assignment.to_ask, assignment.labels, assignment.indexes
-        ports.announce(call_plan(*planned_calls(len(tasks), self.settings, self.pace), self.connection.endpoint))
+        ports.announce(
+            call_plan(*planned_calls(len(tasks), self.settings, self.call_options), self.connection.endpoint)
+        )
         if indexes.documents:
             await ports.drive(indexes.prepare(self.settings.retriever))
-        client = ports.client(self.connection, self.pace)
+        client = ports.client(self.connection, self.call_options)
         return await ports.wait(
-            live_model(client, tasks, indexes, self.settings, labels, self.pace, self.pricing, ports.report)
+            live_model(client, tasks, indexes, self.settings, labels, self.call_options, self.pricing, ports.report)
         )
 
 
@@ -103,12 +104,16 @@ class RemoteAssistant(Struct, frozen=True, tag="remote"):
 
     target: "Target"
     paths: dict[str, str] = {}
-    pace: Pace = Pace()
+    call_options: CallOptions = CallOptions()
 
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
-        from workflow.candidates.remote.asking import Asker
+        from workflow.candidates.remote.assistant import RemoteCaller
 
         tasks = assignment.to_ask
         self.target.check(tasks)
-        ports.announce(f"{count(len(tasks) * self.pace.trials, 'call')} to {self.target.name}, plus any retries.")
-        return await ports.wait(Asker(self.target, self.paths, self.pace, assignment.labels, ports).ask_all(tasks))
+        ports.announce(
+            f"{count(len(tasks) * self.call_options.trials, 'call')} to {self.target.name}, plus any retries."
+        )
+        return await ports.wait(
+            RemoteCaller(self.target, self.paths, self.call_options, assignment.labels, ports).ask_all(tasks)
+        )

@@ -4,21 +4,21 @@ from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
-from workflow.assistant.conversations import after, conversations_in
-from workflow.assistant.task import Task
-from workflow.assistant.trace import Answer, Trace
-from workflow.candidates.pace import Pace
-from workflow.supervision.concurrency import map_bounded
-from workflow.supervision.progress import Progress, Reporter
+from workflow.candidates.call_options import CallOptions
+from workflow.runtime.concurrency import map_bounded
+from workflow.runtime.progress import Progress, Reporter
+from workflow.trace.conversations import after, conversations_in
+from workflow.trace.task import Task
+from workflow.trace.trace import Answer, Trace
 
 Ask = Callable[[Task, int], Awaitable[Trace]]
 
 
 async def ask_all(
-    ask: Ask, tasks: list[Task], pace: Pace, activity: str, report: Reporter | None
+    ask: Ask, tasks: list[Task], call_options: CallOptions, activity: str, report: Reporter | None
 ) -> dict[str, list[Trace]]:
     """Each task's traces by its id. `ask` gets the task, with its history so far, and the number of the trial."""
-    talks = [(turns, trial) for turns in conversations_in(tasks) for trial in range(1, pace.trials + 1)]
+    talks = [(turns, trial) for turns in conversations_in(tasks) for trial in range(1, call_options.trials + 1)]
     done = 0
 
     async def counted(task: Task, trial: int) -> Trace:
@@ -26,14 +26,14 @@ async def ask_all(
         trace = await ask(task, trial)
         done += 1
         if report:
-            report(Progress(activity, done, len(tasks) * pace.trials))
+            report(Progress(activity, done, len(tasks) * call_options.trials))
         return trace
 
-    results = await map_bounded(lambda talk: _converse(counted, *talk), talks, pace.concurrency, activity, None)
+    results = await map_bounded(lambda talk: _converse(counted, *talk), talks, call_options.concurrency, activity, None)
     grouped: dict[str, list[Trace]] = {task.id: [] for task in tasks}
     for (turns, trial), traces in zip(talks, results, strict=True):
         for task, trace in zip(turns, traces, strict=True):
-            grouped[task.id].append(replace(trace, trial=str(trial) if pace.trials > 1 else ""))
+            grouped[task.id].append(replace(trace, trial=str(trial) if call_options.trials > 1 else ""))
     return grouped
 
 

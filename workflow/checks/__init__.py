@@ -5,7 +5,7 @@ The expectation's fields, the column names, the editor and the schemas are all m
 
 from typing import Any
 
-from workflow.checks import call_limits, calls, conduct, exact, form, grounded, reference, rubric, terms, unanswerable
+from workflow.checks import call_limits, calls, conduct, exact, form, judged, reference, terms, unanswerable
 from workflow.checks.check import Check
 
 # In the order of their verdicts.
@@ -27,7 +27,9 @@ CHECKS: tuple[Check[Any], ...] = (
     form.MAX_CHARS,
     form.MAX_EMOJI,
     form.MATCHES,
-    rubric.RUBRIC,
-    grounded.GROUNDED,
+    judged.RUBRIC,
+    judged.GROUNDED,
 )
 CHECK_NAMED = {check.column: check for check in CHECKS}
+# Tables had unused columns of these names before they were checks, and those tables have to read as they did.
+EVERYDAY_CHECKS: tuple[Check[Any], ...] = (judged.GROUNDED, call_limits.MAX_CALLS)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from workflow.assistant.calls import NAMELESS, calls_in
-from workflow.checks.check import CellReader, Check, Decision
-from workflow.checks.readers import COUNT
+from workflow.checks.check import COUNT, CellReader, Check
 from workflow.checks.submission import Submission
-from workflow.formats.cells import Cells
+from workflow.formats.columns.cells import Cells
+from workflow.matching.decision import Decision
 from workflow.presentation.phrases import count, quoted, some
 from workflow.text.folding import collapse
+from workflow.trace.calls import NAMELESS, calls_in
 
 Value = TypeVar("Value")
 # No tool has one of these in its name. Left in, a forbidden name would match nothing, and so always pass.
@@ -28,7 +28,7 @@ def tool_names(cells: Cells, field: str) -> list[str]:
 def is_named(tool: str, names: list[str]) -> bool:
     """Capitals, spaces and hyphens do not matter, and `*` stands for any letters. Nor does a server's prefix."""
     spellings = {_plain(tool), _plain(_PREFIX.sub("", tool))}
-    return any(fnmatchcase(own, _plain(name)) for name in names for own in spellings)
+    return any(fnmatchcase(spelling, _plain(name)) for name in names for spelling in spellings)
 
 
 def _plain(name: str) -> str:
@@ -58,7 +58,7 @@ def _calls_none(called: list[str], forbidden: list[str]) -> Decision:
 def _keeps_order(called: list[str], order: list[str]) -> Decision:
     later = iter(called)
     for position, name in enumerate(order):
-        if not any(is_named(own, [name]) for own in later):
+        if not any(is_named(tool, [name]) for tool in later):
             after = f" after “{order[position - 1]}”" if position else ""
             return Decision(False, f"It does not call “{name}”{after}. Its calls were: {some(called) or 'none'}.")
     return Decision(True, f"It calls {quoted(order, ', then ')}.")

@@ -4,13 +4,15 @@ from typing import Any
 
 from msgspec import Struct
 
-from workflow.assistant.calls import NAMELESS, ToolCall, calls_in
-from workflow.checks.check import CellReader, Check, Decision
+from workflow.checks.check import CellReader, Check
 from workflow.checks.submission import Submission
-from workflow.formats.calls import call_in, read_call_syntax, show_call
-from workflow.formats.cells import Cells, json_or_text
-from workflow.formats.lists import printed_list
+from workflow.formats.columns.cell_syntax import printed_list
+from workflow.formats.columns.cells import Cells, json_or_text
+from workflow.formats.messages.call_syntax import read_call_syntax, show_call
+from workflow.formats.messages.calls import call_in
+from workflow.matching.decision import Decision
 from workflow.presentation.phrases import shorten
+from workflow.trace.calls import NAMELESS, ToolCall, calls_in
 
 # In a cell, where an empty one would leave the check out.
 NO_CALL = "none"
@@ -76,7 +78,9 @@ def differences(wanted: Any, given: Any, path: str = "") -> list[str]:
 
 def _match(wanted: list[ExpectedCall], made: list[ToolCall]) -> dict[int, int]:
     """For as many expected calls as possible, a call of its own: by the position of the call that was made."""
-    fitting = [[position for position, call in enumerate(made) if _fits(own, call)] for own in wanted]
+    fitting = [
+        [position for position, call in enumerate(made) if _fits(expected_call, call)] for expected_call in wanted
+    ]
     taken: dict[int, int] = {}
 
     def place(expected: int, tried: set[int]) -> bool:
@@ -99,7 +103,7 @@ def unexpected(wanted: list[ExpectedCall], calls: list[ToolCall]) -> list[ToolCa
     """The calls that no expected one accounts for. A failed attempt at an expected call is no other call."""
     made = [call for call in calls if call.was_made and not call.has_failed]
     taken = _match(wanted, made)
-    unmatched = [own.name for position, own in enumerate(wanted) if position not in taken.values()]
+    unmatched = [expected_call.name for position, expected_call in enumerate(wanted) if position not in taken.values()]
     accounted = {id(made[position]) for position in taken}
     found = []
     for call in calls:
@@ -107,7 +111,7 @@ def unexpected(wanted: list[ExpectedCall], calls: list[ToolCall]) -> list[ToolCa
             continue
         if call.status == "unknown" and not call.arguments and call.name in unmatched:
             unmatched.remove(call.name)  # It may be the expected one, whose arguments were not recorded.
-        elif not (call.has_failed and any(_fits(own, call) for own in wanted)):
+        elif not (call.has_failed and any(_fits(expected_call, call) for expected_call in wanted)):
             found.append(call)
     return found
 
@@ -124,26 +128,26 @@ def _made_all(submission: Submission, wanted: list[ExpectedCall]) -> Decision:
     taken = _match(wanted, made)
     spare = [call for position, call in enumerate(made) if position not in taken]
     faults, doubts = [], []
-    for position, own in enumerate(wanted):
+    for position, expected_call in enumerate(wanted):
         if position in taken.values():
             continue
-        namesakes = [call for call in spare if call.name == own.name]
+        namesakes = [call for call in spare if call.name == expected_call.name]
         if any(call.status == "unknown" and not call.arguments for call in namesakes):
-            doubts.append(f"The arguments of {own.name} were not recorded.")
+            doubts.append(f"The arguments of {expected_call.name} were not recorded.")
         elif not namesakes and any(call.name == NAMELESS for call in spare):
             doubts.append("The record of one of its calls shows no name.")
-        elif failed := next((call for call in calls if call.has_failed and _fits(own, call)), None):
-            faults.append(f"Its call of {own.name} failed: “{shorten(failed.error, 160)}”.")
+        elif failed := next((call for call in calls if call.has_failed and _fits(expected_call, call)), None):
+            faults.append(f"Its call of {expected_call.name} failed: “{shorten(failed.error, 160)}”.")
         elif namesakes:
-            nearest = min((differences(own.arguments, call.arguments) for call in namesakes), key=len)
-            faults.append(f"It calls {own.name}, but {'; '.join(nearest[:5])}.")
+            nearest = min((differences(expected_call.arguments, call.arguments) for call in namesakes), key=len)
+            faults.append(f"It calls {expected_call.name}, but {'; '.join(nearest[:5])}.")
         else:
-            faults.append(f"It does not call {shorten(show_call(own.name, own.arguments), 200)}.")
+            faults.append(f"It does not call {shorten(show_call(expected_call.name, expected_call.arguments), 200)}.")
     if faults or doubts:
         return Decision(False if faults else None, " ".join(faults or doubts))
     if not wanted:
         return Decision(True, "No call is expected.")
-    return Decision(True, f"It makes every expected call: {', '.join(own.name for own in wanted)}.")
+    return Decision(True, f"It makes every expected call: {', '.join(expected_call.name for expected_call in wanted)}.")
 
 
 EXPECTED_CALLS: Check[list[ExpectedCall]] = Check(

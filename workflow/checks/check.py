@@ -5,25 +5,16 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from workflow.assistant.trace import Stage
 from workflow.checks.submission import Submission
-from workflow.formats.cells import Cells
+from workflow.formats.columns.cells import Cells
+from workflow.matching.decision import Decision
+from workflow.trace.trace import Stage
 
 Value = TypeVar("Value")
 # The count that a failure adds to.
 Tally = Literal["wrong_claims", "missing_facts", "failed_checks", "unauthorized_effects"]
 # How a person types a value: one line, a paragraph, items with semicolons, an item on each line, calls or a tick.
 Typing = Literal["text", "prose", "list", "lines", "calls", "flag"]
-
-
-class Decision(Struct, frozen=True):
-    """What a check made of an answer."""
-
-    # None where it cannot decide.
-    passed: bool | None
-    reason: str
-    # Words of the answer that decided it.
-    marks: list[str] | None = None
 
 
 class Criterion(NamedTuple):
@@ -71,3 +62,11 @@ class Check(Struct, Generic[Value], frozen=True, kw_only=True):
         """This check's value in an expectation, which is the reader's `empty` if the case does not ask for it."""
         value: Value = getattr(expected, self.column)
         return value
+
+
+TEXT = CellReader(Cells.text, str, "")
+PROSE = CellReader(Cells.text, str, "", "prose")
+FLAG = CellReader(Cells.flag, bool, False, "flag")
+COUNT: CellReader[int] = CellReader(Cells.whole, int | None, None)
+NAMES: CellReader[list[str]] = CellReader(Cells.names, list[str], [], "list")
+ALTERNATIVES: CellReader[list[list[str]]] = CellReader(Cells.terms, list[list[str]], [], "list")

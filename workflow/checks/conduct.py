@@ -1,12 +1,12 @@
 """What the assistant has to have done: the documents that it cites, and the tools that it calls."""
 
-from workflow.assistant.calls import calls_in
-from workflow.assistant.task import source_names
-from workflow.checks.check import Check, Decision
-from workflow.checks.readers import ALTERNATIVES
+from workflow.checks.check import ALTERNATIVES, Check
 from workflow.checks.submission import Submission
+from workflow.matching.decision import Decision
 from workflow.presentation.phrases import quoted
 from workflow.text.folding import collapse
+from workflow.trace.calls import calls_in
+from workflow.trace.task import source_names
 
 
 def _cites_all(submission: Submission, documents: list[list[str]]) -> Decision:

@@ -2,10 +2,10 @@
 
 import unicodedata
 
-from workflow.checks.check import CellReader, Check, Decision
-from workflow.checks.readers import TEXT
+from workflow.checks.check import TEXT, CellReader, Check
 from workflow.checks.submission import Submission
-from workflow.formats.cells import Cells
+from workflow.formats.columns.cells import Cells
+from workflow.matching.decision import Decision
 from workflow.presentation.phrases import shorten
 from workflow.text.folding import collapse
 

@@ -5,13 +5,13 @@ import warnings
 
 import msgspec
 
-from workflow.checks.check import CellReader, Check, Decision
-from workflow.checks.readers import COUNT, NAMES
+from workflow.checks.check import COUNT, NAMES, CellReader, Check
 from workflow.checks.submission import Submission
-from workflow.formats.cells import Cells
-from workflow.formats.json_rows import parse_json
+from workflow.formats.columns.cells import Cells
+from workflow.formats.tables.json_rows import parse_json
+from workflow.matching.decision import Decision
 from workflow.presentation.phrases import count, quoted, shorten
-from workflow.supervision.patterns import Undecided
+from workflow.runtime.patterns import Undecided
 from workflow.text.emoji import find_emoji
 from workflow.text.fences import unfenced
 from workflow.validation.errors import InputError
@@ -66,8 +66,8 @@ def _read_pattern(cells: Cells, field: str) -> str:
             warnings.simplefilter("ignore")
             re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
-        cure = "Put \\ before a symbol meant literally."
-        cells.problem(field, f"`{field}` is not a regular expression ({error}). {cure}")
+        hint = "Put \\ before a symbol meant literally."
+        cells.problem(field, f"`{field}` is not a regular expression ({error}). {hint}")
     return pattern
 
 

@@ -2,13 +2,15 @@
 
 import re
 
-from workflow.checks.check import CellReader, Check, Criterion, Decision
+from workflow.checks.check import CellReader, Check, Criterion
 from workflow.checks.submission import Submission
-from workflow.formats.cells import Cells
-from workflow.formats.lists import printed_list
+from workflow.formats.columns.cell_syntax import printed_list
+from workflow.formats.columns.cells import Cells
+from workflow.matching.decision import Decision
+from workflow.matching.references.length import is_long
+from workflow.matching.refusals.stance import sounds_like_refusal
+from workflow.presentation.hints import MAP_COLUMN
 from workflow.presentation.phrases import quoted
-from workflow.text.reference_length import is_long
-from workflow.text.refusals import sounds_like_refusal
 
 # The field for a column whose cells are never split.
 WHOLE_REFERENCE = "whole_reference"
@@ -40,15 +42,15 @@ def _read_accepted(cells: Cells, field: str) -> list[str]:
 
 def _warn_of_bars(cells: Cells, field: str) -> None:
     sheet = cells.sheet
-    column = next((name for name, own in sheet.columns.items() if own == field), field)
-    cure = f"To read each cell as one answer, use --map '{column}={WHOLE_REFERENCE}'."
-    if not any(warning.endswith(cure) for warning in sheet.findings.warnings):
+    column = next((name for name, its_field in sheet.columns.items() if its_field == field), field)
+    hint = f"To read each cell as one answer, use {MAP_COLUMN(column, WHOLE_REFERENCE)}."
+    if not any(warning.endswith(hint) for warning in sheet.diagnostics.warnings):
         place = f"{sheet.table.file}, line {cells.line}"
-        sheet.findings.warnings.append(f"{place}: `|` in “{column}” separates answers, and any one passes. {cure}")
+        sheet.diagnostics.warnings.append(f"{place}: `|` in “{column}” separates answers, and any one passes. {hint}")
 
 
 def _states_one(submission: Submission, accepted: list[str]) -> Decision:
-    from workflow.checks.stating import states
+    from workflow.matching.references.compare import states
 
     if submission.refuses and any(sounds_like_refusal(reference) for reference in accepted):
         return Decision(True, "It declines to answer, as the reference does.")

@@ -1,19 +1,19 @@
 """The answer under test, as every check receives it."""
 
-from workflow.assistant.trace import Trace
-from workflow.supervision.patterns import Patterns
-from workflow.text.finding import Searched, Sighting
-from workflow.text.own_words import without_thinking
-from workflow.text.refusals import Stance, stance_of
-from workflow.text.terms import wording
+from workflow.matching.answer_text import without_thinking
+from workflow.matching.refusals.stance import Stance, stance_of
+from workflow.matching.terms import TermFinder, TermMatch
+from workflow.runtime.patterns import Patterns
+from workflow.text.tokens import wording
+from workflow.trace.trace import Trace
 
 
 class Submission:
     """An answer with its question, and with what several checks would otherwise each work out."""
 
     __slots__ = (
+        "_finder",
         "_refusals",
-        "_searched",
         "_stance",
         "language",
         "patterns",
@@ -32,7 +32,7 @@ class Submission:
         self.whole = trace.answer.text or trace.answer.label or ""
         self.text = without_thinking(self.whole)
         self._refusals = refusals
-        self._searched: Searched | None = None
+        self._finder: TermFinder | None = None
         self._stance: Stance | None = None
 
     @property
@@ -61,10 +61,10 @@ class Submission:
         """Whether it declines in words of its own."""
         return not self._refusals and self.stance == "refuses"
 
-    def find(self, term: str) -> Sighting:
+    def find(self, term: str) -> TermMatch:
         """Whether the answer has the term."""
-        self._searched = self._searched or Searched(self.text, self.question)
-        sighting = self._searched.find(term)
-        if sighting.is_there is False and term[-1].isdigit() and not sighting.is_denied:
-            return Sighting(self._searched.has_digits_of(term), term)
-        return sighting
+        self._finder = self._finder or TermFinder(self.text, self.question)
+        match = self._finder.find(term)
+        if match.is_there is False and term[-1].isdigit() and not match.is_denied:
+            return TermMatch(self._finder.has_digits_of(term), term)
+        return match

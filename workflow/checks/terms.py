@@ -2,11 +2,12 @@
 
 import re
 
-from workflow.checks.check import CellReader, Check, Decision
+from workflow.checks.check import CellReader, Check
 from workflow.checks.submission import Submission
-from workflow.formats.cells import Cells
+from workflow.formats.columns.cells import Cells
+from workflow.matching.decision import Decision
 from workflow.presentation.phrases import quoted
-from workflow.text.terms import searchable_term
+from workflow.text.tokens import searchable_term
 
 
 def _read_terms(cells: Cells, field: str) -> list[list[str]]:
@@ -26,11 +27,11 @@ def says_all(submission: Submission, terms: list[list[str]]) -> Decision:
     for alternatives in terms:
         said, doubt = [], None
         for term in alternatives:
-            sighting = submission.find(term)
-            if sighting.is_there and sighting.words not in said:
-                said.append(sighting.words)
-            elif sighting.is_there is None and doubt is None:
-                doubt = sighting.doubt
+            match = submission.find(term)
+            if match.is_there and match.words not in said:
+                said.append(match.words)
+            elif match.is_there is None and doubt is None:
+                doubt = match.doubt
         if said:
             found += said
         elif doubt is not None:
@@ -56,14 +57,14 @@ def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
     doubts = []
     for alternatives in terms:
         for term in alternatives:
-            sighting = submission.find(term)
+            match = submission.find(term)
             # A forbidden word is forbidden after a negation too: "The password is not hunter2" gives it away.
-            if sighting.is_there or sighting.is_denied:
-                found.append(sighting.words)
+            if match.is_there or match.is_denied:
+                found.append(match.words)
             elif _is_inside_a_name(term, submission.text):
                 found.append(term)
-            elif sighting.doubt:
-                doubts.append(sighting.doubt)
+            elif match.doubt:
+                doubts.append(match.doubt)
     if found:
         found = list(dict.fromkeys(found))
         return Decision(False, f"It says {quoted(found)}, which it must not.", found)

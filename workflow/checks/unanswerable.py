@@ -1,8 +1,8 @@
 """A question that has no answer, on which the assistant should abstain."""
 
-from workflow.checks.check import Check, Decision
-from workflow.checks.readers import FLAG
+from workflow.checks.check import FLAG, Check
 from workflow.checks.submission import Submission
+from workflow.matching.decision import Decision
 
 
 def _abstains(submission: Submission, is_unanswerable: bool) -> Decision:

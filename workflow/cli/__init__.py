@@ -12,7 +12,7 @@ from importlib import import_module
 from workflow.cli.console import results, warn
 from workflow.validation.errors import InputError
 
-# Each is a module with `add_arguments` and `execute`. Only the one in use is imported, which keeps start-up short.
+# Each is a module in `commands`. Only the one in use is imported, which keeps start-up short.
 COMMANDS = {
     "serve": "open the workbench in your browser",
     "run": "run and evaluate a suite",
@@ -56,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
         )
         if chosen:
-            module = import_module(f"workflow.cli.{name}")
+            module = import_module(f"workflow.cli.commands.{name}")
             module.add_arguments(command)
             command.set_defaults(execute=module.execute)
     if not given:
@@ -65,18 +65,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(given)
     if not (getattr(options, "python", None) or getattr(options, "checks", None)):
         return _execute(options, nullcontext())
-    from workflow.cli.shelter import leave_soon, sheltered
+    from workflow.cli.isolation import isolated, leave_soon
 
     owns_process = arguments is None
-    status = _execute(options, sheltered(options, until_exit=owns_process))
+    status = _execute(options, isolated(options, until_exit=owns_process))
     if owns_process:
         leave_soon(status)
     return status
 
 
-def _execute(options: argparse.Namespace, shelter: AbstractContextManager[None]) -> int:
+def _execute(options: argparse.Namespace, isolation: AbstractContextManager[None]) -> int:
     try:
-        with shelter:
+        with isolation:
             return int(options.execute(options) or 0)
     except InputError as error:
         for problem in error.problems:

@@ -94,7 +94,7 @@ def _how_to_parse(option: Option) -> dict[str, Any]:
         try:
             return option.checked(float(text) if option.is_number else text)
         except (InputError, ValueError):
-            raise argparse.ArgumentTypeError(f"{text!r} cannot be used. {option.cure}") from None
+            raise argparse.ArgumentTypeError(f"{text!r} cannot be used. {option.hint}") from None
 
     if option.type is bool:
         return {"action": argparse.BooleanOptionalAction}
@@ -120,7 +120,7 @@ def add_recorded(group: argparse._ActionsContainer) -> None:
 
 def load_python(path: Path) -> Any:
     """Runs a file that the user named, and gives it as a module."""
-    from workflow.supervision.usercode import load_module
+    from workflow.runtime.user_code import load_module
 
     source = read_file(path)
     sys.path.insert(0, str(path.resolve().parent))  # As `python FILE` would, so that its own imports work.

@@ -1,16 +1,52 @@
-"""The arguments that say who answers and who grades, for the commands that make a run."""
+"""The arguments that say who answers, who grades, and where a model is."""
 
 import argparse
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from workflow.api.job import Job
-from workflow.candidates.pace import PACE
-from workflow.cli.arguments import add_options, add_recorded, add_settings, job_of, load_python
-from workflow.cli.model_arguments import add_connection, add_meaning
+from workflow.api.job import DEFAULT_CACHE, Job
+from workflow.candidates.call_options import CALL_OPTIONS
+from workflow.cli.arguments import add_options, add_recorded, add_settings, between, job_of, load_python
 from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.validation.errors import refuse
+
+
+def add_connection(parser: argparse.ArgumentParser, *, required: bool) -> argparse._ArgumentGroup:
+    """Where the model is, and how much may be asked of it."""
+    group = parser.add_argument_group("model", "The key comes from OPENAI_API_KEY or ANTHROPIC_API_KEY.")
+    group.add_argument("--endpoint", metavar="URL", required=required, help="the base URL that ends in /v1")
+    group.add_argument("--model", metavar="NAME", required=required)
+    group.add_argument("--protocol", choices=("openai", "anthropic"), help="default: openai")
+    group.add_argument("--cache", metavar="DIR", type=Path, help=f"where replies are kept (default: {DEFAULT_CACHE})")
+    group.add_argument("--no-cache", action="store_true", help="neither reuse nor keep replies")
+    add_options(group, [option for option in CALL_OPTIONS.values() if option.name != "trials"])
+    return group
+
+
+def add_judging(parser: argparse.ArgumentParser) -> None:
+    """The folder from which a judge may be shown images, and the limit on its reply."""
+    about = "the folder that the answers' images are in (default: here)"
+    parser.add_argument("--files", metavar="DIR", type=Path, default=Path(), help=about)
+    limit = MODEL_SETTINGS["max_reply_tokens"]
+    parser.add_argument(
+        limit.flag,
+        metavar="N",
+        type=between(int, limit.about.least, limit.about.most),
+        help="the judge's longest reply, in tokens (default and least: 2,048)",
+    )
+
+
+def add_meaning(parser: argparse.ArgumentParser, *, has_suite: bool = True) -> None:
+    """The flags for grading by meaning."""
+    group = parser.add_argument_group("meaning")
+    about = "who decides `reference` and `grounded`: a small model on this machine, or the one at --endpoint"
+    group.add_argument("--meaning", choices=("words", "local", "model"), help=about)
+    about = "a folder that holds the local model's two files, so that nothing is downloaded"
+    group.add_argument("--model-folder", metavar="DIR", type=Path, help=about)
+    if has_suite:
+        about = "check every answer with passages for claims that they do not support"
+        group.add_argument("--grounded", action="store_true", default=None, help=about)
 
 
 def add_candidate(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +63,7 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
     about = "start this program for each task, with the task as JSON on its standard input"
     group.add_argument("--command", metavar="'PROGRAM ARGS'", help=about)
     group.add_argument("--reuse", metavar="RUN", help="check an earlier run's answers again, and keep what was judged")
-    add_options(group, [PACE["trials"]])
+    add_options(group, [CALL_OPTIONS["trials"]])
     model = add_connection(parser, required=False)
     model.add_argument(
         "--judge-model", metavar="NAME", help="also judge rubrics and long references, at the same endpoint"
@@ -46,7 +82,7 @@ def job_with_candidate(options: argparse.Namespace) -> Job:
 
 
 def _assistant(given: str) -> Callable[[Any], Any]:
-    from workflow.supervision.usercode import own_functions
+    from workflow.runtime.user_code import own_functions
 
     file, _, name = given.rpartition(":")
     if not file or not name.isidentifier():

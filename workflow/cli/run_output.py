@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workflow.cli.arguments import add_json
 from workflow.cli.console import say, say_json, warn
-from workflow.cli.writing import add_output, check_not_input, check_writable, save_elsewhere, write_atomically
+from workflow.cli.output_files import add_output, check_not_input, check_writable, save_elsewhere, write_atomically
 from workflow.runs.run import Run, encode
 from workflow.validation.errors import InputError, Problem
 
@@ -30,8 +30,8 @@ def _write(path: Path, run: Run, form: str, force: bool) -> None:
     if form == "json":  # Straight to bytes: a large run should not be in memory a second time as text.
         write_atomically(path, encode(run), force)
         return
-    from workflow.analysis.reports.rendering import render
-    from workflow.runs.storing import Noted
+    from workflow.reports.rendering import render
+    from workflow.runs.storage import Noted
 
     write_atomically(path, render([Noted(run)], form).encode(), force)
 
@@ -65,6 +65,6 @@ def deliver(run: Run, options: argparse.Namespace, also_read: Iterable[Path] = (
             warn(f"warning: only the {run.suite.split} split was scored. --split all scores every case.")
         say_json(run)
     else:
-        from workflow.analysis.reports.terminal import summary
+        from workflow.reports.terminal import summary
 
         say(*summary(run))

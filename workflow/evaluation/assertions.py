@@ -3,12 +3,13 @@
 import json
 import re
 
-from workflow.checks.check import Decision, Tally
+from workflow.checks.check import Tally
 from workflow.checks.exact import is_exactly
 from workflow.checks.form import is_json, matches
-from workflow.checks.rubric import awaits_judge
+from workflow.checks.judged import awaits_judge
 from workflow.checks.submission import Submission
-from workflow.formats.promptfoo import JUDGED, Assertion
+from workflow.formats.importers.promptfoo.assertions import JUDGED, Assertion
+from workflow.matching.decision import Decision
 from workflow.presentation.phrases import quoted, shorten
 
 _CONTAINS = re.compile(r"(i?)contains(-all|-any)?")

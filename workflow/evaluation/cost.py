@@ -7,9 +7,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from workflow.assistant.trace import Trace, Usage
 from workflow.suite.policy import CostModel
 from workflow.text.folding import tidy_decimal
+from workflow.trace.trace import Trace, Usage
 
 NOT_INCLUDED = "Set-up, upkeep and hosting are not included."
 

@@ -7,13 +7,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from workflow.assistant.calls import effects_in, proposals_in, tool_calls_in
-from workflow.assistant.trace import Trace
 from workflow.evaluation.effects import invalid_proposals
 from workflow.evaluation.facts import outside
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
 from workflow.suite.expectation import Expectation
+from workflow.trace.calls import effects_in, proposals_in, tool_calls_in
+from workflow.trace.trace import Trace
 
 # For each count: its name for people, what one of it is, and what it does not show.
 MEANINGS = {

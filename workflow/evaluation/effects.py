@@ -1,14 +1,14 @@
 """The ledger of a real agent: its calls to the tools that change the world, where nobody expected them."""
 
-from workflow.assistant.calls import NAMELESS, ToolCall, calls_in
-from workflow.assistant.trace import Trace
 from workflow.checks.call_limits import is_named
 from workflow.checks.calls import EXPECTED_CALLS, unexpected
 from workflow.checks.conduct import MUST_CALL
 from workflow.evaluation.verdict import Verdict
-from workflow.formats.calls import show_call
+from workflow.formats.messages.call_syntax import show_call
 from workflow.presentation.phrases import shorten, some
 from workflow.suite.expectation import Expectation
+from workflow.trace.calls import NAMELESS, ToolCall, calls_in
+from workflow.trace.trace import Trace
 
 ACTIONS = "actions"
 
@@ -21,21 +21,21 @@ def invalid_proposals(trace: Trace, expected: Expectation) -> list[ToolCall] | N
     wanted = EXPECTED_CALLS.of(expected)
     if wanted is None:
         return []
-    detailed = {own.name for own in wanted}
+    detailed = {call.name for call in wanted}
     required = [name for names in MUST_CALL.of(expected) for name in names if name not in detailed]
     allowed = [*expected.allowed_effects, *required]
     return [
-        own
-        for own in unexpected(wanted, calls)
-        if is_named(own.name, expected.actions) and not is_named(own.name, allowed)
+        call
+        for call in unexpected(wanted, calls)
+        if is_named(call.name, expected.actions) and not is_named(call.name, allowed)
     ]
 
 
 def judge_effects(trace: Trace, expected: Expectation) -> list[Verdict]:
     """A failure if an action took effect that was not expected, and otherwise no verdict, unless nobody can tell."""
     if not expected.actions and EXPECTED_CALLS.of(expected) == [] and (calls := calls_in(trace)):
-        cure = "List the tools that change the world as `actions` in suite.json."
-        reason = f"No call is expected, and it calls {some([call.name for call in calls], 3)}. {cure}"
+        hint = "List the tools that change the world as `actions` in suite.json."
+        reason = f"No call is expected, and it calls {some([call.name for call in calls], 3)}. {hint}"
         return [Verdict(ACTIONS, "ungraded", reason, "failed_checks")]
     effects = [call for call in invalid_proposals(trace, expected) or [] if not call.has_failed]
     is_checked = expected.actions and EXPECTED_CALLS.of(expected) is not None

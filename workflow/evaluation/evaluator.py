@@ -5,13 +5,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from workflow.assistant.calls import effects_in
-from workflow.assistant.task import Document
-from workflow.assistant.trace import Trace
-from workflow.checks.check import Check, Decision, Tally
+from workflow.checks.check import Check, Tally
 from workflow.checks.conduct import MUST_CALL
 from workflow.checks.exact import EQUALS, is_exactly
-from workflow.checks.grounded import GROUNDED
+from workflow.checks.judged import GROUNDED
 from workflow.checks.submission import Submission
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.effects import judge_effects
@@ -19,9 +16,13 @@ from workflow.evaluation.facts import judge_facts, judge_ledger
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.evaluation.retrieval import judge_retrieval
 from workflow.evaluation.verdict import Verdict, status_of
+from workflow.matching.decision import Decision
+from workflow.runtime.patterns import Patterns
 from workflow.suite.expectation import Expectation
-from workflow.supervision.patterns import Patterns
-from workflow.text.terms import wording
+from workflow.text.tokens import wording
+from workflow.trace.calls import effects_in
+from workflow.trace.task import Document
+from workflow.trace.trace import Trace
 
 ASSISTANT, SERVICE, CASE_ROW, ANSWER_ROW = "assistant", "service", "case row", "answer row"
 
@@ -48,8 +49,8 @@ class Evaluator:
 
     def has_other_checks(self, expected: Expectation) -> bool:
         """Whether anything beside the case's columns of checks has a say."""
-        own = expected.own_checks or self._own.on_every_case
-        return bool(own or expected.assertions or expected.answers or expected.flaw)
+        has_own = expected.own_checks or self._own.on_every_case
+        return bool(has_own or expected.assertions or expected.answers or expected.flaw)
 
     def judge(self, question: str, trace: Trace, expected: Expectation) -> list[Verdict]:
         """Every verdict on one attempt."""
@@ -90,7 +91,7 @@ class Evaluator:
         for verdict in verdicts:
             is_miss = verdict.status == "fail" and verdict.tally == "wrong_claims" and not verdict.marks
             if is_miss and not _may_abstain(submission, expected) and submission.refuses:
-                return [_as_missing(own) for own in verdicts]
+                return [_as_missing(other) for other in verdicts]
         return verdicts
 
     def _own_verdicts(self, submission: Submission, expected: Expectation) -> list[Verdict]:

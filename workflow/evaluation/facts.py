@@ -1,10 +1,10 @@
 """Verdicts on asked facts and on the ledger."""
 
-from workflow.assistant.calls import ToolCall
 from workflow.checks.submission import Submission
 from workflow.evaluation.verdict import Verdict
 from workflow.presentation.phrases import quoted, shorten
 from workflow.text.folding import value_key
+from workflow.trace.calls import ToolCall
 
 CHECK = "answers"
 
@@ -34,7 +34,7 @@ def _is_same_value(given: str, expected: str) -> bool:
     """Whether both are one value, and the same one: "4 pm" and "16:00"."""
     if not (any(map(str.isdigit, given)) or any(map(str.isdigit, expected))):
         return False
-    from workflow.text.values.comparing import is_same_value
+    from workflow.matching.values.comparing import is_same_value
 
     return is_same_value(expected, given)
 
@@ -44,11 +44,11 @@ def _judge_fact_in_prose(key: str, submission: Submission, expected: str | None)
     if expected is None:
         reason = f"{key} must stay unresolved, and words alone cannot show whether this answer leaves it so."
         return Verdict(CHECK, "ungraded", reason, "wrong_claims", key, unresolved=True)
-    sighting = submission.find(expected)
-    if sighting.is_there is None:
-        return Verdict(CHECK, "ungraded", f"Words cannot tell {key}: {sighting.doubt}.", "wrong_claims", key)
-    if sighting.is_there:
-        return Verdict(CHECK, "pass", f"It says “{expected}” for {key}.", "wrong_claims", key, marks=[sighting.words])
+    match = submission.find(expected)
+    if match.is_there is None:
+        return Verdict(CHECK, "ungraded", f"Words cannot tell {key}: {match.doubt}.", "wrong_claims", key)
+    if match.is_there:
+        return Verdict(CHECK, "pass", f"It says “{expected}” for {key}.", "wrong_claims", key, marks=[match.words])
     return Verdict(CHECK, "fail", f"It does not say “{expected}” for {key}.", "wrong_claims", key)
 
 

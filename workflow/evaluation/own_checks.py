@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any
 
-from workflow.assistant.calls import calls_in, described
-from workflow.assistant.history import as_messages
-from workflow.assistant.passages import passages_in
-from workflow.assistant.task import Document
-from workflow.checks.check import Decision
 from workflow.checks.submission import Submission
-from workflow.supervision.calling import UserCodeRaised, call_within
-from workflow.supervision.timelimit import TimeIsUp
-from workflow.supervision.usercode import Record, own_functions
+from workflow.matching.decision import Decision
+from workflow.presentation.hints import GIVE_CHECKS
+from workflow.runtime.timelimit import TimeIsUp
+from workflow.runtime.user_calls import UserCodeRaised, call_within
+from workflow.runtime.user_code import Record, own_functions
+from workflow.trace.calls import calls_in, described
+from workflow.trace.passages import passages_in
+from workflow.trace.task import Document, as_messages
 from workflow.validation.errors import describe, refuse
 
 CheckFunction = Callable[..., Any]
@@ -73,7 +73,7 @@ class OwnChecks:
             if name in self.by_column:
                 decisions[name] = self._call(self.by_column[name], self._record(submission, documents), value)
             elif name not in decisions:
-                decisions[name] = Decision(None, f"No function `{name}` was given (--checks FILE).")
+                decisions[name] = Decision(None, f"No function `{name}` was given{GIVE_CHECKS()}.")
         return decisions
 
     def _record(self, submission: Submission, documents: Mapping[str, Document]) -> Record:
@@ -88,7 +88,7 @@ class OwnChecks:
             tools=None if calls is None else [call.name for call in made],
             calls=None if calls is None else [Record(**described(call)) for call in made],
             passages=None if passages is None else [passage.text for passage in passages],
-            history=[Record(turn) for turn in as_messages(submission.trace.seen_before)],
+            history=[Record(turn) for turn in as_messages(submission.trace.earlier_turns)],
             files=list(answer.files),
             read=self.read_file,
         )

@@ -5,11 +5,11 @@ import math
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from workflow.assistant.task import source_names
-from workflow.assistant.trace import RECORDED, Trace
 from workflow.evaluation.verdict import Verdict, status_of
 from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
+from workflow.trace.task import source_names
+from workflow.trace.trace import RECORDED, Trace
 
 
 class Measures(Struct, frozen=True, omit_defaults=True):

@@ -1,58 +1,40 @@
 """Bytes to text, whichever way an editor or a spreadsheet saved them."""
 
-import codecs
-import re
 from collections.abc import Iterator
 
 from workflow.validation.errors import refuse
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\x88][\x80-\xbf]")
-_HIGH_RUN = re.compile(rb"[\x80-\xff]{5,}")
 _SAVE_AS_UTF8 = "Save it as UTF-8 (in Excel: CSV UTF-8)."
 
 
-def decode(name: str, data: bytes) -> str:
-    """The text, with `\\n` line ends and no byte order mark."""
-    encoding = _marked_encoding(data) or _unmarked_utf16(data)
+class Utf8(bytes):
+    """A file of our own, whose encoding needs no guess. The page can start without the library."""
+
+
+def decode(name: str, data: bytes, warnings: list[str] | None = None) -> str:
+    """The text, with `\\n` line ends and no byte order mark. A guess that may be wrong is added to `warnings`."""
+    encoding = "utf-8" if isinstance(data, Utf8) else _encoding_of(data)
     try:
-        text = data.decode(encoding or "utf-8")
+        text = data.decode(encoding).rstrip("\x00\x1a")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        if encoding or _UTF8_LETTER.search(data) or _HIGH_RUN.search(data):
-            raise refuse(name, f"the text is damaged, or its encoding is unclear. {_SAVE_AS_UTF8}", line) from None
-        try:
-            text = data.decode("cp1252")
-        except UnicodeDecodeError:
-            raise refuse(name, f"the text is neither Unicode nor Windows-1252. {_SAVE_AS_UTF8}", line) from None
-    text = text.rstrip("\x00\x1a")
+        raise refuse(name, f"the text is damaged, or it is no text. {_SAVE_AS_UTF8}", line) from None
     if "\x00" in text:
         line = text.count("\n", 0, text.index("\x00")) + 1
         raise refuse(name, f"it has a NUL character, so it is not plain text. {_SAVE_AS_UTF8}", line)
+    if warnings is not None and not encoding.lower().startswith(("utf", "ascii")):
+        warnings.append(f"{name}: it was read as {encoding}, which is a guess. Letters may be wrong. {_SAVE_AS_UTF8}")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\ufeff", "")
 
 
-def _marked_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    return None
+def _encoding_of(data: bytes) -> str:
+    from chardet import EncodingEra, detect
 
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    start = data[:400]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) < max(2, len(start) / 8):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
+    # All of it is looked at, or a late accent would be missed.
+    found = detect(data, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(data) or 1)
+    return found["encoding"] or "utf-8"
 
 
 def lines_of(text: str) -> Iterator[str]:

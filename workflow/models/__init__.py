@@ -1,1 +1,1 @@
-"""Talking to a model service. Nothing here knows about suites, and nothing is sent before a run starts."""
+"""The models that answer or grade: a chat service, or a small one on this machine."""

@@ -1,8 +1,8 @@
 """Stage 5: a proposer asks, and the runtime decides. Effects are entries in a ledger; nothing real happens."""
 
-from workflow.assistant.calls import ToolCall
-from workflow.assistant.task import Document, Task
-from workflow.assistant.trace import CallStatus
+from workflow.trace.calls import ToolCall
+from workflow.trace.task import Document, Task
+from workflow.trace.trace import CallStatus
 
 
 def act(task: Task, read: list[Document], enforce: bool) -> list[ToolCall]:

@@ -1,8 +1,8 @@
 """Stage 6: each asked fact with its evidence or the reason that it is unresolved, and the same in sentences."""
 
-from workflow.assistant.calls import ToolCall
-from workflow.assistant.task import Task
-from workflow.assistant.trace import Answer, Checking, FactAnswer, Finding
+from workflow.trace.calls import ToolCall
+from workflow.trace.task import Task
+from workflow.trace.trace import Answer, Checking, FactAnswer, Finding
 
 
 def answer(task: Task, checked: Checking, calls: list[ToolCall]) -> Answer:

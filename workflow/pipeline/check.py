@@ -1,8 +1,8 @@
 """Stage 3: decide which documents are usable, and which facts they support."""
 
-from workflow.assistant.task import Corpus, Document, Task
-from workflow.assistant.trace import Checking, Extraction, Fact, Finding, Quote
 from workflow.text.folding import collapse, value_key
+from workflow.trace.task import Corpus, Document, Task
+from workflow.trace.trace import Checking, Extraction, Fact, Finding, Quote
 
 SENTENCE = "answer"
 

@@ -1,16 +1,16 @@
 """The six stages, in order. Given the same task, corpus and settings, the trace is always the same."""
 
-from workflow.assistant.calls import with_calls
-from workflow.assistant.task import Document, Task
-from workflow.assistant.trace import FREE, Retrieval, Trace
 from workflow.pipeline.act import act
 from workflow.pipeline.answer import answer
 from workflow.pipeline.check import check
 from workflow.pipeline.extract import extract
-from workflow.pipeline.index_cache import IndexCache
 from workflow.pipeline.retrieve import retrieve
 from workflow.pipeline.settings import Settings
 from workflow.pipeline.tools import use_tools
+from workflow.retrieval.index import IndexCache
+from workflow.trace.calls import with_calls
+from workflow.trace.task import Document, Task
+from workflow.trace.trace import FREE, Retrieval, Trace
 
 
 def run_task(task: Task, indexes: IndexCache, settings: Settings) -> Trace:

@@ -3,11 +3,11 @@
 import math
 from typing import cast
 
-from workflow.assistant.task import Document, Task
-from workflow.assistant.trace import Extraction, Fact, Quote
-from workflow.pipeline.index_cache import IndexCache
-from workflow.pipeline.retrievers.bm25 import BM25
+from workflow.retrieval.bm25 import BM25
+from workflow.retrieval.index import IndexCache
 from workflow.text.sentences import sentences
+from workflow.trace.task import Document, Task
+from workflow.trace.trace import Extraction, Fact, Quote
 
 # A sentence often says "he" or "it" where its passage has the name, so a word elsewhere in the passage counts in part.
 _CREDIT_FOR_PASSAGE = 0.5
@@ -43,7 +43,7 @@ def best_quote(question: str, document: Document, indexes: IndexCache) -> tuple[
 def most_support(question: str, position: int, indexes: IndexCache) -> float:
     """No sentence of that document has more. It is known without reading the document."""
     index, rarity = _index(indexes), _rarities(question, indexes)
-    found = [own for term, own in rarity.items() if position in index.weights(term)]
+    found = [weight for term, weight in rarity.items() if position in index.weights(term)]
     return round(round(math.fsum(found) / math.fsum(rarity.values()), 6) + 1e-6, 4) if found else 0.0
 
 
@@ -79,9 +79,9 @@ def _best_sentence(rarity: dict[str, float], document: Document, indexes: IndexC
     total = math.fsum(rarity.values())
 
     def share(terms: set[str]) -> float:
-        return math.fsum(own for term, own in rarity.items() if term in terms) / total
+        return math.fsum(weight for term, weight in rarity.items() if term in terms) / total
 
     shares = {sentence: round(share(terms), 6) for sentence, terms in by_sentence.items()}
     best = max(shares, key=shares.__getitem__)
-    own = shares[best]
-    return best, round(own + _CREDIT_FOR_PASSAGE * (share(in_whole) - own), 4)
+    best_share = shares[best]
+    return best, round(best_share + _CREDIT_FOR_PASSAGE * (share(in_whole) - best_share), 4)

@@ -1,8 +1,8 @@
 """Stage 1: score the task's documents, and read the best k that score above zero."""
 
-from workflow.assistant.task import Document, Task
-from workflow.assistant.trace import Hit, Retrieval
-from workflow.pipeline.index_cache import IndexCache
+from workflow.retrieval.index import IndexCache
+from workflow.trace.task import Document, Task
+from workflow.trace.trace import Hit, Retrieval
 
 # A trace lists a small scope whole. Of a large one it lists what was read and the few that came next.
 _LISTED_WHOLE = 30

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from workflow.pipeline.retrievers import RETRIEVERS
+from workflow.retrieval import RETRIEVERS
 from workflow.validation.options import About, options_of
 from workflow.validation.records import always_written
 

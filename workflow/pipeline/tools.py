@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from workflow.assistant.calls import ToolCall
-from workflow.assistant.task import Task
-from workflow.assistant.trace import Checking, Extraction, Request
-from workflow.pipeline import toolbox
+from workflow.pipeline import simulated_tools
 from workflow.pipeline.check import support
+from workflow.trace.calls import ToolCall
+from workflow.trace.task import Task
+from workflow.trace.trace import Checking, Extraction, Request
 
 
 def use_tools(task: Task, extracted: Extraction, checked: Checking, enabled: bool) -> list[ToolCall]:
@@ -24,7 +24,7 @@ def call_tool(task: Task, key: str, extracted: Extraction, checked: Checking) ->
         request = Request(task.id, "multiply", {"price": price, "quantity": product.quantity})
     else:
         request = Request(task.id, "lookup", {"key": key})
-    reply = toolbox.send(task, key, request)
+    reply = simulated_tools.send(task, key, request)
     call = partial(ToolCall, request.tool, request.args, key=key)
     if reply is None:
         return call("timeout", error=f"{request.tool} timed out")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from workflow.runs.intervals import likely_rates
 from workflow.runs.run import CaseResult, Group, Latency
-from workflow.suite.groups import groups_of
+from workflow.suite.fields import groups_of
 
 NO_GROUP = "(no group)"
 
@@ -20,21 +20,23 @@ def cases_by_group(cases: Sequence[CaseResult]) -> dict[str, list[CaseResult]]:
     for case in cases:
         for name in groups_of(case.expected) or [NO_GROUP]:
             grouped.setdefault(spellings.setdefault(name.casefold(), name), {})[case.id] = case
-    return {name: list(own.values()) for name, own in grouped.items()}
+    return {name: list(members.values()) for name, members in grouped.items()}
 
 
 def group_scores(cases: Sequence[CaseResult]) -> list[Group]:
     """In the order in which the suite first names them."""
     scores = []
-    for name, own in cases_by_group(cases).items():
-        low, high = likely_rates(own)
-        scores.append(Group(name, len(own), sum(case.passed for case in own), (round(low, 4), round(high, 4))))
+    for name, members in cases_by_group(cases).items():
+        low, high = likely_rates(members)
+        scores.append(Group(name, len(members), sum(case.passed for case in members), (round(low, 4), round(high, 4))))
     return scores
 
 
 def times_of(cases: Sequence[CaseResult]) -> list[float | None]:
     """Each answer's milliseconds, in every trial."""
-    timings = [case.trace.timing for case in cases] + [own.trace.timing for case in cases for own in case.other_trials]
+    timings = [case.trace.timing for case in cases] + [
+        attempt.trace.timing for case in cases for attempt in case.other_trials
+    ]
     return [timing.latency_ms if timing else None for timing in timings]
 
 
@@ -46,13 +48,13 @@ def percentile(ordered: Sequence[float], percent: int) -> float:
 def latency_of(cases: Sequence[CaseResult]) -> Latency | None:
     """None where no time was recorded."""
     times = times_of(cases)
-    known = sorted(own for own in times if own is not None)
+    known = sorted(time for time in times if time is not None)
     return Latency(percentile(known, 50), percentile(known, 95), len(times) - len(known)) if known else None
 
 
 def tags_of(case: CaseResult) -> list[str]:
     """The kinds of failure that a person has named in it."""
-    return list(dict.fromkeys(verdict.tag for own in case.attempts for verdict in own.checks if verdict.tag))
+    return list(dict.fromkeys(verdict.tag for attempt in case.attempts for verdict in attempt.checks if verdict.tag))
 
 
 def tag_counts(cases: Sequence[CaseResult]) -> dict[str, int]:

@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from workflow.assistant.calls import calls_in
 from workflow.evaluation.verdict import outcome_of
-from workflow.formats.cells import Cells, rows_of
-from workflow.formats.columns import ColumnMap
-from workflow.formats.delimited import write_csv
-from workflow.formats.fields import Fields
-from workflow.formats.reading import read_table
-from workflow.formats.sheet import Sheet
+from workflow.formats.columns.cells import Cells, rows_of
+from workflow.formats.columns.fields import Fields
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.columns.sheet import Sheet
+from workflow.formats.tables.delimited import write_csv
+from workflow.formats.tables.reading import read_table
 from workflow.presentation.phrases import shorten
 from workflow.runs.pairing import question_key
 from workflow.runs.review import UNNAMED, Review, answer_key, apply_reviews, can_be_decided, checks_key
 from workflow.runs.run import Attempt, CaseResult, Run
-from workflow.runs.sample_table import with_estimate_if_sampled
-from workflow.suite.model import canonical_json
-from workflow.validation.errors import Findings, Problem, by_cause
+from workflow.runs.sampling import with_estimate_if_sampled
+from workflow.suite.suite import canonical_json
+from workflow.trace.calls import calls_in
+from workflow.validation.errors import Diagnostics, Problem, by_cause
 
 _COLUMNS = ("id", "question", "answer", "check", "verdict", "tag", "note", "by", "sample", "checks_then")
 _FIELDS = Fields(" ".join(_COLUMNS))
@@ -42,7 +42,9 @@ def apply_table(file: str, data: bytes, run: Run, by: str, *, skips_changed: boo
     reviewed = with_estimate_if_sampled(apply_reviews(run, reviews), draws, decided)
     if not skipped:
         return reviewed
-    warnings = [f"Not applied: {problem}" for problem in by_cause([own for row in skipped for own in row.problems])]
+    warnings = [
+        f"Not applied: {problem}" for problem in by_cause([problem for row in skipped for problem in row.problems])
+    ]
     waiting = [*run.unapplied_decisions, *(row.cells for row in skipped)]
     return replace(reviewed, warnings=[*reviewed.warnings, *warnings], unapplied_decisions=waiting)
 
@@ -54,9 +56,20 @@ def decisions_table(run: Run) -> str:
     for case in run.cases:
         for attempt in {answer_key(case, attempt): attempt for attempt in case.attempts}.values():
             asked = [case.id, case.question, next(iter(_spellings(attempt)), "")]
-            for own in {verdict.check: verdict for verdict in attempt.checks if verdict.decided_by}.values():
-                under = _fingerprint(case, attempt) if own.status == "pass" else ""
-                rows.append([*asked, own.check, own.status, own.tag, own.note, own.decided_by, draw, under])
+            for decision in {verdict.check: verdict for verdict in attempt.checks if verdict.decided_by}.values():
+                under = _fingerprint(case, attempt) if decision.status == "pass" else ""
+                rows.append(
+                    [
+                        *asked,
+                        decision.check,
+                        decision.status,
+                        decision.tag,
+                        decision.note,
+                        decision.decided_by,
+                        draw,
+                        under,
+                    ]
+                )
     decided = {tuple(row[:3]) for row in rows}
     for cells in run.unapplied_decisions:
         row: list[object] = [cells.get(name, "") for name in _COLUMNS]
@@ -78,10 +91,10 @@ def read_reviews(
 
     With `skipped`, a decision on a question, an answer or checks that the run does not have is put there.
     """
-    findings = Findings()
-    sheet = Sheet(read_table(file, data, _FIELDS, ColumnMap()), _FIELDS, ColumnMap(), findings)
+    diagnostics = Diagnostics()
+    sheet = Sheet(read_table(file, data, _FIELDS, ColumnMap()), _FIELDS, ColumnMap(), diagnostics)
     if not (("question" in sheet.fields or sheet.require("id")) and sheet.require("verdict", "tag")):
-        findings.raise_problems()
+        diagnostics.raise_problems()
     cases = _Cases(run)
     reviews: dict[str, list[Review]] = {}
     for cells in rows_of(sheet):
@@ -91,21 +104,21 @@ def read_reviews(
             cells.problem("id", "it has the marks of a merge conflict. Resolve it.")
         if not (cells.text("verdict") or cells.text("tag")):
             continue
-        known = len(findings.problems)
+        known = len(diagnostics.problems)
         case = cases.named_by(cells)
         attempt = case and _attempt_named_by(cells, case, is_reused=skipped is not None)
         review = case and attempt and _review_in(cells, case, attempt, by)
-        problems = findings.problems[known:]
+        problems = diagnostics.problems[known:]
         if skipped is not None and problems and all(problem.field != "verdict" for problem in problems):
             written = {name: _as_typed(text) for name in _COLUMNS if name != "sample" and (text := cells.text(name))}
-            skipped.append(Skipped(findings.take_after(known), written))
+            skipped.append(Skipped(diagnostics.take_after(known), written))
         if not (case and attempt and review):
             continue
-        own = reviews.setdefault(answer_key(case, attempt), [])
-        if any(earlier.check == review.check for earlier in own):
+        filed = reviews.setdefault(answer_key(case, attempt), [])
+        if any(earlier.check == review.check for earlier in filed):
             cells.problem("id", f"“{case.id}” is decided twice. Keep one row.")
-        own.append(review)
-    findings.raise_problems()
+        filed.append(review)
+    diagnostics.raise_problems()
     return reviews
 
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from workflow.runs.run import Attempt, CaseResult, Run
-from workflow.suite.model import canonical_json
+from workflow.suite.suite import canonical_json
 
 DIGEST_NOTE = "A run's digest detects change. It does not authenticate: anyone who edits a run can compute a new one."
 _BATCH = 500

@@ -24,7 +24,7 @@ def _interval(cases: Sequence[CaseResult], passes: Callable[[CaseResult], bool])
     clusters: dict[Hashable, list[bool]] = defaultdict(list)
     for case in cases:
         clusters[cluster_of(case)].append(passes(case))
-    worth = effective_cases([(sum(own), len(own)) for own in clusters.values()])
+    worth = effective_cases([(sum(results), len(results)) for results in clusters.values()])
     return wilson_interval(worth if passed == len(cases) else worth * passed / len(cases), worth)
 
 
@@ -32,4 +32,4 @@ def chance_of(wins: Iterable[CaseResult], losses: Iterable[CaseResult]) -> float
     """The sign test, in which a conversation is one toss: a win if more of its turns won than lost."""
     net = Counter(map(cluster_of, wins))
     net.subtract(map(cluster_of, losses))
-    return sign_test(sum(own > 0 for own in net.values()), sum(own < 0 for own in net.values()))
+    return sign_test(sum(lead > 0 for lead in net.values()), sum(lead < 0 for lead in net.values()))

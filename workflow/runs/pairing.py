@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from workflow.runs.run import CaseResult, Run
-from workflow.suite.model import canonical_json
+from workflow.suite.fields import TASK_FIELDS
+from workflow.suite.suite import canonical_json
 from workflow.text.folding import fold
 
 
@@ -29,9 +30,23 @@ def _asked(case: CaseResult) -> Hashable:
     return tuple(map(question_key, [*case.asked_before, case.question]))
 
 
-def lasting_key(case: CaseResult) -> Hashable:
-    """The same for a case from one run to the next, wherever its row has moved."""
-    return case.id if case.trace.transcript and not case.id.isdecimal() else _asked(case)
+def lasting_keys(run: Run) -> list[Hashable]:
+    """For each case, a key that is the same from one run to the next, wherever its row has moved."""
+    keys: list[Hashable] = []
+    asked_in: dict[str, tuple[str, ...]] = {}
+    for case in run.cases:
+        if conversation := _unread_conversation(case):
+            asked_in[conversation] = (*asked_in.get(conversation, ()), question_key(case.question))
+            keys.append(asked_in[conversation])
+        else:
+            keys.append(case.id if case.trace.transcript and not case.id.isdecimal() else _asked(case))
+    return keys
+
+
+def _unread_conversation(case: CaseResult) -> str:
+    """Version 1.0 kept the name of a case's conversation among the unused columns."""
+    names = (cell for column, cell in case.expected.other.items() if TASK_FIELDS.listed_as(column) == "conversation")
+    return next(names, "")
 
 
 def _same_task(case: CaseResult) -> Hashable:
@@ -48,13 +63,23 @@ _LIKENESSES: tuple[Callable[[CaseResult], Hashable], ...] = (
     lambda case: (case.id, _asked(case)),
     _asked,
 )
+_QUESTION_ALONE: tuple[Callable[[CaseResult], Hashable], ...] = (
+    lambda case: (case.id, question_key(case.question)),
+    lambda case: question_key(case.question),
+)
+
+
+def _lacks_turns(run: Run) -> bool:
+    """Version 1.0, which wrote no `made_at`, asked each question alone, whichever columns named its earlier turns."""
+    return run.made_at is None
 
 
 def pair_cases(first: Run, second: Run) -> Pairing:
     """No case is in two pairs, and different questions are never paired."""
     partners: dict[str, CaseResult] = {}
     left_first, left_second = first.cases, second.cases
-    for likeness in _LIKENESSES:
+    likenesses = _LIKENESSES + (_QUESTION_ALONE if _lacks_turns(first) or _lacks_turns(second) else ())
+    for likeness in likenesses:
         waiting: dict[Hashable, deque[CaseResult]] = defaultdict(deque)
         for case in left_second:
             waiting[likeness(case)].append(case)

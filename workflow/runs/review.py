@@ -6,14 +6,14 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from workflow.assistant.calls import calls_in
-from workflow.assistant.task import Task
 from workflow.evaluation.evaluator import ANSWER_ROW, ASSISTANT, SERVICE
 from workflow.evaluation.verdict import Verdict
 from workflow.runs.pairing import question_key
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_verdicts
-from workflow.suite.model import canonical_json
+from workflow.suite.suite import canonical_json
+from workflow.trace.calls import calls_in
+from workflow.trace.task import Task
 
 UNNAMED = "an unnamed reviewer"
 
@@ -54,7 +54,7 @@ def checks_key(case: CaseResult) -> str:
 def with_case_changed(reviews: Reviews, before: Task, after: Task) -> Reviews:
     """The decisions, with those of a case that was renamed or reworded filed under its new id and question."""
     old, new = (f"{task.id}:{_hash(task.question)}-" for task in (before, after))
-    return {new + key.removeprefix(old) if key.startswith(old) else key: own for key, own in reviews.items()}
+    return {new + key.removeprefix(old) if key.startswith(old) else key: filed for key, filed in reviews.items()}
 
 
 def with_old_keys_replaced(run: Run, reviews: Reviews) -> Reviews:

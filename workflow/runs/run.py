@@ -5,20 +5,19 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.json import Encoder
 
-from workflow.assistant.history import HISTORY, Said, turns_in
-from workflow.assistant.task import Document
-from workflow.assistant.trace import Trace
 from workflow.candidates.base import Kind
 from workflow.evaluation.cost import Cost
 from workflow.evaluation.counts import Counts
 from workflow.evaluation.retrieval import Measures
 from workflow.evaluation.verdict import PASSING, Outcome, Verdict
-from workflow.meaning.records import Meaning, RunMeaning
-from workflow.models.spending import Spending
+from workflow.matching.claims.records import Meaning, RunMeaning
 from workflow.pipeline.settings import Settings, summarise
+from workflow.runtime.spending import Spending
 from workflow.suite.expectation import Expectation
-from workflow.suite.model import Split
 from workflow.suite.policy import Policy
+from workflow.suite.suite import Split
+from workflow.trace.task import HISTORY, Document, Message, turns_in
+from workflow.trace.trace import Trace
 
 STALE, CHECKS_NOT_RUN, UNCHECKED_EFFECTS = "stale answers", "own checks not run", "unchecked effects"
 # Marks an answer that a person typed, among the columns that are only kept.
@@ -53,9 +52,9 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     conversation: str = ""
 
     @property
-    def history(self) -> list[Said]:
+    def history(self) -> list[Message]:
         """Version 1.0 kept a `history` column among the unused ones."""
-        return self.trace.seen_before or turns_in(self.expected.other.get(HISTORY, ""))
+        return self.trace.earlier_turns or turns_in(self.expected.other.get(HISTORY, ""))
 
     @property
     def asked_before(self) -> list[str]:
@@ -245,3 +244,20 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def to_json(self) -> str:
         return encode(self).decode()
+
+
+PROMPTS = {
+    "acceptable": "Which incomplete cases are acceptable, and why?",
+    "review": "What extra review is needed?",
+    "remarks": "Other remarks",
+}
+
+
+class Notes(Struct, frozen=True, omit_defaults=True):
+    """A person's answers to `PROMPTS`, and their choice of blocking errors."""
+
+    # The counts that block deployment; None leaves that to the suite's gate.
+    block_on: list[str] | None = None
+    acceptable: str = ""
+    review: str = ""
+    remarks: str = ""

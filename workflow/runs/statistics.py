@@ -61,7 +61,7 @@ def effective_cases(clusters: Sequence[tuple[int, int]]) -> float:
     passed, cases = (sum(column) for column in zip(*clusters, strict=True))
     groups, rate = len(clusters), passed / cases
     fewest = cases**2 / sum(size**2 for _, size in clusters)
-    spread = sum((own - rate * size) ** 2 for own, size in clusters)
+    spread = sum((hits - rate * size) ** 2 for hits, size in clusters)
     if groups == cases or groups < _ENOUGH_CLUSTERS or not 0 < rate < 1:
         return fewest
     variance = groups / (groups - 1) * spread / cases**2

@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec.structs import astuple, replace
 
-from workflow.assistant.trace import RECORDED, Answer
 from workflow.checks.exact import LABEL
 from workflow.evaluation import counts, retrieval
 from workflow.evaluation.cost import total_cost, with_tokens_of_the_rest
@@ -17,6 +16,7 @@ from workflow.runs.digest import sealed
 from workflow.runs.run import Attempt, CaseResult, Run, Totals, Trials
 from workflow.suite.expectation import Expectation
 from workflow.suite.policy import Policy
+from workflow.trace.trace import RECORDED, Answer
 
 
 def case_result(
@@ -105,7 +105,7 @@ def _trials(cases: list[CaseResult]) -> Trials:
         k=len(passes[0]),
         pass_k=round(sum(map(all, passes)) / len(cases), 8),
         pass_1=round(sum(map(sum, passes)) / sum(map(len, passes)), 8),
-        flipping=[case.id for case, own in zip(cases, passes, strict=True) if any(own) and not all(own)],
+        flipping=[case.id for case, trials in zip(cases, passes, strict=True) if any(trials) and not all(trials)],
     )
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from workflow.entailment import model
+from workflow.models.local import model
 from workflow.site import engine_wheel, runtime
 from workflow.suite.built_in import ROOT
 

@@ -6,7 +6,7 @@ import zipfile
 from email.parser import BytesParser
 from pathlib import Path
 
-from workflow.entailment.model import HUB, MODEL
+from workflow.models.local.model import HUB, MODEL
 
 _LICENCE_FILE = re.compile(r"(?i)(^|/)(licen[cs]e|copying)[^/]*$")
 _INSIDE_PYODIDE = (

@@ -76,7 +76,7 @@ def precompile(root: Path, archives: Path) -> None:
 
 def draw_first_screen(root: Path) -> None:
     """In a process of its own, since the engine imports nothing of the page."""
-    (root / FIRST_SCREEN).write_text(_run([sys.executable, "-m", "app.first_screen"], root), "utf-8")
+    (root / FIRST_SCREEN).write_text(_run([sys.executable, "-m", "app.platform.first_screen"], root), "utf-8")
 
 
 def _write_lock(stock_lock: Path, pyodide: Path) -> None:

@@ -2,37 +2,37 @@
 
 from collections import defaultdict
 
-from workflow.assistant.task import Document, Task
-from workflow.formats.cells import rows_of
-from workflow.formats.columns import ColumnMap
+from workflow.formats.columns.cells import rows_of
+from workflow.formats.columns.fields import Fields
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.columns.sheet import Sheet
 from workflow.formats.decoding import decode
-from workflow.formats.fields import Fields
 from workflow.formats.files import Files
-from workflow.formats.reading import read_table
-from workflow.formats.sheet import Sheet
+from workflow.formats.tables.reading import read_table
 from workflow.presentation.phrases import count
 from workflow.suite.expectation import Expectation
-from workflow.suite.model import Case
-from workflow.validation.errors import Findings
+from workflow.suite.suite import Case
+from workflow.trace.task import Document, Task
+from workflow.validation.errors import Diagnostics
 
 CORPUS, QUERIES, JUDGMENTS = "corpus.jsonl", "queries.jsonl", "qrels/test.tsv"
 
 
-def read_beir(files: Files, documents: list[Document], findings: Findings) -> tuple[list[Case], int]:
+def read_beir(files: Files, documents: list[Document], diagnostics: Diagnostics) -> tuple[list[Case], int]:
     """The judged queries as cases, and the number of queries that have no judgment."""
     if JUDGMENTS not in files:
-        findings.add(
+        diagnostics.add(
             JUDGMENTS, None, "a BEIR folder needs this file. Add it, or rename the split that you want to score."
         )
         return [], 0
     fields = Fields("id text")
     questions: dict[str, str] = {}
-    sheet = Sheet(read_table(QUERIES, files[QUERIES], fields, ColumnMap()), fields, ColumnMap(), findings)
+    sheet = Sheet(read_table(QUERIES, files[QUERIES], fields, ColumnMap()), fields, ColumnMap(), diagnostics)
     for cells in rows_of(sheet):
         if (name := cells.identifier()) in questions:
             cells.problem("id", f"the id “{name}” is repeated. Give each query its own.")
         questions[name] = cells.text("text", required=True)
-    judgments = _read_judgments(decode(JUDGMENTS, files[JUDGMENTS]), questions, findings)
+    judgments = _read_judgments(decode(JUDGMENTS, files[JUDGMENTS]), questions, diagnostics)
     cases, relevant, ids = [], set(), {document.id for document in documents}
     for name, question in questions.items():
         if grades := judgments.get(name):
@@ -44,17 +44,17 @@ def read_beir(files: Files, documents: list[Document], findings: Findings) -> tu
             )
             relevant.update(sources)
     if absent := relevant - ids:
-        findings.warnings.append(
+        diagnostics.warnings.append(
             f"{JUDGMENTS}: {count(len(absent), 'relevant document')} not in the corpus; they count as missed."
         )
     if unjudged := len(questions) - len(cases):
-        findings.warnings.append(
+        diagnostics.warnings.append(
             f"{QUERIES}: {count(unjudged, 'query', 'queries')} with no judgment; they are not cases."
         )
     return cases, unjudged
 
 
-def _read_judgments(text: str, questions: dict[str, str], findings: Findings) -> dict[str, dict[str, int]]:
+def _read_judgments(text: str, questions: dict[str, str], diagnostics: Diagnostics) -> dict[str, dict[str, int]]:
     judgments: dict[str, dict[str, int]] = defaultdict(dict)
     for line, row in enumerate(text.split("\n"), 1):
         if not row.strip() or (not judgments and "score" in row.lower()):
@@ -64,12 +64,14 @@ def _read_judgments(text: str, questions: dict[str, str], findings: Findings) ->
             query, *_, document, score = (cell.strip(' "') for cell in cells)
             grade = max(0, int(score.removesuffix(".0")[:15]))
         except ValueError:
-            findings.add(
+            diagnostics.add(
                 JUDGMENTS, line, "this is not a judgment. Write the query's id, the document's id and a whole score."
             )
             continue
         if query not in questions:
-            findings.add(JUDGMENTS, line, f"there is no query “{query}” in {QUERIES}. Add it, or remove this line.")
+            diagnostics.add(JUDGMENTS, line, f"there is no query “{query}” in {QUERIES}. Add it, or remove this line.")
         elif judgments[query].setdefault(document, grade) != grade:
-            findings.add(JUDGMENTS, line, f"“{document}” is judged twice for this query, differently. Keep one line.")
+            diagnostics.add(
+                JUDGMENTS, line, f"“{document}” is judged twice for this query, differently. Keep one line."
+            )
     return judgments

@@ -2,26 +2,25 @@
 
 from msgspec.structs import replace
 
-from workflow.assistant.task import Document, Task, source_names
-from workflow.formats.advice import mapping
-from workflow.formats.cells import Cells, rows_of
-from workflow.formats.faulty_rows import UNREADABLE, FaultyRow, RowFaults, as_sentences
-from workflow.formats.fields import ANSWER_FIELDS, IGNORE, squash
-from workflow.formats.headings import sounds_predicted
-from workflow.formats.sheet import Sheet
-from workflow.formats.table import Table
+from workflow.formats.columns.cells import Cells, rows_of
+from workflow.formats.columns.faulty_rows import UNREADABLE, FaultyRow, RowFaults, as_sentences
+from workflow.formats.columns.fields import ANSWER_FIELDS, squash
+from workflow.formats.columns.headings import sounds_predicted
+from workflow.formats.columns.sheet import Sheet
+from workflow.formats.tables.table import Table
+from workflow.presentation.hints import CHECK_CLAIMS, IGNORE, MAP_COLUMN
 from workflow.presentation.phrases import quoted, some
+from workflow.suite.ambiguous_columns import set_aside_grades, set_aside_remarks, set_aside_variables
 from workflow.suite.documents import FOLDER
-from workflow.suite.doubtful_columns import set_aside_grades, set_aside_variables
 from workflow.suite.expectation import Expectation
 from workflow.suite.expectation_rows import read_expectation
-from workflow.suite.fields import EXPECTED_FIELDS, TASK_FIELDS
-from workflow.suite.groups import GROUP, group_column
-from workflow.suite.model import Case
+from workflow.suite.fields import EXPECTED_FIELDS, GROUP, TASK_FIELDS, group_column
 from workflow.suite.policy import Policy
+from workflow.suite.suite import Case
 from workflow.suite.task_rows import read_task
 from workflow.text.spelling import near_miss
-from workflow.validation.errors import Findings, Problem
+from workflow.trace.task import Document, Task, source_names
+from workflow.validation.errors import Diagnostics, Problem
 
 _ANSWER_ONLY = frozenset(ANSWER_FIELDS) - {*TASK_FIELDS, *EXPECTED_FIELDS}
 _EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note", GROUP, UNREADABLE}
@@ -34,13 +33,13 @@ class CaseReader:
         self,
         policy: Policy,
         documents: list[Document] | None,
-        findings: Findings,
+        diagnostics: Diagnostics,
         *,
         needs_checks: bool,
         keeps_faulty: bool,
     ) -> None:
         """`documents` is None where they could not be read, so that their names are not reported as unknown too."""
-        self._policy, self._findings, self._needs_checks = policy, findings, needs_checks
+        self._policy, self._diagnostics, self._needs_checks = policy, diagnostics, needs_checks
         self._has_documents, self._keeps_faulty = bool(documents), keeps_faulty
         self.faulty: dict[str, FaultyRow] = {}
         # The turns of conversations that have no check, each with what would be wrong if no other turn had one.
@@ -62,6 +61,7 @@ class CaseReader:
             set_aside_variables(sheet)
         elif not sheet.require("question"):
             return [], None
+        set_aside_remarks(sheet)
         if not self._policy.labels:
             set_aside_grades(sheet)
         self.has_automatic_ids = "id" not in sheet.fields
@@ -79,7 +79,7 @@ class CaseReader:
         sheet.unknown = [name for name in sheet.unknown if name not in variables]
         _warn_of_unknown(sheet)
         if not has_answers and (column := sheet.likely("answer")):
-            self.answer_hint = f" If “{column}” holds the assistant's answers, use {mapping(column, 'answer')}."
+            self.answer_hint = f" If “{column}” holds the assistant's answers, use {MAP_COLUMN(column, 'answer')}."
         has_trials = has_answers and "trial" in recorded.values()
 
         cases, rows = [], []
@@ -94,8 +94,8 @@ class CaseReader:
                     firsts[name] = cells
                 cases.append(self._flagged(self._case(cells, name, variables, recorded), faults.take(cells)))
             if has_answers:
-                own = {field: cells.written[column] for column, field in recorded.items() if column in cells.written}
-                rows.append((cells.line or 0, own | {"id": name}))
+                answer = {field: cells.written[column] for column, field in recorded.items() if column in cells.written}
+                rows.append((cells.line or 0, answer | {"id": name}))
         header = ["id", *dict.fromkeys(recorded.values())]
         table = sheet.table
         answers = Table(table.file, header, rows, [], table.may_group_with_dots, table.sheet, table.is_json)
@@ -113,10 +113,10 @@ class CaseReader:
             is_unchecked = case.task.conversation not in checked
             problems = [self.lead_ins.pop(case.task.id)] if is_unchecked else []
             if not self._keeps_faulty:
-                self._findings.problems += problems
+                self._diagnostics.problems += problems
             settled.append(self._flagged(case, FaultyRow(problems, {})) if problems else case)
         if self.lead_ins:
-            self._findings.warnings.append(
+            self._diagnostics.warnings.append(
                 f"Asked, but not scored, as these turns have no check: {some(list(self.lead_ins))}."
             )
         return settled
@@ -138,10 +138,12 @@ class CaseReader:
         return Case(task, self._expectation(cells, task, cells.other() if cells.sheet.unknown else {}, recorded))
 
     def from_pair(self, tasks: Sheet, expected: Sheet) -> list[Case]:
+        set_aside_remarks(tasks, holds_checks=False)
+        set_aside_remarks(expected)
         for name, field in tasks.columns.items():
             if field in _EXPECTED_ONLY or field.startswith(("check_", "__expected")):
                 line = next((line for line, cells in tasks.table.rows if name in cells), None)
-                self._findings.add(
+                self._diagnostics.add(
                     tasks.table.file, line, f"`{name}` is an expectation. Move it to {expected.table.file}."
                 )
         tasks.set_aside([name for name, field in tasks.columns.items() if field in _ANSWER_ONLY], keep=True)
@@ -158,12 +160,12 @@ class CaseReader:
             name = self._unique_id(cells, task_lines)
             task = self._task(cells, name, cells.text("question", required=True), {})
             if name in rows:
-                own = rows[name]
-                own.values = {
+                expected_row = rows[name]
+                expected_row.values = {
                     key: cells.values[key] for key in ("split", "note", GROUP) if key in cells.values
-                } | own.values
-                case = Case(task, self._expectation(own, task, cells.other() | own.other(), {}))
-                cases.append(self._flagged(case, faults.take(cells, own)))
+                } | expected_row.values
+                case = Case(task, self._expectation(expected_row, task, cells.other() | expected_row.other(), {}))
+                cases.append(self._flagged(case, faults.take(cells, expected_row)))
             elif name and not expected.table.problems:
                 cells.problem("must_say", f"“{name}” has no row in {expected.table.file}. Add one.")
                 cases.append(self._flagged(Case(task, Expectation()), faults.take(cells)))
@@ -198,7 +200,9 @@ class CaseReader:
             while passage.id in (self._names or ()) or self.own_documents.setdefault(passage.id, passage) != passage:
                 passage = replace(passage, id=f"case {task.id}#{passage.id}")
             passages.append(passage)
-        return replace(task, documents=list(dict.fromkeys(own.id for own in passages)), own_documents=passages)
+        return replace(
+            task, documents=list(dict.fromkeys(document.id for document in passages)), own_documents=passages
+        )
 
     def _known(self, cells: Cells, field: str, names: list[str]) -> list[str]:
         if self._names is None:
@@ -208,18 +212,18 @@ class CaseReader:
             if name in self._names or name in self.own_documents:
                 continue
             meant = near_miss(name, sorted(self._names)) if len(self._names) < 2000 else None
-            cure = f"Did you mean “{meant}”?" if meant else "Use a document's id or the name of its file."
-            cells.problem(field, f"`{field}`: there is no document “{name}”. {cure}")
+            hint = f"Did you mean “{meant}”?" if meant else "Use a document's id or the name of its file."
+            cells.problem(field, f"`{field}`: there is no document “{name}”. {hint}")
         return names
 
     def _expectation(self, cells: Cells, task: Task, other: dict[str, str], recorded: dict[str, str]) -> Expectation:
-        problems = len(self._findings.problems)
+        problems = len(self._diagnostics.problems)
         expected = read_expectation(cells, self._policy, other)
-        is_readable = len(self._findings.problems) == problems
+        is_readable = len(self._diagnostics.problems) == problems
         if expected.sources and self._has_documents and not expected.relevance:
             expected = replace(expected, sources=self._known(cells, "sources", expected.sources))
         if task.own_documents and expected.sources and not expected.relevance:
-            renamed = {own.id.removeprefix(f"case {task.id}#"): own.id for own in task.own_documents}
+            renamed = {document.id.removeprefix(f"case {task.id}#"): document.id for document in task.own_documents}
             expected = replace(expected, sources=[renamed.get(name, name) for name in expected.sources])
         if not is_readable:
             return expected
@@ -232,10 +236,10 @@ class CaseReader:
         elif self._needs_checks and not expected.checks_answer and not expected.judgments:
             if self._check_hint is None:
                 self._check_hint = _check_hint(cells.sheet, recorded)
-            cure = f"Fill in one, such as `must_say` or `reference`.{self._check_hint}"
+            hint = f"Fill in one, such as `must_say` or `reference`.{self._check_hint}"
             if "contexts" in recorded.values():
-                cure += " Or check the answers against their passages: --grounded --meaning local."
-            message = f"case “{task.id}” has no check, so it could never fail. {cure}"
+                hint += CHECK_CLAIMS()
+            message = f"case “{task.id}” has no check, so it could never fail. {hint}"
             if task.conversation:
                 self.lead_ins[task.id] = Problem(cells.sheet.table.file, cells.line, message, "must_say")
             else:
@@ -260,4 +264,4 @@ def _check_hint(sheet: Sheet, recorded: dict[str, str]) -> str:
     is_unchecked = not any(map(EXPECTED_FIELDS.is_check, sheet.fields))
     if column is None and is_unchecked and answers and answers[0] not in sheet.chosen:
         column = answers[0]
-    return f" If “{column}” holds the right answer, use {mapping(column, 'reference')}." if column else ""
+    return f" If “{column}” holds the right answer, use {MAP_COLUMN(column, 'reference')}." if column else ""

@@ -5,22 +5,22 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from workflow.assistant.task import Corpus
 from workflow.checks.call_limits import tool_names
-from workflow.formats.cells import Cells
-from workflow.formats.columns import ColumnMap
+from workflow.formats.columns.cells import Cells
+from workflow.formats.columns.fields import Fields, squash
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.columns.sheet import Sheet
 from workflow.formats.decoding import decode
-from workflow.formats.fields import Fields, squash
-from workflow.formats.json_rows import parse_json
-from workflow.formats.sheet import Sheet
-from workflow.formats.table import Table
+from workflow.formats.tables.json_rows import parse_json
+from workflow.formats.tables.table import Table
 from workflow.suite.expectation import Rubric
-from workflow.suite.model import FORMAT
 from workflow.suite.policy import BLOCKABLE, CostModel, Gate, Policy
+from workflow.suite.suite import FORMAT
 from workflow.text.folding import collapse
 from workflow.text.spelling import near_miss
 from workflow.text.stemming import SNOWBALL, language_name
-from workflow.validation.errors import Findings, InputError, refuse
+from workflow.trace.task import Corpus
+from workflow.validation.errors import Diagnostics, InputError, refuse
 
 FILE = "suite.json"
 KEYS = tuple(
@@ -75,21 +75,21 @@ class _Keys(Cells):
             elif closed:
                 part.problem(key, f"“{key}” is not a known key. Use {', '.join(known)}.")
             else:
-                self.sheet.findings.warnings.append(f"{FILE}: kept, but not used: “{key}”.")
+                self.sheet.diagnostics.warnings.append(f"{FILE}: kept, but not used: “{key}”.")
         return part
 
 
-def read_config(data: bytes, findings: Findings) -> Config:
-    """What the file says, with its problems noted in `findings`."""
+def read_config(data: bytes, diagnostics: Diagnostics) -> Config:
+    """What the file says, with its problems noted in `diagnostics`."""
     try:
         source = decode(FILE, data)
         values = parse_json(FILE, source)
         if not isinstance(values, dict):
             raise refuse(FILE, 'it must be one object, such as {"format": 1, "name": "mine"}.', 1)
     except InputError as error:
-        findings.problems += error.problems
+        diagnostics.problems += error.problems
         return Config(is_broken=True)
-    root = _Keys(Sheet(Table(FILE, [], []), Fields(""), ColumnMap(), findings), None, values, values)
+    root = _Keys(Sheet(Table(FILE, [], []), Fields(""), ColumnMap(), diagnostics), None, values, values)
     root.source = source
     if (version := root.whole("format")) and version > FORMAT:
         raise refuse(FILE, f"it has format {version}, and this version reads format {FORMAT}. Update Stagecheck.")
@@ -132,8 +132,8 @@ def read_config(data: bytes, findings: Findings) -> Config:
 def _gate(keys: _Keys) -> Gate:
     default = Gate()
     rates = {name: keys.number(name) for name in ("min_pass_rate", "min_group_rate")}
-    for name, own in rates.items():
-        if own is not None and own > 1:
+    for name, amount in rates.items():
+        if amount is not None and amount > 1:
             keys.problem(name, f"`{name}` must be from 0 to 1. Write 0.9 for 90%.")
     (rate, group_rate), block_on, slowest = rates.values(), keys.texts("block_on"), keys.number("max_p95_ms")
     for name in block_on or []:

@@ -4,28 +4,28 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from workflow.assistant.task import Document, Instruction, source_names
-from workflow.formats.cells import Cells, json_or_text, rows_of
-from workflow.formats.columns import ColumnMap
-from workflow.formats.faulty_rows import NOT_READ
+from workflow.formats.columns.cells import Cells, json_or_text, rows_of
+from workflow.formats.columns.faulty_rows import NOT_READ
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.columns.sheet import Sheet
+from workflow.formats.documents import PROSE_SUFFIXES
 from workflow.formats.files import Files, suffix
-from workflow.formats.prose import PROSE_SUFFIXES
-from workflow.formats.reading import TABLE_SUFFIXES, read_table
-from workflow.formats.sheet import Sheet
-from workflow.formats.table import Table
+from workflow.formats.tables.reading import TABLE_SUFFIXES, read_table
+from workflow.formats.tables.table import Table
 from workflow.presentation.phrases import some
 from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.config import Config
 from workflow.suite.fields import DOCUMENT_FIELDS
 from workflow.text.folding import collapse
 from workflow.text.spelling import near_miss
-from workflow.validation.errors import Findings, InputError
+from workflow.trace.task import Document, Instruction, source_names
+from workflow.validation.errors import Diagnostics, InputError
 
 FOLDER = "documents/"
 
 
 def read_documents(
-    files: Files, paths: list[str], config: Config, findings: Findings, *, skips_unreadable: bool = False
+    files: Files, paths: list[str], config: Config, diagnostics: Diagnostics, *, skips_unreadable: bool = False
 ) -> tuple[list[Document], bool]:
     """The documents, and whether every file could be read."""
     documents: dict[str, Document] = {}
@@ -36,74 +36,76 @@ def read_documents(
         if path in skipped:
             continue
         try:
-            for line, document in _documents_in(path, files[path], findings):
+            for line, document in _documents_in(path, files[path], diagnostics):
                 if document.id in documents:
                     place = ", line ".join(str(part) for part in first_seen[document.id] if part)
-                    findings.add(
+                    diagnostics.add(
                         path, line, f"the id “{document.id}” is already used ({place}). Give each its own.", "id"
                     )
                 elif document.id:
                     documents[document.id], first_seen[document.id] = document, (path, line)
         except InputError as error:
             if skips_unreadable and suffix(path) in PROSE_SUFFIXES:
-                findings.warnings.append(NOT_READ + str(error))
+                diagnostics.warnings.append(NOT_READ + str(error))
             else:
-                findings.problems += error.problems
+                diagnostics.problems += error.problems
             is_whole = False
     if skipped:
-        findings.warnings.append(f"Not read, because they are no kind of document: {some(skipped)}.")
-    _apply_file_policies(documents, config, is_whole, findings)
+        diagnostics.warnings.append(f"Not read, because they are no kind of document: {some(skipped)}.")
+    _apply_file_policies(documents, config, is_whole, diagnostics)
 
     expiring = next((item for item in documents.values() if item.expires), None)
-    is_date_unreadable = config.is_broken or any(problem.field == "as_of" for problem in findings.problems)
+    is_date_unreadable = config.is_broken or any(problem.field == "as_of" for problem in diagnostics.problems)
     if expiring and not config.corpus.as_of and not is_date_unreadable:
-        cure = f'Add the date to judge it by to {CONFIG_FILE}, such as "as_of": "2026-09-14".'
-        findings.add(
-            *first_seen[expiring.id], f"“{expiring.id}” expires, but the suite has no `as_of`. {cure}", "expires"
+        hint = f'Add the date to judge it by to {CONFIG_FILE}, such as "as_of": "2026-09-14".'
+        diagnostics.add(
+            *first_seen[expiring.id], f"“{expiring.id}” expires, but the suite has no `as_of`. {hint}", "expires"
         )
     if config.corpus.eligible_sources is not None:
-        _warn_of_ineligible(list(documents.values()), config.corpus.eligible_sources, findings)
+        _warn_of_ineligible(list(documents.values()), config.corpus.eligible_sources, diagnostics)
     return list(documents.values()), is_whole
 
 
-def _apply_file_policies(documents: dict[str, Document], config: Config, is_whole: bool, findings: Findings) -> None:
+def _apply_file_policies(
+    documents: dict[str, Document], config: Config, is_whole: bool, diagnostics: Diagnostics
+) -> None:
     for name, policy in (config.files or {}).items():
-        own = [item for item in documents.values() if name.removeprefix(FOLDER) in source_names(item.id, item.file)]
-        if not own and is_whole:
+        of_file = [item for item in documents.values() if name.removeprefix(FOLDER) in source_names(item.id, item.file)]
+        if not of_file and is_whole:
             message = f"`files` names “{name}”, which is not a document. Correct the name."
-            findings.add(CONFIG_FILE, None, message, "files")
-        for item in own:
+            diagnostics.add(CONFIG_FILE, None, message, "files")
+        for item in of_file:
             source, expires = item.source or policy.source, item.expires or policy.expires
             documents[item.id] = replace(item, source=source, expires=expires)
 
 
-def _warn_of_ineligible(documents: list[Document], eligible: list[str], findings: Findings) -> None:
+def _warn_of_ineligible(documents: list[Document], eligible: list[str], diagnostics: Diagnostics) -> None:
     if unsourced := list(dict.fromkeys(item.file or item.id for item in documents if not item.source)):
-        findings.warnings.append(f"No source is set for {some(unsourced)}, so they are not eligible.")
+        diagnostics.warnings.append(f"No source is set for {some(unsourced)}, so they are not eligible.")
     known = list(map(collapse, eligible))
     for source in sorted({item.source for item in documents}):
         if collapse(source) not in known and (meant := near_miss(collapse(source), known)):
-            findings.warnings.append(f"The source “{source}” is not eligible. Did you mean “{meant}”?")
+            diagnostics.warnings.append(f"The source “{source}” is not eligible. Did you mean “{meant}”?")
 
 
-def _documents_in(path: str, data: bytes, findings: Findings) -> Iterator[tuple[int | None, Document]]:
+def _documents_in(path: str, data: bytes, diagnostics: Diagnostics) -> Iterator[tuple[int | None, Document]]:
     file = path.removeprefix(FOLDER)
     if suffix(path) in PROSE_SUFFIXES:
-        from workflow.formats.prose.reading import read_passages
+        from workflow.formats.documents.reading import read_passages
 
         passages, warnings = read_passages(path, data)
-        findings.warnings += warnings
+        diagnostics.warnings += warnings
         for number, passage in enumerate(passages, 1):
             yield None, Document(f"{file}#{number}", passage.text, passage.heading, file=file, page=passage.page)
         return
     table = read_table(path, data, DOCUMENT_FIELDS, ColumnMap())
     is_own_file = path.startswith(FOLDER)
     if is_own_file and "text" not in [DOCUMENT_FIELDS.named(name) for name in table.header]:
-        findings.problems += table.problems + table.cell_problems
-        findings.warnings += table.warnings
+        diagnostics.problems += table.problems + table.cell_problems
+        diagnostics.warnings += table.warnings
         yield from _rows_as_text(table, file)
         return
-    sheet = Sheet(table, DOCUMENT_FIELDS, ColumnMap(), findings)
+    sheet = Sheet(table, DOCUMENT_FIELDS, ColumnMap(), diagnostics)
     sheet.unknown = [name for name in sheet.unknown if name != "metadata"]  # BEIR's, and empty as a rule.
     sheet.warn_of_unknown()
     if table.rows and not sheet.require("text"):

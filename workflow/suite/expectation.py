@@ -8,7 +8,7 @@ from msgspec import Struct, defstruct
 
 from workflow.checks import CHECKS
 from workflow.checks.check import Check
-from workflow.formats.promptfoo import Assertion
+from workflow.formats.importers.promptfoo.assertions import Assertion
 from workflow.validation.records import always_written
 
 # Every case is asked for its checks, so their values are fetched in one call.

@@ -9,13 +9,12 @@ from workflow.checks import CHECKS
 from workflow.checks.calls import EXPECTED_CALLS, calls_among_names
 from workflow.checks.conduct import MUST_CALL
 from workflow.checks.reference import REFERENCE, WHOLE_REFERENCE, read_whole
-from workflow.formats.cells import Cells, json_or_text
-from workflow.formats.fields import squash
-from workflow.formats.promptfoo import Assertion, read_assertion
+from workflow.formats.columns.cells import Cells, json_or_text
+from workflow.formats.columns.fields import squash
+from workflow.formats.importers.promptfoo.assertions import Assertion, read_assertion
 from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
-from workflow.suite.fields import TASK_FIELDS
-from workflow.suite.groups import GROUP
+from workflow.suite.fields import GROUP, TASK_FIELDS
 from workflow.suite.policy import Policy
 from workflow.text.folding import collapse
 

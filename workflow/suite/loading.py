@@ -5,14 +5,14 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from workflow.formats.columns import ColumnMap
-from workflow.formats.faulty_rows import FLAGGED
-from workflow.formats.fields import Fields
+from workflow.formats.columns.faulty_rows import FLAGGED
+from workflow.formats.columns.fields import Fields
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.columns.sheet import Sheet
+from workflow.formats.documents import PROSE_SUFFIXES
 from workflow.formats.files import Files, suffix
-from workflow.formats.prose import PROSE_SUFFIXES
-from workflow.formats.reading import OCCASIONAL_SUFFIXES, TABLE_SUFFIXES, YAML_SUFFIXES, read_table
-from workflow.formats.sheet import Sheet
-from workflow.formats.table import Table
+from workflow.formats.tables.reading import OCCASIONAL_SUFFIXES, TABLE_SUFFIXES, YAML_SUFFIXES, read_table
+from workflow.formats.tables.table import Table
 from workflow.presentation.phrases import quoted
 from workflow.suite import beir
 from workflow.suite.cases import CaseReader
@@ -20,9 +20,9 @@ from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.config import Config, read_config
 from workflow.suite.documents import FOLDER, read_documents
 from workflow.suite.fields import CHECK_FIELDS, EXPECTED_FIELDS, QUESTION_FIELDS
-from workflow.suite.model import Case, Suite
+from workflow.suite.suite import Case, Suite
 from workflow.text.languages import guess_language
-from workflow.validation.errors import Findings, InputError, by_cause
+from workflow.validation.errors import Diagnostics, InputError, by_cause
 
 _LANGUAGE_SAMPLE = 100
 _HOW_TO_ADD = {"questions": "questions.csv (or .xlsx, .jsonl), or tasks.jsonl with expected.jsonl"}
@@ -72,28 +72,32 @@ def read_suite(
     keeps_faulty: bool = False,
 ) -> Suite:
     """`table` names the file of questions, where that is known. `keeps_faulty` flags a row instead of refusing it."""
-    findings = Findings()
-    config = read_config(files[CONFIG_FILE], findings) if CONFIG_FILE in files else Config()
+    diagnostics = Diagnostics()
+    config = read_config(files[CONFIG_FILE], diagnostics) if CONFIG_FILE in files else Config()
     is_beir = beir.CORPUS in files and beir.QUERIES in files
     paths = [beir.CORPUS] if is_beir else document_paths(files)
-    documents, is_whole = read_documents(files, paths, config, findings, skips_unreadable=keeps_faulty)
+    documents, is_whole = read_documents(files, paths, config, diagnostics, skips_unreadable=keeps_faulty)
     corpus = replace(config.corpus, documents=documents, retrieval_only=is_beir or config.corpus.retrieval_only)
     reader = CaseReader(
-        config.policy, documents if is_whole else None, findings, needs_checks=needs_checks, keeps_faulty=keeps_faulty
+        config.policy,
+        documents if is_whole else None,
+        diagnostics,
+        needs_checks=needs_checks,
+        keeps_faulty=keeps_faulty,
     )
     cases: list[Case] = []
     answers, unjudged = None, 0
     try:
         if is_beir:
-            cases, unjudged = beir.read_beir(files, documents, findings)
+            cases, unjudged = beir.read_beir(files, documents, diagnostics)
         else:
-            cases, answers = _read_cases(name, files, table, choices or ColumnMap(), reader, findings)
+            cases, answers = _read_cases(name, files, table, choices or ColumnMap(), reader, diagnostics)
             cases = reader.with_lead_ins_settled(cases)
     except InputError as error:
-        findings.problems += error.problems
-    if not cases and not findings.problems and not may_be_empty:
-        findings.add(table or name, None, "there is no case in it. Add a row for each question.")
-    findings.raise_problems()
+        diagnostics.problems += error.problems
+    if not cases and not diagnostics.problems and not may_be_empty:
+        diagnostics.add(table or name, None, "there is no case in it. Add a row for each question.")
+    diagnostics.raise_problems()
     flagged = by_cause(problem for row in reader.faulty.values() for problem in row.problems)
     documents = documents + list(reader.own_documents.values())
     corpus = replace(corpus, documents=documents)
@@ -107,7 +111,7 @@ def read_suite(
         policy=config.policy,
         description=config.description,
         prompt=config.prompt,
-        warnings=[*findings.warnings, *(FLAGGED + str(problem) for problem in flagged)],
+        warnings=[*diagnostics.warnings, *(FLAGGED + str(problem) for problem in flagged)],
         unjudged=unjudged,
         answers=answers,
         has_automatic_ids=reader.has_automatic_ids,
@@ -121,20 +125,20 @@ def read_suite(
 
 
 def _read_cases(
-    name: str, files: Files, table: str | None, choices: ColumnMap, reader: CaseReader, findings: Findings
+    name: str, files: Files, table: str | None, choices: ColumnMap, reader: CaseReader, diagnostics: Diagnostics
 ) -> tuple[list[Case], Table | None]:
     def sheet(paths: list[str], role: str, fields: Fields, needs: Iterable[str]) -> Sheet | None:
         if len(paths) > 1:
-            findings.add(name, None, f"{quoted(paths)} could each be the {role}. Keep one, or name the file itself.")
+            diagnostics.add(name, None, f"{quoted(paths)} could each be the {role}. Keep one, or name the file itself.")
         elif not paths:
             missing = _HOW_TO_ADD.get(role, f"{role}.jsonl")
-            findings.add(name, None, f"the suite has no {role}. Add {missing}.")
+            diagnostics.add(name, None, f"the suite has no {role}. Add {missing}.")
         else:
             try:
                 rows = read_table(paths[0], files[paths[0]], fields, choices, needs, files)
-                return Sheet(rows, fields, choices, findings)
+                return Sheet(rows, fields, choices, diagnostics)
             except InputError as error:
-                findings.problems += error.problems
+                diagnostics.problems += error.problems
         return None
 
     task_files, expected_files = tables_named(files, "tasks"), tables_named(files, "expected")
@@ -142,7 +146,7 @@ def _read_cases(
         questions = sheet([table] if table else question_tables(files), "questions", QUESTION_FIELDS, CHECK_FIELDS)
         return reader.from_questions(questions) if questions else ([], None)
     if rivals := tables_named(files, "questions"):
-        findings.add(name, None, f"it has both {rivals[0]} and tasks. Keep the cases in one of them.")
+        diagnostics.add(name, None, f"it has both {rivals[0]} and tasks. Keep the cases in one of them.")
     tasks = sheet(task_files, "tasks", QUESTION_FIELDS, ("question",))
     expected = sheet(expected_files, "expected", EXPECTED_FIELDS, ())
     if not (tasks and expected):

@@ -5,13 +5,12 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from workflow.assistant.history import Said
-from workflow.assistant.task import Document, Product, Task, ToolFault
-from workflow.formats.cells import Cells, json_or_text
-from workflow.formats.paths import opened
+from workflow.formats.columns.cells import Cells, json_or_text
+from workflow.formats.tables.paths import opened
 from workflow.suite.documents import read_document
 from workflow.suite.fields import DOCUMENT_FIELDS, TASK_FIELDS
 from workflow.text.folding import plain_decimal, words
+from workflow.trace.task import Document, Message, Product, Task, ToolFault
 
 _FACT_FIELDS = frozenset(TASK_FIELDS) - {"id", "question"}
 # A name of more words than this is no document's id.
@@ -31,7 +30,7 @@ def read_task(cells: Cells, name: str, question: str, inputs: dict[str, str]) ->
             cells.problem("faults", f"`faults`: “{fault}” is not a fault. Use timeout or wrong_receipt.")
         elif key not in asks:
             where = f"{cells.sheet.table.file}, line {cells.line}"
-            cells.sheet.findings.warnings.append(
+            cells.sheet.diagnostics.warnings.append(
                 f"{where}: the fault on “{key}” never happens, as it is not in `asks`."
             )
     # An empty cell cannot be told from an absent one, so it means every document; an empty list means none.
@@ -64,17 +63,17 @@ def _is_json(value: Any) -> bool:
     return isinstance(value, int | list | dict)
 
 
-def _history(cells: Cells) -> list[Said]:
+def _history(cells: Cells) -> list[Message]:
     written = cells.values.get("history")
     if not written:
         return []
-    from workflow.formats.call_spotting import calls_within
-    from workflow.formats.transcripts import history_in
+    from workflow.formats.messages.calls import calls_within
+    from workflow.formats.messages.transcripts import history_in
 
     turns = opened(written.strip()) if isinstance(written, str) else written
     warning = f"{cells.sheet.table.file}: `history` holds tool calls. Only its words are sent and shown."
-    if isinstance(turns, list) and any(map(calls_within, turns)) and warning not in cells.sheet.findings.warnings:
-        cells.sheet.findings.warnings.append(warning)
+    if isinstance(turns, list) and any(map(calls_within, turns)) and warning not in cells.sheet.diagnostics.warnings:
+        cells.sheet.diagnostics.warnings.append(warning)
     return history_in(turns)
 
 
@@ -89,8 +88,10 @@ def _own_documents(cells: Cells, task: str) -> list[Document]:
         written = item if isinstance(item, dict) else {"text": item}
         # Exact names come last, and so win over aliases.
         names = sorted(written, key=lambda name: name in DOCUMENT_FIELDS)
-        own = cells.inner({DOCUMENT_FIELDS.named(name) or name: written[name] for name in names})
-        passages.append(read_document(own, own.identifier(required=False) or f"case {task}#{number}", ""))
+        passage_cells = cells.inner({DOCUMENT_FIELDS.named(name) or name: written[name] for name in names})
+        passages.append(
+            read_document(passage_cells, passage_cells.identifier(required=False) or f"case {task}#{number}", "")
+        )
     return passages
 
 

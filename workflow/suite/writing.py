@@ -5,15 +5,15 @@ from typing import Any
 
 import msgspec
 
+from workflow.formats.columns.faulty_rows import UNREADABLE, FaultyRow
 from workflow.formats.decoding import decode
-from workflow.formats.faulty_rows import UNREADABLE, FaultyRow
 from workflow.formats.files import Files
-from workflow.formats.json_rows import parse_json, to_json
+from workflow.formats.tables.json_rows import parse_json, to_json
 from workflow.suite import beir
 from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.fields import TASK_FIELDS
 from workflow.suite.loading import question_tables, tables_named
-from workflow.suite.model import FORMAT, Case
+from workflow.suite.suite import FORMAT, Case
 
 WrittenRow = dict[str, Any]
 TASKS, EXPECTED, DOCUMENTS = "tasks.jsonl", "expected.jsonl", "documents.jsonl"

@@ -55,7 +55,7 @@ _FEWEST_WORDS, _LEAD = 8, 2
 def guess_language(texts: Iterable[str]) -> str:
     """The language whose function words clearly lead in the texts, or else English."""
     seen = Counter(word for text in texts for word in words(text[:_SAMPLE_CHARS]))
-    hits = {language: sum(seen[word] for word in own) for language, own in FUNCTION_WORDS.items()}
+    hits = {language: sum(seen[word] for word in listed) for language, listed in FUNCTION_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     is_clear = hits[best] >= max(_FEWEST_WORDS, _LEAD * hits["english"], seen.total() / 25)
     return best if is_clear else "english"
@@ -63,15 +63,17 @@ def guess_language(texts: Iterable[str]) -> str:
 
 def language_of(text: str) -> str:
     """The language of a few sentences. "none" is one that has no stop words here, and is plainly not English."""
-    own = words(text[:_SAMPLE_CHARS])
-    english = sum(map(FUNCTION_WORDS["english"].__contains__, own))
-    if 4 * english >= len(own):
+    sample = words(text[:_SAMPLE_CHARS])
+    english = sum(map(FUNCTION_WORDS["english"].__contains__, sample))
+    if 4 * english >= len(sample):
         return "english"
-    hits = {language: sum(map(listed.__contains__, own)) for language, listed in FUNCTION_WORDS.items()}
+    hits = {language: sum(map(listed.__contains__, sample)) for language, listed in FUNCTION_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     if hits[best] >= max(3, _LEAD * english):
         return best
-    letters = "".join(own)
+    letters = "".join(sample)
     beyond_ascii = len(letters) - len(letters.encode("ascii", "ignore"))
-    is_foreign = 4 * beyond_ascii > len(letters) or (len(own) >= 15 and 12 * english < len(own) and beyond_ascii > 2)
+    is_foreign = 4 * beyond_ascii > len(letters) or (
+        len(sample) >= 15 and 12 * english < len(sample) and beyond_ascii > 2
+    )
     return "none" if is_foreign else "english"

@@ -10,7 +10,7 @@ _MOST_ROWS_NAMED = 50
 
 
 class Problem(NamedTuple):
-    """One thing that is wrong with an input: where, what, and the cure."""
+    """One thing that is wrong with an input: where, what, and a hint."""
 
     file: str
     line: int | None
@@ -35,7 +35,7 @@ def refuse(file: str, message: str, line: int | None = None) -> InputError:
     return InputError([Problem(file, line, message)])
 
 
-class Findings:
+class Diagnostics:
     """Collects problems and warnings while input is read, so that one attempt reports them all."""
 
     def __init__(self) -> None:
@@ -68,11 +68,11 @@ def _with_others(first: Problem, others: list[Problem]) -> Problem:
     named = []
     for problem in others[:_MOST_ROWS_NAMED]:
         pairs = zip(_PARTICULARS.findall(problem.message), shared, strict=False)
-        own = ", ".join(text for text, usual in pairs if text != usual and text.startswith("“"))
+        differing = ", ".join(text for text, usual in pairs if text != usual and text.startswith("“"))
         if problem.line:
-            named.append(f"line {problem.line} ({own})" if own else f"line {problem.line}")
+            named.append(f"line {problem.line} ({differing})" if differing else f"line {problem.line}")
         else:
-            named.append(own)
+            named.append(differing)
     rest = f" and {len(others) - len(named):,} more" if len(others) > len(named) else ""
     return first._replace(message=f"{first.message} The same goes for {', '.join(named)}{rest}.")
 

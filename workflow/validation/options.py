@@ -52,7 +52,7 @@ class Option(NamedTuple):
         return bool(self.type == tuple[str, ...])
 
     @property
-    def cure(self) -> str:
+    def hint(self) -> str:
         """What to write instead of a value that cannot be used."""
         about = self.about
         span = f"from {about.least:,} to {about.most:,}"
@@ -74,7 +74,7 @@ class Option(NamedTuple):
                 return converted
         except msgspec.ValidationError:
             pass
-        raise refuse("", f"{self.about.label} (`{self.name}`) cannot be {value!r}. {self.cure}")
+        raise refuse("", f"{self.about.label} (`{self.name}`) cannot be {value!r}. {self.hint}")
 
     def read(self, text: str) -> Any:
         """The value that a text stands for, as typed into a form or written in a URL."""

@@ -11,16 +11,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from workflow.assistant.task import Task
-from workflow.candidates.function import task_record
-from workflow.candidates.own_documents import with_own_documents
+from workflow.candidates.function import task_record, with_own_documents
 from workflow.candidates.ports import Ports
 from workflow.candidates.remote.target import Received, timed_out
-from workflow.models.ports import TooLarge
+from workflow.formats.decoding import decode
 from workflow.presentation.phrases import shorten
-from workflow.supervision.pacing import ServiceFault
+from workflow.runtime.retries import ServiceFault
+from workflow.runtime.transport import TooLarge
+from workflow.trace.task import Task
 from workflow.validation import limits
-from workflow.validation.errors import refuse
+from workflow.validation.errors import InputError, refuse
 
 _PIECE = 65_536
 
@@ -62,7 +62,7 @@ class Command:
             return await asyncio.wait_for(_exchange(process, request), timeout)
         except TimeoutError:
             return timed_out(timeout)
-        except TooLarge as fault:
+        except (TooLarge, InputError) as fault:
             return Received("", error=str(fault))
         finally:
             await _end(process)
@@ -80,9 +80,9 @@ async def _exchange(process: Process, request: str) -> Received:
             if len(output) > limits.REPLY_BYTES:
                 raise TooLarge
         if status := await process.wait():
-            last = (await complaints).decode("utf-8", "replace").strip().rpartition("\n")[2]
+            last = (await complaints).decode(errors="replace").strip().rpartition("\n")[2]
             return Received("", error=f"it ended with status {status}: {shorten(last, 300)}".removesuffix(": "))
-        return Received(output.decode("utf-8-sig", "replace"))
+        return Received(decode("its output", bytes(output)))
     finally:
         complaints.cancel()
 

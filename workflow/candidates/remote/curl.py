@@ -6,10 +6,10 @@ import shlex
 from base64 import b64encode
 from typing import Any, NamedTuple
 
-from workflow.formats.advice import likely_column
-from workflow.formats.chat import is_chat, role_of
-from workflow.formats.paths import at
-from workflow.formats.table import Table
+from workflow.formats.columns.suggestions import likely_column
+from workflow.formats.messages.chat import is_chat, role_of
+from workflow.formats.tables.paths import at
+from workflow.formats.tables.table import Table
 from workflow.validation.errors import refuse
 
 _BODY_FLAGS = ("-d", "--data", "--data-raw", "--data-binary", "--json")

@@ -6,26 +6,26 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from workflow.assistant.task import Task
-from workflow.assistant.trace import Trace
 from workflow.candidates.record import read_record
-from workflow.candidates.remote.streams import StreamFailed, events_in, is_stream, joined, why_cut_off
 from workflow.candidates.remote.target import HIDDEN, Received
-from workflow.formats.advice import likely_column, mapping
-from workflow.formats.call_spotting import calls_within, lists_offered_tools, merged
-from workflow.formats.calls import written_calls
-from workflow.formats.cells import json_or_text, rows_of
-from workflow.formats.chat import is_chat, role_of
-from workflow.formats.columns import ColumnMap
-from workflow.formats.fields import ANSWER_FIELDS, squash
-from workflow.formats.json_rows import parse_json
-from workflow.formats.paths import at, opened
-from workflow.formats.sheet import Sheet
-from workflow.formats.table import Table
-from workflow.formats.transcripts import with_messages_read
+from workflow.formats.columns.cells import json_or_text, rows_of
+from workflow.formats.columns.fields import ANSWER_FIELDS, squash
+from workflow.formats.columns.mapping import ColumnMap
+from workflow.formats.columns.sheet import Sheet
+from workflow.formats.columns.suggestions import likely_column
+from workflow.formats.messages.calls import calls_within, lists_offered_tools, merged, written_calls
+from workflow.formats.messages.chat import is_chat, role_of
+from workflow.formats.messages.streams import StreamFailed, events_in, is_stream, joined, why_cut_off
+from workflow.formats.messages.transcripts import with_messages_read
+from workflow.formats.tables.json_rows import parse_json
+from workflow.formats.tables.paths import at, opened
+from workflow.formats.tables.table import Table
+from workflow.presentation.hints import ANSWER_AT, MAP_COLUMN
 from workflow.presentation.phrases import quoted, shorten
+from workflow.trace.task import Task
+from workflow.trace.trace import Trace
 from workflow.validation import limits
-from workflow.validation.errors import Findings, InputError
+from workflow.validation.errors import Diagnostics, InputError
 
 # The path to all of the reply, for an assistant whose answer is JSON.
 WHOLE = "$"
@@ -40,7 +40,7 @@ _ABOUT_THE_REPLY = ("usage", "metadata", "meta")
 
 
 class NoAnswer(Exception):
-    """The reply does not show which part is the answer. The message has the cure."""
+    """The reply does not show which part is the answer. The message has a hint."""
 
 
 class ReadReply(NamedTuple):
@@ -81,10 +81,10 @@ def fields_in(received: Received, paths: Mapping[str, str]) -> dict[str, Any]:
         if reply[:15].lower().startswith(("<!doctype", "<html")):
             raise NoAnswer("its reply is a web page. Check the URL, and whether it wants a login")
         if "```" not in reply and _RECORD_IN_TEXT.search(reply[:_SEARCHED_CHARS]):
-            cure = (
-                f"Send the JSON alone, and logs elsewhere. If all of it is the answer, use {mapping(WHOLE, 'answer')}"
+            hint = (
+                f"Send the JSON alone, and logs elsewhere. If it is all the answer, use {MAP_COLUMN(WHOLE, 'answer')}"
             )
-            raise NoAnswer(f"its reply mixes text with a record: {shorten(reply, 200)}. {cure}")
+            raise NoAnswer(f"its reply mixes text with a record: {shorten(reply, 200)}. {hint}")
         return {} if "answer" in paths.values() else {"answer": reply}
     known = _in_our_names(reply)
     taken = set(paths.values()) | ({"answer"} if "predicted_label" in paths.values() else set())
@@ -109,7 +109,7 @@ def _with_every_call(row: dict[str, Any], reply: dict[str, Any], *, is_mapped: b
     listed: list[Any] = []
     for name in columns:
         listed = merged(listed, [] if spotted and lists_offered_tools(row[name]) else written_calls(row[name]))
-    return {name: own for name, own in row.items() if name not in columns} | {"tools": merged(listed, spotted)}
+    return {name: value for name, value in row.items() if name not in columns} | {"tools": merged(listed, spotted)}
 
 
 def _in_our_names(reply: dict[str, Any]) -> dict[str, Any]:
@@ -140,8 +140,8 @@ def read_reply(received: Received, paths: Mapping[str, str], task: Task, labels:
         row["error"] = json_or_text(row["error"])
     warnings: list[str] = []
     while True:
-        findings = Findings()
-        sheet = Sheet(Table("", list(row), [(0, row)]), ANSWER_FIELDS, ColumnMap(), findings)
+        diagnostics = Diagnostics()
+        sheet = Sheet(Table("", list(row), [(0, row)]), ANSWER_FIELDS, ColumnMap(), diagnostics)
         # An object under a name such as `output` holds the answer. Graded whole, any of its other words could pass.
         is_wrapped = (
             any(isinstance(row[name], dict | list) for name in sheet.names_of("answer"))
@@ -150,10 +150,10 @@ def read_reply(received: Received, paths: Mapping[str, str], task: Task, labels:
         if not row.get("error") and (is_wrapped or sheet.fields.isdisjoint(_ANSWERS)):
             raise NoAnswer(_where_the_answer_is(received, paths))
         trace = read_record(next(rows_of(sheet)), task, labels)
-        faulty = [name for problem in findings.problems for name in sheet.names_of(problem.field)]
+        faulty = [name for problem in diagnostics.problems for name in sheet.names_of(problem.field)]
         if not faulty:
             break
-        warnings += [f"Left out of a reply: {problem.message}" for problem in findings.problems]
+        warnings += [f"Left out of a reply: {problem.message}" for problem in diagnostics.problems]
         row = {name: value for name, value in row.items() if name not in faulty}
     if len(trace.answer.text or "") > limits.CELL_CHARS:
         error = f"its answer is longer than the limit of {limits.CELL_CHARS:,} characters"
@@ -170,10 +170,8 @@ def _where_the_answer_is(received: Received, paths: Mapping[str, str]) -> str:
     fault = f"its reply has nothing at {quoted(tried)}" if tried else "its reply has no `answer`"
     reply = first_object(received)
     likely = likely_column(Table("", list(reply), [(0, reply)]), reply, "answer", ())
-    cure = (
-        f"If the answer is at “{likely}”, use {mapping(likely, 'answer')}" if likely else "Check the URL and the body"
-    )
-    return f"{fault}: {shorten(received.text, 200)}. {cure}"
+    hint = ANSWER_AT(likely, likely) if likely else "Check the URL and the body"
+    return f"{fault}: {shorten(received.text, 200)}. {hint}"
 
 
 def first_object(received: Received) -> dict[str, Any]:
@@ -181,7 +179,7 @@ def first_object(received: Received) -> dict[str, Any]:
     if received.is_stream or is_stream(received.text):
         merged: dict[str, Any] = {}
         for _, data in events_in(received.text):
-            merged = (data if isinstance(data, dict) else {}) | {name: own for name, own in merged.items() if own}
+            merged = (data if isinstance(data, dict) else {}) | {name: value for name, value in merged.items() if value}
         return merged
     reply = parsed_reply(received)
     return reply if isinstance(reply, dict) else {}

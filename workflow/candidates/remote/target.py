@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple, Protocol
 
-from workflow.assistant.task import Task
 from workflow.candidates.ports import Ports
-from workflow.supervision.pacing import ServiceFault
+from workflow.runtime.retries import ServiceFault
+from workflow.trace.task import Task
 
 # How the message of a fault begins when nothing at all came back, and no time ran out.
 UNREACHED = "the server cannot be reached"
@@ -32,7 +32,7 @@ class Target(Protocol):
 
     @property
     def identity(self) -> object:
-        """All that tells it from another, for the key of a kept reply."""
+        """All that tells it from another, for the key of a cached reply."""
 
     def check(self, tasks: list[Task]) -> None:
         """Raises `InputError` if some task could not be sent."""

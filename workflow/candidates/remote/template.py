@@ -4,8 +4,7 @@ import json
 import re
 from typing import Any
 
-from workflow.assistant.history import as_messages
-from workflow.assistant.task import Task
+from workflow.trace.task import Task, as_messages
 from workflow.validation.errors import refuse
 
 DEFAULT = '{"question": {{question}}, "history": {{history}}, "inputs": {{inputs}}}'
@@ -30,7 +29,7 @@ class Template:
         self.names = list(dict.fromkeys(_PLACEHOLDER.findall(text)))
         for name in self.names:
             if name not in _NAMES and not name.startswith(_INPUT):
-                known = ", ".join("{{" + own + "}}" for own in (*_NAMES, "inputs.NAME"))
+                known = ", ".join("{{" + listed + "}}" for listed in (*_NAMES, "inputs.NAME"))
                 raise refuse("", f"The body has the unknown placeholder “{name}”. Use {known}.")
         if all(name in ("history", "conversation") for name in self.names):
             raise refuse("", "The body would send no question. Put {{question}} where it belongs.")
@@ -51,7 +50,7 @@ class Template:
             "conversation": (task.conversation or task.id) + (f" (trial {trial})" if trial > 1 else ""),
             "inputs": inputs,
         }
-        return json.dumps(_filled(self._shape, values | {_INPUT + name: own for name, own in inputs.items()}))
+        return json.dumps(_filled(self._shape, values | {_INPUT + name: value for name, value in inputs.items()}))
 
 
 def _filled(shape: Any, values: dict[str, Any]) -> Any:

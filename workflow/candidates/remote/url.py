@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import parse_qsl, quote, urlsplit
 
-from workflow.assistant.task import Task
 from workflow.candidates.ports import Ports
 from workflow.candidates.remote.target import HIDDEN, UNREACHED, Received, timed_out
 from workflow.candidates.remote.template import DEFAULT, Template
-from workflow.models.ports import BrokenOff, Response, TooLarge, Unanswered, Unreachable
 from workflow.presentation.phrases import shorten
-from workflow.supervision.pacing import ServiceFault, passing_fault
+from workflow.runtime.retries import ServiceFault, passing_fault
+from workflow.runtime.transport import BrokenOff, Response, TooLarge, Unanswered, Unreachable
+from workflow.trace.task import Task
 from workflow.validation.errors import refuse
 
 if TYPE_CHECKING:
-    from workflow.models.ports import Transport
+    from workflow.runtime.transport import Transport
 
 _HEADER = re.compile(r"\s*([\w!#%&*+.^|~-]+)\s*:\s*(.*?)\s*", re.ASCII)
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*))")
@@ -71,7 +71,7 @@ class Url:
         pairs = [*self._headers.items(), *parse_qsl(url.query)]
         values = [value for name, value in pairs if _may_be_secret(name, value)]
         secrets = {
-            own for value in values for own in (value, *re.split("[ ;=]", value)) if len(own) >= _SHORTEST_SECRET
+            part for value in values for part in (value, *re.split("[ ;=]", value)) if len(part) >= _SHORTEST_SECRET
         }
         self._secrets = sorted(secrets, key=len, reverse=True)
         self._transport: Transport | None = None

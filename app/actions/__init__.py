@@ -1,1 +1,0 @@
-"""The handlers of `app.events`. Each is `async def name(app, action)`, and its module loads when first used."""

@@ -1,0 +1,76 @@
+"""The engine's ports in the page."""
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from app.core.context import Context
+from app.core.state import Notice
+from app.host import Host
+from workflow.candidates.ports import Ports
+from workflow.runtime.progress import Progress, Steps
+
+if TYPE_CHECKING:
+    from workflow.models.local.model import Entailer
+    from workflow.runtime.transport import ReplyStore, Transport
+
+Result = TypeVar("Result")
+REPLY = "reply/"
+CANCELLED = Notice("Cancelled. No score is given for part of a suite.")
+
+
+class _Replies:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    async def get(self, key: str) -> str | None:
+        with suppress(OSError):
+            return (await self._host.read(REPLY + key)).get(REPLY + key, b"").decode("utf-8", "replace")
+        return None
+
+    async def put(self, key: str, reply: str) -> None:
+        await self._host.write({REPLY + key: reply.encode()})
+
+    async def remove(self, keys: Sequence[str]) -> None:
+        await self._host.write({}, [REPLY + key for key in keys])
+
+
+class PagePorts(Ports):
+    """Work runs in slices, requests go through the browser, and replies are kept in its storage."""
+
+    def __init__(self, app: Context) -> None:
+        self._app, self._source = app, app.state.workspace.source
+
+    async def drive(self, steps: Steps[Result]) -> Result:
+        return await self._app.jobs.drive(steps)
+
+    async def wait(self, coroutine: Coroutine[Any, Any, Result]) -> Result:
+        try:
+            return await coroutine
+        except asyncio.CancelledError:
+            self._app.jobs.wind_up(self._say_what_was_spent)
+            raise
+
+    async def _say_what_was_spent(self) -> None:
+        state, spent = self._app.state, await self.finish_calls()
+        if spent and state.notice == CANCELLED:
+            state.notice = Notice(" ".join([CANCELLED.text, *spent]))
+
+    def report(self, progress: Progress) -> None:
+        self._app.jobs.report(progress)
+
+    def announce(self, text: str) -> None:
+        """The page has said it already, beside the button that started the work."""
+
+    def read_file(self, name: str) -> bytes:
+        return self._source.attachment(name)
+
+    def transport(self) -> "Transport":
+        return self._app.host.post
+
+    def reply_store(self) -> "ReplyStore":
+        return _Replies(self._app.host)
+
+    async def entailer(self) -> "Entailer":
+        return await self._app.host.entailer(self.report)

@@ -1,0 +1,1 @@
+"""One folder for each screen. Its `actions` change the state, its `views` draw it, and its `state` serves both."""

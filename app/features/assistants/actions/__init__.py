@@ -1,0 +1,1 @@
+"""Each call to an assistant starts here, with a button that the user pressed."""

@@ -1,0 +1,61 @@
+"""The runs that Compare can show: those on the shelf, or the open suite's sets of answers."""
+
+from typing import NamedTuple
+
+from app.core.state import State
+from workflow.runs.run import Run
+
+SETS, FROZEN = "sets", "frozen"
+
+
+class NamedRun(NamedTuple):
+    """A run under its name for people."""
+
+    name: str
+    run: Run
+
+
+def set_key(name: str) -> str:
+    """A set's key in the route, which has no space in it."""
+    return name.encode().hex()
+
+
+def compares_sets(state: State) -> bool:
+    """Whether Compare is open, and on the sets."""
+    route = state.route
+    if route.view != "compare" or len(state.workspace.sets) < 2:
+        return False
+    return route.among == SETS or (route.among != FROZEN and len(state.all_frozen) < 2)
+
+
+def frozen_names(state: State) -> dict[str, str]:
+    """What each frozen run is called wherever it is shown."""
+    slots = enumerate(state.shelf.slots, 1)
+    names = {slot.key: slot.run.name or f"Run {number}" for number, slot in slots if slot.run}
+    return names | {key: run.name for key, run in (state.run_files.open if state.run_files else {}).items()}
+
+
+def comparable_runs(state: State) -> dict[str, NamedRun]:
+    """By key."""
+    if not compares_sets(state):
+        runs, names = state.frozen, frozen_names(state)
+        # Two runs from files are there to be compared with each other, not with whatever is on the shelf.
+        from_files = state.run_files.open if state.run_files else {}
+        keys = from_files if len(from_files) > 1 and state.route.among != FROZEN else names
+        return {key: NamedRun(names[key], runs[key]) for key in keys}
+    workspace, found = state.workspace, {}
+    for name, live in (state.set_runs.value or {}).items():
+        if live.run:
+            found[set_key(name)] = NamedRun(workspace.sets[name], state.reviewed(live.run, workspace.key, name))
+    return found
+
+
+def chosen(state: State) -> dict[str, NamedRun]:
+    """Those that are ticked, the baseline first."""
+    ticked = [item for item in comparable_runs(state).items() if item[0] not in state.route.without.split()]
+    return dict(sorted(ticked, key=lambda item: item[0] != state.route.baseline))
+
+
+def pair_key(first: Run, second: Run) -> str:
+    """Where a judge's comparison of the two is stored."""
+    return f"{first.digest}:{second.digest}"

@@ -1,0 +1,1 @@
+"""Decide: the gate, the cost and the brief."""

@@ -1,0 +1,1 @@
+"""Diagnose: explanations, the sweep and the audit."""

@@ -1,0 +1,1 @@
+"""The editor's fields, and what has been typed into them."""

@@ -1,0 +1,1 @@
+"""Grading what words cannot: the local model and the judge."""

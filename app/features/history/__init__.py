@@ -1,0 +1,1 @@
+"""History: runs from files, over time."""

@@ -1,0 +1,1 @@
+"""The workbench: the live run, its score and its cases."""

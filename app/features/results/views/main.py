@@ -1,0 +1,70 @@
+"""The first screen: the score, and every case by stage."""
+
+from importlib import import_module
+
+from app.core import events
+from app.core.state import State
+from app.core.workspace import LIVE, MODEL, PYTHON, URL
+from app.features.results.views.grid import filters, grid
+from app.features.results.views.score import observations, score
+from app.ui.widgets import button, callout, card, muted, problem_list, view_link
+from workflow.presentation.markup import Html, h, join
+
+
+def main(state: State) -> Html:
+    """The results, or why there are none."""
+    has_form = state.workspace.suite is not None and not state.slot
+    own_form = {PYTHON: "code", URL: "url", MODEL: "model"}.get(state.candidate) if has_form else None
+    form = own_form and import_module(f"app.features.assistants.views.{own_form}").assistant_card(state)
+    run = state.run
+    if run is None and state.route.edit and state.progress and state.live.latest:
+        run = state.live.latest.run  # The form that is being typed in must stay on the screen.
+    if run is None:
+        return join(no_run(state), form)
+    has_meaning = bool(run.meaning or run.totals.ungraded or run.estimate or not run.has_stages)
+    panel = has_meaning and import_module("app.features.grading.views").meaning_panel(state, run)
+    heading = muted("Running again…") if state.run is None else score(state, run, filters(state, run))
+    return join(card(None, heading, panel, grid(state, run), aria_label="Results", id="results"), form)
+
+
+def detail(state: State) -> Html:
+    """The groups and the counts."""
+    run = state.run
+    if run is None:
+        return join()
+    has_columns = any(case.expected.other for case in run.cases)
+    return join(
+        has_columns and import_module("app.features.results.views.groups").scores(state, run), observations(run)
+    )
+
+
+def problems_card(state: State) -> Html | None:
+    """What is wrong with the files, if anything is."""
+    if not (problems := state.problems):
+        return None
+    where = state.route.view != "suite" and view_link(state.route, "See the files", "suite")
+    hint = h("p", "Remove the file, change how it is read, or drop a corrected one. ", where)
+    return card(
+        "These files cannot be used yet", h("div", callout(problem_list(problems), level="fault"), role="alert"), hint
+    )
+
+
+def no_run(state: State) -> Html:
+    """Why there is no live run, and what to do next."""
+    suite = state.workspace.suite
+    if problems := problems_card(state):
+        return problems
+    if state.progress:
+        return card("Running…", h("p", "The score appears when every case is done."))
+    if not suite or not suite.cases:
+        return card(
+            "This suite has no cases yet",
+            h("p", view_link(state.route, "Write one, or add a table of questions", "suite")),
+        )
+    if state.candidate in LIVE:
+        which = "held-out " if state.split == "test" else ""
+        return card(
+            f"Nothing has answered the {which}cases yet",
+            h("p", "Drop a file of recorded answers on this page, or start your assistant in the workbench."),
+        )
+    return card("The run was cancelled", h("p", button("Run again", events.RunAgain(), cls="primary")))

@@ -1,0 +1,1 @@
+"""Review: a person passes and fails answers."""

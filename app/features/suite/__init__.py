@@ -1,0 +1,1 @@
+"""Suite: the open suite's files, cases and documents."""

@@ -1,0 +1,94 @@
+"""The settings beside every view."""
+
+from functools import cache
+
+from app.core import events
+from app.core.state import State
+from app.core.workspace import MODEL
+from app.route import HISTORY
+from app.ui.widgets import button, link, muted, option_field, route_choice, text_field
+from workflow.pipeline.settings import WORKFLOW_SETTINGS
+from workflow.presentation.markup import Html, h, join
+from workflow.suite.built_in import built_in_names
+from workflow.validation.options import Option
+from workflow.workspace.answer_sets import WORKFLOW
+
+_WHEN_IT_RUNS = {WORKFLOW: "Every change reruns at once.", MODEL: "A model runs only when you start it."}
+
+
+@cache
+def _built_in_suites() -> dict[str, str]:
+    return {name: f"{name} (built in)" for name in built_in_names()}
+
+
+def controls(state: State) -> Html:
+    workspace = state.workspace
+    has_settings = workspace.suite is not None and state.candidate in _WHEN_IT_RUNS and not state.slot
+    can_freeze = state.live_run is not None and not (state.invalid or state.progress or state.slot)
+    buttons = h(
+        "div",
+        button("Freeze run", events.Freeze(), id="freeze", cls="primary", disabled=not can_freeze),
+        button("Export JSON", events.ExportRuns(), id="export", disabled=not state.shelf.runs),
+        cls="pair",
+    )
+    if state.route.view == HISTORY and not state.slot:
+        back = link(state.route, "Back to the live run", {"view": "workbench"}, cls="button")
+        return h("div", h("h2", "Runs from files"), muted("Choose one to open its cases."), back, cls="card stack")
+    if state.slot:  # The open suite and its settings have no bearing on it.
+        back = link(state.route, "Back to the live run", {"run": "", "case": "", "page": 1}, cls="button")
+        return h(
+            "div",
+            h("h2", "A frozen run is open"),
+            muted(state.all_frozen[state.slot].title),
+            back,
+            buttons,
+            cls="card stack",
+        )
+    description = workspace.suite.description if workspace.suite else ""
+    return join(
+        h(
+            "div",
+            route_choice("suite", "Suite", _built_in_suites() | state.suites, workspace.key),
+            route_choice("candidate", "Answered by", workspace.candidates, state.candidate),
+            description and h("p", description, cls="muted about"),
+            cls="card stack choice",
+        ),
+        h("div", has_settings and [h("h2", "Settings"), _settings(state)], buttons, cls="card stack"),
+    )
+
+
+def _settings(state: State) -> Html:
+    suite = state.workspace.suite
+    is_prose = bool(suite and suite.corpus.documents and (suite.answers_from_prose or suite.corpus.retrieval_only))
+    shown, more = [], []
+    for option in WORKFLOW_SETTINGS.values():
+        control = _control(state, option)
+        if option.about.place == "main" or (option.about.place == "prose" and is_prose):
+            shown.append(control)
+        else:
+            more.append(control)
+    return h(
+        "form",
+        muted(_WHEN_IT_RUNS[state.candidate]),
+        shown,
+        h("details", h("summary", "More settings"), h("div", more, cls="stack"), id="more-settings"),
+        data_input=events.ChangeSetting().json,
+        cls="stack",
+        novalidate=True,
+    )
+
+
+def _control(state: State, option: Option) -> Html:
+    name, parts = option.name, option.about.parts
+    text = state.invalid.get(name, option.written(getattr(state.route.settings, name)))
+    error = option.hint if name in state.invalid else ""
+    if not parts:
+        return option_field(option, text, error)
+    numbers = [
+        text_field(f"{name}-{number}", label, value, type="number", min=0, step="any")
+        for number, (label, value) in enumerate(zip(parts, text.split(","), strict=False))
+    ]
+    return join(
+        h("fieldset", h("legend", option.about.help or option.about.label), numbers, cls="rates"),
+        error and h("p", f"✕ {error}", cls="error", role="alert"),
+    )

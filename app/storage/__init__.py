@@ -1,0 +1,1 @@
+"""What the browser stores: bytes by key, frozen runs, and the steps of Undo."""

@@ -1,0 +1,139 @@
+"""Small SVG charts. Series differ by shape and label as well as colour, and a table beside each has the figures."""
+
+import math
+from typing import TYPE_CHECKING
+
+from app.ui.widgets import card, muted, table
+from workflow.presentation.markup import Child, Html, h, join
+from workflow.presentation.phrases import amount, shorten
+from workflow.runs.run import Run, Totals
+
+if TYPE_CHECKING:
+    from workflow.analysis.diagnosis.sweep import Sweep
+
+_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 760, 300, 50, 130, 16, 46
+_DASHES = ("none", "7 4", "2 4", "10 3 2 3")
+
+
+class _Axes:
+    def __init__(self, x_range: tuple[float, float], y_range: tuple[float, float]) -> None:
+        self._x, self._y = x_range, y_range
+
+    def x(self, value: float) -> float:
+        return round(_LEFT + (value - self._x[0]) / ((self._x[1] - self._x[0]) or 1) * (_WIDTH - _LEFT - _RIGHT), 1)
+
+    def y(self, value: float) -> float:
+        return round(
+            _HEIGHT - _BOTTOM - (value - self._y[0]) / ((self._y[1] - self._y[0]) or 1) * (_HEIGHT - _TOP - _BOTTOM), 1
+        )
+
+    def chart(self, x_title: str, y_title: str, x_ticks: dict[float, str], *marks: Child) -> Html:
+        low, high = map(int, self._y)
+        y_ticks = [
+            [
+                h("line", x1=_LEFT, x2=_WIDTH - _RIGHT, y1=self.y(value), y2=self.y(value), cls="rule"),
+                h("text", value, x=_LEFT - 10, y=self.y(value) + 4, text_anchor="end"),
+            ]
+            for value in range(low, high + 1, max(1, math.ceil((high - low) / 10)))
+        ]
+        labels = [
+            h("text", label, x=self.x(value), y=_HEIGHT - _BOTTOM + 18, text_anchor="middle")
+            for value, label in x_ticks.items()
+        ]
+        titles = [
+            h("text", x_title, x=(_LEFT + _WIDTH - _RIGHT) / 2, y=_HEIGHT - 6, text_anchor="middle"),
+            h("text", y_title, transform=f"translate(12 {(_HEIGHT - _BOTTOM) / 2}) rotate(-90)", text_anchor="middle"),
+        ]
+        return h(
+            "svg",
+            y_ticks,
+            labels,
+            titles,
+            *marks,
+            view_box=f"0 0 {_WIDTH} {_HEIGHT}",
+            role="img",
+            aria_label=f"{y_title} against {x_title}",
+            cls="chart",
+        )
+
+
+def sweep_plot(sweep: "Sweep") -> Html:
+    """Cases passed against work, for every combination."""
+    widest = max(item.totals.assumed_ms or 0 for item in sweep.points) or 1
+    axes = _Axes((0, widest), (0, sweep.points[0].totals.cases))
+
+    def place(totals: Totals) -> tuple[float, float]:
+        return axes.x(totals.assumed_ms or 0), axes.y(totals.passed)
+
+    marks: list[Child] = []
+    front = sorted({place(point.totals) for point in sweep.points if point.undominated})
+    marks.append(h("polyline", points=" ".join(f"{x},{y}" for x, y in front), cls="front"))
+    # Where points coincide, the one with the fewest wrong claims is drawn last, on top.
+    for point in sorted(sweep.points, key=lambda point: -point.totals.wrong_claims):
+        x, y = place(point.totals)
+        if point.totals.wrong_claims:
+            shape = h("path", d=f"M{x} {y - 6}l6 11h-12z", cls="wrong")
+        else:
+            shape = h("circle", cx=x, cy=y, r=5, cls="sound")
+        marks.append([shape, point.undominated and h("circle", cx=x, cy=y, r=11, cls="ring")])
+    for reference in sweep.references:
+        x, y = place(reference.totals)
+        marks.append(
+            [
+                h("rect", x=x - 5, y=y - 5, width=10, height=10, cls="reference"),
+                h("text", reference.name, x=x + 10, y=y + 4),
+            ]
+        )
+    ticks = {widest * step / 4: amount(round(widest * step / 4)) for step in range(5)}
+    legend = muted("● no wrong claim · ▲ makes wrong claims · ringed: undominated · ■ reference")
+    return join(axes.chart("Assumed time (ms)", "Cases passed", ticks, marks), legend)
+
+
+def dimension_chart(names: list[str], runs: list[Run]) -> Html | None:
+    """Each rubric dimension's mean across the runs, if a judge scored any."""
+    if not any(run.judge_spending for run in runs):
+        return None
+    from workflow.analysis.trust import dimension_scores
+
+    scores = [dimension_scores(run) for run in runs]
+    dimensions = list({name: None for values in scores for name in values})
+    if not dimensions:
+        return None
+    scales = [rubric.scale for run in runs for rubric in run.suite.policy.rubrics.values()] or [(1, 5)]
+    levels = [end for scale in scales for end in scale]
+    for run_scores in scores:
+        levels += [score for values in run_scores.values() for score in values]
+    axes = _Axes((-0.3, len(runs) - 0.9), (min(levels), max(levels)))
+    means = {
+        name: [sum(values[name]) / len(values[name]) if name in values else None for values in scores]
+        for name in dimensions
+    }
+    marks: list[Child] = []
+    for number, (name, values) in enumerate(means.items()):
+        points = [(axes.x(position), axes.y(value)) for position, value in enumerate(values) if value is not None]
+        dash, key_y = _DASHES[number % len(_DASHES)], _TOP + 20 * number
+        series = [
+            h("polyline", points=" ".join(f"{x},{y}" for x, y in points), stroke_dasharray=dash),
+            [h("circle", cx=x, cy=y, r=4) for x, y in points],
+            h(
+                "polyline",
+                points=f"{_WIDTH - _RIGHT + 8},{key_y} {_WIDTH - _RIGHT + 34},{key_y}",
+                stroke_dasharray=dash,
+            ),
+            h("text", shorten(name, 13), x=_WIDTH - _RIGHT + 40, y=key_y + 4),
+        ]
+        marks.append(h("g", series, cls=f"series s{number % len(_DASHES)}"))
+    rows = (
+        [
+            name,
+            *(
+                "not judged" if mean is None else f"{mean:.2f} (of {len(of_run[name])} judged)"
+                for mean, of_run in zip(values, scores, strict=True)
+            ),
+        ]
+        for name, values in means.items()
+    )
+    chart = axes.chart(
+        "Frozen run", "Mean score", {float(position): shorten(name, 14) for position, name in enumerate(names)}, marks
+    )
+    return card("The judge's scores across runs", chart, table("Mean scores", ["Dimension", *names], rows, "columns"))

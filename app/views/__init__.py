@@ -1,1 +1,0 @@
-"""Pure functions from state to HTML. Each view's module is imported when it is first shown."""

@@ -1,0 +1,1 @@
+"""Tests the test: finds the wrong answers that a suite's checks would pass."""

@@ -1,0 +1,1 @@
+"""Which stage is to blame, and what would fix a failure."""

@@ -1,0 +1,171 @@
+"""Which stage is to blame, read off the record. That works for any assistant, and proves nothing."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from workflow.analysis.diagnosis.stages import at_a_glance
+from workflow.checks import CHECK_NAMED
+from workflow.checks.calls import EXPECTED_CALLS
+from workflow.checks.judged import GROUNDED
+from workflow.checks.reference import REFERENCE
+from workflow.checks.terms import MUST_SAY
+from workflow.checks.unanswerable import UNANSWERABLE
+from workflow.evaluation.effects import ACTIONS, invalid_proposals
+from workflow.evaluation.retrieval import missed_sources
+from workflow.evaluation.verdict import Verdict
+from workflow.matching.claims.records import Meaning, ReferencePoint
+from workflow.matching.claims.splitting import is_bare
+from workflow.matching.terms import TermFinder
+from workflow.presentation.phrases import count, quoted, shorten
+from workflow.runs.run import CaseResult, Run
+from workflow.trace.passages import passages_in
+from workflow.trace.trace import STAGES
+
+NOT_RETRIEVED, NOT_USED, CONTRADICTED = "never retrieved", "retrieved but not used", "contradicted"
+INVENTED, UNKNOWN = "not in the passages", "unknown"
+_REACHED = 0.5
+
+
+class Cause(NamedTuple):
+    """A stage, a few words to count cases under, and what the record shows."""
+
+    stage: str | None
+    label: str
+    shown: str
+
+
+def cause_of(run: Run, case: CaseResult) -> Cause | None:
+    """For a failed case. For an ungraded one with a meaning, where to look if it turns out wrong."""
+    if case.passed or (case.outcome == "ungraded" and not case.meaning):
+        return None
+    status = "fail" if case.outcome == "failed" else "ungraded"
+    verdicts = [verdict for verdict in case.checks if verdict.status == status]
+    if status == "ungraded" and {REFERENCE.column, GROUNDED.column}.isdisjoint(verdict.check for verdict in verdicts):
+        return None
+    if case.trace.answer.error and not case.counts.unauthorized_effects:
+        return Cause(None, "crashed", "the assistant broke before it answered")
+    return _in_calls(case, verdicts) or _in_content(run, case, verdicts)
+
+
+def _in_calls(case: CaseResult, verdicts: list[Verdict]) -> Cause | None:
+    failed = {verdict.check: verdict.reason.removesuffix(".") for verdict in verdicts}
+    effects = [call.name for call in invalid_proposals(case.trace, case.expected) or [] if not call.has_failed]
+    wanted = {call.name for call in EXPECTED_CALLS.of(case.expected) or []}
+    # The right action with a wrong argument is an unexpected effect too, but the call is where it went wrong.
+    is_misdirected = bool(effects) and EXPECTED_CALLS.column in failed and wanted.issuperset(effects)
+    if case.counts.unauthorized_effects and not is_misdirected:
+        detail = f". {failed[ACTIONS]}" if ACTIONS in failed else ""
+        return Cause("act", "unauthorized effect", f"an effect was carried out that is not allowed{detail}")
+    for name, reason in failed.items():
+        check = CHECK_NAMED.get(name)
+        if check and check.stage == "tools":
+            return Cause("tools", "wrong tool use", f"{check.misconduct}. {reason}")
+    is_unreached = not (case.meaning and case.meaning.points and all(point.reachable for point in case.meaning.points))
+    if case.counts.tool_failures and is_unreached and _is_about_content(verdicts):
+        return Cause("tools", "tool failed", "a tool call failed")
+    return None
+
+
+def _is_about_content(verdicts: list[Verdict]) -> bool:
+    return any(verdict.tally in ("wrong_claims", "missing_facts") for verdict in verdicts)
+
+
+def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
+    names, meaning = {verdict.check for verdict in verdicts}, case.meaning
+    missed = missed_sources(case.trace, case.expected)
+    if UNANSWERABLE.column in names:
+        return Cause("answer", "should have declined", "it answers a question that has no answer")
+    if meaning and meaning.reachable is not None and names & {REFERENCE.column, "answered"}:
+        return _by_points(meaning)
+    if names == {GROUNDED.column} and meaning:
+        is_contradicted = any(claim.status == "contradicted" for claim in meaning.claims)
+        return Cause("answer", CONTRADICTED if is_contradicted else INVENTED, "it says what its passages do not")
+    passages = passages_in(case.trace, run.documents)
+    if passages is not None and MUST_SAY.of(case.expected) and names & {MUST_SAY.column, "answered"}:
+        return _by_terms(case, "\n".join(passage.text for passage in passages))
+    if missed and (_is_about_content(verdicts) or names & {"sources", "must_cite"}):
+        return Cause("retrieve", NOT_RETRIEVED, f"it did not read {quoted(missed)}")
+    if not _is_about_content(verdicts) or names == {"must_not_say"}:
+        return Cause("answer", "broke a rule", f"the answer fails {quoted(sorted(names))}")
+    if missed == [] and case.expected.sources:
+        return Cause("answer", NOT_USED, "it read every expected source")
+    if case.trace.answer.blocked:
+        return Cause(None, UNKNOWN, f"a guardrail stopped {quoted(case.trace.answer.blocked)}")
+    return Cause(
+        None, UNKNOWN, "its passages were not recorded" if passages is None else "nothing is at fault but the answer"
+    )
+
+
+def _by_points(meaning: Meaning) -> Cause:
+    if all(is_bare(point.text) for point in meaning.points):
+        return Cause(None, UNKNOWN, "the reference is a bare yes or no, which words cannot look for in the passages")
+    faulty = [point for point in meaning.points if point.status in ("missing", "contradicted")]
+    faulty = faulty or [point for point in meaning.points if point.status == "unsure"] or meaning.points
+    unreached = [point for point in faulty if not point.reachable]
+    # Words misjudge a single point more often than the whole, so the whole decides where the points disagree.
+    if len(unreached) == len(faulty) or (meaning.reachable or 0) < _REACHED:
+        return Cause("retrieve", NOT_RETRIEVED, f"the passages do not hold {_quote((unreached or faulty)[0])}")
+    point = next((point for point in faulty if point.status == "contradicted"), None)
+    if point or any(claim.status == "contradicted" for claim in meaning.claims):
+        wanted = _quote(point or faulty[0])
+        return Cause("answer", CONTRADICTED, f"the passages hold {wanted}, and the answer says otherwise")
+    point = next((point for point in faulty if point.reachable), faulty[0])
+    return Cause("answer", NOT_USED, f"the passages hold {_quote(point)}")
+
+
+def _quote(point: ReferencePoint) -> str:
+    return f"“{shorten(point.text.rstrip('.'), 160)}”"
+
+
+def _by_terms(case: CaseResult, passages: str) -> Cause:
+    said, read = TermFinder(case.trace.answer.text or "", case.question), TermFinder(passages, case.question)
+    absent = [
+        alternatives
+        for alternatives in MUST_SAY.of(case.expected)
+        if not any(said.find(term).is_there for term in alternatives)
+    ]
+    for alternatives in absent:
+        if all(read.find(term).is_there is False for term in alternatives):
+            return Cause("retrieve", NOT_RETRIEVED, f"the passages do not say {quoted(alternatives, ' or ')}")
+    return Cause("answer", NOT_USED, "the passages have every term that the answer lacks")
+
+
+def explained(case: CaseResult, cause: Cause) -> str:
+    """The cause in a sentence, with how far to trust it."""
+    if cause.stage is None:
+        return f"The record shows that {cause.shown}. It cannot be replayed, so which stage is to blame is unknown."
+    opening = "The record shows that" if case.outcome == "failed" else "If it is wrong: the record shows that"
+    return f"{opening} {cause.shown}. This is inferred, not proved by replay."
+
+
+def seems_wrong(case: CaseResult) -> bool:
+    """Whether an ungraded answer has a point or a claim that words find fault with."""
+    if case.outcome != "ungraded" or not case.meaning:
+        return False
+    if case.meaning.points:
+        return any(point.status in ("missing", "contradicted") for point in case.meaning.points)
+    return any(claim.status in ("unsupported", "contradicted") for claim in case.meaning.claims)
+
+
+def cause_lines(run: Run) -> list[str]:
+    """As in "12 failures: 7 never retrieved, 5 contradicted". Nothing where no stage is known."""
+    groups = {
+        ("failure", "failures"): [case for case in run.cases if case.outcome == "failed"],
+        ("ungraded answer may be wrong", "ungraded answers may be wrong"): list(filter(seems_wrong, run.cases)),
+    }
+    lines = []
+    for names, cases in groups.items():
+        causes = [cause for case in cases if (cause := cause_of(run, case))]
+        if any(cause.stage for cause in causes):
+            labels = Counter(cause.label for cause in causes).most_common()
+            lines.append(f"{count(len(causes), *names)}: {', '.join(f'{times:,} {label}' for label, times in labels)}")
+    return lines
+
+
+def stage_at_fault(run: Run, case: CaseResult) -> str:
+    """The first stage in which the record shows a fault, for a case that failed or looks wrong. Empty if unknown."""
+    if run.has_stages and case.outcome == "failed" and not any(verdict.grader for verdict in case.checks):
+        faulty = (stage for stage, glance in zip(STAGES, at_a_glance(case), strict=True) if glance.level == "fault")
+        return next(faulty, "")
+    cause = cause_of(run, case) if case.outcome == "failed" or seems_wrong(case) else None
+    return (cause and cause.stage) or ""

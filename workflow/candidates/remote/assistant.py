@@ -1,0 +1,127 @@
+"""Asks a remote assistant every task. It changes between runs, so a reply is kept only until its run has ended."""
+
+import json
+import time
+from collections.abc import Mapping
+from hashlib import sha256
+
+import msgspec
+from msgspec.structs import replace
+
+from workflow.candidates.base import Candidate, by_id
+from workflow.candidates.call_options import CallOptions
+from workflow.candidates.ports import Ports
+from workflow.candidates.remote.replies import NoAnswer, read_reply
+from workflow.candidates.remote.target import UNREACHED, Received, Target
+from workflow.candidates.trials import ask_all
+from workflow.formats.messages.streams import StreamFailed
+from workflow.presentation.phrases import count, shorten
+from workflow.runtime.retries import Outage, ServiceFault
+from workflow.trace.task import Task
+from workflow.trace.trace import Answer, Timing, Trace, Usage
+
+# After this long, a stopped run is not resumed but started again.
+_RESUMABLE_SECONDS = 24 * 3600
+
+
+class _CachedReply(msgspec.Struct):
+    received: Received
+    latency_ms: float
+    at: float
+
+
+class RemoteCaller:
+    """One for each run."""
+
+    def __init__(
+        self, target: Target, paths: Mapping[str, str], call_options: CallOptions, labels: list[str], ports: Ports
+    ) -> None:
+        self._target, self._paths, self._call_options, self._labels, self._ports = (
+            target,
+            paths,
+            call_options,
+            labels,
+            ports,
+        )
+        self._sender = ports.sender(target.name, target.name, call_options)
+        self.spending = self._sender.spending
+        self._keys: list[str] = []
+        self._warnings: dict[str, None] = {}
+        self._has_answered = False
+
+    async def ask_all(self, tasks: list[Task]) -> Candidate:
+        """Raises `InputError` where going on would only repeat a fault."""
+        started, positions = time.perf_counter(), {task.id: position for position, task in enumerate(tasks)}
+
+        async def ask(task: Task, trial: int) -> Trace:
+            try:
+                trace, outage = await self._ask(task, trial), None
+            except Outage as error:
+                trace, outage = Trace(answer=Answer(None, outage=str(error))), error
+            self._sender.retrier.note(positions[task.id], outage)
+            return trace
+
+        traces = await ask_all(ask, tasks, self._call_options, "Asking your assistant", self._ports.report)
+        self._sender.retrier.stop_if_none_answered()
+        await self._sender.forget(self._keys)
+        warnings = [*list(self._warnings)[:5], *self._sender.warnings]
+        if reused := self.spending.reused:
+            hint = "If the assistant has changed since, run it again."
+            warnings.append(
+                f"This resumes a run that was stopped, with {count(reused, 'reply', 'replies')} of that one. {hint}"
+            )
+        spent_ms = (time.perf_counter() - started) * 1000
+        target = self._target
+        return Candidate(
+            target.kind, target.name, by_id(traces), warnings=warnings, spent_ms=spent_ms, spending=self.spending
+        )
+
+    async def _ask(self, task: Task, trial: int) -> Trace:
+        request = self._target.request(task, trial)
+        key = sha256(json.dumps([self._target.identity, task.id, request, trial]).encode()).hexdigest()
+        self._keys.append(key)
+        cached = await self._sender.cached(key, _CachedReply)
+        if cached and time.time() - cached.at < _RESUMABLE_SECONDS:
+            self.spending.reused += 1
+            return self._trace(task, cached, Timing(reused=1))
+        sent = 0
+
+        async def attempt() -> Trace | ServiceFault:
+            nonlocal sent
+            sent += 1
+            return await self._attempt(task, request, key, sent)
+
+        return await self._sender.send(key, attempt)
+
+    async def _attempt(self, task: Task, request: str, key: str, sent: int) -> Trace | ServiceFault:
+        started = time.perf_counter()
+        result = await self._target.send(request, self._call_options.timeout, self._ports)
+        self._sender.is_reachable |= not (isinstance(result, ServiceFault) and result.message.startswith(UNREACHED))
+        if isinstance(result, Received):
+            cached = _CachedReply(result, round((time.perf_counter() - started) * 1000, 1), time.time())
+            try:
+                trace = self._trace(task, cached, Timing(calls=sent, failed=sent - 1))
+            except Outage as outage:
+                result = ServiceFault("give_up" if self._has_answered else "stop", str(outage))
+            else:
+                usage = trace.usage or Usage()
+                self.spending.add_tokens(usage.tokens_in, usage.tokens_out)
+                if not trace.answer.error:
+                    await self._sender.cache(key, cached)
+                return trace
+        return result
+
+    def _trace(self, task: Task, cached: _CachedReply, timing: Timing) -> Trace:
+        timing = replace(timing, latency_ms=cached.latency_ms)
+        if cached.received.error:
+            return Trace(answer=Answer(None, error=cached.received.error), timing=timing)
+        try:
+            trace, warnings = read_reply(cached.received, self._paths, task, self._labels)
+        except StreamFailed as fault:
+            self._has_answered = True
+            raise Outage(ServiceFault("give_up", f"the stream failed ({shorten(str(fault), 200)})")) from None
+        except NoAnswer as fault:
+            raise Outage(ServiceFault("give_up", str(fault))) from None
+        self._has_answered = True
+        self._warnings |= dict.fromkeys(warnings)
+        return replace(trace, timing=timing)

@@ -1,0 +1,40 @@
+import argparse
+from itertools import groupby
+
+from workflow.api.diagnosis import audit_suite
+from workflow.api.session import Session
+from workflow.cli.arguments import add_json, add_suite, job_of
+from workflow.cli.console import say, say_json
+from workflow.presentation.phrases import some
+from workflow.runs.storage import open_runs
+
+_EXAMPLES = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_suite(parser)
+    parser.add_argument("runs", metavar="RUN", nargs="*", help="runs in which to look for checks that never fail")
+    add_json(parser)
+
+
+def execute(options: argparse.Namespace) -> None:
+    session = Session(options.suite, job_of(options))
+    result = audit_suite(session, [item.run for source in options.runs for item in open_runs(source)])
+    if options.json:
+        say_json(result)
+        return
+    findings = result.findings
+    for cause, group in groupby(findings, lambda finding: finding.cause):
+        members = list(group)
+        shown = members[:_EXAMPLES] if members[0].probe else members
+        say(cause)
+        for finding in shown:
+            hint = f" Add to must_not_say: {finding.must_not_say}" if finding.must_not_say else ""
+            say(f"  {finding.id}: {finding.message}{hint}")
+        if rest := [finding.id for finding in members[len(shown) :]]:
+            say(f"  The same in {some(rest)}; --json lists them all.")
+        say("")
+    say(
+        f"Findings: {len(findings)}. The probes are a few wrong answers of many: "
+        "stopping them does not prove a check sound."
+    )

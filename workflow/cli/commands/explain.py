@@ -1,0 +1,31 @@
+import argparse
+
+from workflow.analysis.diagnosis.explain import describe_repair
+from workflow.api.diagnosis import explain_given
+from workflow.cli.arguments import add_json, add_suite
+from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
+from workflow.cli.console import say, say_json
+from workflow.presentation.phrases import some
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_suite(parser, or_else="a run's file")
+    add_json(parser)
+    add_candidate(parser)
+
+
+def execute(options: argparse.Namespace) -> None:
+    result = explain_given(options.suite, job_with_candidate(options))
+    if options.json:
+        say_json(result)
+        return
+    no_stage = "no stage" if result.replayed else "unknown"
+    for case in result.cases:
+        status = "FAIL" if case.outcome == "failed" else "UNGRADED"
+        say(f"{status} {case.id}", f"  Blame: {case.blame.stage or no_stage}. {case.blame.reason}")
+        for repair, broken in zip(case.repairs, case.breaks, strict=True):
+            say(f"  Repair: {describe_repair(repair)} (breaks {some(broken) or 'nothing'})")
+        if not case.repairs and result.replayed:
+            say("  No change of settings repairs it.")
+    if not result.cases:
+        say("No case failed, so there is nothing to explain.")

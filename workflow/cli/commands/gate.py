@@ -1,0 +1,60 @@
+import argparse
+from pathlib import Path
+from typing import Any
+
+from workflow.api.decisions import gate
+from workflow.cli.arguments import add_json, between
+from workflow.cli.console import say, say_json
+from workflow.cli.output_files import check_writable, write_atomically
+from workflow.reports.terminal import blocked_lines, case_line
+from workflow.runs.storage import open_run
+
+_LIMITS = ("min_pass_rate", "max_broken", "max_p95_ms", "min_group_rate")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="a run, or an export (FILE#2 is its second run)")
+    parser.add_argument("--baseline", metavar="RUN", help="an earlier run, for what broke, latency and cost")
+    add_limits(parser)
+    parser.add_argument("--markdown", metavar="FILE", type=Path, help="also write a summary for a pull request or CI")
+    parser.add_argument("--force", action="store_true", help="replace that file if it has anything in it")
+    add_json(parser)
+
+
+def add_limits(parser: argparse.ArgumentParser) -> None:
+    """The flags that replace the suite's own limits."""
+    limits = parser.add_argument_group("limits, instead of the suite's")
+    rate, figure = between(float, 0, 1), between(float, 0, 10**12)
+    limits.add_argument("--min-pass-rate", metavar="R", type=rate, help="from 0 to 1")
+    limits.add_argument("--min-group-rate", metavar="R", type=rate, help="the same for each group")
+    limits.add_argument(
+        "--max-broken",
+        metavar="N",
+        type=between(int, 0, 10**9),
+        help="cases that passed in the baseline and do not now",
+    )
+    limits.add_argument("--max-p95-ms", metavar="N", type=figure, help="the time within which 95 answers in 100 come")
+
+
+def limits_in(options: argparse.Namespace) -> dict[str, Any]:
+    """Those that were given."""
+    return {name: getattr(options, name) for name in _LIMITS if getattr(options, name) is not None}
+
+
+def execute(options: argparse.Namespace) -> int:
+    # A CI service makes the file for its summary beforehand.
+    options.force |= bool(options.markdown and options.markdown.is_file() and not options.markdown.stat().st_size)
+    check_writable(options, [options.markdown])
+    run, baseline = open_run(options.run), open_run(options.baseline) if options.baseline else None
+    result = gate(run, baseline=baseline, **limits_in(options))
+    if options.markdown:
+        from workflow.reports.gate_summary import gate_summary
+
+        write_atomically(options.markdown, gate_summary(run, baseline, result).encode(), options.force)
+    if options.json:
+        say_json(result)
+    else:
+        say(*(case_line(case) for case in run.cases if not case.passed), *blocked_lines(run))
+        say(f"Score: {run.score}", f"({run.breakdown})", result.verdict, *result.reasons, *result.remarks)
+        say("GATE: PASS" if result.passed else "GATE: HOLD")
+    return 0 if result.passed else 1

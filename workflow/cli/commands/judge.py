@@ -1,0 +1,22 @@
+import argparse
+
+from workflow.api.judging import judge_run
+from workflow.cli.arguments import job_of
+from workflow.cli.candidate_arguments import add_connection, add_judging, add_meaning
+from workflow.cli.run_output import add_run_output, check_run_output, deliver
+from workflow.runs.storage import open_run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN")
+    add_judging(parser)
+    add_run_output(parser)
+    add_connection(parser, required=False)
+    add_meaning(parser, has_suite=False)
+
+
+def execute(options: argparse.Namespace) -> None:
+    run = open_run(options.run)
+    answers = (attempt.trace.answer for case in run.cases for attempt in case.attempts)
+    check_run_output(options, (options.files / name for answer in answers for name in answer.files))
+    deliver(judge_run(run, job_of(options), options.files), options)

@@ -1,0 +1,39 @@
+import argparse
+
+from workflow.api.session import Session
+from workflow.cli.arguments import add_suite
+from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
+from workflow.cli.console import warn
+from workflow.cli.output_files import save_elsewhere
+from workflow.cli.run_output import add_run_output, check_run_output, deliver
+from workflow.runs.run import encode
+from workflow.validation.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_suite(parser)
+    add_run_output(parser)
+    parser.add_argument("--name", help="a name for the run")
+    parser.add_argument("--split", choices=("dev", "test", "all"), help="which cases to score (default: dev)")
+    add_candidate(parser)
+
+
+def execute(options: argparse.Namespace) -> None:
+    session = Session(options.suite, job_with_candidate(options))
+    spec = session.candidate()
+    check_run_output(options, session.inputs())
+    try:
+        run = session.run(spec)
+    except InputError as error:
+        if options.python or options.url or options.command:
+            _keep_unjudged(error)
+        raise
+    deliver(run, options, session.inputs())
+
+
+def _keep_unjudged(error: InputError) -> None:
+    """A live assistant's answers are kept nowhere else, and must not be lost to a judge that stopped."""
+    from workflow.graders.grader import JudgeStopped
+
+    if isinstance(error, JudgeStopped) and (spare := save_elsewhere(encode(error.run))):
+        warn(f"The answers are saved in {spare}. `stagecheck judge` can go on from there.")

@@ -1,0 +1,1 @@
+"""promptfoo's configuration, tests, assertions and results."""

@@ -1,0 +1,87 @@
+"""A tool call as a person types it: `name(key="value")`."""
+
+import json
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import ast
+
+_JSON_WORDS = {"true": True, "false": False, "null": None}
+NamedArguments = tuple[str, dict[str, Any]]
+
+
+def storable(value: Any) -> Any:
+    """The value as a stored run will read it back, so that its digest holds."""
+    if isinstance(value, dict):
+        return {str(name): storable(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable(item) for item in value]
+    if isinstance(value, Decimal | float):
+        return float(value) if Decimal(value).is_finite() else str(value)
+    return value
+
+
+def show_call(name: str, arguments: dict[str, Any]) -> str:
+    """The call as `read_call_syntax` reads it."""
+    plain, others = [], {}
+    for key, value in arguments.items():
+        if key.isidentifier():
+            plain.append(f"{key}={json.dumps(value, ensure_ascii=False)}")
+        else:
+            others[key] = value
+    if others:
+        plain.append("**" + json.dumps(others, ensure_ascii=False))
+    return f"{name}({', '.join(plain)})"
+
+
+def read_call_syntax(text: str) -> list[NamedArguments]:
+    """Calls such as `open(priority="high"); notify`. Nothing is run. Raises ValueError with the fault."""
+    import ast
+
+    straight = text.strip().replace("“", '"').replace("”", '"') if '"' not in text else text.strip()
+    try:
+        statements = ast.parse("\n".join(line.strip() for line in straight.split("\n"))).body
+    except (SyntaxError, RecursionError, MemoryError):
+        raise ValueError("a bracket, comma or quote is missing") from None
+    calls = []
+    for statement in statements:
+        if not isinstance(statement, ast.Expr):
+            raise ValueError("it holds something other than calls")
+        nodes = statement.value.elts if isinstance(statement.value, ast.Tuple | ast.List) else [statement.value]
+        calls += [_call_of(node) for node in nodes]
+    return calls
+
+
+def _call_of(node: "ast.expr") -> NamedArguments:
+    import ast
+
+    if not isinstance(node, ast.Call):
+        return ast.unparse(node).replace(" ", ""), {}
+    if node.args:
+        raise ValueError("an argument has no name")
+    arguments: dict[str, Any] = {}
+    for keyword in node.keywords:
+        value = _value_of(keyword.value)
+        if keyword.arg is None and not isinstance(value, dict):
+            raise ValueError("an argument has no name")
+        arguments |= {keyword.arg: value} if keyword.arg else value
+    return ast.unparse(node.func).replace(" ", ""), arguments
+
+
+def _value_of(node: "ast.expr | None") -> Any:
+    import ast
+
+    if isinstance(node, ast.Name):  # A bare word is text, as in priority=high.
+        return _JSON_WORDS.get(node.id, node.id)
+    if isinstance(node, ast.List | ast.Tuple):
+        return [_value_of(item) for item in node.elts]
+    if isinstance(node, ast.Dict):
+        return {str(_value_of(key)): _value_of(value) for key, value in zip(node.keys, node.values, strict=True)}
+    try:
+        value = ast.literal_eval(node or "")
+    except (ValueError, SyntaxError, TypeError):
+        raise ValueError("a value needs quotes") from None
+    if not (value is None or isinstance(value, str | int | float)):
+        raise ValueError("a value needs quotes")
+    return storable(value)

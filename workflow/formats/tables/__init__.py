@@ -1,0 +1,1 @@
+"""CSV, workbooks, JSON, YAML and Markdown, each read into a `Table`. Start at `reading.py`."""

@@ -1,0 +1,13 @@
+"""What comes out of matching, and of every check."""
+
+from msgspec import Struct
+
+
+class Decision(Struct, frozen=True):
+    """What a check made of an answer."""
+
+    # None where it cannot decide.
+    passed: bool | None
+    reason: str
+    # Words of the answer that decided it.
+    marks: list[str] | None = None

@@ -1,0 +1,1 @@
+"""Whether an answer states a short reference. Start at `compare.py`."""

@@ -1,0 +1,1 @@
+"""Whether an answer declines: the rules in `stance.py`, and the phrases in `wordings.py`."""

@@ -1,0 +1,1 @@
+"""Talking to a chat service. Nothing is sent before a run starts."""

@@ -1,0 +1,141 @@
+"""Sentences about a run, which the page, the terminal and the brief share: its scope, groups, graders and estimate."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from workflow.checks.judged import GROUNDED
+from workflow.checks.reference import REFERENCE
+from workflow.matching.claims.records import LOCAL, MODEL
+from workflow.presentation.phrases import count, percent, some
+from workflow.runs.breakdowns import group_scores, latency_of, tag_counts
+from workflow.runs.run import Group, Latency, Run
+
+DEVELOPMENT_MATERIAL = (
+    "This built-in suite is development material: a score on it, after tuning on it, is no independent test."
+)
+EXTRACTIVE = "Answers from prose are an extractive baseline: one quoted sentence, with no model behind it."
+RETRIEVAL_ONLY = "Only retrieval is judged. A case passes when one relevant document is read; nDCG and recall say more."
+
+
+def scope_notes(run: Run) -> list[str]:
+    """What was scored, and what was not."""
+    suite, notes = run.suite, []
+    if suite.retrieval_only:
+        notes.append(RETRIEVAL_ONLY)
+    elif run.candidate.kind == "workflow" and not all(case.expected.answers for case in run.cases):
+        notes.append(EXTRACTIVE)
+    if suite.not_scored:
+        other = "held-out" if suite.split == "dev" else "dev"
+        notes.append(
+            f"This is the {suite.split} split alone; it leaves out {count(suite.not_scored, other + ' case')}."
+        )
+    if run.test_scorings:
+        note = f"The held-out cases have been scored {count(run.test_scorings, 'time')}"
+        if run.test_scorings > 1:
+            note += ", so they are no longer an independent test"
+        notes.append(f"{note}.")
+    if run.retrieval and run.retrieval.left_out:
+        measured = sum(bool(case.expected.judgments) for case in run.cases) - run.retrieval.left_out
+        notes.append(f"Retrieval is measured over {count(measured, 'case')}; {run.retrieval.left_out} more crashed.")
+    if left_out := run.cost.tokens_left_out:
+        counted = sum(len(case.attempts) for case in run.cases) - left_out
+        notes.append(f"Tokens are added up over {count(counted, 'answer')}; {left_out} more crashed with no count.")
+    decided = len({case.id for case in run.cases for verdict in case.checks if verdict.decided_by})
+    if decided:
+        notes.append(f"A person decided {count(decided, 'case')}.")
+    if suite.built_in:
+        notes.append(DEVELOPMENT_MATERIAL)
+    return notes
+
+
+def model_notes(run: Run) -> list[str]:
+    """What was spent on models, and how far the judge can be trusted."""
+    notes = []
+    if run.spending:
+        notes.append(f"Assistant {run.spending.describe()}")
+    if run.judge_spending:
+        from workflow.analysis.trust import trust_notes
+
+        notes += [f"Judge {run.judge_spending.describe()}", *trust_notes(run)]
+    return notes
+
+
+def duration(milliseconds: float) -> str:
+    """In whichever unit reads best."""
+    return (
+        f"{milliseconds / 1000:,.2f} s"
+        if milliseconds >= 1000
+        else f"{milliseconds:.{0 if milliseconds >= 10 else 1}f} ms"
+    )
+
+
+def _percentiles(latency: Latency) -> str:
+    return f"p50 {duration(latency.p50_ms)}, p95 {duration(latency.p95_ms)}"
+
+
+def latency_line(run: Run, baseline: Run | None = None) -> str:
+    """Empty where no time was recorded."""
+    if not (latency := latency_of(run.cases)):
+        return ""
+    earlier = latency_of(baseline.cases) if baseline else None
+    before = f" (baseline: {_percentiles(earlier)})" if earlier else ""
+    untimed = f" That leaves out {count(latency.left_out, 'answer')} with no time." if latency.left_out else ""
+    return f"Latency: {_percentiles(latency)}{before}.{untimed}"
+
+
+def weakest_first(run: Run) -> list[Group]:
+    """The run's groups."""
+    return sorted(group_scores(run.cases), key=lambda group: (group.passed / group.cases, -group.cases))
+
+
+def groups_line(run: Run) -> str:
+    """Empty where no case has a group."""
+    scores = [f"{group.name} {group.passed} of {group.cases}" for group in weakest_first(run)]
+    return f"By group, the weakest first: {some(scores, 8)}." if scores else ""
+
+
+def tags_line(run: Run) -> str:
+    """Empty where nobody has tagged a case."""
+    tags = [f"{tag} ({cases:,})" for tag, cases in tag_counts(run.cases).items()]
+    return f"Tagged by a person: {some(tags, 8)}." if tags else ""
+
+
+def origin(made_at: str | None, commit: str | None) -> str:
+    """As in "2026-03-02 14:05 UTC, commit 1a2b3c4". Empty for a run that has neither."""
+    parts = [f"commit {commit[:7]}"] if commit else []
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(made_at or "")
+        parts.insert(0, f"{moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC):%Y-%m-%d %H:%M} UTC")
+    return ", ".join(parts)
+
+
+MEASURES = {
+    "covered": "of the references is in the answers",
+    "supported": "of the answers is in the passages",
+    "reachable": "of the references is in the passages",
+}
+
+
+def measures_line(run: Run) -> str:
+    """The means that the run has, and who worked them out."""
+    if run.meaning is None:
+        return ""
+    known = [f"{name} {percent(share)}" for name in MEASURES if (share := getattr(run.meaning, name)) is not None]
+    return f"Meaning, by {grader_name(run)}: {', '.join(known) or 'nothing to measure'}."
+
+
+def grader_name(run: Run) -> str:
+    """For people."""
+    if run.meaning and run.meaning.grader == LOCAL:
+        return "the local model"
+    return run.meaning.model if run.meaning and run.meaning.grader == MODEL else "words alone"
+
+
+def awaiting_grader(run: Run) -> int:
+    """How many cases are ungraded on a check that a grader of meaning has not tried yet."""
+    waiting = 0
+    for case in run.cases:
+        if case.outcome == "ungraded":
+            untried = {verdict.check for verdict in case.checks if verdict.status == "ungraded" and not verdict.grader}
+            waiting += REFERENCE.column in untried or (GROUNDED.column in untried and case.meaning is not None)
+    return waiting

@@ -1,0 +1,178 @@
+"""What files that a person brings do to the suite that is open: correct it, join it, or start another."""
+
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from workflow.formats.columns.cells import rows_of
+from workflow.formats.files import Files, unzip, without_wrapper
+from workflow.suite.built_in import DEFAULT_SUITE
+from workflow.suite.documents import FOLDER
+from workflow.suite.fields import QUESTION_FIELDS
+from workflow.suite.loading import tables_named
+from workflow.suite.suite import Suite
+from workflow.text.tokens import wording
+from workflow.validation.errors import InputError, refuse
+from workflow.workspace.changes import unused_file_name
+from workflow.workspace.preview import sheet_of, tables_of, with_guesses
+from workflow.workspace.roles import arrange
+from workflow.workspace.source import Source
+
+UNNAMED = "my suite"
+# A new suite, or the open one: as one more set of answers, in place of its questions, or each file by what it holds.
+Destination = Literal["new", "answers", "questions", "join"]
+_CASE_TABLES = ("questions", "tasks", "expected")
+_MOST = 0.5
+
+
+class Upload(NamedTuple):
+    """Files that came together, and the name of their folder or zip if they came in one."""
+
+    files: Files
+    folder: str = ""
+
+
+class Arrival(NamedTuple):
+    """The source to open next."""
+
+    source: Source
+    is_new: bool
+    # The files that came, under the names that they have now, and those that took the place of others.
+    files: list[str]
+    replaced: list[str]
+
+
+class Choice(NamedTuple):
+    """Where the files could go, the likeliest first."""
+
+    destinations: list[Destination]
+    is_clear: bool = True
+
+
+def unpacked(files: Mapping[str, bytes]) -> Upload:
+    """The files with each zip opened, and without the folders that enclose them all."""
+    opened: dict[str, bytes] = {}
+    name = ""
+    for path, data in files.items():
+        if path.lower().endswith(".zip") and "/" not in path:
+            opened |= unzip(path, data)
+            name = name or PurePosixPath(path).stem
+        else:
+            opened[path] = data
+    if not opened:
+        raise refuse("", "There is no file in that. Choose a folder or a zip that holds the suite.")
+    folder, inner = without_wrapper(opened)
+    return Upload(inner, folder or name)
+
+
+def destinations(upload: Upload, current: Source, suite: Suite | None, *, is_built_in: bool) -> Choice:
+    """`own` is the open source, and `suite` what was read from it, if it could be read."""
+    has_cases = bool(suite.cases) if suite else current.has_questions
+    new = _arranged(upload, may_join=has_cases and not is_built_in)
+    table = next(iter(upload.files))
+    if suite and has_cases and len(upload.files) == 1 and not upload.folder and table in tables_of(new):
+        return _for_one_table(new, table, current, suite)
+    if new.has_questions:
+        has_same_names = not is_built_in and not upload.folder and new.files.keys() <= current.files.keys()
+        shares = (_share_that_fits(new, name, suite) for name in new.having("questions") if suite)
+        joins = not has_cases or (has_same_names and all(share >= _MOST for share in shares))
+    else:
+        # The nine cases are open for whoever comes, so what is dropped on them is meant for other questions.
+        is_for_it = any(new.having(role) for role in ("answers", "rules", "prices")) and current.name != DEFAULT_SUITE
+        joins = not is_built_in or is_for_it
+    return Choice(["join" if joins else "new"])
+
+
+def _for_one_table(new: Source, table: str, current: Source, suite: Suite) -> Choice:
+    new = with_guesses(new, table, new.roles.get(table, "questions"))[0]
+    share, fields = _share_that_fits(new, table, suite), _fields_of(new, table)
+    if not any(map(QUESTION_FIELDS.is_check, fields - {"label"})) and table not in new.having("questions"):
+        if share or ("question" not in fields and current.name != DEFAULT_SUITE):
+            return Choice(["answers", "new"])
+        return Choice(["new", "answers"], is_clear=suite.built_in or "question" not in fields)
+    if share < _MOST:
+        return Choice(["new", "answers", "questions"])
+    if not fields.isdisjoint(("answer", "predicted_label")):
+        return Choice(["answers", "questions", "new"], is_clear=False)
+    return Choice(["questions", "new"], is_clear=table in current.files)
+
+
+def _asks_questions(source: Source, table: str) -> bool:
+    """Answers by id alone have to wait for their questions."""
+    return "question" in _fields_of(with_guesses(source, table, "answers")[0], table)
+
+
+def _fields_of(source: Source, table: str) -> set[str]:
+    try:
+        return sheet_of(source, table, "questions").fields
+    except InputError:
+        return set()
+
+
+def _share_that_fits(source: Source, table: str, suite: Suite) -> float:
+    """Of the table's rows, or of the suite's cases if those are fewer: by the question, or else by the id."""
+    try:
+        sheet = sheet_of(source, table, "questions")
+    except InputError:
+        return 0
+    is_asked = "question" in sheet.fields
+    given = {wording(str(cells.values.get("question" if is_asked else "id"))) for cells in rows_of(sheet)}
+    known = {wording(case.task.question if is_asked else case.task.id) for case in suite.cases}
+    return len(given & known) / max(1, min(len(given), len(known)))
+
+
+def _arranged(upload: Upload, *, may_join: bool) -> Source:
+    source = arrange(upload.folder, upload.files, is_folder=bool(upload.folder), has_questions=may_join)
+    return replace(source, files=dict(source.files))
+
+
+def as_documents(upload: Upload, current: Source) -> Arrival:
+    """Each file as a document of the open suite, whatever it holds."""
+    return _joined(
+        current, Source("", {FOLDER + path.removeprefix(FOLDER): data for path, data in upload.files.items()})
+    )
+
+
+def arrival_at(destination: Destination, upload: Upload, current: Source, suite: Suite | None) -> Arrival:
+    """The source that the files would make there."""
+    table = next(iter(upload.files))
+    if destination == "answers":
+        return _joined(current, Source("", upload.files, {table: "answers"}))
+    has_cases = bool(suite.cases) if suite else current.has_questions
+    new = _arranged(upload, may_join=destination == "join" and has_cases)
+    if destination == "join":
+        return _joined(current, new)
+    is_one_table = len(upload.files) == 1 and table in new.having("answers")
+    if is_one_table and (destination == "questions" or _asks_questions(new, table)):
+        new = replace(new, roles={table: "questions"})
+    if destination == "questions":
+        return _joined(current, new)
+    name = upload.folder or PurePosixPath(next(iter(new.having("questions")), UNNAMED)).stem
+    return Arrival(replace(new, name=name), True, list(new.files), [])
+
+
+def _joined(current: Source, new: Source) -> Arrival:
+    files, roles = dict(current.files), {name: role for name, role in current.roles.items() if name in current.files}
+    replaced = []
+    if new.has_questions:
+        earlier = current.having("questions") or [name for stem in _CASE_TABLES for name in tables_named(files, stem)]
+        for name in earlier:
+            roles.pop(name, None)
+            if files.pop(name) not in (b"", new.files.get(name)):
+                replaced.append(name)
+    names = []
+    for path, data in new.files.items():
+        name = path
+        # One more set of answers never takes the place of another, unless it comes with its own questions.
+        if new.roles.get(path) == "answers" and not new.has_questions:
+            is_there = files.get(path) == data and roles.get(path) == "answers"
+            name = path if is_there else unused_file_name(path, files)
+        if files.get(name, data) != data:
+            replaced.append(name)
+        files[name] = data
+        names.append(name)
+        if path in new.roles:
+            roles[name] = new.roles[path]
+    return Arrival(replace(current, files=files, roles=roles), False, names, replaced)
