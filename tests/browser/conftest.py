@@ -199,9 +199,16 @@ def playwright():
 
 @pytest.fixture(scope="package")
 def chromium(playwright):
-    browser = launch_chromium(playwright)
-    yield browser
-    browser.close()
+    """Optimising Python's WebAssembly would take a third of each start, and a test ends before that pays."""
+    with launch_chromium(playwright, "--js-flags=--liftoff-only") as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def stock_chromium(playwright):
+    """The local model does need the optimiser."""
+    with launch_chromium(playwright) as browser:
+        yield browser
 
 
 def new_context(chromium):
@@ -211,8 +218,9 @@ def new_context(chromium):
 
 
 @pytest.fixture
-def context(chromium):
-    with new_context(chromium) as made:
+def context(request):
+    browser = request.getfixturevalue("stock_chromium" if "hub" in request.fixturenames else "chromium")
+    with new_context(browser) as made:
         yield made
 
 

@@ -9,6 +9,8 @@ from tests.support.builders import problems_of
 from workflow import gate
 from workflow.analysis.diagnosis.causes import cause_of
 
+pytestmark = pytest.mark.slow
+
 REFERENCE = "Books can be returned within 14 days of purchase. The refund goes back to the original payment card."
 RIGHT = "You have two weeks after buying a book to return it. We send the refund to the card that you paid with."
 ROW = {"question": "What is the returns policy?", "reference": REFERENCE, "contexts": [REFERENCE], "answer": RIGHT}

@@ -18,8 +18,8 @@ def on_machine(name):
     return os.environ.get(f"STAGECHECK_{name.upper()}") or next(filter(None, map(shutil.which, PROGRAMS[name])), None)
 
 
-def launch_chromium(playwright):
-    return playwright.chromium.launch(executable_path=on_machine("chromium"), args=CHROMIUM_FLAGS)
+def launch_chromium(playwright, *flags):
+    return playwright.chromium.launch(executable_path=on_machine("chromium"), args=[*CHROMIUM_FLAGS, *flags])
 
 
 def _succeeds(*command, seconds=600):

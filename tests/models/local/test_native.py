@@ -15,6 +15,8 @@ from workflow.models.local.native import join
 from workflow.runner.local_ports import LocalPorts, complete
 from workflow.runtime.progress import finish
 
+pytestmark = pytest.mark.slow
+
 
 def infer(pairs, **options):
     return complete(complete(LocalPorts(**options).entailer()).infer(pairs))
