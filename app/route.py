@@ -48,6 +48,8 @@ class Route(msgspec.Struct, frozen=True):
     served: bool = False
     practice: bool = False
     grounded: bool = False
+    # Where a judge is being asked: about the live run, or in Compare about the run with this key.
+    judge: str = ""
     settings: Settings = msgspec.field(default_factory=Settings)
 
 
@@ -73,7 +75,7 @@ def fields_of(route: Route) -> dict[str, Any]:
 
 _AT_FIRST = fields_of(Route())
 # Clears whatever narrows a view, or is open in it.
-WHOLE_VIEW: dict[str, Any] = {"page": 1, "show": "", "stage": "", "group": "", "search": "", "edit": ""}
+WHOLE_VIEW: dict[str, Any] = {"page": 1, "show": "", "stage": "", "group": "", "search": "", "edit": "", "judge": ""}
 
 
 def to_url(route: Route) -> str:

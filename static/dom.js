@@ -30,6 +30,18 @@ function eventFor(owner, action, target) {
   return { ...JSON.parse(action), name: target.name ?? "", value: valueOf(target), fields };
 }
 
+// Where the browser allows no copying, the text is shown and selected for the person to copy.
+async function copy(source) {
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    return true;
+  } catch {
+    source.closest("details").open = true;
+    getSelection().selectAllChildren(source);
+    return document.execCommand("copy");
+  }
+}
+
 export function listen(sendNow, stopPython) {
   function flush() {
     if (!pending) return;
@@ -58,7 +70,9 @@ export function listen(sendNow, stopPython) {
 
   document.addEventListener("click", (event) => {
     const focus = event.target.closest("[data-focus]");
+    const copies = event.target.closest("[data-copy]");
     if (focus) document.getElementById(focus.dataset.focus).focus();
+    else if (copies) copy(document.getElementById(copies.dataset.copy)).then((done) => done && forward(event, "click"));
     else if (!(event.target.closest("a") && (event.ctrlKey || event.metaKey || event.shiftKey))) forward(event, "click");
   });
   document.addEventListener("submit", (event) => {

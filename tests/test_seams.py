@@ -18,7 +18,7 @@ from workflow.runs.run import Run
 SAMPLES = ROOT / "tests/samples/format-1"
 OPEN_A_TAB = """
 import asyncio
-from app import events
+from app.core import events
 from tests.support.page import Tab
 tab = Tab(asyncio.new_event_loop())
 """

@@ -20,7 +20,8 @@ _HANDLER_MODULES = {
     **{name: f"app.features.assistants.actions.{name}" for name in ("code", "model", "url")},
     "diagnosis": "app.features.diagnose.actions",
     "intake": "app.features.upload.actions",
-    "local_model": "app.features.grading.actions",
+    "judge": "app.features.grading.actions.judge",
+    "local_model": "app.features.grading.actions.local_model",
     "suites": "app.features.suite.actions",
 }
 
@@ -266,7 +267,21 @@ class ForgetReplies(Action, frozen=True, tag="model.forget_replies"): ...
 class GradeByMeaning(Action, frozen=True, tag="local_model.grade"): ...
 
 
-class GradeWithModel(Action, frozen=True, tag="model.grade"): ...
+class CheckClaims(Action, frozen=True, tag="judge.check_claims"):
+    value: str = ""
+
+
+class PackCopied(Action, frozen=True, tag="judge.pack_copied"): ...
+
+
+class DownloadPack(Action, frozen=True, tag="judge.download_pack"): ...
+
+
+class PasteReply(Action, frozen=True, tag="judge.paste_reply"):
+    value: str = ""
+
+
+class ForgetVerdicts(Action, frozen=True, tag="judge.forget_verdicts"): ...
 
 
 class LoadModel(Action, frozen=True, tag="local_model.load"): ...

@@ -36,6 +36,22 @@ class _Replies:
         await self._host.write({}, [REPLY + key for key in keys])
 
 
+class _Judgments:
+    """Every run looks here for each of its open cases, so they are read from memory."""
+
+    def __init__(self, app: Context) -> None:
+        self._app = app
+
+    async def get(self, key: str) -> str | None:
+        return self._app.state.judgments.get(key, b"").decode("utf-8", "replace")
+
+    async def put(self, key: str, reply: str) -> None:
+        await self._app.records.save_judgments({key: reply.encode()})
+
+    async def remove(self, keys: Sequence[str]) -> None:
+        await self._app.records.save_judgments(dict.fromkeys(keys))
+
+
 class PagePorts(Ports):
     """Work runs in slices, requests go through the browser, and replies are kept in its storage."""
 
@@ -71,6 +87,9 @@ class PagePorts(Ports):
 
     def reply_store(self) -> "ReplyStore":
         return _Replies(self._app.host)
+
+    def judgment_store(self) -> "ReplyStore":
+        return _Judgments(self._app)
 
     async def entailer(self) -> "Entailer":
         return await self._app.host.entailer(self.report)

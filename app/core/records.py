@@ -20,7 +20,7 @@ from workflow.workspace.source import Source
 if TYPE_CHECKING:
     from workflow.runs.review import Reviews
 
-KINDS = ("suite-name", "typed", "notes", "decision", "pairwise")
+KINDS = ("suite-name", "typed", "notes", "decision", "pairwise", "judgment")
 _pack = msgspec.msgpack.Encoder(enc_hook=bytes).encode  # The files of a built-in suite are a subclass of bytes.
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
@@ -48,6 +48,8 @@ class Records:
             state.notes = _decoded(records, Notes)
         elif kind == "decision":
             state.decisions = _by_scope(records)
+        elif kind == "judgment":
+            state.judgments = {key.partition("/")[2]: data for key, data in records.items()}
         elif records:
             from workflow.analysis.trust import Pairwise
 
@@ -87,6 +89,12 @@ class Records:
         if changed:
             self._state.decisions = self._state.decisions | {scope: reviews}
             await self.save(f"decision/{scope}", changed)
+
+    async def save_judgments(self, judgments: Mapping[str, bytes | None]) -> None:
+        """None removes one."""
+        known = {**self._state.judgments, **judgments}
+        self._state.judgments = {key: data for key, data in known.items() if data is not None}
+        await self._store.write({f"judgment/{key}": data for key, data in judgments.items()})
 
     async def load_saved_runs(self, suite: str) -> None:
         found = _decoded(await self._store.read(f"kept/{suite}/"), SavedRun)

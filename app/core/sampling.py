@@ -21,3 +21,10 @@ def reviewed(run: Run, reviews: dict[str, list[Review]]) -> Run:
 def sample_size(run: Run) -> int:
     """The blocks that are decided, and the next one."""
     return BLOCK + (run.estimate.reviewed if run.estimate else 0)
+
+
+def skipped_in_sample(run: Run) -> list[str]:
+    """The few undecided cases that keep a block from counting. An edit can draw one into a block that was done."""
+    block = drawn(run, sample_size(run))[run.estimate.reviewed if run.estimate else 0 :]
+    undecided = [case.id for case in block if not is_decided(case)]
+    return undecided if 2 * len(undecided) < len(block) else []

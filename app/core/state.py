@@ -13,7 +13,7 @@ from app.storage.store import Store
 from app.storage.undo import History
 from workflow.evaluation.own_checks import CheckFunction
 from workflow.matching.claims.records import WORDS
-from workflow.runs.run import Notes, Run
+from workflow.runs.run import CaseResult, Notes, Run
 from workflow.runtime.progress import Progress
 from workflow.suite.suite import Split
 from workflow.validation.errors import Problem
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from workflow.analysis.diagnosis.sweep import Sweep
     from workflow.analysis.trust import Pairwise
     from workflow.candidates.remote.target import Received
+    from workflow.graders.judge.packs import Pack
     from workflow.runs.review import Reviews
     from workflow.trace.task import Task
 
@@ -103,6 +104,8 @@ class State:
         self.typed: dict[str, str] = {}
         self.saved: dict[str, SavedRun] = {}
         self.notes: dict[str, Notes] = {}
+        # What judges have said, as the engine caches it. It is known by content, so it serves every suite.
+        self.judgments: dict[str, bytes] = {}
         # By the digests of the two runs.
         self.pairwise: dict[str, Pairwise] = {}
         # The functions of each text of own checks that the user has had run in this tab.
@@ -117,6 +120,10 @@ class State:
         self.explanations: Derived[dict[str, Explanation]] = Derived(lambda: (self.workspace, self.route.settings))
         self.sweep: Derived[Sweep] = Derived(lambda: (self.workspace, self.route.settings.rates))
         self.audit: Derived[list[Weakness]] = Derived(lambda: (self.workspace, list(self.shelf.runs), self.live_run))
+        self.judgeable: Derived[list[CaseResult]] = Derived(lambda: (self.live_run,))
+        self.packs: Derived[list[Pack]] = Derived(
+            lambda: (self.live_run, self.set_runs.value, self.route, self.typed, len(self.judgments))
+        )
         self._reviewed: dict[str, tuple[Run, Reviews, Run]] = {}
 
         # Text that is not a valid setting yet, and messages that belong beside a control.

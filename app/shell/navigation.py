@@ -58,7 +58,9 @@ async def go(app: Context, action: events.Go) -> None:
         app.state.has_model = await app.host.has_model()
     if after.view != before.view:
         app.focus = "content"
-    if after.edit and after.edit != before.edit:
+    if after.judge and after.judge != before.judge:
+        app.focus = "judge"
+    elif after.edit and after.edit != before.edit:
         app.focus = "editor"
     elif after.case and action.changes.startswith(("case=", "view=")) and "case=" in action.changes:
         app.focus = "review-case" if after.view == "review" else "trace"
@@ -147,6 +149,9 @@ async def _take(app: Context, direction: Direction, done: str) -> None:
     await app.records.load()
     if any(key.startswith((RUN, "name/")) for key in step.records):
         await state.shelf.reload()
+    if any(key.startswith(("judgment/", "kept/")) for key in step.records):
+        await app.records.load_saved_runs(state.workspace.key)
+        state.requests += 1
     route = updated(state.route, step.to)
     state.invalid, state.intake, state.copies, state.notice = {}, None, {}, None
     # Only this part may start again, or a second step would be taken.

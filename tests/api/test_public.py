@@ -6,7 +6,7 @@ import pytest
 
 import workflow
 from tests.support.builders import problems_of, workbook, write_files
-from tests.support.model_server import judgment
+from tests.support.judge import judging
 from workflow.runs.run import encode
 
 
@@ -21,7 +21,7 @@ def test_the_public_api_is_the_listed_one():
 
 
 def test_a_model_answers_and_another_judges(cli, server, tmp_path):
-    server.script = lambda text: judgment(faithful=5, actionable=5) if "You judge" in text else "A summary."
+    server.script = lambda text: judging(5)(text) if "You are checking" in text else "A summary."
     write_files(tmp_path, {"p.txt": "Be brief."})
     flags = ("--endpoint", server.url, "--model", "m", "--judge-model", "j", "--prompt", "p.txt", "--json")
     from_command = cli("run", "tickets", *flags).json
@@ -31,7 +31,7 @@ def test_a_model_answers_and_another_judges(cli, server, tmp_path):
 
 
 def test_a_stored_run_is_judged_reviewed_and_compared_pairwise(cli, server, tmp_path):
-    server.script = judgment(faithful=5, actionable=5)
+    server.script = judging(5)
     before = workflow.run("tickets")
     judged = workflow.judge(before, endpoint=server.url, model="j")
     assert (before.totals.ungraded > 0, judged.totals.ungraded) == (True, 0)
@@ -43,8 +43,8 @@ def test_a_stored_run_is_judged_reviewed_and_compared_pairwise(cli, server, tmp_
 
 def test_the_assistant_and_the_judge_share_one_cap(cli, server):
     options = {"endpoint": server.url, "model": "m", "judge_model": "j", "concurrency": 1}
-    assert "your cap of 10 calls" in problems_of(workflow.run, "tickets", max_calls=10, **options)[0]
-    assert len(server.requests) == 10
+    assert "your cap of 8 calls" in problems_of(workflow.run, "tickets", max_calls=8, **options)[0]
+    assert len(server.requests) == 8
 
 
 @pytest.mark.parametrize(("command", "suite"), [("explain", "campus"), ("sweep", "campus"), ("audit", "bookshop")])

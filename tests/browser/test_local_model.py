@@ -94,7 +94,8 @@ def test_it_agrees_with_the_command_and_then_works_offline(open_tab, own_site, h
     forgive_failed_requests(tab)
 
 
-def test_a_download_can_fail_or_be_cancelled_and_is_then_not_used(page_hub, bench):
+def test_a_download_can_fail_or_be_cancelled_and_is_then_not_used(page_hub, open_tab):
+    bench = open_tab()
     for fault, reason in [(404, "HTTP 404"), ("cut", "connection broke"), ("wrong", "another file")]:
         page_hub.faults = {TOKENIZER.name: fault}
         load(bench).shows(reason, "#notice").shows("Check the connection and try again", "#notice")
@@ -107,7 +108,8 @@ def test_a_download_can_fail_or_be_cancelled_and_is_then_not_used(page_hub, benc
     forgive_failed_requests(bench)
 
 
-def test_chosen_files_are_checked_and_work_even_with_storage_full(page_hub, bench, context, site, tmp_path):
+def test_chosen_files_are_checked_and_work_even_with_storage_full(page_hub, open_tab, context, site, tmp_path):
+    bench = open_tab()
     (tmp_path / TOKENIZER.name).write_bytes(bytes(TOKENIZER.size))
     choose(bench, tmp_path / TOKENIZER.name).shows("tokenizer.json is damaged", "#notice")
     choose(bench, page_hub.folder / TOKENIZER.name).shows("model.safetensors is missing", "#notice")

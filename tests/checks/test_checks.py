@@ -63,7 +63,7 @@ def test_each_check_passes_fails_and_adds_to_its_own_count(checks, passes, fails
         (
             {"reference": "big red apples"},
             "The red apple",
-            "It has the telling words of “big red apples”.",
+            "It has most of the words of “big red apples”.",
             ["red", "apple"],
         ),
         ({"matches": r"\d+"}, "at 12", r"It matches /\d+/.", ["12"]),
@@ -185,7 +185,7 @@ def test_a_case_that_expects_only_sources():
         ("Can I?", "not covered by warranty", "It is covered by warranty", False),
         ("Which?", "vitamin A", "a vitamin", False),
         ("Which?", "blood type B", "blood type O", False),
-        ("谁？", "北京大学", "北京的大海", False),
+        ("谁？", "北京大学", "北京的大海", None),
         ("Which river?", "Nile river", "The Amazon river", False),
         ("What?", "the ARPANET project", "a project", False),
         ("What?", "?!", "no", False),
@@ -197,7 +197,7 @@ def test_a_case_that_expects_only_sources():
 )
 def test_reference(question, reference, answer, passes):
     case = graded({"question": question, "reference": [reference]}, answer)
-    assert case.outcome == ("complete" if passes else "failed")
+    assert case.outcome == {True: "complete", False: "failed", None: "ungraded"}[passes]
 
 
 def test_a_long_reference_is_ungraded_unless_contained():

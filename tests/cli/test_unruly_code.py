@@ -16,6 +16,7 @@ import pytest
 import workflow
 from static.build_hook import has_usable_node
 from tests.support.builders import write_files
+from tests.support.judge import judging
 
 SUITE = {"q.csv": "question,must_say,answer\nQ?,yes,yes\n"}
 
@@ -54,7 +55,7 @@ def test_a_change_of_directory_moves_no_output(command, tmp_path, source):
 
 def test_the_api_restores_the_directory_and_keeps_the_cache_in_it(suite, tmp_path, server):
     (tmp_path / "away").mkdir()
-    server.script = '{"reasoning": "So.", "score": 5}'
+    server.script = judging(5)
     write_files(tmp_path, {"q.csv": "question,rubric\nQ?,Kind\n"})
     workflow.run(suite, assistant=lambda task: os.chdir("away") or "yes", endpoint=server.url, model="j")
     assert (Path.cwd(), (tmp_path / ".stagecheck-cache").is_dir()) == (tmp_path, True)

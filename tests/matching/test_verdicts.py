@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from tests.support.builders import DATA, graded, suite_of
+from workflow import run
 
 ALLOWED = {
     "pass": {"complete", "handled"},
@@ -21,7 +22,31 @@ with (DATA / "verdicts.csv").open(newline="", encoding="utf-8") as file:
 def test_the_verdict_is_the_right_one(row):
     value = True if row["check"] == "unanswerable" else row["value"]
     case = graded({"question": row["question"], row["check"]: value}, row["answer"])
-    assert case.outcome in ALLOWED[row["right"]]
+    assert fits(case, row["right"]), case.checks
+
+
+def fits(case, right):
+    """After a question mark, a verdict that is left for a judge will do too."""
+    is_open = case.provisional or case.outcome == "ungraded"
+    return case.outcome in ALLOWED[right.rstrip("?")] or (right.endswith("?") and is_open)
+
+
+@pytest.mark.parametrize(
+    ("file", "right"),
+    [
+        ("negated-abroad.jsonl", "not-pass not-pass pass"),
+        ("numbers-abroad.jsonl", "not-pass not-pass not-fail"),
+        ("right-abroad.jsonl", "not-fail not-fail not-fail"),
+        ("latex.jsonl", "not-pass pass pass"),
+        ("final-answer.jsonl", "not-pass pass"),
+        ("leading-zeros.csv", "not-pass pass"),
+        ("json-reference.jsonl", "not-pass not-fail"),
+        ("list-is-the-answer.jsonl", "not-pass"),
+    ],
+)
+def test_values_lists_and_other_languages_are_read_whole(file, right):
+    cases = run(DATA / "awkward" / file).cases
+    assert all(fits(case, word) for case, word in zip(cases, right.split(), strict=True))
 
 
 def test_a_suite_that_lists_refusals_keeps_exactly_those():

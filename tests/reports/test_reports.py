@@ -29,7 +29,7 @@ def test_no_csv_cell_can_run_as_a_formula():
 
 
 def test_junit_is_well_formed_and_never_green_for_ungraded():
-    assert len(ElementTree.fromstring(to_junit(hostile_run())).findall(".//failure")) == len(HOSTILE)
+    assert len(ElementTree.fromstring(to_junit(hostile_run())).findall(".//testcase/*[@message]")) == len(HOSTILE)
     suite = ElementTree.fromstring(to_junit(run_with("PFU")))[0]
     assert [suite.get(name) for name in ("tests", "failures", "errors")] == ["3", "1", "1"]
     assert [[child.tag for child in case] for case in suite] == [[], ["failure"], ["error"]]

@@ -13,6 +13,7 @@ from workflow.candidates.specs import BuiltInWorkflow, RecordedAnswers
 from workflow.formats.columns.mapping import ColumnMap
 from workflow.pipeline.settings import Settings
 from workflow.runner.execute import execute
+from workflow.runner.grading import Grading
 from workflow.runner.local_ports import LocalPorts, complete
 from workflow.suite.loading import read_suite
 from workflow.validation.errors import InputError
@@ -49,13 +50,13 @@ def suite_of(files, columns=None, **config):
 
 
 def run_workflow(suite, split="dev", **settings):
-    return complete(execute(suite, BuiltInWorkflow(Settings(**settings)), [], LocalPorts(), split=split))
+    return complete(execute(suite, BuiltInWorkflow(Settings(**settings)), Grading(), LocalPorts(), split=split))
 
 
 def run_answers(suite, answers=None, file="answers.jsonl", own_checks=None):
     table = suite.answers if answers is None else read_answers(file, as_bytes(answers), ColumnMap())
     functions = own_checks.functions if own_checks else ()
-    return complete(execute(suite, RecordedAnswers(table), [], LocalPorts(), split="all", own_checks=functions))
+    return complete(execute(suite, RecordedAnswers(table), Grading(), LocalPorts(), split="all", own_checks=functions))
 
 
 def graded(checks, answer, config=None, own_checks=None, **recorded):

@@ -116,7 +116,3 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
-
-
-def judgment(**scores):
-    return json.dumps({name: {"reasoning": "Because.", "score": score} for name, score in scores.items()})

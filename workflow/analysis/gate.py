@@ -42,7 +42,14 @@ class NeedsBaseline(InputError):
 def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> GateResult:
     """Applies `gate`, or else the suite's own. Raises `NeedsBaseline` if only a comparison remains."""
     rules = _Rules(run, baseline, gate or run.suite.policy.gate)
-    for rule in (rules.on_answers, rules.on_regressions, rules.on_latency, rules.on_groups, rules.on_cost):
+    for rule in (
+        rules.on_answers,
+        rules.on_provisional,
+        rules.on_regressions,
+        rules.on_latency,
+        rules.on_groups,
+        rules.on_cost,
+    ):
         rule()
     holds, remarks = rules.holds, rules.remarks
     if rules.uncompared and not holds:
@@ -133,6 +140,16 @@ class _Rules:
                 self.remarks.append(f"`{name}` was not recorded, so it could not block.")
         if blocking:
             self.holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
+
+    def on_provisional(self) -> None:
+        if not (number := self._run.totals.provisional):
+            return
+        sentence = f"{count(number, 'verdict is', 'verdicts are')} provisional, until a judge or a person confirms"
+        if self._gate.final:
+            names = some([case.id for case in self._run.cases if case.provisional])
+            self.holds.append(("provisional verdicts", f"{sentence}: {names}."))
+        else:
+            self.remarks.append(f"{sentence}.")
 
     def on_regressions(self) -> None:
         most, pairing = self._gate.max_broken, self._pairing

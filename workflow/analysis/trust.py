@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from workflow.analysis.compare import show_p
 from workflow.checks.judged import GROUNDED
+from workflow.checks.reference import REFERENCE
 from workflow.evaluation.verdict import Verdict
-from workflow.graders.pairwise import Preference
+from workflow.graders.judge.pairs import Preference
 from workflow.matching.claims.records import LOCAL, MODEL
 from workflow.presentation.phrases import count, percent, some
 from workflow.runs.intervals import chance_of
@@ -24,7 +25,9 @@ _LOCAL_ERRORS = (
     "right ones. On long references it failed 23% of the right ones, and on code 43%."
 )
 _GROUNDED_ERRORS = "For grounded, it passed 12% of the ungrounded answers and failed 11% of the grounded."
-_MODEL_ERRORS = "How often this model errs as a grader has not been measured."
+_JUDGE_ERRORS = (
+    "A judge errs too: a strong one disagrees with people on about one answer in seven, and misses subtle faults."
+)
 
 
 class Agreement(NamedTuple):
@@ -122,13 +125,12 @@ def tally_pairs(preferences: list[Preference], first: Run) -> Pairwise:
 
 
 def error_notes(run: Run) -> list[str]:
-    """How far to trust the verdicts that a grader of meaning gave."""
-    if run.meaning and run.meaning.grader == MODEL:
-        return [_MODEL_ERRORS]
-    if not (run.meaning and run.meaning.grader == LOCAL):
-        return []
-    has_grounded = any(GROUNDED.of(case.expected) for case in run.cases)
-    return [_LOCAL_ERRORS, _GROUNDED_ERRORS] if has_grounded else [_LOCAL_ERRORS]
+    """How far to trust the verdicts that the local model or a judge gave."""
+    verdicts = [verdict for case in run.cases for verdict in case.checks if verdict.judge or verdict.grader]
+    verdicts = [verdict for verdict in verdicts if verdict.status != "ungraded"]
+    local = {verdict.check for verdict in verdicts if verdict.grader == LOCAL and not verdict.judge}
+    notes = [_LOCAL_ERRORS] * (REFERENCE.column in local) + [_GROUNDED_ERRORS] * (GROUNDED.column in local)
+    return notes + [_JUDGE_ERRORS] * any(verdict.judge or verdict.grader == MODEL for verdict in verdicts)
 
 
 def estimate_line(run: Run) -> str:

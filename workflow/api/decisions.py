@@ -20,6 +20,7 @@ def gate(
     max_broken: int | None = None,
     max_p95_ms: float | None = None,
     min_group_rate: float | None = None,
+    final: bool | None = None,
 ) -> GateResult:
     """Applies the gate that is frozen into the run, with any of its limits replaced."""
     rates = {"min_pass_rate": min_pass_rate, "min_group_rate": min_group_rate}
@@ -30,7 +31,7 @@ def gate(
     for name, limit in limits.items():
         if limit is not None and not limit >= 0:
             raise refuse("", f"`{name}` must be zero or more.")
-    given = {name: value for name, value in {**rates, **limits}.items() if value is not None}
+    given = {name: value for name, value in {**rates, **limits, "final": final}.items() if value is not None}
     return decide(run, baseline, replace(run.suite.policy.gate, **given))
 
 

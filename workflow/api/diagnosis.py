@@ -16,8 +16,8 @@ from workflow.api.session import Session
 from workflow.candidates.specs import BuiltInWorkflow
 from workflow.evaluation.own_checks import no_files
 from workflow.formats.files import read_file
-from workflow.graders.words import WordsGrader
 from workflow.pipeline.settings import Settings
+from workflow.runner.grading import Grading, grade
 from workflow.runner.local_ports import complete
 from workflow.runs.run import Run
 from workflow.runs.storage import open_run
@@ -51,10 +51,7 @@ def explain_given(given: Location | Run, job: Job) -> Explained:
 
 
 def _inferred(run: Run, job: Job) -> Explained:
-    if job.graders_of_meaning():
-        run = judge_run(run, job, ".")
-    elif run.meaning is None:  # It may be from a release that kept no meaning.
-        run = complete(WordsGrader().grade(run, job.ports(no_files)))
+    run = judge_run(run, job, ".") if job.names_grader else complete(grade(run, Grading(), job.ports(no_files)))
     return Explained(run.settings, explain_record(run), replayed=False)
 
 
@@ -62,7 +59,7 @@ def explain_suite(session: Session) -> Explained:
     """Explains the failures of the session's candidate."""
     spec, job = session.candidate(), session.job
     # A replay applies the word checks alone.
-    if not isinstance(spec, BuiltInWorkflow) or job.grounded or job.graders_of_meaning():
+    if not isinstance(spec, BuiltInWorkflow) or job.names_grader:
         run = session.run(spec)
         return Explained(run.settings, explain_record(run), replayed=False)
     cases = finish(explain(_replayer(session), spec.settings), session.job.on_progress)

@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from workflow.candidates.call_options import CALL_OPTIONS, CallOptions
 from workflow.evaluation.own_checks import CheckFunction, FileReader
+from workflow.formats.decoding import decode
+from workflow.formats.files import Folder, read_file
 from workflow.matching.claims.records import LOCAL, MODEL, WORDS
 from workflow.pipeline.settings import SETTINGS, Settings
 from workflow.runner.local_ports import LocalPorts
@@ -18,11 +20,14 @@ from workflow.validation.errors import refuse
 from workflow.validation.options import built_from
 
 if TYPE_CHECKING:
+    from workflow.candidates.ports import Ports
     from workflow.candidates.remote.target import Target
-    from workflow.graders.grader import Grader
+    from workflow.graders.judge.asking import Judge
+    from workflow.graders.judge.routes import Route
     from workflow.models.chat.connection import Connection
 
 Location: TypeAlias = str | Path
+SMALLEST_PACK = 1_000
 DEFAULT_CACHE = ".stagecheck-cache"
 
 
@@ -46,7 +51,7 @@ class Job(Struct, kw_only=True):
     header: str | Iterable[str] | Mapping[str, str] = ()
     command: str | Sequence[str] | None = None
 
-    # "local" or "model". Words always run.
+    # "local", or "model" for a judge at the endpoint. Words always run.
     meaning: str | None = None
     grounded: bool = False
     model_folder: Location | None = None
@@ -54,6 +59,9 @@ class Job(Struct, kw_only=True):
     endpoint: str | None = None
     protocol: str = "openai"
     judge_model: str | None = None
+    judge_via: str | Sequence[str] | None = None
+    replies: Location | Iterable[Location] = ()
+    pack_size: int | None = None
     # The text, or the path of a file that holds it. None takes the suite's.
     prompt: str | Path | None = None
     prices: Location | None = None
@@ -76,6 +84,11 @@ class Job(Struct, kw_only=True):
     def candidates(self) -> list[object]:
         named = self.answers, self.rules, self.assistant, self.reuse, self.url, self.command
         return [given for given in named if given is not None]
+
+    @property
+    def names_grader(self) -> bool:
+        """Whether more than words is to grade."""
+        return bool(self.meaning in (LOCAL, MODEL) or self.grounded or self.replies or self.judge_via)
 
     def target(self) -> "Target | None":
         """The URL or the command, if one is named."""
@@ -111,20 +124,30 @@ class Job(Struct, kw_only=True):
         model_folder = self.started_in / self.model_folder if self.model_folder else None
         return LocalPorts(files, cache, self.on_progress, self.on_notice, model_folder=model_folder)
 
-    def graders_of_meaning(self) -> list["Grader"]:
-        """The grader that `meaning` names, if it names one."""
-        if self.meaning == LOCAL:
-            from workflow.graders.local import LocalGrader
+    def judge(self, *, at_endpoint: bool, are_replies_stored: bool = False) -> "Judge":
+        """The program that is named, or else the endpoint if that is to judge, with the replies that are named."""
+        from workflow.graders.judge.asking import Judge
 
-            return [LocalGrader()]
-        if self.meaning == MODEL:
-            from workflow.graders.chat_model import ModelGrader
+        connection = self.connection(self.judge_model) if at_endpoint and self.judge_via is None else None
 
-            return [ModelGrader(self.connection(self.judge_model), self.call_options, self.settings.max_reply_tokens)]
-        return []
+        def route(ports: "Ports") -> "Route":
+            from workflow.graders.judge.routes import EndpointRoute, ProgramRoute
+
+            if connection:
+                return EndpointRoute(connection, self.call_options, self.settings.max_reply_tokens, ports)
+            return ProgramRoute(self.judge_via or "", self.started_in, self.call_options, ports)
+
+        has_route = connection or self.judge_via is not None
+        return Judge(route if has_route else None, self._read_replies(), are_replies_stored, self.pack_size)
+
+    def _read_replies(self) -> list[tuple[str, str]]:
+        files: list[Path] = []
+        for place in map(Path, [self.replies] if isinstance(self.replies, str | Path) else self.replies):
+            files += [place / name for name in Folder(place)] if place.is_dir() else [place]
+        return [(str(file), decode(str(file), read_file(file))) for file in files]
 
 
-_INTERNAL = ("settings", "pace", "started_in", "on_progress", "on_notice")
+_INTERNAL = ("settings", "call_options", "started_in", "on_progress", "on_notice")
 _DEFAULT = Job()
 _OWN_KEYWORDS = {name: getattr(_DEFAULT, name) for name in Job.__struct_fields__ if name not in _INTERNAL}
 # Every keyword, with its default.
@@ -147,6 +170,10 @@ def job_from(keywords: Mapping[str, Any]) -> Job:
         raise refuse("", "Use dev, test or all for `split`.")
     if job.meaning not in (None, WORDS, LOCAL, MODEL):
         raise refuse("", "Use words, local or model for `meaning`.")
+    if job.pack_size is not None and not (isinstance(job.pack_size, int) and job.pack_size >= SMALLEST_PACK):
+        raise refuse("", f"Use {SMALLEST_PACK:,} characters or more for `pack_size`.")
+    if job.judge_via is not None and (job.judge_model or job.meaning == MODEL):
+        raise refuse("", "Choose one judge: a program, or a model at an endpoint.")
     if len(job.candidates) > 1:
         raise refuse(
             "",

@@ -28,6 +28,7 @@ __all__ = ["InputError", "budget", "compare", "gate", "review", "sample"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Program = str | Sequence[str]
 
 _READING = ("documents", "columns", "sheets", "checks", "keep_faulty")
 _JUDGING = (
@@ -36,6 +37,8 @@ _JUDGING = (
     "protocol",
     "cache",
     "max_reply_tokens",
+    "replies",
+    "pack_size",
     *(name for name in CALL_OPTIONS if name != "trials"),
 )
 
@@ -96,20 +99,30 @@ def audit(suite: Location, *, runs: Sequence[Run] = (), **options: Any) -> "Audi
     return audit_suite(Session(suite, job_from(options)), runs)
 
 
-@_taking(*_JUDGING, "meaning", "model_folder")
-def judge(run: Run, *, files: Location = ".", **options: Any) -> Run:
-    """A new run in which a model has settled the rubrics and long references."""
+@_taking(*_JUDGING, "meaning", "model_folder", "grounded")
+def judge(
+    run: Run, *, via: Program | None = None, packs: Location | None = None, files: Location = ".", **options: Any
+) -> Run:
+    """A new run in which a judge has settled the ungraded and provisional cases. `packs` gets prompts for the rest."""
     from workflow.api.judging import judge_run
 
-    return judge_run(run, job_from(options), files)
+    return judge_run(run, job_from(options | {"judge_via": via}), files, packs)
 
 
 @_taking(*_JUDGING)
-def pairwise(first: Run, second: Run, *, files: Location = ".", **options: Any) -> "Pairwise":
+def pairwise(
+    first: Run,
+    second: Run,
+    *,
+    via: Program | None = None,
+    packs: Location | None = None,
+    files: Location = ".",
+    **options: Any,
+) -> "Pairwise":
     """A model's preference between two runs' answers. Wins and losses are the second run's."""
     from workflow.api.judging import judge_pairwise
 
-    return judge_pairwise(first, second, job_from(options), files)
+    return judge_pairwise(first, second, job_from(options | {"judge_via": via}), files, packs)
 
 
 def history(*runs: Location) -> "RunHistory":

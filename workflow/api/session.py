@@ -1,7 +1,7 @@
 """A suite on disk with a job to do on it: it builds the arguments of `execute` and of the diagnoses."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,18 +17,18 @@ from workflow.candidates.specs import (
     RecordedAnswers,
     RemoteAssistant,
 )
-from workflow.checks.judged import RUBRIC
 from workflow.evaluation.own_checks import OwnChecks
 from workflow.formats.columns.fields import ANSWER_FIELDS
 from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.decoding import decode
 from workflow.formats.files import read_file, read_inside
-from workflow.matching.claims.records import MODEL
+from workflow.matching.claims.records import LOCAL, MODEL
 from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.presentation.phrases import quoted
 from workflow.retrieval.index import IndexCache
-from workflow.runner.earlier import EarlierAnswers, EarlierGrades
+from workflow.runner.earlier_answers import EarlierAnswers
 from workflow.runner.execute import execute
+from workflow.runner.grading import Grading
 from workflow.runner.local_ports import complete
 from workflow.runs.run import Run
 from workflow.runtime.spending import Pricing
@@ -42,7 +42,7 @@ from workflow.workspace.roles import table_of_questions, with_sheet_of_answers
 from workflow.workspace.source import read_source
 
 if TYPE_CHECKING:
-    from workflow.graders.grader import Grader
+    from workflow.graders.judge.asking import Judge
 
 _SECONDS = 5
 
@@ -103,19 +103,18 @@ class Session:
 
     def run(self, spec: CandidateSpec | None = None) -> Run:
         """Runs the job's candidate, and its judge if it has one."""
-        spec, graders = spec or self.candidate(), [*self.job.graders_of_meaning(), *self._judges()]
-        if isinstance(spec, EarlierAnswers):
-            graders.insert(0, EarlierGrades(spec.run))
+        spec = spec or self.candidate()
+        earlier = [spec.run] if isinstance(spec, EarlierAnswers) else []
+        grading = Grading(earlier, self.job.meaning == LOCAL, self._judge(spec), self.job.grounded)
         self._check_column_map(spec)
         work = execute(
             self.suite,
             spec,
-            graders,
+            grading,
             self.job.ports(self._read_attachment),
             split=self.job.split,
             own_checks=self.own_checks.functions,
             indexes=self.indexes,
-            grounded=self.job.grounded,
         )
         commit = commit_at(self.job.started_in.absolute(), *([] if self.suite.built_in else [self._folder]))
         return replace(complete(work), name=self.job.name, commit=commit)
@@ -157,24 +156,19 @@ class Session:
         self.choices.unused -= paths.keys()
         return paths
 
-    def _judges(self) -> Sequence["Grader"]:
+    def _judge(self, spec: CandidateSpec) -> "Judge | None":
         job = self.job
-        if not (job.endpoint or job.settings.model or job.judge_model):
-            # Only what is off by default: a limit that is set for every job of a team does no harm.
-            switched_on = [name for name, option in MODEL_SETTINGS.items() if not option.default]
-            is_set = any(getattr(job.settings, name) != MODEL_SETTINGS[name].default for name in switched_on)
-            if is_set or job.prompt or job.prices:
-                raise refuse("", "Those flags apply to a model. Name one with --endpoint URL and --model NAME.")
-            return []
-        if job.settings.model and not job.names_candidate and not job.judge_model:
-            return []
-        if job.meaning == MODEL and not any(
-            RUBRIC.of(case.expected) or case.expected.assertions for case in self.suite.cases
-        ):
-            return []
-        from workflow.graders.judge import ModelJudge
-
-        return [ModelJudge(job.connection(job.judge_model), job.call_options, job.settings.max_reply_tokens)]
+        has_model = bool(job.endpoint or job.settings.model or job.judge_model)
+        # Only what is off by default: a limit that is set for every job of a team does no harm.
+        off = [name for name, option in MODEL_SETTINGS.items() if not option.default]
+        is_set = any(getattr(job.settings, name) != MODEL_SETTINGS[name].default for name in off)
+        if not has_model and (is_set or job.prompt or job.prices):
+            raise refuse("", "Those flags apply to a model. Name one with --endpoint URL and --model NAME.")
+        # A model that answers does not judge as well, unless that is asked for.
+        at_endpoint = bool(job.judge_model or job.meaning == MODEL or (has_model and not isinstance(spec, LiveModel)))
+        if not (at_endpoint or job.replies or job.judge_via is not None):
+            return None
+        return job.judge(at_endpoint=at_endpoint, are_replies_stored=True)
 
     def _own_candidate(self) -> CandidateSpec:
         source = self.source

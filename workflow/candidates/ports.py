@@ -56,6 +56,10 @@ class Ports(ABC):
     async def entailer(self) -> "Entailer":
         """The local model, downloaded first if it has to be. Raises InputError, with a hint, if it cannot be had."""
 
+    def judgment_store(self) -> "ReplyStore | None":
+        """Where a judge's judgments are cached, if they are."""
+        return self.reply_store()
+
     def sender(self, name: str, address: str, call_options: CallOptions) -> "Sender":
         """The assistant and the judge share the caps, and a cancellation waits for the calls of both."""
         from workflow.runtime.sending import Sender

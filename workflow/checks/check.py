@@ -1,6 +1,6 @@
 """The record that says everything about one check."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -18,10 +18,11 @@ Typing = Literal["text", "prose", "list", "lines", "calls", "flag"]
 
 
 class Criterion(NamedTuple):
-    """What a grader is asked where a check cannot decide: to apply a rubric, or to compare with references."""
+    """What a judge is asked where words leave a check open. The references and the passages it is shown anyway."""
 
     rubric: str = ""
-    references: Sequence[str] = ()
+    # Completes "A right answer …".
+    demand: str = ""
     negated: bool = False
 
 

@@ -22,13 +22,14 @@ RUBRIC = Check(
 )
 
 
+AWAITS_GRADER = "Words cannot tell whether the passages support it, so it takes a judge or a person."
 NO_PASSAGES = "No passages were recorded, so there is nothing to hold the answer against."
 
 
 def _awaits_grader(submission: Submission, is_wanted: bool) -> Decision:
     if submission.trace.retrieve is None and passages_in(submission.trace, {}) is None:
         return Decision(None, NO_PASSAGES)
-    return Decision(None, "Words cannot tell whether the passages support it, so it takes a grader of meaning.")
+    return Decision(None, AWAITS_GRADER)
 
 
 GROUNDED = Check(
@@ -37,4 +38,5 @@ GROUNDED = Check(
     label="Grounded: every claim is in the passages",
     tally="wrong_claims",
     decide=_awaits_grader,
+    criterion=lambda is_wanted: Criterion(),
 )

@@ -4,6 +4,7 @@ from workflow.matching.answer_text import without_thinking
 from workflow.matching.refusals.stance import Stance, stance_of
 from workflow.matching.terms import TermFinder, TermMatch
 from workflow.runtime.patterns import Patterns
+from workflow.text.languages import language_of
 from workflow.text.tokens import wording
 from workflow.trace.trace import Trace
 
@@ -13,9 +14,10 @@ class Submission:
 
     __slots__ = (
         "_finder",
+        "_language",
         "_refusals",
         "_stance",
-        "language",
+        "_suite_language",
         "patterns",
         "question",
         "text",
@@ -27,13 +29,22 @@ class Submission:
         self, question: str, trace: Trace, language: str, patterns: Patterns, refusals: set[tuple[str, ...]]
     ) -> None:
         """`refusals` are the wordings that the suite lists."""
-        self.question, self.trace, self.language, self.patterns = question, trace, language, patterns
+        self.question, self.trace, self.patterns = question, trace, patterns
+        self._suite_language, self._language = language, ""
         # All that was said, and the same without a model's thinking.
         self.whole = trace.answer.text or trace.answer.label or ""
         self.text = without_thinking(self.whole)
         self._refusals = refusals
         self._finder: TermFinder | None = None
         self._stance: Stance | None = None
+
+    @property
+    def language(self) -> str:
+        """The suite's or, where that is only the default, the one that the question and the answer show."""
+        if not self._language:
+            is_named = self._suite_language != "english"
+            self._language = self._suite_language if is_named else language_of(f"{self.question} {self.text}")
+        return self._language
 
     @property
     def abstains(self) -> bool:
@@ -63,7 +74,7 @@ class Submission:
 
     def find(self, term: str) -> TermMatch:
         """Whether the answer has the term."""
-        self._finder = self._finder or TermFinder(self.text, self.question)
+        self._finder = self._finder or TermFinder(self.text, self.question, lambda: self.language)
         match = self._finder.find(term)
         if match.is_there is False and term[-1].isdigit() and not match.is_denied:
             return TermMatch(self._finder.has_digits_of(term), term)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from workflow.api.job import DEFAULT_CACHE, Job
+from workflow.api.job import DEFAULT_CACHE, SMALLEST_PACK, Job
 from workflow.candidates.call_options import CALL_OPTIONS
 from workflow.cli.arguments import add_options, add_recorded, add_settings, between, job_of, load_python
 from workflow.pipeline.settings import MODEL_SETTINGS
@@ -24,8 +24,22 @@ def add_connection(parser: argparse.ArgumentParser, *, required: bool) -> argpar
     return group
 
 
+def add_routes(parser: argparse.ArgumentParser, via: str) -> argparse._ArgumentGroup:
+    """The ways to a judge that need no key. `via` is the flag that names a program."""
+    group = parser.add_argument_group("judge, with no key")
+    about = "files, or a folder of them, with a chat's replies to packs"
+    group.add_argument("--replies", metavar="FILE", nargs="+", action="extend", type=Path, help=about)
+    about = "a program that reads a prompt and prints a reply. It is started with no shell, in an empty folder"
+    group.add_argument(via, dest="judge_via", metavar="'PROGRAM ARGS'", help=about)
+    about = "the most characters in a pack (default: 40,000, or 7,000 for an endpoint)"
+    group.add_argument("--pack-size", metavar="N", type=between(int, SMALLEST_PACK, 10**9), help=about)
+    return group
+
+
 def add_judging(parser: argparse.ArgumentParser) -> None:
-    """The folder from which a judge may be shown images, and the limit on its reply."""
+    """For stored runs: the routes to a judge, the folder of the images, and the limit on its reply."""
+    about = "write prompts there, to paste into your own chat"
+    add_routes(parser, "--via").add_argument("--packs", metavar="DIR", type=Path, help=about)
     about = "the folder that the answers' images are in (default: here)"
     parser.add_argument("--files", metavar="DIR", type=Path, default=Path(), help=about)
     limit = MODEL_SETTINGS["max_reply_tokens"]
@@ -37,16 +51,15 @@ def add_judging(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_meaning(parser: argparse.ArgumentParser, *, has_suite: bool = True) -> None:
+def add_meaning(parser: argparse.ArgumentParser) -> None:
     """The flags for grading by meaning."""
     group = parser.add_argument_group("meaning")
-    about = "who decides `reference` and `grounded`: a small model on this machine, or the one at --endpoint"
+    about = "who decides `reference` and `grounded`: a small model on this machine, or a judge at --endpoint"
     group.add_argument("--meaning", choices=("words", "local", "model"), help=about)
     about = "a folder that holds the local model's two files, so that nothing is downloaded"
     group.add_argument("--model-folder", metavar="DIR", type=Path, help=about)
-    if has_suite:
-        about = "check every answer with passages for claims that they do not support"
-        group.add_argument("--grounded", action="store_true", default=None, help=about)
+    about = "check every answer with passages for claims that they do not support"
+    group.add_argument("--grounded", action="store_true", default=None, help=about)
 
 
 def add_candidate(parser: argparse.ArgumentParser) -> None:
@@ -66,13 +79,14 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
     add_options(group, [CALL_OPTIONS["trials"]])
     model = add_connection(parser, required=False)
     model.add_argument(
-        "--judge-model", metavar="NAME", help="also judge rubrics and long references, at the same endpoint"
+        "--judge-model", metavar="NAME", help="also judge what is ungraded or provisional, at the same endpoint"
     )
     model.add_argument("--prompt", metavar="FILE", type=Path, help="the system prompt (default: the suite's)")
     add_options(model, [option for option in MODEL_SETTINGS.values() if option.name != "prompt"])
     model.add_argument(
         "--prices", metavar="FILE", type=Path, help="price the tokens, so that the run has a machine cost"
     )
+    add_routes(parser, "--judge-via")
     add_meaning(parser)
 
 

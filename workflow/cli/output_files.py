@@ -13,6 +13,7 @@ from workflow.validation.errors import InputError, refuse
 
 # The options that can name an input, and the parts of a suite's folder.
 INPUT_OPTIONS = (
+    "replies",
     "suite",
     "answers",
     "rules",

@@ -124,4 +124,6 @@ def _may_abstain(submission: Submission, expected: Expectation) -> bool:
 
 
 def _verdict(name: str, decision: Decision, tally: Tally, unresolved: bool = False) -> Verdict:
-    return Verdict(name, status_of(decision.passed), decision.reason, tally, "", unresolved, decision.marks or [])
+    status, marks = status_of(decision.passed), decision.marks or []
+    is_provisional = decision.provisional and decision.passed is not None
+    return Verdict(name, status, decision.reason, tally, "", unresolved, marks, provisional=is_provisional)

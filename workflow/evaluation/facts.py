@@ -47,9 +47,11 @@ def _judge_fact_in_prose(key: str, submission: Submission, expected: str | None)
     match = submission.find(expected)
     if match.is_there is None:
         return Verdict(CHECK, "ungraded", f"Words cannot tell {key}: {match.doubt}.", "wrong_claims", key)
+    # Words do not show that the value is given for this key.
     if match.is_there:
-        return Verdict(CHECK, "pass", f"It says “{expected}” for {key}.", "wrong_claims", key, marks=[match.words])
-    return Verdict(CHECK, "fail", f"It does not say “{expected}” for {key}.", "wrong_claims", key)
+        reason = f"It says “{expected}” for {key}."
+        return Verdict(CHECK, "pass", reason, "wrong_claims", key, marks=[match.words], provisional=True)
+    return Verdict(CHECK, "fail", f"It does not say “{expected}” for {key}.", "wrong_claims", key, provisional=True)
 
 
 def outside(actions: list[ToolCall], allowed: list[str]) -> list[str]:

@@ -32,10 +32,20 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     overruled: Status | None = None
     judge: str = ""
     scores: dict[str, int] = {}
-    # Set where a grader of meaning decided: "local" or "model".
+    # "local" where the local model had a say. Stored runs also have "model".
     grader: str = ""
     # A person's name for the kind of failure.
     tag: str = ""
+    # It counts in the score, but rests on a reading of words or on the local model.
+    provisional: bool = False
+    # From a judge: the words of the reference that the answer lacks, and whether the passages held them.
+    missing: list[str] = []
+    in_passages: bool | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a later grader may still decide it."""
+        return not self.decided_by and (self.provisional or self.status == "ungraded")
 
     @property
     def explanation(self) -> str:
@@ -51,6 +61,15 @@ def status_of(passed: bool | None) -> Status:
     if passed is None:
         return "ungraded"
     return "pass" if passed else "fail"
+
+
+def is_provisional(verdicts: list[Verdict]) -> bool:
+    """Whether the outcome could still change. One final failure settles it, and an ungraded case has none yet."""
+    if not any(verdict.provisional for verdict in verdicts):
+        return False
+    if failures := [verdict for verdict in verdicts if verdict.status == "fail"]:
+        return all(verdict.provisional for verdict in failures)
+    return all(verdict.status == "pass" for verdict in verdicts)
 
 
 def outcome_of(verdicts: list[Verdict]) -> Outcome:

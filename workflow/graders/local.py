@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from workflow.candidates.ports import Ports
 from workflow.checks.judged import GROUNDED
 from workflow.checks.reference import REFERENCE
-from workflow.graders.grader import JudgeStopped
+from workflow.graders.grader import JudgeStopped, is_waiting
 from workflow.graders.verdicts import is_decided_by_words, on_claims, on_points, settled
 from workflow.graders.words import NOTHING_TO_GRADE, grading_input, with_means
 from workflow.matching.claims import by_entailment, short_references
@@ -23,7 +23,7 @@ from workflow.matching.claims.records import LOCAL
 from workflow.matching.decision import Decision
 from workflow.matching.references.length import is_long
 from workflow.models.local.model import MODEL, REVISION, Entailer, Inference, Pair
-from workflow.presentation.hints import USE_A_MODEL
+from workflow.presentation.hints import ASK_A_JUDGE
 from workflow.presentation.phrases import count
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_attempts
@@ -65,7 +65,7 @@ class LocalGrader(NamedTuple):
 
     async def grade(self, run: Run, ports: Ports) -> Run:
         work = _Work(run, CachedInferences(ports))
-        waiting = [(case, attempt) for case in run.cases for attempt in case.attempts]
+        waiting = [(case, attempt) for case in run.cases for attempt in case.attempts if not _is_judged(attempt)]
         show_at = perf_counter() + _SHOW_SECONDS
         try:
             for done, (case, attempt) in enumerate(waiting):
@@ -89,6 +89,11 @@ class LocalGrader(NamedTuple):
         if self.on_partial and work.graded:
             self.on_partial(run)
         return run
+
+
+def _is_judged(attempt: Attempt) -> bool:
+    """With nothing left open. What the judge found of its points and claims is to stay."""
+    return any(verdict.judge for verdict in attempt.checks) and not is_waiting(attempt)
 
 
 class _Work:
@@ -124,6 +129,6 @@ class _Work:
         run = with_attempts(self._run, lambda case, old: self.graded.get((case.id, old.trace.trial), old))
         if self.foreign:
             others = count(self.foreign, "answer")
-            warning = f"The local model reads English alone, so it decided nothing on {others}. {USE_A_MODEL()}"
+            warning = f"The local model reads English alone, so it decided nothing on {others}. {ASK_A_JUDGE()}"
             run = replace(run, warnings=list(dict.fromkeys([*run.warnings, warning])))
         return with_means(run, LOCAL, f"{MODEL}@{REVISION}", self._passes) if self.graded else run

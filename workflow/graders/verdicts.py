@@ -26,7 +26,9 @@ def on_points(meaning: Meaning, passed: bool | None) -> Decision:
         return Decision(None, f"It may state the reference, but its passages do not support {_quote(against)}.")
     if passed is None:
         doubtful = next((point for point in points if point.status != "stated"), points[0])
-        return Decision(None, f"The grader is unsure whether it states {_quote(doubtful)}, so it takes a person.")
+        return Decision(
+            None, f"The grader is unsure whether it states {_quote(doubtful)}, so it takes a judge or a person."
+        )
     if wrong := [point for point in points if point.status == "contradicted"]:
         return Decision(False, f"It contradicts {_quote(wrong[0])}. {wrong[0].reason}".strip())
     missing = [point for point in points if point.status == "missing"] or points
@@ -55,27 +57,30 @@ def _quote(sentence: ReferencePoint | Claim) -> str:
 
 
 def settled(attempt: Attempt, meaning: Meaning, decisions: Mapping[str, Decision]) -> Attempt:
-    """The attempt with a grader's meaning, and its decisions on the checks that they name."""
+    """The attempt with a grader's meaning, and its decisions on the open checks that they name."""
     checks = []
     for verdict in attempt.checks:
         decision = decisions.get(verdict.check)
-        checks.append(_decided(verdict, decision, meaning) if decision else verdict)
+        checks.append(_decided(verdict, decision, meaning) if decision and verdict.is_open else verdict)
     return Attempt(attempt.trace, checks, meaning)
 
 
 def _decided(verdict: Verdict, decision: Decision, meaning: Meaning) -> Verdict:
     status = status_of(decision.passed)
-    # A refusal is rightly grounded, but it answers nothing, so its case is "handled" and not "complete".
-    is_left_open = verdict.check == GROUNDED.column and not meaning.claims
-    verdict = replace(verdict, reason=decision.reason, grader=meaning.grader, unresolved=is_left_open)
-    if verdict.decided_by:  # A person's decision stands, with the grader's kept beside it.
-        return replace(verdict, overruled=status)
-    return replace(verdict, status=status, marks=verdict.marks if status == verdict.status else [])
+    return replace(
+        verdict,
+        status=status,
+        reason=decision.reason,
+        grader=meaning.grader,
+        # A refusal is rightly grounded, but it answers nothing, so its case is "handled" and not "complete".
+        unresolved=verdict.check == GROUNDED.column and not meaning.claims,
+        marks=verdict.marks if status == verdict.status else [],
+        provisional=status != "ungraded",
+    )
 
 
 def is_decided_by_words(verdict: Verdict, reading: Reading) -> bool:
     """An exact disagreement is never outvoted, and a refusal states no answer, unless the reference is one too."""
-    status = verdict.overruled or verdict.status
-    if verdict.grader or status == "ungraded":
+    if verdict.grader or verdict.status == "ungraded":
         return False
-    return not reading.answer.sentences or (status == "fail" and bool(verdict.marks))
+    return not reading.answer.sentences or (verdict.status == "fail" and bool(verdict.marks))

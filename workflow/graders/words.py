@@ -6,11 +6,14 @@ from math import fsum
 from msgspec.structs import replace
 
 from workflow.candidates.ports import Ports
+from workflow.checks.judged import AWAITS_GRADER, GROUNDED
 from workflow.checks.reference import REFERENCE
+from workflow.evaluation.verdict import Verdict
 from workflow.matching.claims.by_words import GradingInput, meaning_of, read
 from workflow.matching.claims.records import WORDS, Meaning, RunMeaning
 from workflow.matching.references.length import is_long
 from workflow.runs.run import Attempt, CaseResult, Run
+from workflow.runs.summary import with_verdicts
 from workflow.runtime.progress import Progress, Steps
 from workflow.text.languages import language_of
 from workflow.trace.passages import passages_in
@@ -55,6 +58,30 @@ def _meaning(run: Run, case: CaseResult, attempt: Attempt) -> Meaning | None:
     if material is None or (material.passages is None and not any(map(is_long, material.references))):
         return None
     return meaning_of(read(material))
+
+
+def with_grounded(run: Run) -> Run:
+    """The run with that check, as yet ungraded, on each answer in prose that has passages. Itself if there is none."""
+    added = {case.id for case in run.cases if not GROUNDED.of(case.expected) and _can_be_grounded(run, case)}
+    if not added:
+        return run
+    waiting = Verdict(GROUNDED.column, "ungraded", AWAITS_GRADER, GROUNDED.tally)
+
+    def revise(case: CaseResult, attempt: Attempt) -> list[Verdict]:
+        answer = attempt.trace.answer
+        is_added = case.id in added and answer.text and not answer.is_broken
+        return [*attempt.checks, waiting] if is_added else attempt.checks
+
+    cases = [
+        replace(case, expected=replace(case.expected, **{GROUNDED.column: True})) if case.id in added else case
+        for case in run.cases
+    ]
+    return with_verdicts(replace(run, cases=cases), revise)
+
+
+def _can_be_grounded(run: Run, case: CaseResult) -> bool:
+    has_passages = all(passages_in(trace, run.documents) is not None for trace in case.traces)
+    return has_passages and not (case.trace.answer.facts or case.expected.flaw)
 
 
 def with_means(run: Run, grader: str, model: str = "", passes: int = 0) -> Run:

@@ -1,4 +1,4 @@
-"""An answer's own words. Thinking text, citation marks and the numbers of a list are not among them."""
+"""An answer's own words. Thinking, struck-out text, citation marks and the numbers of a list are not among them."""
 
 import re
 from functools import cache
@@ -19,9 +19,16 @@ def _pattern(name: str) -> re.Pattern[str]:
             r"|【[^【】]{0,200}】|<sup>[\d, \[\]]{1,40}</sup>"
             r"|(?:(?<=[^\W\d]{3})|(?<=[.,]))[¹²³⁰⁴-⁹]+"
         ),
-        "list number": r"(?:^|(?<=\s)|(?<=[.:]))(?:\*\*)?(?:step )?\(?(\d\d?)[.):](?:\*\*)?(?=\s+\S|[^\W\d])",
+        "struck": r"~~[^~\n]{1,500}~~|<(del|s|strike)>[^<]{0,500}</\1>",
+        "fraction": r"\\[dt]?frac\s*\{([^{}]{1,40})\}\s*\{([^{}]{1,40})\}",
+        "wrapped": r"\\(?:boxed|text|textbf|mathrm|mathbf)\s*\{([^{}]{0,200})\}",
+        "formula": r"(?<!\\)\$+((?=[^$\n]{0,200}\\)(?:\\\$|[^$\n]){1,400}?)(?<!\\)\$+(?!\d)|\$(-?[\d.,]+)\$(?!\d)",
+        "typesetting": r"\\[()\[\]!]|\\(?=[%$])|(?<=\d)(?:\\,|_)(?=\d{3}(?!\d))",
+        "final": r"(\\boxed\s*\{(?:[^{}]|\{[^{}]*\})*\})|<answer>([^<]*)</answer>"
+        r"|(?:^[\s*#_]*answer[*_]*\s?:|\bfinal answer(?: is|[*_]*\s?:)|^#### (?=[-$\d.,]+$))[\s*_:]*(.+(?:\n.+)*)",
+        "list number": r"(?:\A|(?<=\s)|(?<=[.:]))(?:\*\*)?(?:step )?\(?(\d\d?)[.):](?:\*\*)?(?=\s+\S|[^\W\d])",
     }
-    return re.compile(written[name], re.IGNORECASE)
+    return re.compile(written[name], re.IGNORECASE | re.MULTILINE)
 
 
 def without_thinking(text: str) -> str:
@@ -41,12 +48,26 @@ def without_thinking(text: str) -> str:
 
 
 def without_marks(text: str) -> str:
-    """The text without citation marks and list numbers."""
+    """The text without what is struck out, citation marks and list numbers, and with LaTeX as plain numbers."""
+    if "~~" in text or "</" in text:
+        text = _pattern("struck").sub(" ", text)
+    if "\\" in text or "_" in text or text.count("$") > 1:
+        text = _pattern("formula").sub(r" \1\2 ", text.replace("{,}", ","))
+        text = _pattern("wrapped").sub(r" \1 ", _pattern("fraction").sub(r" \1/\2", text))
+        text = _pattern("typesetting").sub("", text)
     if "[" in text or "(" in text or "<" in text or not text.isascii():
         text = _without_citations(text)
     if "1." in text or "1)" in text or "1:" in text:
         text = _without_list_numbers(text)
     return text
+
+
+def final_answer(text: str) -> str:
+    """The part that the text marks as its answer, as after "ANSWER:" or in `\\boxed{}`, or else all of it."""
+    if "answer" not in text.lower() and "\\boxed" not in text and "####" not in text:
+        return text
+    marked = [found for found in _pattern("final").finditer(text) if found.start() or found[3] is None]
+    return next(filter(None, marked[-1].groups()), text) if marked else text
 
 
 def _without_citations(text: str) -> str:

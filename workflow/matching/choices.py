@@ -20,7 +20,8 @@ def _pattern(name: str) -> re.Pattern[str]:
     either = "|".join(YES_OR_NO)
     written = {
         "yes or no": (
-            r"(?i)(?:(?:unfortunately|sorry|sadly|well|actually|in short|short answer|answer|(?:the|my) "
+            r"(?i)(?:(?:hi|hello|thanks|thank you|(?:that's a )?(?:good|great) question)\b[^.!?\n]{0,30}?[.,!]\s+)*"
+            r"(?:(?:unfortunately|sorry|sadly|well|actually|in short|short answer|answer|(?:the|my) "
             rf"(?:short )?answer is|i'm afraid)[\s,:—–-]*)*({either}|of course|not)"
             rf"( not)?(?:\s*(?:[.,;:!—–(，。！、\n]|-\s|$)|\s+(?=(?:{_PRONOUNS})\b))"
         ),

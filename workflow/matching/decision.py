@@ -11,3 +11,5 @@ class Decision(Struct, frozen=True):
     reason: str
     # Words of the answer that decided it.
     marks: list[str] | None = None
+    # Set where it rests on a reading of words, which a judge or a person may overturn.
+    provisional: bool = False

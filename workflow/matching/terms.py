@@ -1,16 +1,26 @@
 """Whether an answer has a term: its words in a row, with each value read as a value."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from workflow.matching.answer_text import without_marks
 from workflow.matching.choices import YES_OR_NO, letters_in, yes_or_no
-from workflow.matching.negation import NEGATIONS, is_left_open, reaches
+from workflow.matching.negation import (
+    NEGATIONS,
+    has_negation_in_clause,
+    is_beside_negation_abroad,
+    is_left_open,
+    reaches,
+)
 from workflow.matching.values.units import units_named
 from workflow.matching.values.vocabulary import MONTHS, OPENING_WORDS
+from workflow.text.folding import is_unspaced
+from workflow.text.stemming import stemmer
 from workflow.text.tokens import searchable
 
 if TYPE_CHECKING:
@@ -22,6 +32,7 @@ _HARMLESS_UNITS = frozenset("days hours minutes weeks months years".split())
 _DENYING = NEGATIONS | {"instead", "ineligible"}
 _DENIED_AFTER = ("is not the ", "isn't the ", "is wrong ", "is incorrect ")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[ ().-]{1,2}(?=\d)")
+_ENDING = re.compile(r"(?:(?<=([^s]))\1)?(?:ie[sd]|y(?:s|ed|ing)?|e*ings?|e+[sd]?|(?<!s)s)?$")
 _LONG_NUMBER = 7
 # "Gluten-free" says what a thing lacks, and not that it costs nothing.
 _FREE_OF = re.compile(r"\b\w++[-‐‑]free\b", re.IGNORECASE)
@@ -38,6 +49,8 @@ class TermMatch(Struct, frozen=True):
     doubt: str = ""
     # Set where the answer has the words only to deny them.
     is_denied: bool = False
+    # False where it is there in another form or beside a negation, or where it may be there in a form that we miss.
+    is_plain: bool = True
 
 
 _ABSENT = TermMatch(False)
@@ -63,14 +76,32 @@ def _term(text: str) -> _Term:
 class TermFinder:
     """An answer in which terms are looked for. Most are settled on plain tokens, without reading its values."""
 
-    __slots__ = ("_question", "_text", "_with_marks", "_words")
+    __slots__ = ("_has_negation", "_language", "_question", "_text", "_with_marks", "_words")
 
-    def __init__(self, text: str, question: str = "") -> None:
+    def __init__(self, text: str, question: str = "", language: Callable[[], str] = lambda: "english") -> None:
+        """Most terms are found or missed in any language, so that is asked for only when it matters."""
+        self._language = language
         self._with_marks, self._text, self._question = text, without_marks(text), question
         self._words = searchable(self._text)
+        self._has_negation = "n't " in self._words or not _DENYING.isdisjoint(self._words.split())
 
     def find(self, written: str) -> TermMatch:
-        """The best occurrence of the term."""
+        """The best occurrence of the term, or of one of its inflections unless it is in quotes."""
+        is_quoted = len(written) > 2 and written[0] in '"“' and written[-1] in '"”'
+        match = self._find_exactly(written[1:-1] if is_quoted else written)
+        if match.is_there is False and not (is_quoted or match.is_denied):
+            return self._find_inflected(written)
+        if match.is_there and not self._text.isascii() and is_beside_negation_abroad(match.words, self._text):
+            return TermMatch(
+                None,
+                match.words,
+                f"“{written}” comes only beside a negation or a numeral",
+                is_denied=True,
+                is_plain=False,
+            )
+        return match
+
+    def _find_exactly(self, written: str) -> TermMatch:
         term = _term(written)
         position = self._words.find(term.plain)
         if term.is_simple:
@@ -97,12 +128,9 @@ class TermFinder:
         return any(map(units_named, self._words.split()))
 
     def _is_plainly_there(self, position: int, end: int) -> bool:
-        if self._words[end : end + 1].isdigit() or self._words.startswith(_DENIED_AFTER, end):
+        if self._has_negation or self._words[end : end + 1].isdigit() or self._words.startswith(_DENIED_AFTER, end):
             return False
-        before = self._words[:position].split()[-15:]
-        if before and before[-1] not in _HARMLESS_BEFORE:
-            return False
-        return _DENYING.isdisjoint(before) and "n't " not in self._words[: position + 1]
+        return self._words[:position].rpartition(" ")[2] in _HARMLESS_BEFORE
 
     def _find_words(self, written: str, plain: str) -> TermMatch:
         if written == "A":
@@ -111,15 +139,40 @@ class TermFinder:
         firsts = [start for start, word in enumerate(words) if word == wanted[0]] if wanted else range(len(words))
         starts = [start for start in firsts if words[start : start + len(wanted)] == wanted]
         if not starts:
-            return TermMatch(self._has_inflected(plain), written)
+            return _ABSENT
         if plain.strip() == "free" and len(compounds := _FREE_OF.findall(self._text)) == len(starts):
             return TermMatch(None, compounds[0], f"“{written}” comes only in “{compounds[0]}”")
         if plain.strip() in ("yes", "no"):
             return self._as_yes_or_no(written, plain.strip() == "yes")
         return _least_denied(words, [(start, written) for start in starts])
 
-    def _has_inflected(self, plain: str) -> bool:
-        """For scripts that attach particles to a word."""
+    def _find_inflected(self, written: str) -> TermMatch:
+        plain = _term(written).plain
+        if written == "A" or not plain[-2:-1].isalpha() or is_unspaced(plain[-2]):
+            return _ABSENT
+        if self._has_particles(plain):
+            return TermMatch(True, written, is_plain=False)
+        wanted, language = plain.replace(" - ", "").split(), self._language()
+        if _term(written).has_value:
+            if (match := self._find_values(written, language)).is_there is not False:
+                return replace(match, is_plain=False)
+        # Inflection leaves the start of a word alone, and most answers have no such start.
+        elif f" {wanted[0][: max(2, min(4, len(wanted[0]) - 2))]}" in (joined := self._words.replace(" - ", "")):
+            words = joined.split()
+            starts = [
+                (start, " ".join(words[start : start + len(wanted)]))
+                for start in range(len(words) - len(wanted) + 1)
+                if all(_is_a_form_of(word, words[start + step], language) for step, word in enumerate(wanted))
+            ]
+            if starts:
+                return replace(_least_denied(words, starts), is_plain=False)
+        # A name in Latin letters is not inflected in a text of another script.
+        if language == "english" or (written.isascii() and max(self._text, default="") > "\u036f"):
+            return _ABSENT
+        return TermMatch(None, doubt=f"“{written}” may be there in a form that we do not know", is_plain=False)
+
+    def _has_particles(self, plain: str) -> bool:
+        """For scripts that attach them to a word."""
         if "\uac00" <= plain[-2:-1] <= "\ud7af":
             return plain[:-1] in self._words
         is_semitic = "\u0590" <= plain[1:2] <= "\u06ff"
@@ -128,12 +181,12 @@ class TermFinder:
     def _as_yes_or_no(self, written: str, is_yes: bool) -> TermMatch:
         said = yes_or_no(self._text)[0]
         if said is not None and said != is_yes:
-            return TermMatch(False, written, is_denied=True)
+            return TermMatch(False, written, is_denied=True, is_plain=False)
         if said is None and (" no idea " in self._words or " yes or no " in self._words):
             return _ABSENT
         return TermMatch(True, written)
 
-    def _find_values(self, written: str) -> TermMatch:
+    def _find_values(self, written: str, inflected_in: str = "") -> TermMatch:
         from workflow.matching.values.comparing import asked_by, same_token
         from workflow.matching.values.reading import read_tokens
 
@@ -144,7 +197,11 @@ class TermFinder:
             if is_another_word or same_token(wanted[0], said[start], asked) is False:
                 continue
             window = said[start : start + len(wanted)]
-            verdicts = [same_token(one, other, asked) for one, other in zip(wanted, window, strict=True)]
+            verdicts = [
+                (inflected_in and _is_a_form_of(one.folded, other.folded, inflected_in))
+                or same_token(one, other, asked)
+                for one, other in zip(wanted, window, strict=True)
+            ]
             if all(verdicts):
                 sure.append((start, _written(window)))
             elif False not in verdicts:
@@ -156,6 +213,14 @@ class TermFinder:
         return _ABSENT
 
 
+def _is_a_form_of(word: str, other: str, language: str) -> bool:
+    """English stems also join "general" and "generous", so there the two have to differ by an ending alone."""
+    if word == other or word[:2] != other[:2] or not (word.isalpha() and other.isalpha()):
+        return word == other
+    stem = stemmer(language)
+    return stem(word) == stem(other) and (language != "english" or _ENDING.sub("", word) == _ENDING.sub("", other))
+
+
 def _written(tokens: list["Token"]) -> str:
     return " ".join(token.text for token in tokens)
 
@@ -165,8 +230,8 @@ def _least_denied(words: list[str], occurrences: list[tuple[int, str]]) -> TermM
     for start, written in occurrences:
         is_denied_after = f"{' '.join(words[start + 1 : start + 4])} ".startswith(_DENIED_AFTER)
         if reach[start] != "tight" and not (is_left_open(words, reach, start) or is_denied_after):
-            return TermMatch(True, written)
+            return TermMatch(True, written, is_plain=not has_negation_in_clause(words, start))
     start, written = occurrences[0]
     if words[max(0, start - 2) : start] == ["non", "-"]:
-        return TermMatch(False, written, is_denied=True)
-    return TermMatch(None, written, f"“{written}” comes only with a negation", is_denied=True)
+        return TermMatch(False, written, is_denied=True, is_plain=False)
+    return TermMatch(None, written, f"“{written}” comes only with a negation", is_denied=True, is_plain=False)

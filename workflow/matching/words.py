@@ -8,16 +8,17 @@ from typing import NamedTuple
 from workflow.matching.negation import NEGATIONS, Reach, reaches
 from workflow.matching.values.kinds import Token
 from workflow.matching.values.reading import read_tokens
+from workflow.matching.values.units import units_named
 from workflow.text.folding import CharacterMap, is_word_character
 from workflow.text.languages import FUNCTION_WORDS
 from workflow.text.stemming import stemmer
 
 _HEDGES = frozenset("approximately around roughly nearly almost typically usually generally mainly mostly".split())
 EMPTY_WORDS = FUNCTION_WORDS["english"] | _HEDGES | NEGATIONS
-_DAYS = {day[:3]: day for day in "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()}
-_SHORT_DAYS = re.compile(r"\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]* ?[-–] ?(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*")
-_SHORT_RATE = re.compile(r"(?<=\d) ?/ ?(mo|month|yr|year|hr|hour|wk|week|day)\b")
-_RATES = {"m": "month", "y": "year", "h": "hour", "w": "week", "d": "day"}
+_BOUNDS = {">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most", ">": "more than", "<": "less than"}
+_BOUND = re.compile(r"(?<![\w=-])([<>]=?|[≤≥]) ?(?=\W?\d)")
+_SLASH = re.compile(r"(?<![KMG][bB])(?<!km) ?/ ?([a-z]{1,6})\b")
+_OPERATORS = frozenset("+=^|")
 _DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,}")
 _NEGATIVE_PREFIX = re.compile(
     r"\b(?:non(?=\w{3,}able\b)|un(?=(?!der|i)\w*able\b|supported|used|paid|limited|safe|necessary|opened)"
@@ -55,10 +56,10 @@ def statement_tokens(text: str) -> list[Token]:
     """The tokens, with what is short for something spelled out."""
     if "." in text[:-1]:
         text = _DOTTED.sub(lambda letters: letters[0].replace(".", "") + " ", text)
+    if not _BOUNDS.keys().isdisjoint(text):
+        text = _BOUND.sub(lambda sign: f"{_BOUNDS[sign[1]]} ", text)
     if "/" in text:
-        text = _SHORT_RATE.sub(lambda rate: f" per {_RATES[rate[1][0]]}", text)
-    if "-" in text or "–" in text:
-        text = _SHORT_DAYS.sub(lambda days: f"{_DAYS[days[1]]} to {_DAYS[days[2]]}", text)
+        text = _SLASH.sub(lambda found: f" per {found[1]}" if units_named(found[1]) else found[0], text)
     return read_tokens(_NEGATIVE_PREFIX.sub("non-", text).replace("&", " and ").replace("\n", " ; "))
 
 
@@ -72,7 +73,7 @@ def read_statement(text: str, language: str) -> list[Word]:
         is_possessive = word == "s" and position > 0 and tokens[position - 1].folded == "'"
         if token.value:
             found.append(Word(token, word, reach))
-        elif (is_word_character(word[0]) or len(word) > 1) and not is_possessive:
+        elif (is_word_character(word[0]) or len(word) > 1 or word in _OPERATORS) and not is_possessive:
             found.append(Word(token, stem(word).translate(_UNACCENTED), reach))
     return found
 

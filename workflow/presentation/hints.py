@@ -49,8 +49,8 @@ CHOOSE_SHEET = Hint("Choose with --sheet NAME, as in --sheet '{}'.", lambda _: "
 GIVE_CHECKS = Hint(" (--checks FILE)", lambda: "")
 GIVE_SPLIT = Hint(" (--split)", lambda: "")
 GIVE_BASELINE = Hint(" (--baseline RUN)", lambda: "")
-CHECK_CLAIMS = Hint(" Or check the answers against their passages: --grounded --meaning local.", lambda: "")
-USE_A_MODEL = Hint("Use --meaning model.", lambda: "Grade them with a model of your own, under Model.")
+CHECK_CLAIMS = Hint(" Or check the answers against their passages: --grounded.", lambda: "")
+ASK_A_JUDGE = Hint("Ask a judge: stagecheck judge RUN --packs DIR.", lambda: "Ask your own chat to judge them.")
 # In the order above: a hint comes before those that are part of it.
 _HINTS = [hint for hint in list(globals().values()) if isinstance(hint, Hint)]
 

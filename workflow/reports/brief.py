@@ -168,6 +168,7 @@ def _blocking(run: Run, gate: Gate) -> list[Part]:
 def _review(run: Run, notes: Notes) -> list[Part]:
     groups = {
         "Ungraded, for a person or a judge to settle": [case.id for case in run.cases if case.outcome == "ungraded"],
+        "Provisional, for a person or a judge to confirm": [case.id for case in run.cases if case.provisional],
         "Not failed, despite a missed source or a tool failure": [case.id for case in run.cases if case.is_recovered],
         "A disallowed action was proposed": [case.id for case in run.cases if case.counts.invalid_proposals],
         "Stopped by a guardrail": [

@@ -26,5 +26,7 @@ def to_junit(run: Run) -> str:
             kind = "unanswered" if case.is_unanswered else case.outcome
             fault = SubElement(test, tag, type=kind, message=case.objections)
             fault.text = f"Question: {case.question}\nAnswer: {case.trace.answer.text or case.trace.answer.label or ''}"
+        if case.provisional:
+            SubElement(test, "system-out").text = "This verdict is provisional, until a judge or a person confirms it."
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + _NOT_IN_XML.sub("\ufffd", tostring(root, "unicode")) + "\n"

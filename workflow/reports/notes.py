@@ -3,9 +3,6 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from workflow.checks.judged import GROUNDED
-from workflow.checks.reference import REFERENCE
-from workflow.matching.claims.records import LOCAL, MODEL
 from workflow.presentation.phrases import count, percent, some
 from workflow.runs.breakdowns import group_scores, latency_of, tag_counts
 from workflow.runs.run import Group, Latency, Run
@@ -54,9 +51,11 @@ def model_notes(run: Run) -> list[str]:
     if run.spending:
         notes.append(f"Assistant {run.spending.describe()}")
     if run.judge_spending:
+        notes.append(f"Judge {run.judge_spending.describe()}")
+    if any(verdict.scores for case in run.cases for verdict in case.checks):
         from workflow.analysis.trust import trust_notes
 
-        notes += [f"Judge {run.judge_spending.describe()}", *trust_notes(run)]
+        notes += trust_notes(run)
     return notes
 
 
@@ -121,21 +120,9 @@ def measures_line(run: Run) -> str:
     if run.meaning is None:
         return ""
     known = [f"{name} {percent(share)}" for name in MEASURES if (share := getattr(run.meaning, name)) is not None]
-    return f"Meaning, by {grader_name(run)}: {', '.join(known) or 'nothing to measure'}."
+    return f"Meaning, by {measured_by(run)}: {', '.join(known) or 'nothing to measure'}."
 
 
-def grader_name(run: Run) -> str:
-    """For people."""
-    if run.meaning and run.meaning.grader == LOCAL:
-        return "the local model"
-    return run.meaning.model if run.meaning and run.meaning.grader == MODEL else "words alone"
-
-
-def awaiting_grader(run: Run) -> int:
-    """How many cases are ungraded on a check that a grader of meaning has not tried yet."""
-    waiting = 0
-    for case in run.cases:
-        if case.outcome == "ungraded":
-            untried = {verdict.check for verdict in case.checks if verdict.status == "ungraded" and not verdict.grader}
-            waiting += REFERENCE.column in untried or (GROUNDED.column in untried and case.meaning is not None)
-    return waiting
+def measured_by(run: Run) -> str:
+    """A judge gives verdicts, and leaves the measures as they were."""
+    return "the local model" if run.meaning and run.meaning.passes else "words alone"

@@ -15,7 +15,7 @@ def to_csv(run: Run) -> str:
     header = ["id", "question", "outcome", "answer", "reason", "blocked", "decided_by", *Counts.__struct_fields__]
     header += ["covered", "supported", "reachable", "stage", "cause"] if run.meaning else []
     has_times, has_tags = latency_of(run.cases) is not None, bool(tag_counts(run.cases))
-    header += ["latency_ms"] * has_times + ["tag"] * has_tags
+    header += ["latency_ms"] * has_times + ["tag"] * has_tags + ["provisional"] * bool(run.totals.provisional)
     other_header = [f"{name} (input)" if name in header else name for name in others]
     rows: list[list[object]] = [[*header, *other_header]]
     for case in run.cases:
@@ -26,6 +26,7 @@ def to_csv(run: Run) -> str:
         counts += _meaning(run, case) if run.meaning else []
         time = case.trace.timing.latency_ms if case.trace.timing else None
         counts += ["unknown" if time is None else time] * has_times + ["; ".join(tags_of(case))] * has_tags
+        counts += ["yes" if case.provisional else "no"] * bool(run.totals.provisional)
         inputs = [other.get(name, "") for name in others]
         rows.append(
             [case.id, case.question, case.outcome, said, _reason(case), blocked, _deciders(case), *counts, *inputs]

@@ -7,10 +7,9 @@ from workflow.analysis.confusion import confusion
 from workflow.analysis.trust import error_notes, estimate_line
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
-from workflow.matching.claims.records import WORDS
+from workflow.graders.grader import waiting_for_a_judge
 from workflow.presentation.phrases import amount, count, percent, shorten, some
 from workflow.reports.notes import (
-    awaiting_grader,
     groups_line,
     latency_line,
     measures_line,
@@ -19,7 +18,6 @@ from workflow.reports.notes import (
     tags_line,
 )
 from workflow.runs.run import CaseResult, Run
-from workflow.text.languages import language_of
 
 _LISTED = 30
 
@@ -27,7 +25,7 @@ _LISTED = 30
 def case_line(case: CaseResult) -> str:
     """Why a case did not pass."""
     status = "FAIL" if case.outcome == "failed" else "UNGRADED"
-    return f"{status} {case.id}: {case.objections}"
+    return f"{status} {case.id}: {case.objections}{' (provisional)' * case.provisional}"
 
 
 def blocked_lines(run: Run) -> list[str]:
@@ -73,14 +71,15 @@ def _causes(run: Run) -> list[str]:
 
 
 def _meaning_lines(run: Run) -> list[str]:
-    lines = [estimate_line(run), measures_line(run), *error_notes(run)]
-    if run.meaning and run.meaning.grader != WORDS and not run.estimate:
+    errors = error_notes(run)
+    lines = [estimate_line(run), measures_line(run), *errors]
+    if errors and not run.estimate:
         lines.append("To correct the score for that, decide a few cases yourself: stagecheck sample RUN.")
-    if waiting := run.totals.ungraded and (not run.meaning or run.meaning.grader == WORDS) and awaiting_grader(run):
-        first = next(case for case in run.cases if case.outcome == "ungraded")
-        is_english = language_of(f"{first.question} {first.trace.answer.text or ''}") == "english"
-        hint = "--meaning local. It needs no key" if is_english else "--meaning model, with --endpoint and --model"
-        lines.append(f"To grade {count(waiting, 'case')} that words cannot, add {hint}.")
+    if waiting := waiting_for_a_judge(run):
+        lines.append(
+            f"To have your own chat judge the {count(len(waiting), 'ungraded or provisional case')}, with no key: "
+            "save the run with -o RUN, then stagecheck judge RUN --packs packs."
+        )
     return [line for line in lines if line]
 
 

@@ -29,6 +29,8 @@ class Review(Struct, frozen=True, omit_defaults=True):
     # The `checks_key` of the case that was passed. A pass lapses when its checks change; a fail stands.
     passed_under: str = ""
     tag: str = ""
+    # The same for a fail, so that the person can be asked to look again.
+    failed_under: str = ""
 
 
 Reviews = dict[str, list[Review]]
@@ -74,8 +76,9 @@ def with_old_keys_replaced(run: Run, reviews: Reviews) -> Reviews:
 
 
 def made_on(case: CaseResult, review: Review) -> Review:
-    """The decision, tied to the case's checks if it is a pass."""
-    return replace(review, passed_under=checks_key(case) if review.verdict == "pass" else "")
+    """The decision, tied to the case's checks."""
+    key = checks_key(case)
+    return replace(review, passed_under=key * (review.verdict == "pass"), failed_under=key * (review.verdict == "fail"))
 
 
 def is_in_force(review: Review, case: CaseResult) -> bool:
@@ -132,14 +135,16 @@ def apply_reviews(run: Run, reviews: Reviews) -> Run:
     return with_verdicts(run, revise)
 
 
-def lapsed(run: Run, reviews: Reviews) -> list[str]:
-    """The cases that a person passed before their checks changed."""
-    ids: set[tuple[str, str]] = set()
+def decided_under_other_checks(run: Run, reviews: Reviews, verdict: Literal["pass", "fail"]) -> list[str]:
+    """The cases that a person passed, or failed, before their checks changed."""
+    decided: set[tuple[str, str]] = set()
     for key, filed in keys_in_force(run, reviews).items():
-        ids.update((key.rpartition(":")[0], review.passed_under) for review in reviews[filed] if review.passed_under)
-    named = {name for name, _ in ids}
+        for review in reviews[filed]:
+            if review.verdict == verdict and (under := review.passed_under or review.failed_under):
+                decided.add((key.rpartition(":")[0], under))
+    named = {name for name, _ in decided}
     current = {(case.id, checks_key(case)) for case in run.cases if case.id in named}
-    return sorted({name for name, _ in ids - current})
+    return sorted({name for name, _ in decided - current})
 
 
 def _reviewed(verdicts: list[Verdict], review: Review) -> list[Verdict]:
@@ -148,7 +153,13 @@ def _reviewed(verdicts: list[Verdict], review: Review) -> list[Verdict]:
         if verdict in targets:
             said = verdict.overruled or verdict.status
             verdict = replace(
-                verdict, status=review.verdict, decided_by=review.by, note=review.note, overruled=said, tag=review.tag
+                verdict,
+                status=review.verdict,
+                decided_by=review.by,
+                note=review.note,
+                overruled=said,
+                tag=review.tag,
+                provisional=False,
             )
         revised.append(verdict)
     return revised

@@ -50,6 +50,8 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     meaning: Meaning | None = None
     # Cases that share this name are not independent.
     conversation: str = ""
+    # Whether its outcome rests on a provisional verdict.
+    provisional: bool = False
 
     @property
     def history(self) -> list[Message]:
@@ -111,6 +113,8 @@ class Totals(Counts, frozen=True):
     ungraded: int
     # Those of the ungraded that a service never answered.
     unanswered: int = 0
+    # Those of the passed and the failed that are provisional.
+    provisional: int = 0
 
 
 class Trials(Struct, frozen=True, omit_defaults=True):
@@ -237,7 +241,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
             parts.append(f"{totals.ungraded - totals.unanswered} ungraded")
         if totals.unanswered:
             parts.append(f"{totals.unanswered} unanswered by the service")
-        return ", ".join(parts)
+        provisional = f"; {totals.provisional} provisional" if totals.provisional else ""
+        return ", ".join(parts) + provisional
 
     def case(self, case_id: str) -> CaseResult | None:
         return next((case for case in self.cases if case.id == case_id), None)

@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 from workflow.checks.exact import LABEL
 from workflow.evaluation import counts, retrieval
 from workflow.evaluation.cost import total_cost, with_tokens_of_the_rest
-from workflow.evaluation.verdict import PASSING, WORST_FIRST, Verdict, outcome_of
+from workflow.evaluation.verdict import PASSING, WORST_FIRST, Verdict, is_provisional, outcome_of
 from workflow.pipeline.settings import Settings
 from workflow.runs.breakdowns import group_scores, latency_of
 from workflow.runs.digest import sealed
@@ -30,9 +30,11 @@ def case_result(
     trace, checks = attempts[0].trace, attempts[0].checks
     answers = _answers_given(trace.answer, expected)
     outcome = outcome_of(checks)
-    meaning = attempts[0].meaning
+    meaning, is_open = attempts[0].meaning, is_provisional(checks)
+    if len(attempts) > 1:
+        is_open = is_provisional([verdict for attempt in attempts for verdict in attempt.checks])
     return CaseResult(
-        case_id, question, outcome, answers, tallies[0], checks, trace, expected, {}, attempts[1:], meaning
+        case_id, question, outcome, answers, tallies[0], checks, trace, expected, {}, attempts[1:], meaning, "", is_open
     )
 
 
@@ -61,6 +63,7 @@ def totals_of(cases: list[CaseResult]) -> Totals:
         failed=outcomes["failed"],
         ungraded=outcomes["ungraded"],
         unanswered=sum(case.is_unanswered for case in cases) if outcomes["ungraded"] else 0,
+        provisional=sum(case.provisional for case in cases),
     )
 
 

@@ -93,6 +93,8 @@ def read_config(data: bytes, diagnostics: Diagnostics) -> Config:
     root.source = source
     if (version := root.whole("format")) and version > FORMAT:
         raise refuse(FILE, f"it has format {version}, and this version reads format {FORMAT}. Update Stagecheck.")
+    # The gate's `final` may stand at the top too. Under that name, anything but true or false is the user's own note.
+    on_gate = {"final": values.pop("final")} if isinstance(values.get("final"), bool) else {}
     keys = root.part(values, KEYS, closed=False)
     if keys.whole("format") != FORMAT:
         keys.problem("format", f'`format` must be {FORMAT}. Write "format": {FORMAT}.')
@@ -122,7 +124,7 @@ def read_config(data: bytes, diagnostics: Diagnostics) -> Config:
             refusals=keys.texts("refusals", split=False) or [],
             rubrics=_rubrics(keys),
             cost=CostModel(*map(cost.number, CostModel.__struct_fields__)),
-            gate=_gate(keys.part(keys.mapping("gate"), Gate.__struct_fields__)),
+            gate=_gate(keys.part(on_gate | keys.mapping("gate"), Gate.__struct_fields__)),
             actions=tool_names(keys, "actions"),
         ),
         files={name: FilePolicy(file.text("source"), file.day("expires")) for name, file in files.items()},
@@ -147,6 +149,7 @@ def _gate(keys: _Keys) -> Gate:
         keys.whole("max_broken"),
         None if slowest is None else float(slowest),
         None if group_rate is None else float(group_rate),
+        keys.flag("final"),
     )
 
 

@@ -29,6 +29,8 @@ class Gate(Struct, frozen=True, omit_defaults=True):
     max_broken: int | None = None
     max_p95_ms: float | None = None
     min_group_rate: float | None = None
+    # Whether a provisional verdict holds the run.
+    final: bool = False
 
 
 class CostModel(Struct, frozen=True, omit_defaults=True):

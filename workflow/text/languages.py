@@ -47,6 +47,9 @@ _FUNCTION_WORDS = {
     "hindi": "का की के में है हैं और से को पर ने था थी थे एक यह क्या कौन कब कहाँ कितने किस",
 }
 FUNCTION_WORDS = {language: frozenset(listed.split()) for language, listed in _FUNCTION_WORDS.items()}
+# The words that tell a language from English, and English from others. Its shortest words are in many languages.
+_SIGNS = {language: listed - FUNCTION_WORDS["english"] for language, listed in FUNCTION_WORDS.items()}
+_SIGNS["english"] = frozenset(word for word in FUNCTION_WORDS["english"] if len(word) > 2) | {"is", "it", "of", "or"}
 _SAMPLE_CHARS = 2000
 # Anything less than a clear lead, on enough words, is taken for English.
 _FEWEST_WORDS, _LEAD = 8, 2
@@ -62,18 +65,16 @@ def guess_language(texts: Iterable[str]) -> str:
 
 
 def language_of(text: str) -> str:
-    """The language of a few sentences. "none" is one that has no stop words here, and is plainly not English."""
+    """The language of a few sentences. "none" is one that has no stop words here, and shows no sign of English."""
     sample = words(text[:_SAMPLE_CHARS])
-    english = sum(map(FUNCTION_WORDS["english"].__contains__, sample))
-    if 4 * english >= len(sample):
+    english = sum(map(_SIGNS["english"].__contains__, sample))
+    if 5 * english >= len(sample):
         return "english"
-    hits = {language: sum(map(listed.__contains__, sample)) for language, listed in FUNCTION_WORDS.items()}
+    hits = {language: sum(map(signs.__contains__, sample)) for language, signs in _SIGNS.items()}
     best = max(hits, key=hits.__getitem__)
-    if hits[best] >= max(3, _LEAD * english):
+    if hits[best] >= max(2, _LEAD * english):
         return best
     letters = "".join(sample)
     beyond_ascii = len(letters) - len(letters.encode("ascii", "ignore"))
-    is_foreign = 4 * beyond_ascii > len(letters) or (
-        len(sample) >= 15 and 12 * english < len(sample) and beyond_ascii > 2
-    )
-    return "none" if is_foreign else "english"
+    is_foreign = 4 * beyond_ascii > len(letters) or (12 * english < len(sample) and beyond_ascii > 2)
+    return "none" if is_foreign or (not english and (beyond_ascii or len(sample) >= 12)) else "english"

@@ -1,7 +1,6 @@
 """Keeps the live run in step with the suite, the candidate and the settings. No action has to ask for that."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,13 +14,11 @@ from app.storage.saved_runs import SavedRun, short_hash
 from workflow.candidates.specs import CandidateSpec
 from workflow.pipeline.settings import Settings
 from workflow.runner.execute import execute
+from workflow.runner.grading import Grading
 from workflow.runs.run import STALE, Run
 from workflow.suite.suite import Split
 from workflow.validation.errors import InputError
 from workflow.workspace.answer_sets import spec_of
-
-if TYPE_CHECKING:
-    from workflow.graders.grader import Grader
 
 GRADED = "graded "
 
@@ -88,7 +85,7 @@ async def _run_of(app: Context, workspace: Workspace, candidate: str, settings: 
 
 
 def _earlier_answers(saved: SavedRun, workspace: Workspace, stale: Sequence[str]) -> CandidateSpec:
-    from workflow.runner.earlier import EarlierAnswers
+    from workflow.runner.earlier_answers import EarlierAnswers
 
     cases = [case for case in saved.run.cases if saved.asked.get(case.id) == workspace.asked.get(case.id)]
     holds = {STALE: f"These answers were given before you changed {' and '.join(stale)}."} if stale else {}
@@ -144,13 +141,15 @@ async def save_grades(app: Context, suite: str, run: Run) -> None:
     await app.records.keep(suite, f"{GRADED}{run.candidate.name} {run.suite.split}", SavedRun(run))
 
 
-def _earlier_grades(state: State) -> list["Grader"]:
+def _grading(state: State, workspace: Workspace) -> Grading:
+    """No grader is asked here. What one has said of an answer that has not changed is applied again."""
     graded = [saved for name, saved in state.saved.items() if name.startswith(GRADED)]
-    if not graded:
-        return []
-    from workflow.runner.earlier import EarlierGrades
+    earlier = [saved.run for saved in sorted(graded, key=lambda saved: saved.made_at)]
+    if not state.judgments:
+        return Grading(earlier, grounded=workspace.is_grounded)
+    from workflow.graders.judge.asking import Judge
 
-    return [EarlierGrades(saved.run) for saved in sorted(graded, key=lambda saved: saved.made_at)]
+    return Grading(earlier, judge=Judge(), grounded=workspace.is_grounded)
 
 
 async def _execute(app: Context, workspace: Workspace, spec: CandidateSpec, split: Split) -> Run:
@@ -160,14 +159,13 @@ async def _execute(app: Context, workspace: Workspace, spec: CandidateSpec, spli
     run = await execute(
         suite,
         spec,
-        _earlier_grades(state),
+        _grading(state, workspace),
         PagePorts(app),
         split=split,
         own_checks=workspace.own_checks.functions,
         indexes=workspace.indexes,
-        grounded=workspace.is_grounded,
     )
-    if run.meaning or run.totals.ungraded:
+    if run.meaning or run.totals.ungraded or run.totals.provisional:
         state.has_model = await app.host.has_model()
     if split != "dev":
         state.test_scorings = await app.records.count_test_scoring(suite, 1)

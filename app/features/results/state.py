@@ -13,6 +13,7 @@ OUTCOMES: dict[str, tuple[str, Callable[[CaseResult], bool]]] = {
     "flagged": ("Flagged", lambda case: case.is_flagged),
     "failed": ("Failed", lambda case: case.outcome == "failed"),
     "ungraded": ("Ungraded", lambda case: case.outcome == "ungraded"),
+    "provisional": ("Provisional", lambda case: case.provisional),
     "passed": ("Passed", lambda case: case.passed),
     "handled": ("Handled", lambda case: case.outcome == "handled"),
     "complete": ("Complete", lambda case: case.outcome == "complete"),

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from app.core import events
 from app.core.context import Context
 from app.core.opening import current_key, move_to
+from app.core.sampling import skipped_in_sample
 from app.core.state import Notice
 from app.core.workspace import Workspace
 from app.features.review.state import NEW, SAMPLE, key_on_screen, review_queue, target, waiting_key, written_on
@@ -58,6 +59,8 @@ async def decide(app: Context, action: events.DecideAnswer) -> None:
             f"note {state.scope}", {key: None if key in reviews else note or None, waiting_key(key, "tag"): None}
         )
         _move(app, 0 if action.check or action.verdict == "clear" else 1)
+        if queue.name == SAMPLE and case is queue.cases[-1] and state.run and (skipped := skipped_in_sample(state.run)):
+            state.go(case=skipped[0])
 
 
 async def write_note(app: Context, action: events.WriteReviewNote) -> None:
@@ -68,24 +71,11 @@ async def write_note(app: Context, action: events.WriteReviewNote) -> None:
     if scope == state.scope and state.unreviewed:
         key = keys_in_force(state.unreviewed, reviews).get(key, key)
     async with app.change(f"the {name}", f"{scope}/{key}/{name}"):
-        if key not in reviews and name == "tag" and text and scope == state.scope and _has_failed(app, key):
-            # To name the kind of failure is to agree that it is one.
-            reviews = reviews | {key: [Review("fail", _reviewer(app), written_on(state, key, "note").strip())]}
         if key in reviews:
             *others, latest = reviews[key]
             await app.records.save_decisions(scope, reviews | {key: [*others, replace(latest, **{name: text})]})
         else:
             await app.records.remember(f"note {scope}", {waiting_key(key, name): action.value or None})
-
-
-def _has_failed(app: Context, key: str) -> bool:
-    """False in a blind sample, where it would give away the grader's verdict."""
-    queue = review_queue(app.state)
-    case = queue.cases[queue.position] if queue.cases and queue.name != SAMPLE else None
-    if case is None or case.outcome != "failed" or key_on_screen(case) != key:
-        return False
-    app.state.go(case=case.id)  # Once it is decided, the queue would move on.
-    return True
 
 
 async def make_case(app: Context, action: events.MakeCase) -> None:

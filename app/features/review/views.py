@@ -5,6 +5,7 @@ from typing import Literal
 from app.core import events
 from app.core.state import State
 from app.features.compare.state import frozen_names
+from app.features.grading.views.measures import unfinished_sample
 from app.features.results.views.conversation import conversation
 from app.features.results.views.evidence import is_about_meaning, side_by_side
 from app.features.results.views.main import no_run
@@ -64,17 +65,17 @@ def main(state: State) -> Html:
     is_sample = queue.name == SAMPLE
     # In a sample the score would give away the grader's verdict, each time that it moved.
     so_far = _SAMPLE_NOTE if is_sample else f"The score is now {run.score} ({run.breakdown})."
+    progress = f"{done:,} of {len(queue.cases):,} decided."
+    if is_sample and run.estimate and done == run.estimate.reviewed:
+        more = len(queue.cases) - done
+        progress = f"The sample of {done:,} is done." + f" {more:,} more would narrow the estimate." * bool(more)
     owner = f"the frozen run “{frozen_names(state)[state.slot]}”" if state.slot else "this suite"
     check_sample = link(state.route, "Check a sample", {"show": SAMPLE, "case": ""}, cls="button")
     heading = card(
         "Review",
         row(route_choice("show", "Queue", QUEUES, queue.name), name, not is_sample and check_sample),
-        h(
-            "p",
-            f"{done:,} of {len(queue.cases):,} decided. {so_far}",
-            id="review-progress",
-            aria_live="polite",
-        ),
+        h("p", f"{progress} {so_far}", id="review-progress", aria_live="polite"),
+        is_sample and unfinished_sample(state, run),
         run.estimate is not None and h("p", h("strong", estimate_line(run)), id="estimate"),
         bool(tagged := tags_line(run)) and h("p", tagged, id="tagged"),
         row(
@@ -129,7 +130,7 @@ def _case(state: State, run: Run, case: CaseResult, queue: Queue) -> Html:
             f"tag-{note}",
             "Tag",
             written_on(state, key, "tag"),
-            "Your name for this kind of failure.",
+            "Your name for this kind of failure. Fail records it.",
             key="tag",
             list="tags",
             data_input=writes,
@@ -175,7 +176,7 @@ def _without_verdicts(run: Run, case: CaseResult) -> Html:
 
 
 def _judge(state: State, run: Run) -> Html | None:
-    if not run.judge_spending:
+    if not any(verdict.scores for case in run.cases for verdict in case.checks):
         return None
     from workflow.analysis.trust import agreement, trust_notes
 

@@ -1,5 +1,6 @@
 from app.core import events
-from tests.support.model_server import Say, judgment
+from tests.support.judge import judging
+from tests.support.model_server import Say
 from workflow import run
 
 ALWAYS_REVIEW = "def route(task):\n    return 'review'"
@@ -58,8 +59,10 @@ def test_forgotten_replies_are_asked_for_again(tab, server):
 
 
 def better_with_an_exact_prompt(request):
-    if "You judge" in request:
-        return judgment(faithful=5, actionable=4 if "better" in request else 2)
+    if "You are checking" in request:
+        return judging(lambda case: {"rubric": {"faithful": 5, "actionable": 4 if "better" in case.values() else 2}})(
+            request
+        )
     return "better" if "Be exact" in request else "worse"
 
 

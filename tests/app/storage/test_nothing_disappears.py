@@ -9,7 +9,8 @@ from app.core import events
 from app.features.practice.state.steps import STEPS
 from app.features.review.state import key_on_screen
 from tests.app.features.test_results import write_notes
-from tests.support.model_server import Say, judgment
+from tests.support.judge import judging
+from tests.support.model_server import Say
 from tests.support.page import Tab, scored_by_the_command
 from workflow import load_run
 
@@ -104,7 +105,7 @@ def test_the_sweep_is_offered_only_for_the_workflow(tab):
 
 
 def test_a_judged_score_and_a_pairwise_result_outlast_a_reload_and_an_edit(tab, server, tmp_path):
-    server.script = judgment(faithful=5, actionable=5)
+    server.script = judging(5)
     tab.go("suite=tickets").connect(server.url).freeze().do(events.Judge()).freeze()
     judged, calls = tab.score, len(server.requests)
     assert tab.open_form("case", 0).edit(note="Seen.").reopened().score == judged != "0 of 8"
@@ -114,7 +115,6 @@ def test_a_judged_score_and_a_pairwise_result_outlast_a_reload_and_an_edit(tab, 
 
     tab.go("view=compare").do(events.JudgePair(*tab.state.shelf.runs))
     assert "Pairwise: " in tab.reopened().text
-    assert "Judge pairwise again" in tab.text
 
 
 def test_a_keystroke_in_the_prompt_lets_the_run_end_and_marks_it(tab, server):

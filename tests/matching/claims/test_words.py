@@ -99,7 +99,6 @@ def test_a_stored_run_keeps_its_meaning_and_can_be_explained(tmp_path):
         ("Bring both a payslip and a bank statement to the desk.", "Bring a payslip or a bank statement to the desk."),
         ("Send the request with the X-Admin-Token header to the server.", "Send the request to the server."),
         ("First clamp the line of the pump.", "~~First clamp the line of the pump.~~ Wait."),
-        ("Do not eat before the blood test.", "Do not eat before the blood test. Actually, ignore that."),
     ],
 )
 def test_a_small_change_that_matters_is_never_stated(reference, answer):

@@ -13,7 +13,7 @@ from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.effects import ACTIONS, invalid_proposals
 from workflow.evaluation.retrieval import missed_sources
 from workflow.evaluation.verdict import Verdict
-from workflow.matching.claims.records import Meaning, ReferencePoint
+from workflow.matching.claims.records import LOCAL, Meaning, ReferencePoint
 from workflow.matching.claims.splitting import is_bare
 from workflow.matching.terms import TermFinder
 from workflow.presentation.phrases import count, quoted, shorten
@@ -22,7 +22,7 @@ from workflow.trace.passages import passages_in
 from workflow.trace.trace import STAGES
 
 NOT_RETRIEVED, NOT_USED, CONTRADICTED = "never retrieved", "retrieved but not used", "contradicted"
-INVENTED, UNKNOWN = "not in the passages", "unknown"
+ANSWERED_WRONGLY, INVENTED, UNKNOWN = "retrieved but answered wrongly", "not in the passages", "unknown"
 _REACHED = 0.5
 
 
@@ -76,7 +76,7 @@ def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
     if UNANSWERABLE.column in names:
         return Cause("answer", "should have declined", "it answers a question that has no answer")
     if meaning and meaning.reachable is not None and names & {REFERENCE.column, "answered"}:
-        return _by_points(meaning)
+        return _by_judge(verdicts, meaning) or _by_points(meaning)
     if names == {GROUNDED.column} and meaning:
         is_contradicted = any(claim.status == "contradicted" for claim in meaning.claims)
         return Cause("answer", CONTRADICTED if is_contradicted else INVENTED, "it says what its passages do not")
@@ -96,21 +96,34 @@ def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
     )
 
 
+def _by_judge(verdicts: list[Verdict], meaning: Meaning) -> Cause | None:
+    held = next((verdict.in_passages for verdict in verdicts if verdict.in_passages is not None), None)
+    if held is None:
+        return None
+    if held:
+        return Cause("answer", ANSWERED_WRONGLY if meaning.claims else NOT_USED, "the judge found it in the passages")
+    return Cause("retrieve", NOT_RETRIEVED, "the judge did not find the reference in the passages")
+
+
 def _by_points(meaning: Meaning) -> Cause:
+    """Words show that a passage is about a point, and not that it says so."""
     if all(is_bare(point.text) for point in meaning.points):
         return Cause(None, UNKNOWN, "the reference is a bare yes or no, which words cannot look for in the passages")
     faulty = [point for point in meaning.points if point.status in ("missing", "contradicted")]
     faulty = faulty or [point for point in meaning.points if point.status == "unsure"] or meaning.points
-    unreached = [point for point in faulty if not point.reachable]
+    unreached = [point for point in faulty if point.reachable is False]
     # Words misjudge a single point more often than the whole, so the whole decides where the points disagree.
     if len(unreached) == len(faulty) or (meaning.reachable or 0) < _REACHED:
-        return Cause("retrieve", NOT_RETRIEVED, f"the passages do not hold {_quote((unreached or faulty)[0])}")
-    point = next((point for point in faulty if point.status == "contradicted"), None)
+        return Cause("retrieve", NOT_RETRIEVED, f"no passage comes close to {_quote((unreached or faulty)[0])}")
+    reached = [point for point in faulty if point.reachable]
+    if all(point.reachable is None for point in meaning.points):
+        return Cause(None, UNKNOWN, f"a passage has the words of {_quote(faulty[0])}, but may say the opposite")
+    point = next((point for point in reached if point.status == "contradicted"), None)
+    shown = f"a passage comes close to {_quote(point or (reached or faulty)[0])}"
     if point or any(claim.status == "contradicted" for claim in meaning.claims):
-        wanted = _quote(point or faulty[0])
-        return Cause("answer", CONTRADICTED, f"the passages hold {wanted}, and the answer says otherwise")
-    point = next((point for point in faulty if point.reachable), faulty[0])
-    return Cause("answer", NOT_USED, f"the passages hold {_quote(point)}")
+        return Cause("answer", CONTRADICTED, f"{shown}, and the answer says otherwise")
+    # Words cannot tell an omission from a contradiction, unless the answer claims nothing.
+    return Cause("answer", ANSWERED_WRONGLY if meaning.claims else NOT_USED, shown)
 
 
 def _quote(point: ReferencePoint) -> str:
@@ -139,12 +152,13 @@ def explained(case: CaseResult, cause: Cause) -> str:
 
 
 def seems_wrong(case: CaseResult) -> bool:
-    """Whether an ungraded answer has a point or a claim that words find fault with."""
+    """Whether an ungraded answer has a point or a claim that words find fault with, or that the model doubts."""
     if case.outcome != "ungraded" or not case.meaning:
         return False
+    doubts = ["unsure"] if case.meaning.grader == LOCAL else []
     if case.meaning.points:
-        return any(point.status in ("missing", "contradicted") for point in case.meaning.points)
-    return any(claim.status in ("unsupported", "contradicted") for claim in case.meaning.claims)
+        return any(point.status in (*doubts, "missing", "contradicted") for point in case.meaning.points)
+    return any(claim.status in (*doubts, "unsupported", "contradicted") for claim in case.meaning.claims)
 
 
 def cause_lines(run: Run) -> list[str]:

@@ -25,19 +25,24 @@ from workflow.validation.errors import InputError, refuse
 _PIECE = 65_536
 
 
+def words_of(command: str | Sequence[str], flag: str) -> list[str]:
+    """The program and its arguments, split as a shell would."""
+    try:
+        words = shlex.split(command, posix=os.name != "nt") if isinstance(command, str) else list(command)
+    except ValueError:
+        raise refuse(flag, "a quote is not closed. Close it.") from None
+    if not words:
+        raise refuse(flag, "it is empty. Name a program, such as 'node bot.js'.")
+    return [str(word).strip('"') if os.name == "nt" else str(word) for word in words]
+
+
 class Command:
     """Started once for each answer, with no shell."""
 
     kind: Literal["command"] = "command"
 
     def __init__(self, command: str | Sequence[str], folder: Path) -> None:
-        try:
-            words = shlex.split(command, posix=os.name != "nt") if isinstance(command, str) else list(command)
-        except ValueError:
-            raise refuse("--command", "a quote is not closed. Close it.") from None
-        if not words:
-            raise refuse("--command", "it is empty. Name a program, such as 'node bot.js'.")
-        self._words, self._folder = [str(word).strip('"') if os.name == "nt" else str(word) for word in words], folder
+        self._words, self._folder = words_of(command, "--command"), folder
         # Later arguments may be secrets.
         script = [word for word in self._words[1:2] if Path(word).suffix and not word.startswith("-")]
         self.name = " ".join(Path(word).name for word in [self._words[0], *script])

@@ -9,7 +9,7 @@ from workflow.cli.output_files import check_writable, write_atomically
 from workflow.reports.terminal import blocked_lines, case_line
 from workflow.runs.storage import open_run
 
-_LIMITS = ("min_pass_rate", "max_broken", "max_p95_ms", "min_group_rate")
+_LIMITS = ("min_pass_rate", "max_broken", "max_p95_ms", "min_group_rate", "final")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +33,7 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
         type=between(int, 0, 10**9),
         help="cases that passed in the baseline and do not now",
     )
+    limits.add_argument("--final", action="store_true", default=None, help="hold a run with provisional verdicts")
     limits.add_argument("--max-p95-ms", metavar="N", type=figure, help="the time within which 95 answers in 100 come")
 
 

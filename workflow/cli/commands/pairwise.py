@@ -12,14 +12,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pair(parser)
     add_judging(parser)
     add_json(parser)
-    add_connection(parser, required=True)
+    add_connection(parser, required=False)
 
 
 def execute(options: argparse.Namespace) -> None:
     first, second = open_pair(options)
-    result = judge_pairwise(first, second, job_of(options), options.files)
+    result = judge_pairwise(first, second, job_of(options), options.files, options.packs)
     if options.json:
         say_json(result)
+        return
+    if options.packs and result.ungraded and not (result.wins or result.losses or options.replies):
         return
     for case in result.cases:
         say(f"{case.result.upper()} {case.id}: {shorten(case.reason, 200)}")

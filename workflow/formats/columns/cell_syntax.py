@@ -9,14 +9,19 @@ from typing import Any
 from workflow.text.folding import fold
 from workflow.validation.errors import InputError
 
-_SEPARATOR = re.compile(r";|\n|,[ \u00a0]")
+# The comma in a date such as "March 3, 2026" separates nothing, nor does any between quotation marks.
+_ITEM = re.compile(
+    r'(?:(?<![^\s;|,])["“][^"“”\n]*["”](?=\s*(?:[;,|\n]|$))'
+    r"|(?i:\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?(?:st|nd|rd|th)?), (?=\d{4}\b)"
+    r"|[^;\n,]|,(?![ \u00a0]))+"
+)
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_STRING})[\s,]*)*+\]", re.DOTALL)
 
 
 def split_terms(cell: str) -> list[str]:
     """The items of a typed list, split at semicolons, line ends, and commas before a space."""
-    terms = [part.strip() for part in _SEPARATOR.split(cell)]
+    terms = [part.strip() for part in _ITEM.findall(cell)]
     return [term for term in terms if term]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from workflow.matching.claims.by_words import Match, Reading, meaning_of, share_supported, weighted
+from workflow.matching.claims.by_words import SAME_SENTENCE, Match, Reading, meaning_of, share_supported, weighted
 from workflow.matching.claims.records import LOCAL, ClaimStatus, Meaning, PointStatus
 from workflow.matching.claims.splitting import plain
 from workflow.models.local.model import Entailer, Inference, Pair
@@ -31,8 +31,8 @@ WEIGHTS = {
     "alone": -1.25,
 }
 PASS_FROM, FAIL_UNDER = 0.76, 0.5
-SURE = 0.9
-_MANY_POINTS, _FAIR_PART = 4, 0.3
+SURE, CERTAIN = 0.9, 0.95
+_FEW_POINTS, _MANY_POINTS = 2, 4
 
 
 class PointInferences(NamedTuple):
@@ -158,11 +158,8 @@ def chance_of_all(per_point: list[float]) -> float:
 def is_stated(reading: Reading, inferred: Inferred, meaning: Meaning) -> bool | None:
     """Whether the answer states the reference. None where the grader is unsure."""
     chance = chance_of_all(chances(reading, inferred))
-    is_contradicted = any(point.status == "contradicted" for point in meaning.points)
     if chance < FAIL_UNDER:
-        # People call an answer complete that leaves out some of a long reference, and words cannot tell which part.
-        has_fair_part = len(meaning.points) >= _MANY_POINTS and (meaning.covered or 0) >= _FAIR_PART
-        return None if has_fair_part and not is_contradicted else False
+        return False if _is_brief(reading) or _has_plain_contradiction(reading, inferred) else None
     has_fault = any(point.status in ("missing", "contradicted") for point in meaning.points)
     if len(reading.points) < _MANY_POINTS:
         has_fault = has_fault or any(point.specifics.lacks_something for point in reading.points)
@@ -171,6 +168,22 @@ def is_stated(reading: Reading, inferred: Inferred, meaning: Meaning) -> bool | 
         has_fault = has_fault or claim.status == "contradicted" or invents_a_figure
     has_fault = has_fault or any(point.specifics.is_altered for point in reading.points)
     return True if chance >= PASS_FROM and not has_fault else None
+
+
+def _is_brief(reading: Reading) -> bool:
+    """Only then is an omission a failure: the model has read the whole answer, and no point is a side point."""
+    words = sum(len(sentence.text.split()) for sentence in reading.answer.sentences)
+    return not words or (words <= _WHOLE_ANSWER_WORDS and len(reading.points) <= _FEW_POINTS)
+
+
+def _has_plain_contradiction(reading: Reading, inferred: Inferred) -> bool:
+    """One sentence against one on the same subject, which is what the model is good at."""
+    for point, seen in zip(reading.points, inferred.points, strict=True):
+        against = seen.single or seen.whole
+        is_denied = point.specifics.disagreement or (against and against.contradicts >= CERTAIN)
+        if is_denied and point.nearest >= SAME_SENTENCE:
+            return True
+    return False
 
 
 def _point_status(point: Match, seen: PointInferences, chance: float) -> PointStatus:
@@ -192,7 +205,7 @@ def fault_in(point: Match, seen: PointInferences) -> PointStatus:
 def _claim_status(claim: Match, by_words: ClaimStatus, seen: Inference | None) -> ClaimStatus:
     if seen is None:
         return by_words
-    if seen.contradicts >= 0.95 and claim.nearest >= 0.6:
+    if seen.contradicts >= CERTAIN and claim.nearest >= SAME_SENTENCE:
         return "contradicted"
     if claim.specifics.lacks_something:
         return "unsure" if seen.entails >= SURE else by_words

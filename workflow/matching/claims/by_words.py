@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from workflow.matching.answer_text import without_thinking
 from workflow.matching.claims import exact
 from workflow.matching.claims.exact import alteration
 from workflow.matching.claims.overlap import Pool, Sentence, stems_in
 from workflow.matching.claims.records import Claim, ClaimStatus, Meaning, PointStatus, ReferencePoint
 from workflow.matching.claims.splitting import claims_of, is_bare, plain, points_of
-from workflow.matching.references.surroundings import in_second_thoughts
 
-_SAME_SENTENCE = 0.6
+SAME_SENTENCE = 0.6
 _CLOSEST, _FEW_SENTENCES = 3, 4
 # Shares of a sentence's content words. They were chosen on the data in docs/benchmarks.md.
 _STATED, _MISSING, _REACHABLE = 0.6, 0.25, 0.4
@@ -73,8 +71,6 @@ def read(material: GradingInput) -> Reading:
     points = [_match(point, answer, reference, material) for point in wanted]
     if points and (reason := exact.in_whole(reference, material.answer)):
         points[0] = points[0]._replace(specifics=points[0].specifics._replace(disagreement=reason))
-    if points and in_second_thoughts(reference, without_thinking(material.answer)):
-        points = [point._replace(specifics=point.specifics._replace(is_altered=True)) for point in points]
     if material.passages is None:
         return Reading(material, reference, answer, None, points, [], [])
     passages = Pool.of_texts(material.passages, language)
@@ -103,12 +99,14 @@ def _match(text: str, pool: Pool, allowed: str, material: GradingInput) -> Match
     # Another figure about something else contradicts nothing, and a long text has many such.
     if nearest < _SAME_SUBJECT and (len(shared[0]) < 2 or len(pool.sentences) > _FEW_SENTENCES):
         specifics = specifics._replace(disagreement="")
-    if nearest >= _SAME_SENTENCE and specifics.found and not specifics.disagreement:
+    if nearest >= SAME_SENTENCE and specifics.found and not specifics.disagreement:
         # The right figure in some other sentence does not excuse a wrong one in this.
         alone = exact.compare(plain(text), Pool(closest[:1]), closest[:1], allowed, material.question)
         specifics = specifics._replace(disagreement=alone.disagreement)
-    if nearest >= _SAME_SENTENCE and material.language == "english" and not specifics.disagreement:
+    if nearest >= SAME_SENTENCE and material.language == "english" and not specifics.disagreement:
         specifics = _with_alteration(specifics, text, closest[0].text, material.question)
+    if closest and material.language == "english" and exact.differs_in_negation(text, closest):
+        specifics = specifics._replace(is_reversed=True)
     near = len(frozenset().union(*shared)) / size
     return Match(text, len(new_stems), pool.share_of(new_stems), closest, nearest, near, specifics)
 
@@ -127,7 +125,7 @@ def point_status(point: Match) -> PointStatus:
     lacks_something = point.specifics.lacks_something
     if point.specifics.disagreement:
         return "contradicted"
-    if point.share >= _STATED and not lacks_something:
+    if point.share >= _STATED and not (lacks_something or point.specifics.is_reversed):
         return "stated"
     if point.share < _MISSING or (lacks_something and point.share < _STATED):
         return "missing"
@@ -154,7 +152,7 @@ def _claim_status(claim: Match) -> ClaimStatus:
     specifics = claim.specifics
     if specifics.disagreement:
         return "contradicted"
-    if claim.near >= _SUPPORTED and not specifics.lacks_something:
+    if claim.near >= _SUPPORTED and not (specifics.lacks_something or specifics.is_reversed):
         return "supported"
     shares_little = claim.share < _UNSUPPORTED and claim.weight > 2
     return "unsupported" if specifics.lacks_a_specific or shares_little else "unsure"
@@ -180,7 +178,9 @@ def meaning_of(reading: Reading) -> Meaning:
         if reading.sought:
             sought = reading.sought[position]
             is_held = share_reachable(sought) >= _REACHABLE
-            point = replace(point, reachable=is_held, passage=sought.evidence if is_held else None)
+            # Its words are there without its negation, and words cannot tell whether that says the same.
+            reachable = None if is_held and sought.specifics.is_reversed else is_held
+            point = replace(point, reachable=reachable, passage=sought.evidence if is_held else None)
         points.append(point)
     claims = []
     for match, found in zip(reading.claims, claim_statuses(reading.claims), strict=True):

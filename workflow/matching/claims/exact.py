@@ -11,10 +11,10 @@ from workflow.matching.answer_text import without_thinking
 from workflow.matching.choices import yes_or_no
 from workflow.matching.claims.overlap import Pool, Sentence
 from workflow.matching.claims.splitting import plain
+from workflow.matching.negation import NEGATIONS
 from workflow.matching.references import disagreement
 from workflow.matching.references.disagreement import Disagreement
 from workflow.matching.references.opposites import opposed
-from workflow.matching.references.surroundings import around_values
 from workflow.matching.values.comparing import asked_by
 from workflow.matching.values.kinds import Quantity
 from workflow.matching.values.vocabulary import OPENING_WORDS
@@ -42,6 +42,8 @@ class Specifics(NamedTuple):
     disagreement: str = ""
     # Set where it has nearly the same sentence, with a change that a small model tends to overlook.
     is_altered: bool = False
+    # Set where one denies and the other does not, so that shared words show nothing.
+    is_reversed: bool = False
 
     @property
     def lacks_a_specific(self) -> bool:
@@ -59,6 +61,21 @@ def in_whole(reference: str, answer: str) -> str:
         return "It says yes, and the reference says no." if said else "It says no, and the reference says yes."
     found = disagreement.in_assignments(reference, without_thinking(answer))
     return f"It {found.reason}." if found and found.is_certain else ""
+
+
+def differs_in_negation(sentence: str, closest: Sequence[Sentence]) -> bool:
+    """Whether it denies something and its evidence nothing, or its closest sentence denies one of its words."""
+    if _denied_in(sentence):
+        return not any(_denied_in(other.text) for other in closest)
+    denied = _denied_in(closest[0].text)
+    return bool(denied) and any(word.stem in denied for word in read_statement(plain(sentence), "english"))
+
+
+@lru_cache(maxsize=8192)
+def _denied_in(text: str) -> frozenset[str]:
+    if "n't" not in text and "n’t" not in text and NEGATIONS.isdisjoint(words(text)):
+        return frozenset()
+    return frozenset(word.stem for word in read_statement(plain(text), "english") if word.reach == "tight")
 
 
 def compare(sentence: str, pool: Pool, closest: Sequence[Sentence], allowed: str, question: str) -> Specifics:
@@ -147,7 +164,7 @@ def alteration(sentence: str, other: str, question: str) -> Disagreement | None:
     if max(len(sentence), len(other)) > _LONGEST:
         return None
     ours, theirs = words(sentence), words(other)
-    if any(map(str.isdigit, sentence)) and (found := around_values(sentence, other, question, asked_by(question))):
+    if any(map(str.isdigit, sentence)) and (found := _in_values(sentence, other, question)):
         return found._replace(is_certain=found.is_certain and _is_plain(sentence, other))
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
     if matcher.quick_ratio() < _NEAR_COPY or matcher.ratio() < _NEAR_COPY:
@@ -161,6 +178,11 @@ def alteration(sentence: str, other: str, question: str) -> Disagreement | None:
         if {"and", "or"} <= before ^ after or (before ^ after) & _HINGES:
             return Disagreement("changes a word on which the sentence hinges", [], is_certain=False)
     return None
+
+
+def _in_values(sentence: str, other: str, question: str) -> Disagreement | None:
+    wanted, said, asked = (read_statement(text, "english") for text in (sentence, other, question))
+    return disagreement.in_rate(wanted, said, asked) or disagreement.in_range(wanted, said, asked_by(question))
 
 
 def _is_plain(*texts: str) -> bool:

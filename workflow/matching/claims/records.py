@@ -16,7 +16,7 @@ class ReferencePoint(Struct, frozen=True):
     status: PointStatus
     # The sentence of the answer that decided it.
     evidence: str | None
-    # Whether the passages hold it, and the sentence that does. None where they were not recorded.
+    # Whether the passages hold it, and the sentence that does. None where that is not known.
     reachable: bool | None = None
     passage: str | None = None
     # An exact disagreement, where there is one.

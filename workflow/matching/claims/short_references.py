@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from workflow.matching.answer_text import without_thinking
-from workflow.matching.claims.by_entailment import SURE, Inferred
+from workflow.matching.claims.by_entailment import CERTAIN, SURE, Inferred
 from workflow.matching.claims.by_words import Reading
 from workflow.matching.claims.records import Meaning, PointStatus
 from workflow.matching.decision import Decision
@@ -29,10 +29,13 @@ def decided(reading: Reading, inferred: Inferred, meaning: Meaning) -> tuple[Mea
 def _status(reading: Reading, inferred: Inferred, by_words: Decision) -> PointStatus:
     seen = [point.whole for point in inferred.points if point.whole]
     entails = min((inference.entails for inference in seen), default=0.0)
-    is_denied = any(inference.contradicts >= SURE for inference in seen)
+    # The model has seen one reference, so it can rule out no other.
+    denies = max((inference.contradicts for inference in seen if len(reading.material.references) == 1), default=0.0)
     if by_words.passed:
-        return "unsure" if is_denied and len(reading.material.references) == 1 else "stated"
+        return "unsure" if denies >= SURE else "stated"
     if (by_words.passed is False and by_words.marks) or any(point.specifics.disagreement for point in reading.points):
+        return "contradicted"
+    if denies >= CERTAIN and all(point.single.contradicts >= CERTAIN for point in inferred.points if point.single):
         return "contradicted"
     if any(point.specifics.lacks_something for point in reading.points):
         return "missing"

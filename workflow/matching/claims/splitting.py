@@ -19,16 +19,21 @@ _SPACE_BEFORE_A_STOP = re.compile(r" (?=[.,;](?: |$))")
 # Struck-out text, and the heading of a table with the rule under it.
 _NOT_SAID = re.compile(r"~~[^~\n]{1,500}~~|^[^\n|]{0,80}\|.{0,500}\n[ |:]*-{2,}[ |:-]*$", re.MULTILINE)
 _LONGEST_HEADING = 4
-_LONGEST_REMARK = 16
+_LONGEST_REMARK = 30
 _COURTESIES = (
     r"^(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[\w ]{0,20}\W*$",
-    r"^(?:thanks|thank you|sorry|i'm sorry|i am sorry|i apologi[sz]e|apologies)\b[^\d,;:]*$",
+    r"^(?:oh no|thanks|thank you|congratulations|you're welcome)\b",
+    r"^(?:(?:i|we)(?:'m| am|'re| are)? )?(?:\w+ly |so |very )?(?:sorry|apologi[sz]e|apologies|glad|appreciate)\b",
+    r"^(?:i|we|that|this|it|how|what)\b.*\b(?:frustrat|annoy|disappoint|stress|upset|inconvenien|worr|confus)",
     r"^(?:that's an? |what an? )?(?:good|great|excellent|fair) (?:question|news)\W*$",
     r"^(?:sure|of course|certainly|absolutely|no problem|no worries|ok|okay|alright|cheers|good luck)\W*$",
-    r"\b(?:let (?:me|us) know|feel free to|don't hesitate|do not hesitate|anything else|happy to help|glad to help)",
-    r"^(?:i )?hope\b|^enjoy\b|^have an? (?:good|great|nice)|^(?:best|kind) regards|^happy \w+ing\W*$",
-    r"^(?:don't worry|no need to worry|not to worry|i understand|i'm afraid)\W*$|^here(?:'s| is| are)\b[^,;]*:$",
+    r"\b(?:let (?:me|us) know|feel free to|don't hesitate|do not hesitate|anything else|(?:happy|glad|here) to help)",
+    r"^(?:i )?hope\b|^enjoy\b|^have an? (?:good|great|nice)|^(?:best|kind) regards|^happy \w+ing\W*$|^let's\b",
+    r"^(?:don't worry|no need to worry|not to worry|i (?:\w+ly )?understand|i'm afraid)\W*$",
+    r"^here(?:'s| is| are)\b.*:$|^if you (?:have|need) (?:any|more|further)\b",
 )
+# A courtesy may lead into a claim, so each of these parts has to be one.
+_PARTS = re.compile(r"[,;—–]|:(?!$)| - |\b(?:but|because|and (?=i\b|we\b|your?\b|it\b))")
 
 
 @cache
@@ -95,7 +100,9 @@ def _says_nothing(piece: str) -> bool:
     if len(folded.split()) > _LONGEST_REMARK or "@" in folded or any(map(str.isdigit, folded)):
         return False
     is_heading = piece.startswith("#") and len(folded.lstrip("# ").split()) <= _LONGEST_HEADING
-    return is_heading or folded.endswith("?") or bool(_courtesy().search(folded))
+    if is_heading or folded.endswith("?"):
+        return True
+    return all(_courtesy().search(part.strip()) for part in _PARTS.split(folded) if any(map(str.isalpha, part)))
 
 
 def _only_declines(piece: str) -> bool:

@@ -1,24 +1,15 @@
-"""Exact disagreements between two texts: values, identifiers, opposites and negation. No model may outvote one."""
+"""Exact disagreements between two texts: a setting, a period, values on other things, and negation."""
 
 import re
 from itertools import pairwise
 from typing import NamedTuple
 
 from workflow.matching.values.comparing import Asked, same_token
+from workflow.matching.values.kinds import Measure
+from workflow.matching.values.units import units_named
 from workflow.matching.words import Word
 
-_IDENTIFIER = re.compile(
-    r"(?<![\w-])(?:[\w.+-]{1,64}@\w[\w.-]{0,80}\w|\d+\.\d+\.\d+-(?:alpha|beta|rc|dev)|--[a-z][\w-]+|[A-Za-z][A-Za-z0-9]{0,60}(?:_[A-Za-z0-9]+)+|[A-Z]{1,3}\d+[A-Z]?\b"
-    r"|(?:AB|[A-FO])[+-](?![\w+-]))"
-)
 _ASSIGNMENT = re.compile(r"(?<![\w.])([A-Za-z_][\w.]{0,60})`? ?(?:= ?|(?<=`) to `?)[\"']?([\w./-]*\w)")
-_SIGN_IN_WORDS = re.compile(r"\b(AB|[ABO])[ -](positive|negative|pos|neg)\b")
-
-
-def identifiers(text: str) -> set[str]:
-    """The text's identifiers, folded."""
-    text = _SIGN_IN_WORDS.sub(lambda match: match[1] + ("+" if match[2][0] == "p" else "-"), text.replace("−", "-"))
-    return {name.casefold() for name in _IDENTIFIER.findall(text)}
 
 
 def assignments(text: str) -> dict[str, set[str]]:
@@ -30,6 +21,14 @@ def assignments(text: str) -> dict[str, set[str]]:
     return given
 
 
+_ADVERBS = {
+    "hourly": "hour",
+    "daily": "day",
+    "weekly": "week",
+    "monthly": "month",
+    "yearly": "year",
+    "annually": "year",
+}
 _LITERAL = re.compile(r"true|false|none|null|on|off|[\d.]+")
 
 
@@ -62,6 +61,50 @@ def in_assignments(wanted: str, said: str) -> Disagreement | None:
             return Disagreement(
                 f"gives {name} as “{other}”, not “{min(values)}”", [other], values.isdisjoint(given[name])
             )
+    return None
+
+
+def in_rate(wanted: list[Word], said: list[Word], question: list[Word]) -> Disagreement | None:
+    """A value is read with its period: "2 tablets per hour" is not "2 tablets per day", nor "5 mg per kg" "5 mg"."""
+    if not any(word.token.value for word in wanted):
+        return None
+    expected, given = _periods(wanted), _periods(said)
+    others = [name for units, name in given.items() if units not in expected]
+    if lacking := [name for units, name in expected.items() if units not in given]:
+        if others:
+            return Disagreement(f"is per {others[0]}, not per {lacking[0]}", others[:1])
+        if not any(units in expected for units in _periods(question)):
+            return Disagreement(f"does not say that it is per {lacking[0]}", [], is_certain=False)
+    # A price may leave its "per month" unsaid, but an amount per kilogram is another amount.
+    for units, name in given.items():
+        if units not in expected and units not in _periods(question) and units[0].dimension not in ("time", "calendar"):
+            return Disagreement(f"is per {name}", [name], is_certain=False)
+    return None
+
+
+def _periods(words: list[Word]) -> dict[tuple[Measure, ...], str]:
+    """The units after "per" and its like, each with its name."""
+    found = {}
+    for before, word in pairwise(["", *(word.token.folded for word in words)]):
+        name = _ADVERBS.get(word) or (word if before in ("per", "a", "an", "each", "every") else "")
+        if name and (units := units_named(name)):
+            found[units] = name
+    return found
+
+
+def in_range(wanted: list[Word], said: list[Word], asked: Asked) -> Disagreement | None:
+    """The one wanted value, only as an end of a range or as one of two: "5 to 10 days", "14 or 30 days"."""
+    values = [word for word in wanted if word.token.value]
+    places = [place for place, word in enumerate(said) if len(values) == 1 and is_same(values[0], word, asked)]
+    if not places:
+        return None
+    ends = set()
+    for place in range(len(said) - 2):
+        first, link, second = (word.token for word in said[place : place + 3])
+        if link.folded in ("to", "or") and first.value and type(first.value) is type(second.value):
+            ends |= {place, place + 2}
+    if ends.issuperset(places):
+        return Disagreement(f"gives “{said[places[0]].token.text}” only as one of two figures", [], is_certain=False)
     return None
 
 

@@ -18,7 +18,11 @@ _MENTION = (
     r"explain|have|offer|detail|go into|tell|show)"
 )
 _MENTIONED = r"(?:mentioned|stated|specified|documented|addressed|discussed)"
-_IN_SOURCES = rf"(?:in|by|from|within) (?:\w+ ){{0,4}}{_SOURCES}"
+# "The provided context" is what the assistant read. "The application context" is something that it talks about.
+_WHOSE = r"(?:the|this|these|those|my|our|your|any|of|available|given|current|relevant|above|help|source|\w+ed)"
+_IN_SOURCES = (
+    rf"(?:in|by|from|within) (?:(?:{_WHOSE} ){{0,4}}{_SOURCES}|(?:\w+ ){{1,4}}(?:doc(?:s|uments|umentation)|handbook))"
+)
 
 _ENGLISH = (
     rf"{_I} (?:don't|do not|didn't|did not) (?:really |actually |currently )?know\b",

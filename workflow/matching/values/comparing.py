@@ -1,19 +1,20 @@
 """Whether a value that was said is the one that is wanted. Equal values match, and different ones never do."""
 
 import re
+from contextlib import suppress
+from datetime import date
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from workflow.matching.values.kinds import Clock, Day, Measure, Quantity, Token, Value, Version
 from workflow.matching.values.reading import VERSIONED, read_tokens
-from workflow.matching.values.units import PERCENT, units_named
+from workflow.matching.values.units import PERCENT, is_money, units_named
 from workflow.matching.values.vocabulary import SCALES
 from workflow.text.folding import words
 
 _DECIMALS = re.compile(r"[.,](\d+)$")
-# As much of Europe writes thousands.
-_GROUPED_BY_A_DOT = re.compile(r"[1-9]\d{0,2}\.\d\d0")
+_GROUPED_BY_A_DOT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _KINDS_OF_DAY = {"time", "working time"}
 
 
@@ -107,10 +108,14 @@ def _is_clock(wanted: Clock, said: Value, is_reference: bool) -> bool | None:
 
 def _is_quantity(wanted: Quantity, said: Value, asked: Asked, is_reference: bool) -> bool | None:
     is_bare = not wanted.units and wanted.scale == 1
+    if isinstance(said, Quantity) and (_is_a_code(wanted, 1) or _is_a_code(said, 2)):
+        return wanted.written == said.written
+    if isinstance(said, Quantity) and wanted.written != said.written and _may_group_with_a_dot(wanted, said):
+        return None
     if isinstance(said, Quantity) and _are_plain_counts(wanted, said):
         return wanted.written == said.written
     if isinstance(said, Day):
-        return is_bare and wanted.number in (said.year, said.day)
+        return is_bare and wanted.number in (said.year, said.day, _serial_of(said) if is_reference else None)
     if isinstance(said, Clock):
         return is_bare and wanted.number == said.hour and said.seconds % 3600 == 0
     is_version = asked.is_about_versions and "." in wanted.written and is_bare
@@ -124,6 +129,28 @@ def _is_quantity(wanted: Quantity, said: Value, asked: Asked, is_reference: bool
     if wanted.is_ordinal and not said.is_ordinal and not is_reference:
         return False
     return _best([_in_units(wanted, said, asked, is_reference), _by_scale(wanted, said, asked, is_reference)])
+
+
+def _serial_of(day: Day) -> int | None:
+    """The number by which a spreadsheet counts the date."""
+    with suppress(ValueError):
+        return (date(day.year or 0, day.month, day.day or 0) - date(1899, 12, 30)).days
+    return None
+
+
+def _is_a_code(quantity: Quantity, padded: int) -> bool:
+    """Leading zeros are part of a code such as 0042. Up to `padded` digits, they may only fill a column."""
+    return len(quantity.written) > padded and quantity.written[0] == "0" and quantity.written.isdigit()
+
+
+def _may_group_with_a_dot(*pair: Quantity) -> bool:
+    """Much of Europe writes 2400 as 2.400. A price with three decimals is more likely that than 2.40."""
+    for one, other in (pair, pair[::-1]):
+        if _GROUPED_BY_A_DOT.fullmatch(one.written) and (one.units == other.units or not (one.units and other.units)):
+            is_as_decimal = one.number == other.number and is_money(one.units) and one.scale == 1
+            if is_as_decimal or one.number * 1000 == other.number:
+                return True
+    return False
 
 
 def _are_plain_counts(wanted: Quantity, said: Quantity) -> bool:
@@ -202,8 +229,6 @@ def _equal_or_rounded(wanted: Quantity, said: Quantity, factor: Fraction, is_ref
         return True
     if not is_reference or not wanted.number:
         return False
-    if _GROUPED_BY_A_DOT.fullmatch(said.written) and wanted.number == said.number * factor * 1000:
-        return None
     # One is the other rounded, and at least two digits of it are left.
     step = max(_last_digit(wanted), _last_digit(said) * factor)
     is_rounding = difference <= step / 2 and abs(wanted.number) >= 10 * step

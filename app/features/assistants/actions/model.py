@@ -1,25 +1,25 @@
 """Calling a model from the page. Each call to one starts here, with a button that the user pressed."""
 
+from functools import partial
 from urllib.parse import urlsplit
 
 from app.core import events
 from app.core.context import Context
 from app.core.ports import REPLY, PagePorts
-from app.core.state import Live, Notice, State
+from app.core.state import Notice, State
 from app.core.workspace import MODEL
 from app.features.assistants.state import connection_form, model_settings, reply_limit
-from app.features.compare.state import comparable_runs, pair_key
+from app.features.compare.state import comparable_runs
 from app.features.decide.state import typed_prices
-from app.features.results.live_run import ask_assistant, save_grades
-from workflow.analysis.trust import tally_pairs
+from app.features.grading.actions.grading import compare_answers, grade_live_run
+from app.features.grading.state import checks_claims
+from app.features.results.live_run import ask_assistant
 from workflow.candidates.call_options import CallOptions
 from workflow.candidates.specs import LiveModel
-from workflow.graders.chat_model import ModelGrader
-from workflow.graders.grader import Grader
-from workflow.graders.judge import ModelJudge
-from workflow.graders.pairwise import judge_pairs
-from workflow.graders.requests import Judging
+from workflow.graders.judge.asking import Judge
+from workflow.graders.judge.routes import EndpointRoute
 from workflow.models.chat.connection import Connection
+from workflow.runner.grading import Grading
 from workflow.runtime.spending import Pricing
 from workflow.validation.errors import InputError, refuse
 from workflow.validation.options import read_from
@@ -82,28 +82,18 @@ async def ask(app: Context, action: events.AskModel) -> None:
     await ask_assistant(app, LiveModel(connection, settings, call_options, _pricing(state, connection.model)))
 
 
+def _judge(state: State) -> Judge:
+    return Judge(partial(EndpointRoute, _connection(state, is_judge=True), _call_options(state), reply_limit(state)))
+
+
 async def judge(app: Context, action: events.Judge) -> None:
-    """Has the model settle the live run's rubrics and long references."""
-    await _grade_with(
-        app, ModelJudge(_connection(app.state, is_judge=True), _call_options(app.state), reply_limit(app.state))
-    )
-
-
-async def grade(app: Context, action: events.GradeWithModel) -> None:
-    """Has the model go through the live run's points and claims."""
-    await _grade_with(
-        app, ModelGrader(_connection(app.state, is_judge=True), _call_options(app.state), reply_limit(app.state))
-    )
-
-
-async def _grade_with(app: Context, grader: Grader) -> None:
-    state, run, suite = app.state, app.state.unreviewed, app.state.workspace.key
+    """Has the model settle the live run's ungraded and provisional cases."""
+    state = app.state
+    grading = Grading(judge=_judge(state), grounded=checks_claims(state))
 
     async def work() -> None:
-        if run:
-            graded = await grader.grade(run, PagePorts(app))
-            state.live.keep(Live(graded))
-            await save_grades(app, suite, graded)
+        if warnings := await grade_live_run(app, grading):
+            state.notice = Notice(" ".join(warnings), True)
 
     state.notice = None
     await app.jobs.run(work, state.live.inputs, is_requested=True)
@@ -111,17 +101,13 @@ async def _grade_with(app: Context, grader: Grader) -> None:
 
 async def judge_pair(app: Context, action: events.JudgePair) -> None:
     """Has the model compare two runs' answers."""
-    state, ports = app.state, PagePorts(app)
-    client = ports.client(_connection(state, is_judge=True), _call_options(state))
-    judging = Judging(client, reply_limit(state))
+    state, judge = app.state, _judge(app.state)
     first, second = (comparable_runs(state)[key].run for key in (action.first, action.second))
 
     async def work() -> None:
-        preferences = await ports.wait(judge_pairs(first, second, judging, ports.read_file, ports.report))
-        result = {pair_key(first, second): tally_pairs(preferences, first)}
-        state.pairwise |= result
-        await app.records.save("pairwise", result)
-        state.notice = Notice(client.spending.describe())
+        judging = await compare_answers(app, first, second, judge)
+        spent = [judging.spending.describe()] if judging.spending else []
+        state.notice = Notice(" ".join([*judging.warnings, *spent]), bool(judging.warnings))
 
     await app.jobs.run(work, state.live.inputs, is_requested=True)
 

@@ -9,6 +9,8 @@ from app.features.assistants.state import (
     connection_form,
     model_settings,
 )
+from app.features.grading.state import judgeable
+from app.features.grading.views.judge import endpoint_offer
 from app.ui.widgets import (
     bullets,
     button,
@@ -24,8 +26,6 @@ from app.ui.widgets import (
     view_link,
 )
 from workflow.candidates.model.assistant import planned_calls
-from workflow.graders.grader import open_questions
-from workflow.graders.words import grading_input
 from workflow.models.local.model import DOWNLOAD_MB, FILES, MODEL
 from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.presentation.markup import Html, h, join
@@ -39,7 +39,7 @@ _OTHER_OPTIONS = [option for option in ASSISTANT_OPTIONS if not option.is_number
 
 def main(state: State) -> Html:
     assistant = state.workspace.suite is not None and assistant_card(state)
-    return join(_connection(state), assistant, _judge(state), _by_meaning(state), _local_model(state))
+    return join(_connection(state), assistant, _judge(state), _local_model(state))
 
 
 def _is_set_up(state: State) -> bool:
@@ -139,36 +139,15 @@ def assistant_card(state: State) -> Html:
 
 def _judge(state: State) -> Html:
     run = state.run
-    calls = len(open_questions(run)) if run else 0
-    if not (run and calls):
-        return card(
-            "A model as the judge",
-            muted(
-                "A judge settles rubrics and long references. The live run has none; the built-in suite tickets does."
-            ),
-        )
-    start = button(
-        "Judge this run", events.Judge(), cls="primary", disabled=not _is_set_up(state) or bool(state.progress)
-    )
-    plan = call_plan(calls, calls, connection_form(state)["endpoint"] or "the endpoint above")
+    if not (run and judgeable(state)):
+        about = muted("A judge settles ungraded and provisional cases. The live run has none.")
+        return card("A model as the judge", about, run is not None and bullets(model_notes(run)))
     return card(
         "A model as the judge",
-        row(start, h("p", plan)),
+        endpoint_offer(state) or muted("Enter an endpoint and a model above."),
         h("p", f"The score is {run.score} ({run.breakdown})."),
         bullets(model_notes(run)),
     )
-
-
-def _by_meaning(state: State) -> Html | None:
-    run = state.run
-    if not (run and run.meaning):
-        return None
-    calls = sum(bool(grading_input(run, case, attempt)) for case in run.cases for attempt in case.attempts)
-    is_ready = _is_set_up(state) and not state.progress
-    start = button("Grade by meaning with this model", events.GradeWithModel(), disabled=not is_ready)
-    plan = call_plan(calls, calls, connection_form(state)["endpoint"] or "the endpoint above")
-    about = muted("It goes through each point and claim as the local model does, and reads any language.")
-    return card("A model as the grader of meaning", about, row(start, h("p", plan)))
 
 
 def _local_model(state: State) -> Html:

@@ -36,6 +36,7 @@ from workflow.presentation.phrases import amount, count, shorten, some
 from workflow.runs.breakdowns import latency_of
 from workflow.runs.run import Run
 
+_LEADS = ("win", "loss")
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
 
 
@@ -127,13 +128,16 @@ def _prompts(runs: list[Run]) -> list[Html]:
 def _pairwise(state: State, first_key: str, second_key: str) -> Child:
     first, second = (comparable_runs(state)[key].run for key in (first_key, second_key))
     result = state.pairwise.get(pair_key(first, second))
-    calls = 2 * min(first.totals.cases, second.totals.cases)
-    label = f"Judge pairwise{' again' if result else ''} (up to {count(calls, 'call')})"
-    start = button(label, events.JudgePair(first_key, second_key), cls="small", disabled=bool(state.progress))
-    offer = bool(state.typed.get("connection/endpoint")) and start
+    offer: Child = link(state.route, "Ask a judge which is better", {"judge": second_key}, cls="button small")
+    if state.route.judge == second_key:
+        from app.features.grading.views.judge import pair_panel
+
+        offer = pair_panel(state, (first_key, second_key))
+    elif (result and not result.ungraded) or not any(case.trace.answer.text for case in second.cases):
+        offer = None
     if result is None:
         return offer
-    cases = [f"{case.id}, {case.result}: {shorten(case.reason, 240)}" for case in result.cases if case.result != "tie"]
+    cases = [f"{case.id}, {case.result}: {shorten(case.reason, 240)}" for case in result.cases if case.result in _LEADS]
     return h("div", h("p", h("strong", "Pairwise: "), result.conclusion), bullets(cases[:25]), offer)
 
 

@@ -181,6 +181,7 @@ FORMS = {
         FormField("gate.min_group_rate", "Minimum pass rate of each group", hint="From 0 to 1", group="Gate and cost"),
         FormField("gate.max_broken", "Most cases broken since the baseline", group="Gate and cost"),
         FormField("gate.max_p95_ms", "Slowest p95 latency (ms)", group="Gate and cost"),
+        FormField("gate.final", "No verdict may be provisional", FLAG, group="Gate and cost"),
         FormField("gate.cost_must_be_known", "Cost must be known", FLAG, group="Gate and cost"),
         FormField("gate.cost_at_most_baseline", "Cost must not exceed the baseline's", FLAG, group="Gate and cost"),
         FormField("cost.labour_cents_per_second", "Labour, cents a second", group="Gate and cost"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from app.features.results.views.verdicts import marked_reference
 from app.ui.widgets import badge, muted
 from workflow.matching.answer_text import without_thinking
 from workflow.matching.claims.records import Claim, Meaning, ReferencePoint
@@ -17,7 +18,7 @@ _MOST_PASSAGES = 30
 
 def is_about_meaning(run: Run, case: CaseResult) -> bool:
     """False for the built-in workflow until it is graded, and for an agent whose words are held against no text."""
-    if any(verdict.grader for verdict in case.checks):
+    if any(verdict.grader or verdict.judge for verdict in case.checks):
         return True
     checks = {check.column: check.stage for check in case.expected.checks}
     return not run.has_stages and ("tools" not in checks.values() or "reference" in checks or "grounded" in checks)
@@ -32,7 +33,7 @@ def side_by_side(run: Run, case: CaseResult) -> Html | None:
     answer = without_thinking(case.trace.answer.text or "")
     said = _ids("said", [*(claim.text for claim in meaning.claims), *(point.evidence for point in meaning.points)])
     read = _ids("read", [*(claim.evidence for claim in meaning.claims), *(point.passage for point in meaning.points)])
-    points = [h("li", _point(point, said, read)) for point in meaning.points]
+    points = [h("li", _point(case, point, said, read)) for point in meaning.points]
     return h(
         "div",
         points and h("section", h("h4", "Reference"), h("ul", points, cls="plain")),
@@ -57,13 +58,13 @@ def _status(sentence: ReferencePoint | Claim) -> Html:
     return badge(_LEVELS.get(sentence.status, "fault"), sentence.status)
 
 
-def _point(point: ReferencePoint, said: Mapping[str, str], read: Mapping[str, str]) -> Child:
-    in_answer = _lead("closest in the answer" if point.status == "missing" else "in the answer", point.evidence, said)
-    in_passages = _lead("in the passages", point.passage, read)
+def _point(case: CaseResult, point: ReferencePoint, said: Mapping[str, str], read: Mapping[str, str]) -> Child:
+    in_answer = _lead("in the answer" if point.status == "stated" else "closest in the answer", point.evidence, said)
+    in_passages = _lead("closest passage", point.passage, read)
     if point.reachable is False:
-        in_passages = badge("warn", "not in the passages")
+        in_passages = badge("warn", "not found in the passages")
     return [
-        h("p", point.text),
+        h("p", marked_reference(case, point.text)),
         h("p", _status(point), in_answer, in_passages, cls="row"),
         point.reason and muted(point.reason),
     ]

@@ -60,7 +60,7 @@ def _row(state: State, case: CaseResult, cells: Cells, is_log: bool) -> Html:
         "tr",
         h("th", case_link(state.route, case.id, label), scope="row"),
         cells(case),
-        h("td", outcome, star, is_decided and muted("by a person")),
+        h("td", outcome, star, is_decided and muted("by a person"), case.provisional and muted("provisional")),
         cls="open" if case.id == state.route.case else None,
     )
 
@@ -127,13 +127,13 @@ def _answer_cells(case: CaseResult) -> Html:
 
 
 def _acting_cells(run: Run, case: CaseResult) -> Html:
-    from app.features.grading.views import cause_cell
+    from app.features.grading.views.measures import cause_cell
 
     return join(_answer_cells(case), cause_cell(run, case))
 
 
 def _measured_cells(run: Run, case: CaseResult, is_log: bool) -> Html:
-    from app.features.grading.views import cause_cell, measures_cell
+    from app.features.grading.views.measures import cause_cell, measures_cell
     from app.features.results.views.verdicts import marked_answer
 
     why = h("td", with_code(shorten(case.objections, 120))) if case.is_flagged and not is_log else cause_cell(run, case)

@@ -5,6 +5,7 @@ from importlib import import_module
 from app.core import events
 from app.core.state import State
 from app.core.workspace import LIVE, MODEL, PYTHON, URL
+from app.features.grading.state import LIVE_RUN
 from app.features.results.views.grid import filters, grid
 from app.features.results.views.score import observations, score
 from app.ui.widgets import button, callout, card, muted, problem_list, view_link
@@ -21,10 +22,12 @@ def main(state: State) -> Html:
         run = state.live.latest.run  # The form that is being typed in must stay on the screen.
     if run is None:
         return join(no_run(state), form)
-    has_meaning = bool(run.meaning or run.totals.ungraded or run.estimate or not run.has_stages)
-    panel = has_meaning and import_module("app.features.grading.views").meaning_panel(state, run)
+    has_meaning = bool(run.meaning or state.reviews or run.totals.provisional or not run.has_stages)
+    panel = has_meaning and import_module("app.features.grading.views.measures").meaning_panel(state, run)
+    is_asking = state.route.judge == LIVE_RUN and not state.slot
+    judge = is_asking and import_module("app.features.grading.views.judge").judge_panel(state, run)
     heading = muted("Running again…") if state.run is None else score(state, run, filters(state, run))
-    return join(card(None, heading, panel, grid(state, run), aria_label="Results", id="results"), form)
+    return join(card(None, heading, judge, panel, grid(state, run), aria_label="Results", id="results"), form)
 
 
 def detail(state: State) -> Html:

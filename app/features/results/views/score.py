@@ -1,13 +1,17 @@
 """The score, what it rests on, and what each observation does and does not show."""
 
+from collections.abc import Iterator
+from typing import Literal
+
 from app.core import events
 from app.core.code_form import checks_in_use
 from app.core.state import State
 from app.core.workspace import PYTHON, URL
 from app.features.compare.state import frozen_names
+from app.features.grading.state import LIVE_RUN, judgeable
 from app.features.results.state import is_unchecked
 from app.route import query
-from app.ui.widgets import badge, bullets, button, callout, card, muted, prose, row, table, view_link
+from app.ui.widgets import badge, bullets, button, callout, card, link, muted, prose, row, table, view_link
 from workflow.checks.exact import LABEL
 from workflow.evaluation.counts import MEANINGS
 from workflow.formats.columns.faulty_rows import FLAGGED, REWORDED
@@ -25,6 +29,10 @@ _WHO = {
     "model": "the model {}",
     "rules": "the rules in {}",
 }
+_OUTDATED: tuple[tuple[Literal["pass", "fail"], str], ...] = (
+    ("pass", "That no longer counts."),
+    ("fail", "That still stands."),
+)
 
 
 def basis(state: State, run: Run) -> Html:
@@ -33,8 +41,12 @@ def basis(state: State, run: Run) -> Html:
     reviewed = sum(any(verdict.decided_by for verdict in of_case) for of_case in verdicts)
     who = _WHO.get(run.candidate.kind, "{}").format(run.settings.model or run.candidate.name)
     parts: list[str] = [f"Answered by {who}", f"{reviewed:,} of {len(verdicts):,} reviewed by a person"]
-    if graded := sum(any(verdict.judge or verdict.grader for verdict in of_case) for of_case in verdicts):
-        parts.append(f"{graded:,} graded by a model")
+    graded = [of_case for case, of_case in zip(run.cases, verdicts, strict=True) if case.outcome != "ungraded"]
+    judged = [of_case for of_case in graded if any(verdict.judge for verdict in of_case)]
+    if judged:
+        parts.append(f"{len(judged):,} decided by a judge")
+    if local := sum(any(verdict.grader and not verdict.judge for verdict in of_case) for of_case in graded):
+        parts.append(f"{local:,} graded by a model")
     if typed := sum(any(TYPED in attempt.trace.answer.other for attempt in case.attempts) for case in run.cases):
         parts.append(f"{count(typed, 'answer')} typed in the page")
     if any(REWORDED in warning for warning in run.warnings):
@@ -73,13 +85,14 @@ def _hint(state: State, hold: str) -> Child:
     ]
 
 
-def _lapsed(state: State) -> Html | None:
-    from workflow.runs.review import lapsed
+def _lapsed(state: State) -> Iterator[Html]:
+    from workflow.runs.review import decided_under_other_checks
 
-    names = lapsed(state.unreviewed, state.reviews) if state.unreviewed else []
-    if not names:
-        return None
-    return callout(f"A person passed {some(names, 5)} before the question or its checks changed. Review again.")
+    for verdict, standing in _OUTDATED:
+        if state.unreviewed and (names := decided_under_other_checks(state.unreviewed, state.reviews, verdict)):
+            changes = {"view": "review", "show": "all", "case": names[0]}
+            told = f"A person {verdict}ed {some(names, 5)} before the question or its checks changed. {standing} "
+            yield callout(told, link(state.route, "Review again", changes))
 
 
 _SUGGESTED_REPAIRS = 3
@@ -109,6 +122,9 @@ def score(state: State, run: Run, filters: Html) -> Html:
     if totals.unanswered:
         explained = h("span", "the service never replied", cls="muted")
         outcomes.append(h("li", badge("ungraded", f"{totals.unanswered:,} unanswered"), explained))
+    if totals.provisional:
+        explained = h("span", "counted, not confirmed", cls="muted")
+        outcomes.append(h("li", badge("warn", f"{totals.provisional:,} provisional"), explained))
     reach = f"{percent(low)} to {percent(high)} on more cases like these"
     if totals.ungraded:
         reach = f"Up to {totals.passed + totals.ungraded:,} once all are graded: {reach}"
@@ -127,6 +143,7 @@ def score(state: State, run: Run, filters: Html) -> Html:
                 muted(reach),
             ),
             h("ul", outcomes, cls="outcomes"),
+            _judge_button(state, run),
             h(
                 "p",
                 assumed,
@@ -138,6 +155,18 @@ def score(state: State, run: Run, filters: Html) -> Html:
         basis(state, run),
         h("div", h("div", _next_steps(state, run), cls="row grow"), filters, cls="row next"),
     )
+
+
+def _judge_button(state: State, run: Run) -> Html | None:
+    changes = {"judge": LIVE_RUN}
+    if waiting := len(judgeable(state)):
+        label = f"Ask a judge about {count(waiting, 'case')}"
+        return link(state.route, label, changes, cls="button primary", id="ask-judge")
+    has_claims = run.meaning is not None and run.meaning.supported is not None and run.candidate.kind != "workflow"
+    is_judged = any(verdict.judge for case in run.cases for verdict in case.checks)
+    if state.slot or not (has_claims or is_judged):
+        return None
+    return link(state.route, "Ask a judge", changes, cls="button", id="ask-judge")
 
 
 def _log_heading(state: State, run: Run, filters: Html) -> Html:
@@ -167,8 +196,6 @@ def _next_steps(state: State, run: Run) -> list[Child]:
         steps.append(view_link(state.route, "Settle the ungraded", "review", cls="button small"))
     if state.slot:
         return steps
-    if any(case.outcome == "ungraded" and not case.is_flagged for case in run.cases):
-        steps.append(view_link(state.route, "Ask a judge", "model", cls="button small"))
     if state.split == "test":
         steps.append(button("Back to the dev cases", events.RunAgain(), cls="small"))
     elif run.suite.not_scored:

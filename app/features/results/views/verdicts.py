@@ -1,7 +1,7 @@
 """The evaluator's side of a case: each verdict with its reason, and the words that decided it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from app.ui.widgets import badge, prose
 from workflow.checks.reference import REFERENCE
@@ -36,6 +36,16 @@ def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
             groups["good"] += verdict.marks
         elif verdict.status == "fail":
             groups["bad"] += verdict.marks
+    return join(with_marks(text, groups), len(whole) > length and "…")
+
+
+def marked_reference(case: CaseResult, text: str) -> Html:
+    """The reference or a part of it, with the words marked that a judge found missing."""
+    return with_marks(text, {"bad": [quote for verdict in case.checks for quote in verdict.missing]})
+
+
+def with_marks(text: str, groups: Mapping[str, list[str]]) -> Html:
+    """`groups` has the words to mark as "bad" and as "good"."""
     spans = []
     for kind, marks in groups.items():
         if marks:
@@ -50,7 +60,7 @@ def marked_answer(case: CaseResult, length: int = _LONGEST_SHOWN) -> Html:
                 h("mark", text[start:end], cls=kind, title="failed a check" if kind == "bad" else "matched a check"),
             ]
             done = end
-    return join(parts, text[done:], len(whole) > length and "…")
+    return join(parts, text[done:])
 
 
 def reason(text: str) -> Html:
@@ -68,6 +78,7 @@ def verdict_list(case: CaseResult, extra: Callable[[Verdict], Child] = lambda ve
                 "div",
                 h("code", verdict.check),
                 " ",
+                verdict.provisional and [badge("warn", "provisional"), " "],
                 verdict.grader and f"({verdict.grader} grader) ",
                 verdict.judge and f"(judge: {verdict.judge}) ",
                 reason(verdict.explanation),
@@ -95,7 +106,11 @@ def expectation_notes(case: CaseResult) -> Html:
     expected = case.expected
     accepted = REFERENCE.of(expected)
     is_shown_as_points = len(accepted) == 1 and case.meaning and case.meaning.points
-    references = [] if is_shown_as_points else [h("p", h("strong", "Reference: "), text) for text in accepted[:5]]
+    references = (
+        []
+        if is_shown_as_points
+        else [h("p", h("strong", "Reference: "), marked_reference(case, text)) for text in accepted[:5]]
+    )
     other = [
         h("p", h("strong", f"{name}: "), value[:300])
         for name, value in (expected.other | case.trace.answer.other).items()

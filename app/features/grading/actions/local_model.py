@@ -1,45 +1,25 @@
 """Getting, using and removing the local model."""
 
-import asyncio
-
 from app.core import events
 from app.core.context import Context
-from app.core.ports import CANCELLED, PagePorts
-from app.core.state import Live, Notice
-from app.features.results.live_run import save_grades
+from app.core.ports import PagePorts
+from app.core.state import Notice
+from app.features.grading.actions.grading import grade_live_run
+from app.features.grading.state import checks_claims
 from workflow.models.local.model import Pair
-from workflow.runs.run import Run
+from workflow.runner.grading import Grading
 from workflow.validation.errors import refuse
 
 _OBVIOUS = Pair("The library opens at nine on weekdays.", "On weekdays the library opens at nine.")
 
 
 async def grade(app: Context, action: events.GradeByMeaning) -> None:
-    """Grades the live run by meaning. Verdicts are shown as they come, and stay if the work is cancelled."""
+    """Has the local model grade what is open in the live run."""
     state = app.state
-    run, inputs, suite = None if state.slot else state.unreviewed, state.live.inputs(), state.workspace.key
-    latest: list[Run] = []
-
-    def show(so_far: Run) -> None:
-        latest[:] = [so_far]
-        if state.live.inputs() == inputs:
-            state.live.keep(Live(so_far))
-            app.paint()
 
     async def work() -> None:
-        from workflow.graders.local import LocalGrader
-
-        try:
-            if run:
-                show(await LocalGrader(show).grade(run, PagePorts(app)))
-        except asyncio.CancelledError:
-            if state.notice == CANCELLED:
-                state.notice = Notice("Cancelled. The verdicts so far are kept; the other cases stay ungraded.")
-                app.paint()
-            raise
-        finally:
-            if latest:
-                await save_grades(app, suite, latest[0])
+        if warnings := await grade_live_run(app, Grading(local=True, grounded=checks_claims(state))):
+            state.notice = Notice(" ".join(warnings), True)
         state.has_model = await app.host.has_model()
 
     state.notice = None

@@ -1,11 +1,10 @@
-"""Verdicts from the real local model, and from a scripted hosted one."""
-
-import json
+"""Verdicts from the real local model."""
 
 import pytest
 
+import workflow
 from benchmarks.meaning_data import HELPDESK, labels_of, near_misses, rows_of, run_rows
-from tests.support.builders import problems_of
+from tests.support.builders import DATA, problems_of
 from workflow import gate
 from workflow.analysis.diagnosis.causes import cause_of
 
@@ -52,6 +51,18 @@ def test_near_misses_seldom_pass(cache, length):
     assert run_rows(wrong, meaning="local", cache=cache).totals.passed <= 4
 
 
+def test_a_sentence_that_denies_the_reference_fails(cache):
+    run = workflow.run(DATA / "contradictions.csv", meaning="local", cache=cache)
+    assert (run.totals.passed, run.totals.failed >= 7, run.totals.provisional) == (0, True, run.totals.failed)
+
+
+def test_what_a_long_answer_omits_is_left_to_a_judge(cache):
+    reference = f"{REFERENCE} Sale items are final. Gift wrapping is never refunded."
+    rows = [ROW | {"reference": reference, "answer": "You have two weeks after buying a book to return it."}]
+    [case] = run_rows(rows, meaning="local", cache=cache).cases
+    assert case.outcome == "ungraded"
+
+
 def test_more_passages_cost_no_more_passes(cache):
     more = [REFERENCE, *(f"Shelf {number} holds atlases and refund forms." for number in range(200))]
     assert run_rows([ROW | {"contexts": more}], meaning="local", cache=cache).meaning.passes <= 6
@@ -85,38 +96,3 @@ def test_a_log_with_no_reference_is_graded_on_its_passages(cache):
         "handled",
         "failed",
     ]
-
-
-def test_a_model_decides_but_cannot_outvote_another_value(server):
-    server.script = json.dumps({"points": [{"status": "stated"}] * 2, "claims": [{"status": "supported"}] * 2})
-    rows = [ROW | {"id": 1}, ROW | {"id": 2, "answer": REFERENCE.replace("14", "30")}]
-    run = run_rows(rows, meaning="model", endpoint=server.url, model="m", cache=None)
-    assert outcomes(run) == ["complete", "failed"]
-    assert (run.meaning.grader, run.meaning.model, len(server.requests)) == ("model", "m", 2)
-
-
-def test_a_model_s_unusable_reply_decides_nothing(server):
-    server.script = json.dumps({"points": [{"status": "stated"}], "claims": []})
-    assert outcomes(run_rows([ROW], meaning="model", endpoint=server.url, model="m", cache=None)) == ["ungraded"]
-
-
-def test_judges_and_own_checks_get_passages_history_and_calls(server):
-    seen = []
-
-    def check_everything(answer):
-        seen.append((answer.passages, answer.history, answer.calls[0].arguments))
-        return True
-
-    history = [{"role": "user", "content": "Hello there"}]
-    tools = [{"name": "lookup", "arguments": {"shelf": "atlases"}}]
-    row = {
-        "question": "Q",
-        "rubric": "kind",
-        "answer": "A",
-        "contexts": ["Parking"],
-        "history": history,
-        "tools": tools,
-    }
-    run_rows([row], checks=[check_everything], answers=None, endpoint=server.url, judge_model="m", cache=None)
-    assert seen == [(["Parking"], history, {"shelf": "atlases"})]
-    assert all(word in str(server.requests) for word in ("Parking", "Hello there", "atlases"))
