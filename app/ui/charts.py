@@ -91,7 +91,7 @@ def sweep_plot(sweep: "Sweep") -> Html:
 
 def dimension_chart(names: list[str], runs: list[Run]) -> Html | None:
     """Each rubric dimension's mean across the runs, if a judge scored any."""
-    if not any(run.judge_spending for run in runs):
+    if not any(verdict.scores for run in runs for case in run.cases for verdict in case.checks):
         return None
     from workflow.analysis.trust import dimension_scores
 

@@ -41,9 +41,10 @@ def test_a_stored_run_is_judged_reviewed_and_compared_pairwise(cli, server, tmp_
     assert workflow.review(judged, "d.csv", by="owner").totals.passed == judged.totals.passed - 1
 
 
-def test_the_assistant_and_the_judge_share_one_cap(cli, server):
+def test_the_assistant_and_the_judge_share_one_cap(cli, server, tmp_path):
+    write_files(tmp_path, {"q.csv": "question,rubric\n" + "".join(f"Question {n}?,Is polite\n" for n in range(8))})
     options = {"endpoint": server.url, "model": "m", "judge_model": "j", "concurrency": 1}
-    assert "your cap of 8 calls" in problems_of(workflow.run, "tickets", max_calls=8, **options)[0]
+    assert "your cap of 8 calls" in problems_of(workflow.run, "q.csv", max_calls=8, **options)[0]
     assert len(server.requests) == 8
 
 

@@ -49,7 +49,9 @@ _FUNCTION_WORDS = {
 FUNCTION_WORDS = {language: frozenset(listed.split()) for language, listed in _FUNCTION_WORDS.items()}
 # The words that tell a language from English, and English from others. Its shortest words are in many languages.
 _SIGNS = {language: listed - FUNCTION_WORDS["english"] for language, listed in FUNCTION_WORDS.items()}
-_SIGNS["english"] = frozenset(word for word in FUNCTION_WORDS["english"] if len(word) > 2) | {"is", "it", "of", "or"}
+_SIGNS["english"] = frozenset(word for word in FUNCTION_WORDS["english"] if len(word) > 2).union(
+    "is it of or after before until during within without between never always only every each more most".split()
+)
 _SAMPLE_CHARS = 2000
 # Anything less than a clear lead, on enough words, is taken for English.
 _FEWEST_WORDS, _LEAD = 8, 2

@@ -1,3 +1,5 @@
+import json
+
 from app.core import events
 from tests.support.judge import judging
 from tests.support.model_server import Say
@@ -68,11 +70,17 @@ def better_with_an_exact_prompt(request):
 
 def test_hill_climbing_shows_the_prompt_s_diff_and_each_dimension(tab, server):
     server.script = better_with_an_exact_prompt
-    tab.go("suite=tickets&candidate=model").connect(server.url)
+    anchors = {"question": "How much so?", "low": "Not at all.", "high": "Fully."}
+    rubric = {"dimensions": [{"name": name, **anchors} for name in ("faithful", "actionable")]}
+    questions = [{"question": f"Ticket {number}", "rubric": "triage"} for number in range(8)]
+    tab.drop({"q.jsonl": questions, "suite.json": json.dumps({"rubrics": {"triage": rubric}})})
+    if tab.state.intake:
+        tab.accept()
+    tab.go("candidate=model").connect(server.url)
     assert server.requests == []
     assert "8 calls to" in tab.text
     for prompt in ("Triage it.", "Triage it. Be exact."):
-        tab.do(events.Remember("assistant tickets", fields={"prompt": prompt}))
+        tab.do(events.Remember(tab.state.own_form("assistant"), fields={"prompt": prompt}))
         tab.do(events.AskModel(), events.Judge(), events.Freeze())
     detail = tab.go("view=compare").host.regions["detail"]
     for shown in ("<ins>Be exact.</ins>", "<svg", "2.00 (of 8 judged)", "4.00 (of 8 judged)"):

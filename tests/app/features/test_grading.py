@@ -50,7 +50,7 @@ def test_a_skipped_case_of_the_sample_is_named_and_offered_again(tab):
 def test_a_fail_stands_after_the_reference_is_corrected_with_a_prompt_to_look_again(tab):
     tab.drop({"q.csv": "question,reference,answer\nHow long?,30 days,14 days\n"}).go("view=review")
     tab.do(events.DecideAnswer("fail")).go("view=workbench").open_form("case", 0).edit(reference="14 days")
-    assert (tab.score, "That still stands. Review again" in tab.text) == ("0 of 1", True)
+    assert (tab.score, "That still stands. Review again" in tab.go("view=workbench&edit=").text) == ("0 of 1", True)
     tab.go("view=review&edit=").do(events.DecideAnswer("pass"))
     assert (tab.score, "Review again" in tab.go("view=workbench").text) == ("1 of 1", False)
 

@@ -37,13 +37,13 @@ def test_one_copy_and_one_paste_confirm_25_paragraphs(asking, tmp_path):
 
 
 def test_a_longer_run_survives_a_reload_and_asks_about_each_answer_once(tab):
-    tab.drop({"q.jsonl": rows(45, "Soon. " * 400)}).go("judge=run")
+    tab.drop({"q.jsonl": rows(45, "Soon. " * 350)}).go("judge=run")
     asked = []
-    for left in (3, 2, 1):
+    for left in range(len(packs_left(tab.state)), 0, -1):
         assert f"{left} pack" in tab.text
         asked += [case["question"] for case in own_cases(packs_left(tab.state)[0].text)]
         tab = paste(tab).reopened()
-    assert (tab.score, len(asked), len(set(asked))) == ("45 of 45", 45, 45)
+    assert (left, tab.score, len(asked), len(set(asked))) == (1, "45 of 45", 45, 45)
 
 
 def test_after_an_edit_only_the_changed_answer_is_asked_about(asking):

@@ -230,9 +230,10 @@ def test_pairwise_keeps_no_unreadable_preference_and_scores_no_outage(ask, cli, 
 
 def test_a_judge_that_stops_does_not_lose_a_function_s_answers(cli, server, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    write_files(tmp_path, {"bot.py": "def f(task):\n    return task.question"})
-    server.script = Say(status=500)
-    result = cli("run", "tickets", "--python", "bot.py:f", "--endpoint", server.url, "--model", "j")
+    questions = "question,rubric\n" + "".join(f"Question {n}?,Is polite\n" for n in range(8))
+    write_files(tmp_path, {"bot.py": "def f(task):\n    return task.question", "q.csv": questions})
+    server.script = Say(status=401)
+    result = cli("run", "q.csv", "--python", "bot.py:f", "--endpoint", server.url, "--model", "j")
     (kept,) = tmp_path.glob("stagecheck-run-*.json")
     assert (result.status, str(kept) in result.err, workflow.load_run(kept).totals.cases) == (2, True, 8)
 
