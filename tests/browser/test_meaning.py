@@ -9,17 +9,18 @@ def test_the_page_grades_as_the_command_does_and_cancel_keeps_the_verdicts(page_
     bench = open_tab("#suite=helpdesk")
     page = bench.page
     page.set_default_timeout(240_000)
-    bench.shows("292 MB", "#meaning").shows("never retrieved", "#meaning")
+    page.click("#ask-judge")
+    bench.idle().shows("292 MB", "#judge").shows("never retrieved", "#meaning")
     assert page_hub.asked == []
 
     bench.open_case("bike-05")
     page.get_by_role("button", name="evidence", exact=True).last.click()
     expect(page.locator(".sentence:focus")).to_contain_text("5 business days")
 
-    page.get_by_role("button", name="Grade by meaning").click()
+    page.get_by_role("button", name="Use the local model").click()
     expect(page.locator("#meaning")).to_contain_text("the local model.", timeout=240_000)
     bench.press("Cancel").shows("The verdicts so far are kept").shows("By the local model")
-    page.get_by_role("button", name="by meaning").click()
+    page.get_by_role("button", name="Use the local model").click()
     bench.idle().press("Freeze run").has_frozen(1)
 
     natively = workflow.run("helpdesk", meaning="local", cache=None)

@@ -1,5 +1,3 @@
-import json
-
 from app.core import events
 from tests.support.judge import judging
 from tests.support.model_server import Say
@@ -73,7 +71,7 @@ def test_hill_climbing_shows_the_prompt_s_diff_and_each_dimension(tab, server):
     anchors = {"question": "How much so?", "low": "Not at all.", "high": "Fully."}
     rubric = {"dimensions": [{"name": name, **anchors} for name in ("faithful", "actionable")]}
     questions = [{"question": f"Ticket {number}", "rubric": "triage"} for number in range(8)]
-    tab.drop({"q.jsonl": questions, "suite.json": json.dumps({"rubrics": {"triage": rubric}})})
+    tab.drop({"q.jsonl": questions, "suite.json": {"format": 1, "rubrics": {"triage": rubric}}})
     if tab.state.intake:
         tab.accept()
     tab.go("candidate=model").connect(server.url)
