@@ -44,7 +44,7 @@ _LIKELIEST = (
     "tests/checks",
     "tests/evaluation",
     "tests/graders/test_labelled",
-    "tests/matching/claims/test_rules",
+    "tests/matching/claims/test_words",
     "tests/analysis/test_gate",
 )
 # A mutant that no test has failed on by then counts as alive. One that takes five times as long has hung.

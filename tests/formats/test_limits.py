@@ -61,3 +61,15 @@ def test_a_cell_at_the_limit_is_read_and_one_past_it_is_not(template):
     assert len(suite_of({"questions.csv": template.format("q" * limits.CELL_CHARS)}).cases) == 1
     too_long = template.format("q" * (limits.CELL_CHARS + 1))
     assert "longer than the limit" in problems_of(suite_of, {"questions.csv": too_long})[0]
+
+
+@pytest.mark.parametrize("name", ["questions.json", "questions.jsonl", "questions.yaml"])
+def test_too_many_columns_in_an_object(name):
+    row = {"question": "Q", "must_say": "a"} | {f"c{number}": 1 for number in range(limits.COLUMNS)}
+    content = [row] if name.endswith("jsonl") else json.dumps([row])
+    assert "1,000" in problems_of(suite_of, {name: content})[0]
+
+
+def test_a_cell_past_the_limit_in_markdown():
+    table = f"| question | must_say |\n|---|---|\n| {'q' * (limits.CELL_CHARS + 1)} | a |\n"
+    assert "longer than the limit" in problems_of(suite_of, {"questions.md": table})[0]

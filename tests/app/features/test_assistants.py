@@ -71,10 +71,8 @@ def test_hill_climbing_shows_the_prompt_s_diff_and_each_dimension(tab, server):
     anchors = {"question": "How much so?", "low": "Not at all.", "high": "Fully."}
     rubric = {"dimensions": [{"name": name, **anchors} for name in ("faithful", "actionable")]}
     questions = [{"question": f"Ticket {number}", "rubric": "triage"} for number in range(8)]
-    tab.drop({"q.jsonl": questions, "suite.json": {"format": 1, "rubrics": {"triage": rubric}}})
-    if tab.state.intake:
-        tab.accept()
-    tab.go("candidate=model").connect(server.url)
+    tab.drop({"q.jsonl": questions, "suite.json": {"format": 1, "name": "triage", "rubrics": {"triage": rubric}}})
+    tab.go("view=model&candidate=model").connect(server.url)
     assert server.requests == []
     assert "8 calls to" in tab.text
     for prompt in ("Triage it.", "Triage it. Be exact."):

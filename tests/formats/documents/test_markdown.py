@@ -1,7 +1,8 @@
+import cProfile
+import pstats
 import re
 import subprocess
 import sys
-import time
 
 import pytest
 from hypothesis import given
@@ -116,13 +117,13 @@ HOSTILE = {
 
 
 @pytest.mark.parametrize("name", HOSTILE)
-def test_time_is_linear(name):
-    def seconds(size):
-        start = time.process_time()
-        passages(markdown_blocks(HOSTILE[name](size)))
-        return time.process_time() - start
+def test_work_is_linear(name):
+    def calls(size):
+        with cProfile.Profile() as profile:
+            passages(markdown_blocks(HOSTILE[name](size)))
+        return pstats.Stats(profile).total_calls
 
-    assert seconds(4000) < 24 * seconds(500) + 0.2
+    assert calls(2000) < 5 * calls(500)
 
 
 def test_the_library_loads_only_for_markdown():

@@ -217,3 +217,11 @@ def test_a_listed_tool_that_the_conversation_never_calls_is_pointed_out(tmp_path
     messages = [ASKED, {"role": "assistant", "tool_calls": [function("search")]}, SAID]
     result = run(suite_of(tmp_path, {"messages": messages, "tools": listed, "must_call": "search"}))
     assert sum("never calls refund" in warning for warning in result.warnings) == len(result.warnings) == doubted
+
+
+@pytest.mark.parametrize(("status", "outcome"), [("failed", "failed"), ("completed", "complete")])
+def test_a_call_reads_the_same_in_a_cell_and_in_messages(tmp_path, status, outcome):
+    call = {"type": "function_call", "name": "refund", "arguments": "{}", "status": status}
+    case = {"question": "Q", "expected_calls": "refund()"}
+    for recorded in ({"answer": "Done.", "tools": [call]}, {"messages": [ASKED, call, SAID]}):
+        assert run(suite_of(tmp_path, case | recorded)).cases[0].outcome == outcome

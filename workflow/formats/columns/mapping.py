@@ -1,5 +1,6 @@
 """Which column of a table means which field."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from workflow.formats.columns.fields import Fields, Spelling, squash
@@ -13,6 +14,7 @@ from workflow.validation.errors import Diagnostics
 
 # These are everyday words too. A column of that name with plain cells, such as a score for relevance, is not the field.
 _STRUCTURED = ("relevance", "other", "inputs", "spans", "transcript", "assertions", "unreadable")
+_PLAIN_NUMBER = re.compile(r"\d[\d.,\s]*(e[-+]?\d+)?", re.IGNORECASE)
 _SAID = ("answer", "predicted_label")
 
 
@@ -112,21 +114,25 @@ def _spellings(table: Table, fields: Fields, assigned: dict[str, str]) -> dict[s
     for name, spelling in spellings.items():
         if spelling is None:
             fitting[name] = None
-        elif spelling.field == "answers" and not holds_structure(table, name, "{") and any(_filled(table, name)):
+        elif spelling.field == "answers" and not holds_structure(table, name, "{") and _filled(table, name):
             fitting[name] = Spelling("reference", gives_way=True, is_guess=True)
-        elif spelling.is_guess and (has_variables or (spelling.field == "id" and not _can_identify(table, name))):
+        elif spelling.is_guess and (has_variables or not _can_be(spelling.field, table, name)):
             continue
         elif spelling.field not in _STRUCTURED or holds_structure(table, name):
             fitting[name] = spelling
     return fitting
 
 
-def _filled(table: Table, name: str) -> list[bool]:
-    return [cells.get(name) not in (None, "") for _, cells in table.rows]
+def _filled(table: Table, name: str) -> list[str]:
+    return [str(cells[name]) for _, cells in table.rows if cells.get(name) not in (None, "")]
 
 
-def _can_identify(table: Table, name: str) -> bool:
-    return all(_filled(table, name)) and len({str(cells[name]) for _, cells in table.rows}) == len(table.rows)
+def _can_be(field: str, table: Table, name: str) -> bool:
+    """Whether the cells bear out a guess. A guess must never be the reason that a file is refused."""
+    texts = _filled(table, name)
+    if field == "id":
+        return len(set(texts)) == len(table.rows)
+    return not field.startswith("latency_") or all(_PLAIN_NUMBER.fullmatch(text.strip()) for text in texts)
 
 
 def holds_structure(table: Table, name: str, openings: str = "{[") -> bool:
