@@ -84,9 +84,11 @@ def in_rate(wanted: list[Word], said: list[Word], question: list[Word]) -> Disag
 
 def _periods(words: list[Word]) -> dict[tuple[Measure, ...], str]:
     """The units after "per" and its like, each with its name."""
-    found = {}
-    for before, word in pairwise(["", *(word.token.folded for word in words)]):
-        name = _ADVERBS.get(word) or (word if before in ("per", "a", "an", "each", "every") else "")
+    found, texts = {}, ["", "", *(word.token.folded for word in words)]
+    for earlier, before, word in zip(texts, texts[1:], texts[2:], strict=False):
+        # One word may qualify the unit, as in "per calendar year".
+        follows_per = before in ("per", "a", "an", "each", "every") or (earlier == "per" and not units_named(before))
+        name = _ADVERBS.get(word) or (word if follows_per else "")
         if name and (units := units_named(name)):
             found[units] = name
     return found

@@ -1,8 +1,8 @@
 """The reference, the answer and the passages together. Each point and claim leads to the sentence that decided it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from app.features.results.views.verdicts import marked_reference
+from app.features.results.views.verdicts import marked_reference, with_marks
 from app.ui.widgets import badge, muted
 from workflow.matching.answer_text import without_thinking
 from workflow.matching.claims.records import Claim, Meaning, ReferencePoint
@@ -30,14 +30,13 @@ def side_by_side(run: Run, case: CaseResult) -> Html | None:
     if not (meaning and (meaning.points or meaning.claims)):
         return None
     passages = passages_in(case.trace, run.documents)
-    answer = without_thinking(case.trace.answer.text or "")
     said = _ids("said", [*(claim.text for claim in meaning.claims), *(point.evidence for point in meaning.points)])
     read = _ids("read", [*(claim.evidence for claim in meaning.claims), *(point.passage for point in meaning.points)])
     points = [h("li", _point(case, point, said, read)) for point in meaning.points]
     return h(
         "div",
         points and h("section", h("h4", "Reference"), h("ul", points, cls="plain")),
-        h("section", h("h4", "Answer"), h("p", _answer(answer, meaning, said, read) or "No answer", cls="text")),
+        h("section", h("h4", "Answer"), h("p", _answer(case, meaning, said, read) or "No answer", cls="text")),
         h("section", h("h4", "Passages"), _passages(passages, read)),
         cls="evidence",
     )
@@ -70,13 +69,14 @@ def _point(case: CaseResult, point: ReferencePoint, said: Mapping[str, str], rea
     ]
 
 
-def _answer(text: str, meaning: Meaning, said: Mapping[str, str], read: Mapping[str, str]) -> list[Child]:
+def _answer(case: CaseResult, meaning: Meaning, said: Mapping[str, str], read: Mapping[str, str]) -> list[Child]:
     claims = {claim.text: claim for claim in meaning.claims}
     notes: dict[str, Child] = {}
     for sentence, claim in claims.items():
         label = "closest" if claim.status == "unsupported" else "evidence"
         notes[sentence] = [" ", _status(claim), " ", _lead(label, claim.evidence, read)]
-    return _marked(text, dict(said), notes)
+    quotes = [quote for verdict in case.checks if verdict.judge for quote in verdict.marks]
+    return _marked(without_thinking(case.trace.answer.text or ""), dict(said), notes, quotes)
 
 
 def _passages(passages: list[Passage] | None, read: Mapping[str, str]) -> Html:
@@ -95,8 +95,8 @@ def _passages(passages: list[Passage] | None, read: Mapping[str, str]) -> Html:
     return join(h("ul", used, cls="plain"), rest)
 
 
-def _marked(text: str, unplaced: dict[str, str], notes: Mapping[str, Child]) -> list[Child]:
-    """The text with each sentence of `unplaced` as a target. Those that are found are taken out of it."""
+def _marked(text: str, unplaced: dict[str, str], notes: Mapping[str, Child], quotes: Sequence[str] = ()) -> list[Child]:
+    """The text with a judge's `quotes` marked, and each sentence of `unplaced` as a target, which takes it out."""
     found = sorted((text.find(sentence), sentence) for sentence in unplaced if sentence in text)
     parts: list[Child] = []
     done = 0
@@ -104,7 +104,13 @@ def _marked(text: str, unplaced: dict[str, str], notes: Mapping[str, Child]) -> 
         start = start if start >= done else text.find(sentence, done)
         if start < 0:
             continue
-        mark = h("span", sentence, id=unplaced.pop(sentence), tabindex="-1", cls="sentence")
+        mark = h(
+            "span",
+            with_marks(sentence, {"bad": list(quotes)}),
+            id=unplaced.pop(sentence),
+            tabindex="-1",
+            cls="sentence",
+        )
         parts += [_between(text[done:start]), mark, notes.get(sentence)]
         done = start + len(sentence)
     return [*parts, _between(text[done:])] if text else []
