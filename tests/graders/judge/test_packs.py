@@ -64,6 +64,7 @@ AS_CHATS_WRITE = {
     "an array": lambda lines: json.dumps([json.loads(line) for line in lines], indent=2),
     "wrapped": lambda lines: json.dumps({"results": [json.loads(line) for line in lines]}),
     "curly quotes": lambda lines: re.sub('"([^"]*)"', r"“\1”", "\n".join(lines)),
+    "no-break spaces": lambda lines: "\n".join(lines).replace(" ", "\N{NO-BREAK SPACE}"),
     "twice": lambda lines: "\n".join(lines * 2),
     "backwards": lambda lines: "\r\n".join(reversed(lines)),
     "one line": " ".join,

@@ -11,6 +11,7 @@ _NEXT_LINE = re.compile(r"""\{\s*["“”']case["“”']""")
 _LONGEST_OBJECT, _LONGEST_MENDED = 100_000, 10_000
 # What copying from a chat does to JSON, or a careless model does, and how each is put right.
 _REPAIRS = (
+    (re.compile("\N{NO-BREAK SPACE}"), " "),
     (re.compile(r"\\([_\[\]*])"), r"\1"),
     (re.compile(r"""([{\[,:]\s*)[“”']"""), r'\1"'),
     (re.compile(r"""[“”'](?=\s*(?:[:}\]]|,\s*["}\]]))"""), '"'),
