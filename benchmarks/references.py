@@ -24,6 +24,17 @@ def real_cases() -> list[Row]:
     return rows
 
 
+def cases_with_figures() -> list[Row]:
+    rows = []
+    for n in range(_CASES):
+        days = n % 89 + 2
+        answer = f"You can return it within {days + (n % 3 == 0)} days. A fee of ${n % 40}.50 applies to order {n}."
+        rows.append(
+            {"question": f"How long do I have to return order {n}?", "reference": f"{days} days", "answer": answer}
+        )
+    return rows
+
+
 def full_of_values(sentences: int) -> list[Row]:
     answer = " ".join(f"Item {n} costs ${n}.50, and ships in {n % 28 + 1} days." for n in range(sentences))
     return [{"question": "How long does a refund take?", "reference": "45 days", "must_say": "$7.50", "answer": answer}]
@@ -41,7 +52,8 @@ def seconds(rows: list[Row], checkouts: list[Path]) -> list[float]:
 if __name__ == "__main__":
     checkouts = [ROOT, *map(Path, sys.argv[1:])]
     inputs = {
-        "5,000 cases": real_cases(),
+        "5,000 real answers": real_cases(),
+        "5,000 answers with three figures each": cases_with_figures(),
         "one answer of 25 kB": full_of_values(550),
         "one answer of 250 kB": full_of_values(5300),
     }

@@ -72,10 +72,12 @@ def _states_one(submission: Submission, accepted: list[str]) -> Decision:
     # An answer that is a list is wanted whole, so the reference's items are no alternatives.
     if len(accepted) > 1 and isinstance(as_json(submission.text), list) and not any(map(as_json, accepted)):
         return states_json(submission.text, accepted)
-    decisions = [states(submission.text, text, submission.question, submission.language) for text in accepted]
-    passes = sorted((decision for decision in decisions if decision.passed), key=lambda found: found.provisional)
-    if passes and not passes[0].provisional:
-        return passes[0]
+    decisions = []
+    for text in accepted:
+        decisions.append(decision := states(submission.text, text, submission.question, submission.language))
+        if decision.passed and not decision.provisional:
+            return decision
+    passes = [decision for decision in decisions if decision.passed]
     if submission.refuses and any(map(sounds_like_refusal, accepted)):
         return Decision(True, "It declines to answer, as the reference does.", provisional=True)
     if passes:

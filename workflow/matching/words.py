@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from workflow.matching.negation import NEGATIONS, Reach, reaches
 from workflow.matching.values.kinds import Token
@@ -21,7 +23,7 @@ _SLASH = re.compile(r"(?<![KMG][bB])(?<!km) ?/ ?([a-z]{1,6})\b")
 _OPERATORS = frozenset("+=^|")
 _DOTTED = re.compile(r"\b(?:[A-Za-z]\.){2,}")
 _NEGATIVE_PREFIX = re.compile(
-    r"\b(?:non(?=\w{3,}able\b)|un(?=(?!der|i)\w*able\b|supported|used|paid|limited|safe|necessary|opened)"
+    r"\b(?=[nui])(?:non(?=\w{3,}able\b)|un(?=(?!der|i)\w*able\b|supported|used|paid|limited|safe|necessary|opened)"
     r"|in(?=eligible|valid\b|compatible|active|secure|correct)|im(?=possible)|il(?=legal))",
     re.IGNORECASE,
 )
@@ -35,17 +37,13 @@ def _without_accent(character: str) -> str:
 _UNACCENTED = CharacterMap(_without_accent)
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False):
     """A word or a value, with how a negation bears on it."""
 
     token: Token
     stem: str
-    reach: Reach
-
-    @property
-    def is_content(self) -> bool:
-        folded = self.token.folded
-        return bool(self.token.value) or not (folded in EMPTY_WORDS or folded.endswith("n't"))
+    reach: Reach = "none"
+    is_content: bool = True
 
     @property
     def is_negated(self) -> bool:
@@ -66,22 +64,29 @@ def statement_tokens(text: str) -> list[Token]:
 @lru_cache(maxsize=8192)
 def read_statement(text: str, language: str) -> list[Word]:
     """The text's words and values, without punctuation. "Unavailable" reads as "non-available"."""
-    tokens = statement_tokens(text)
-    stem, found = stemmer(language), []
-    for position, (token, reach) in enumerate(zip(tokens, reaches([token.folded for token in tokens]), strict=True)):
-        word = token.folded
-        is_possessive = word == "s" and position > 0 and tokens[position - 1].folded == "'"
+    tokens, found, previous = statement_tokens(text), [], ""
+    for token, reach in zip(tokens, reaches([token.folded for token in tokens]), strict=True):
+        is_possessive = previous == "'" and token.folded == "s"
+        previous = token.folded
         if token.value:
-            found.append(Word(token, word, reach))
-        elif (is_word_character(word[0]) or len(word) > 1 or word in _OPERATORS) and not is_possessive:
-            found.append(Word(token, stem(word).translate(_UNACCENTED), reach))
+            found.append(Word(token, token.folded, reach))
+        elif (word := _plain_word(token, language)) and not is_possessive:
+            found.append(word if reach == "none" else replace(word, reach=reach))
     return found
+
+
+@lru_cache(maxsize=50_000)
+def _plain_word(token: Token, language: str) -> Word | None:
+    """None for punctuation."""
+    word = token.folded
+    if not (is_word_character(word[0]) or len(word) > 1 or word in _OPERATORS):
+        return None
+    is_content = not (word in EMPTY_WORDS or word.endswith("n't"))
+    return Word(token, stemmer(language)(word).translate(_UNACCENTED), is_content=is_content)
 
 
 def stems_of(words: list[Word], language: str) -> set[str]:
     """Every stem, with those of the words inside values."""
     stem = stemmer(language)
     stems = {word.stem for word in words}
-    for word in words:
-        stems.update(map(stem, word.token.words))
-    return stems
+    return stems.union(*[map(stem, word.token.words) for word in words if word.token.value])

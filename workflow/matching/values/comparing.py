@@ -15,6 +15,7 @@ from workflow.text.folding import words
 
 _DECIMALS = re.compile(r"[.,](\d+)$")
 _GROUPED_BY_A_DOT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_ONE = Fraction(1)
 _KINDS_OF_DAY = {"time", "working time"}
 
 
@@ -108,12 +109,15 @@ def _is_clock(wanted: Clock, said: Value, is_reference: bool) -> bool | None:
 
 def _is_quantity(wanted: Quantity, said: Value, asked: Asked, is_reference: bool) -> bool | None:
     is_bare = not wanted.units and wanted.scale == 1
-    if isinstance(said, Quantity) and (_is_a_code(wanted, 1) or _is_a_code(said, 2)):
-        return wanted.written == said.written
-    if isinstance(said, Quantity) and wanted.written != said.written and _may_group_with_a_dot(wanted, said):
-        return None
-    if isinstance(said, Quantity) and _are_plain_counts(wanted, said):
-        return wanted.written == said.written
+    if isinstance(said, Quantity):
+        if _is_a_code(wanted, 1) or _is_a_code(said, 2) or _are_plain_counts(wanted, said):
+            return wanted.written == said.written
+        if (
+            wanted.written != said.written
+            and "." in wanted.written + said.written
+            and _may_group_with_a_dot(wanted, said)
+        ):
+            return None
     if isinstance(said, Day):
         return is_bare and wanted.number in (said.year, said.day, _serial_of(said) if is_reference else None)
     if isinstance(said, Clock):
@@ -179,7 +183,7 @@ def _in_units(wanted: Quantity, said: Quantity, asked: Asked, is_reference: bool
     if wanted.units and said.units:
         pairs = [(one, other) for one in wanted.units for other in said.units]
         return _best([_converted(wanted, said, one, other, is_reference) for one, other in pairs])
-    as_they_stand = _equal_or_rounded(wanted, said, Fraction(1), is_reference)
+    as_they_stand = _equal_or_rounded(wanted, said, _ONE, is_reference)
     if not wanted.units:
         # Asked for days, "3 weeks" is not 3.
         asked_in = [unit for unit in asked.units if unit.dimension in {given.dimension for given in said.units}]
@@ -224,6 +228,11 @@ def _scaled(quantity: Quantity, scale: int) -> Quantity:
 
 def _equal_or_rounded(wanted: Quantity, said: Quantity, factor: Fraction, is_reference: bool) -> bool | None:
     """`factor` turns what was said into the wanted unit."""
+    # Fractions are slow, and most pairs are too far apart for rounding to explain.
+    ours = wanted.number.numerator * said.number.denominator * factor.denominator
+    theirs = said.number.numerator * factor.numerator * wanted.number.denominator
+    if 10 * abs(ours - theirs) > abs(ours):
+        return False
     difference = abs(wanted.number - said.number * factor)
     if difference == 0:
         return True

@@ -3,8 +3,10 @@
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
+from msgspec import Struct
 
-class Lexeme(NamedTuple):
+
+class Lexeme(Struct, frozen=True, gc=False):
     """A word, a run of digits or a symbol."""
 
     text: str
@@ -63,7 +65,7 @@ class Version(NamedTuple):
 Value: TypeAlias = Quantity | Day | Clock | Version
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True, gc=False, cache_hash=True):
     """One word or symbol, or a whole value with the words that it is made of."""
 
     text: str

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from workflow.matching.values.kinds import Found, Lexeme, Measure, Quantity, is_glued_at, word_at
 from workflow.matching.values.units import currency_before, is_money, unit_after
@@ -53,7 +54,7 @@ def quantity_at(lexemes: list[Lexeme], start: int) -> Found:
         quantity, end = quantity._replace(number=quantity.number + smaller[0], written=""), smaller[1]
     following = word_at(lexemes, end)
     counts_things = not units and following.isalpha() and following not in FUNCTION_WORDS["english"]
-    return quantity._replace(units=units, counts_things=counts_things), end
+    return Quantity(quantity.number, quantity.written, quantity.scale, units, counts_things=counts_things), end
 
 
 def _smaller_part(lexemes: list[Lexeme], position: int, unit: Measure) -> tuple[Fraction, int] | None:
@@ -92,7 +93,7 @@ def _in_digits(lexemes: list[Lexeme], start: int) -> tuple[Quantity, int] | None
     digits = plain_number(written)
     if digits is None:
         return None
-    number = Fraction(int(digits)) if digits.isdigit() else Fraction(digits)
+    number = _exactly(digits)
     if fraction := _fraction_at(lexemes, start):
         return Quantity(fraction, "".join(lexeme.folded for lexeme in lexemes[start : start + 3])), start + 3
     part = _fraction_at(lexemes, end)
@@ -100,9 +101,18 @@ def _in_digits(lexemes: list[Lexeme], start: int) -> tuple[Quantity, int] | None
         return Quantity(number + part if number >= 0 else number - part, f"{written} {part}"), end + 3
     if word_at(lexemes, end) in ORDINAL_ENDINGS and is_glued_at(lexemes, end):
         return Quantity(number, written, is_ordinal=True), end + 1
-    if [lexeme.folded for lexeme in lexemes[end : end + 3]] == ["and", "a", "half"]:
+    if _is_and_a_half(lexemes, end):
         return Quantity(number + Fraction(1, 2), f"{written} 1/2"), end + 3
     return Quantity(number, written), end
+
+
+@lru_cache(maxsize=4096)
+def _exactly(digits: str) -> Fraction:
+    return Fraction(int(digits)) if digits.isdigit() else Fraction(digits)
+
+
+def _is_and_a_half(lexemes: list[Lexeme], at: int) -> bool:
+    return word_at(lexemes, at) == "and" and (word_at(lexemes, at + 1), word_at(lexemes, at + 2)) == ("a", "half")
 
 
 def _is_group(lexemes: list[Lexeme], position: int) -> bool:
@@ -143,7 +153,7 @@ def _in_words(lexemes: list[Lexeme], start: int) -> tuple[Quantity, int] | None:
     denominator = DENOMINATORS.get(word_at(lexemes, position), 0)
     if number < denominator:
         return Quantity(Fraction(number, denominator)), position + 1
-    if [lexeme.folded for lexeme in lexemes[end : end + 3]] == ["and", "a", "half"]:
+    if _is_and_a_half(lexemes, end):
         return Quantity(number + Fraction(1, 2)), end + 3
     return Quantity(Fraction(number), scale=SCALES.get(last, 1)), end
 

@@ -27,18 +27,19 @@ def read_tokens(text: str) -> list[Token]:
     tokens: list[Token] = []
     position = 0
     while position < len(lexemes):
-        token = _as_a_word(lexemes[position].text)
+        lexeme = lexemes[position]
+        token = _as_a_word(lexeme.text)
         found = None if token else _value_at(lexemes, position)
         if found is None:
-            tokens.append(token or Token(lexemes[position].text, lexemes[position].folded))
+            tokens.append(token or Token(lexeme.text, lexeme.folded))
             position += 1
             continue
         value, end = found
         if len(tokens) > 1 and tokens[-1].folded == "-" and tokens[-2].value:
             tokens[-1] = Token("-", "to")
         parts = lexemes[position:end]
-        written = "".join(lexeme.text if lexeme.is_glued else " " + lexeme.text for lexeme in parts).strip()
-        words = tuple(lexeme.folded for lexeme in parts)
+        written = "".join([part.text if part.is_glued else " " + part.text for part in parts]).strip()
+        words = tuple([part.folded for part in parts])
         tokens.append(Token(written, " ".join(words), value, words))
         position = end
     return tokens

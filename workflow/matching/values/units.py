@@ -1,7 +1,7 @@
 """Units, and how they convert. Only exact conversions are listed: a month is not so many days."""
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 from workflow.matching.values.kinds import Lexeme, Measure, is_glued_at, word_at
 
@@ -92,6 +92,7 @@ def _first_words() -> frozenset[str]:
     return frozenset(name.partition("_")[0] for name in _by_name())
 
 
+@lru_cache(maxsize=50_000)
 def may_begin_a_unit(word: str) -> bool:
     """False for most words, and quick to tell."""
     return word.partition("_")[0] in _first_words()
@@ -122,6 +123,8 @@ def unit_after(lexemes: list[Lexeme], position: int) -> tuple[tuple[Measure, ...
 
 def currency_before(lexemes: list[Lexeme], start: int) -> tuple[tuple[Measure, ...], int]:
     """The currency that begins here and stands before digits, as in "$5" and "USD 5"."""
+    if lexemes[start].folded.isdigit():
+        return (), start
     units, end = unit_at(lexemes, start)
     is_sign_or_code = units and len(lexemes[start].folded) <= 3 and lexemes[start].text != "a"
     if is_sign_or_code and is_money(units) and word_at(lexemes, end).lstrip("-.")[:1].isdigit():
