@@ -87,3 +87,34 @@ def test_a_bar_in_a_command_is_warned_of_and_can_be_kept():
     whole = suite_of(files, {"reference": "whole_reference"})
     assert whole.cases[0].expected.reference == ["ls -l | wc -l"]
     assert whole.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        ("Dogs allowed ✅", "Dogs allowed ❌"),
+        ("₹500", "₩500"),
+        ("Ferry2027", "ferry2027"),
+        ("open sesame!", "open sesame"),
+        ("*100#", "100"),
+        ("The A deck", "The deck"),
+        ("Cabin A", "A cabin"),
+        ("Oban → Mull", "Oban ← Mull"),
+        ("6'", '6"'),
+        ("Deck [3]", "Deck [5]"),
+        ("No", "Correct."),
+    ],
+)
+def test_an_answer_that_is_not_the_reference_is_left_open_for_a_judge(reference, answer):
+    [verdict] = graded({"question": "So there is no other?", "reference": reference}, answer).checks
+    assert verdict.is_open
+
+
+@pytest.mark.parametrize("answer", ["No - card only.", "no: card only", "**No**, card only."])
+def test_punctuation_makes_no_other_answer(answer):
+    case = graded({"reference": "No, card only."}, answer)
+    assert (case.passed, case.provisional) == (True, False)
+
+
+def test_an_opening_no_denies_nothing_after_it():
+    assert graded({"reference": "No, card only."}, "No - card only, I am afraid.").passed

@@ -18,6 +18,7 @@ from workflow.runtime.progress import Reporter
 from workflow.suite.suite import Split
 from workflow.validation.errors import refuse
 from workflow.validation.options import built_from
+from workflow.workspace.roles import is_run
 
 if TYPE_CHECKING:
     from workflow.candidates.ports import Ports
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from workflow.graders.judge.asking import Judge
     from workflow.graders.judge.routes import Route
     from workflow.models.chat.connection import Connection
+    from workflow.runs.run import Run
 
 Location: TypeAlias = str | Path
 SMALLEST_PACK = 1_000
@@ -138,13 +140,20 @@ class Job(Struct, kw_only=True):
             return ProgramRoute(self.judge_via or "", self.started_in, self.call_options, ports)
 
         has_route = connection or self.judge_via is not None
-        return Judge(route if has_route else None, self._read_replies(), are_replies_stored, self.pack_size)
+        replies = [(file, decode(file, data)) for file, data in self._replies() if not is_run(file, data)]
+        return Judge(route if has_route else None, replies, are_replies_stored, self.pack_size)
 
-    def _read_replies(self) -> list[tuple[str, str]]:
+    def judged_runs(self) -> list["Run"]:
+        """The runs among the replies. Their verdicts hold for the answers that have not changed."""
+        from workflow.runs.storage import read_runs
+
+        return [noted.run for file, data in self._replies() if is_run(file, data) for noted in read_runs(file, data)]
+
+    def _replies(self) -> list[tuple[str, bytes]]:
         files: list[Path] = []
         for place in map(Path, [self.replies] if isinstance(self.replies, str | Path) else self.replies):
             files += [place / name for name in Folder(place)] if place.is_dir() else [place]
-        return [(str(file), decode(str(file), read_file(file))) for file in files]
+        return [(str(file), read_file(file)) for file in files]
 
 
 _INTERNAL = ("settings", "call_options", "started_in", "on_progress", "on_notice")

@@ -26,7 +26,7 @@ def judge_run(run: Run, job: Job, files: Location, packs: Location | None = None
     """Settles what is ungraded or provisional, and writes packs of the rest. `files` holds the answers' images."""
     ports = job.ports(partial(read_inside, Path(files)))
     judge = _judge(job, packs, is_optional=job.meaning == LOCAL or job.grounded)
-    run = complete(grade(run, Grading((), job.meaning == LOCAL, judge, job.grounded), ports))
+    run = complete(grade(run, Grading(job.judged_runs(), job.meaning == LOCAL, judge, job.grounded), ports))
     if packs is not None:
         notices: list[str] = []
         _write_packs(open_requests(run, ports.read_file, notices), Path(packs), job, ports)

@@ -105,6 +105,7 @@ class Session:
         """Runs the job's candidate, and its judge if it has one."""
         spec = spec or self.candidate()
         earlier = [spec.run] if isinstance(spec, EarlierAnswers) else []
+        earlier += self.job.judged_runs()
         grading = Grading(earlier, self.job.meaning == LOCAL, self._judge(spec), self.job.grounded)
         self._check_column_map(spec)
         work = execute(

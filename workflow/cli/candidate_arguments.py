@@ -27,7 +27,7 @@ def add_connection(parser: argparse.ArgumentParser, *, required: bool) -> argpar
 def add_routes(parser: argparse.ArgumentParser, via: str) -> argparse._ArgumentGroup:
     """The ways to a judge that need no key. `via` is the flag that names a program."""
     group = parser.add_argument_group("judge, with no key")
-    about = "files, or a folder of them, with a chat's replies to packs"
+    about = "files, or a folder of them, with a chat's replies to packs, or a run that was judged"
     group.add_argument("--replies", metavar="FILE", nargs="+", action="extend", type=Path, help=about)
     about = "a program that reads a prompt and prints a reply. It is started with no shell, in an empty folder"
     group.add_argument(via, dest="judge_via", metavar="'PROGRAM ARGS'", help=about)

@@ -17,6 +17,7 @@ from workflow.workspace.source import Source
 WORK = "work/"
 PAGE_RECORDS = WORK + "page.json"
 _RUN, _CHECKS, _DECISIONS = WORK + "run.json", WORK + "checks.py", WORK + "decisions.csv"
+_LIVE = ("python", "model", "url", "command")
 
 
 class Scoring(NamedTuple):
@@ -42,7 +43,10 @@ def commands(suite: Suite, scoring: Scoring) -> list[str]:
     run, stem = scoring.run, file_stem(suite.name)
     if run is None:
         return []
-    named = [f"--reuse {stem}/{_RUN}"] if _needs_its_answers(run) else _setting_flags(run)
+    is_live = run.candidate.kind in _LIVE
+    named = [f"--reuse {stem}/{_RUN}"] if is_live else _setting_flags(run)
+    if _needs_its_answers(run) and not is_live:
+        named.append(f"--replies {stem}/{_RUN}")
     if scoring.checks:
         named.append(f"--checks {stem}/{_CHECKS}")
     if scoring.grounded:
@@ -66,7 +70,7 @@ def _needs_its_answers(run: Run) -> bool:
     is_graded = any(
         verdict.judge or verdict.grader for case in run.cases for trial in case.attempts for verdict in trial.checks
     )
-    return is_graded or run.candidate.kind in ("python", "model", "url", "command")
+    return is_graded or run.candidate.kind in _LIVE
 
 
 def _has_decisions(run: Run) -> bool:

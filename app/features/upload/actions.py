@@ -12,7 +12,8 @@ from app.host import OfferedFile
 from app.route import WHOLE_VIEW, updated
 from app.storage.shelf import SLOTS
 from app.storage.suite_work import put_work, work_in
-from workflow.formats.files import check_size, is_clutter
+from workflow.formats.decoding import decode
+from workflow.formats.files import check_size, is_clutter, suffix
 from workflow.presentation.phrases import count, some
 from workflow.runtime.progress import Progress
 from workflow.suite.documents import FOLDER
@@ -44,10 +45,22 @@ async def receive(app: Context, action: events.ReceiveFiles) -> None:
         app.paint()
     try:
         files = {file.path: await app.host.read_file(file) for file in offered}
-        await _take(app, uploads.unpacked(files), as_documents=action.as_documents)
+        if not (app.state.route.judge and await _taken_as_replies(app, files)):
+            await _take(app, uploads.unpacked(files), as_documents=action.as_documents)
     finally:
         if not app.jobs.is_working:
             app.state.progress = None
+
+
+async def _taken_as_replies(app: Context, files: dict[str, bytes]) -> bool:
+    """False, with nothing done, unless all of them are a chat's replies to packs."""
+    from app.features.grading.actions.judge import paste_reply
+    from workflow.graders.judge.json_in_chat import objects_in
+
+    texts = [decode(path, data) if suffix(path) in (".txt", ".md") else "" for path, data in files.items()]
+    if are_replies := bool(texts) and all(any(objects_in(text)) for text in texts):
+        await paste_reply(app, events.PasteReply("\n".join(texts)))
+    return are_replies
 
 
 async def _are_many_runs(app: Context, runs: list[OfferedFile], offered: list[OfferedFile]) -> bool:

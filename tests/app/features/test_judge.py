@@ -110,3 +110,13 @@ def test_pairwise_by_chat(tab):
     assert "Ask a judge which is better" in tab.go("view=compare&among=frozen").text
     paste(tab.go(f"judge={second}"), lambda case: {"better": "first" if case["first"] == "Lilies" else "second"})
     assert "The second run wins 6" in tab.reopened().text
+
+
+def test_undo_takes_back_one_reply_and_redo_brings_it_again(asking):
+    assert paste(asking).do(events.Undo()).score == "0 of 25"
+    assert asking.do(events.Redo()).score == "25 of 25"
+
+
+def test_a_reply_may_be_dropped_as_a_file(asking):
+    assert asking.drop({"reply.txt": reply_to(packs_left(asking.state)[0].text)}).score == "25 of 25"
+    assert asking.state.workspace.source.having("document") == []

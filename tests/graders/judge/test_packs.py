@@ -193,3 +193,19 @@ def test_pairwise_by_chat(cli, tmp_path):
     reply = reply_to(pack, lambda case: {"better": "first" if case["first"] == "Lilies" else "second"})
     write_files(tmp_path, {"reply.txt": reply})
     assert cli("pairwise", "Roses.json", "Lilies.json", "--replies", "reply.txt", "--json").json["wins"] == 8
+
+
+def test_a_judged_run_stands_in_for_its_replies_on_the_answers_that_have_not_changed(chat, tmp_path):
+    stored = write_files(tmp_path, {"judged.json": chat.judged(ROWS, 4).to_json()}) / "judged.json"
+    run = run_rows([ROWS[0] | {"answer": "Keep it."}, *ROWS[1:]], replies=stored, cache=None)
+    assert (run.totals.passed, run.cases[0].outcome) == (7, "ungraded")
+
+
+def test_a_second_opinion_is_never_taken_or_dropped_in_silence(chat, tmp_path):
+    run = run_rows(ROWS)
+    [pack] = chat.packs(run)
+    folder = write_files(tmp_path / "both", {"a.txt": reply_to(pack, 1), "b.txt": reply_to(pack, 4)})
+    judged = judge(run, replies=folder, cache=None)
+    assert "b.txt: it overrules an earlier reply on 8 answers." in judged.warnings[-1]
+    again = chat.apply(judged, reply_to(pack, 1))
+    assert (again.score, "differs from 8 verdicts" in again.warnings[-1]) == ("8 of 8", True)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from workflow.candidates.ports import Ports
 from workflow.graders.judge.packs import Pack, make_packs
-from workflow.graders.judge.replies import OTHER_RUN, read_reply
+from workflow.graders.judge.replies import OTHER_RUN, read_reply, verdicts_of
 from workflow.graders.judge.requests import Judgment, Request
 from workflow.presentation.phrases import count
 from workflow.runtime.spending import Spending
@@ -61,6 +61,11 @@ class Judging:
         problems = []
         for file, text in self._judge.replies:
             reply = read_reply(text, by_id)
+            again = self.replied.intersection(reply.judgments)
+            if differing := sum(
+                verdicts_of(self.judgments[name]) != verdicts_of(reply.judgments[name]) for name in again
+            ):
+                self.warnings.append(f"{file}: it overrules an earlier reply on {count(differing, 'answer')}.")
             await self._take(reply.judgments, CHAT, "chat")
             self.replied.update(reply.judgments)
             is_outdated = self._judge.are_replies_stored and reply.faults == [OTHER_RUN]

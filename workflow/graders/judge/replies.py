@@ -93,11 +93,12 @@ def _check_controls(controls: Mapping[Control, list[dict[str, Any]]]) -> tuple[s
 def _agreed(lines: list[dict[str, Any]], request: Request) -> Judgment | None:
     """A case may be given twice, but not with two different verdicts."""
     judgments = [judgment for line in lines if _is_complete(judgment := _judgment(line, request.rubric), request)]
-    verdicts = {_verdicts(judgment) for judgment in judgments}
+    verdicts = {verdicts_of(judgment) for judgment in judgments}
     return judgments[-1] if len(verdicts) == 1 else None
 
 
-def _verdicts(judgment: Judgment) -> object:
+def verdicts_of(judgment: Judgment) -> object:
+    """Equal for two judgments that decide alike."""
     passes = [(score or 0) >= PASS_MARK for score in (judgment.correct, judgment.grounded)]
     return *passes, *judgment.rubric.values(), judgment.better
 

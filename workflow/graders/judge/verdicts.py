@@ -1,6 +1,7 @@
 """The grader that turns a judge's judgments into final verdicts."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from workflow.graders.judge.requests import CORRECT, PASS_MARK, SCALE, Judgment
 from workflow.graders.words import with_grounded, with_means
 from workflow.matching.claims.records import MODEL, Claim, Meaning, ReferencePoint
 from workflow.matching.claims.splitting import plain
+from workflow.presentation.phrases import count
 from workflow.runs.run import Attempt, CaseResult, Run
 from workflow.runs.summary import with_attempts
 from workflow.text.folding import words
@@ -40,6 +42,11 @@ class JudgeGrader(NamedTuple):
         )
         if judging.replied - {question.request.id for group in questions.values() for question in group}:
             run, questions = widened, on_claims
+        if kept := _second_opinions(run, questions, judging):
+            judging.warnings.append(
+                f"The reply differs from {count(kept, 'verdict')} that a judge gave before. Those stay. "
+                "For a second opinion, start from the run as it was before any judge."
+            )
         run = _judged(run, questions, judging.judgments)
         if self.judge.route:
             if not (requests := open_requests(run, ports.read_file, judging.warnings)) and not judging.judgments:
@@ -61,6 +68,17 @@ def _questions(run: Run, ports: Ports) -> _Questions:
         for attempt in case.attempts
         if is_waiting(attempt) or any(verdict.judge for verdict in attempt.checks)
     }
+
+
+def _second_opinions(run: Run, questions: _Questions, judging: Judging) -> int:
+    """How many verdicts of a judge the person's replies would change."""
+    differing = 0
+    for request, checks in chain.from_iterable(questions.values()):
+        for check in checks if request.id in judging.replied else ():
+            passed = _decision(run, check, checks, judging.judgments[request.id])[0]
+            was = check.verdict.overruled or check.verdict.status
+            differing += bool(check.verdict.judge) and passed is not None and status_of(passed) != was
+    return differing
 
 
 def _judged(run: Run, questions: _Questions, judgments: Mapping[str, Judgment]) -> Run:

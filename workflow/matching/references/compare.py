@@ -17,12 +17,12 @@ from workflow.matching.references import disagreement
 from workflow.matching.references.disagreement import Disagreement, is_same
 from workflow.matching.references.length import LONGEST_CHECKABLE, is_long
 from workflow.matching.references.opposites import opposed
+from workflow.matching.references.same_text import is_same_text
 from workflow.matching.references.structured import as_json, missing_code, states_json
 from workflow.matching.values.comparing import asked_by
 from workflow.matching.words import EMPTY_WORDS, Word, read_statement, stems_of
 from workflow.presentation.phrases import quoted, shorten
 from workflow.text.folding import is_unspaced
-from workflow.text.tokens import wording
 
 _ARTICLES = frozenset(("a", "an", "the"))
 _VERBS = frozenset("is are was were be can cannot do does has have must will should may".split())
@@ -36,28 +36,25 @@ def states(answer: str, reference: str, question: str, language: str) -> Decisio
     """Passed, failed, or undecided where words cannot tell."""
     if (wanted_json := as_json(reference)) is not None:
         return states_json(answer, wanted_json)
-    marked = final_answer(answer)
+    marked, whole = final_answer(answer), final_answer(reference)
     if code := missing_code(reference, marked):
         return Decision(False, f"It does not have “{shorten(code)}” exactly.", provisional=True)
-    answer, wanted = without_marks(marked), without_marks(final_answer(reference))
+    answer, wanted = without_marks(marked), without_marks(whole)
     is_yes, rest = yes_or_no(wanted)
     if letter := option_letter(wanted):
         decision, is_final = _chooses(answer, letter), option_letter(answer) is not None
-    elif is_yes is not None and (not rest or "?" in question):
+    elif is_yes is not None and not rest:
         decision = _answers_yes_or_no(answer, wanted, question, language)
-        is_final = (not rest and not yes_or_no(answer)[1]) or _is_same_text(answer, wanted)
+        # "Yes" to "So there is no fee?" may mean either.
+        is_negative = any(word.reach != "none" for word in read_statement(question, language))
+        is_final = is_same_text(marked, whole) or not (yes_or_no(answer)[1] or is_negative)
     else:
-        decision = _Comparison(answer, wanted, question, language).decision()
-        is_final = bool(decision.passed) and _is_same_text(answer, wanted)
+        if is_yes is not None and ("?" in question or yes_or_no(answer)[0] is not None):
+            decision = _answers_yes_or_no(answer, wanted, question, language)
+        else:
+            decision = _Comparison(answer, wanted, question, language).decision()
+        is_final = bool(decision.passed) and is_same_text(marked, whole)
     return decision if is_final else replace(decision, provisional=True)
-
-
-def _is_same_text(answer: str, reference: str) -> bool:
-    """Capitals, punctuation and articles aside."""
-    if len(answer) > 2 * len(reference) + 20:
-        return False
-    said, wanted = ([word for word in wording(text) if word not in _ARTICLES] for text in (answer, reference))
-    return bool(wanted) and said == wanted
 
 
 def _chooses(answer: str, letter: str) -> Decision:
@@ -72,7 +69,7 @@ def _chooses(answer: str, letter: str) -> Decision:
 
 
 def _answers_yes_or_no(answer: str, reference: str, question: str, language: str) -> Decision:
-    (is_yes, rest), said = yes_or_no(reference), yes_or_no(answer)[0]
+    (is_yes, rest), (said, said_next) = yes_or_no(reference), yes_or_no(answer)
     word, other = ("yes", "no") if is_yes else ("no", "yes")
     if said is not None and said != is_yes:
         return Decision(False, f"It says {other}, and the reference says {word}.", [other])
@@ -80,7 +77,7 @@ def _answers_yes_or_no(answer: str, reference: str, question: str, language: str
         return Decision(True, f"It says {word}, as the reference does.", [word])
     if not rest:
         return Decision(None, f"It says neither yes nor no in so many words, {_FOR_A_JUDGE}.")
-    decision = _Comparison(answer, rest, question, language).decision()
+    decision = _Comparison(said_next, rest, question, language).decision()
     if decision.passed is False and not decision.marks:
         return Decision(None, f"It does not give the reference's “{shorten(rest)}” in those words, {_FOR_A_JUDGE}.")
     return decision
@@ -145,6 +142,8 @@ class _Comparison:
         """Why the right words may not be enough."""
         if self._language != "english" and is_beside_negation_abroad(self._text, self._answer):
             return Disagreement("has a negation or a numeral beside those words", [], is_certain=False)
+        if found := disagreement.in_symbols(self._text, self._answer):
+            return found
         wanted, said = read_statement(self._text, self._language), read_statement(self._answer, self._language)
         if found := disagreement.in_rate(wanted, said, self._question) or disagreement.in_range(
             wanted, said, self._asked

@@ -1,8 +1,9 @@
-"""Exact disagreements between two texts: a setting, a period, values on other things, and negation."""
+"""Exact disagreements between two texts: a setting, a symbol, a period, values on other things, and negation."""
 
 import re
 from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import category
 
 from workflow.matching.values.comparing import Asked, same_token
 from workflow.matching.values.kinds import Measure
@@ -61,6 +62,18 @@ def in_assignments(wanted: str, said: str) -> Disagreement | None:
             return Disagreement(
                 f"gives {name} as “{other}”, not “{min(values)}”", [other], values.isdisjoint(given[name])
             )
+    return None
+
+
+def in_symbols(wanted: str, said: str) -> Disagreement | None:
+    """Another symbol of the same kind in place of one, as ₩ for ₹, or ✗ for ✓."""
+    if wanted.isascii():
+        return None
+    for lacking in sorted(set(wanted) - set(said)):
+        if (kind := category(lacking)).startswith("S"):
+            for other in sorted(set(said) - set(wanted)):
+                if category(other) == kind:
+                    return Disagreement(f"has “{other}” where “{lacking}” belongs", [], is_certain=False)
     return None
 
 

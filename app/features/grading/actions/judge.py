@@ -42,10 +42,11 @@ async def paste_reply(app: Context, action: events.PasteReply) -> None:
         return
     before = _answers_left(app)
     try:
-        if pair := judged_pair(state):
-            faults = (await compare_answers(app, *pair, judge)).warnings
-        else:
-            faults = await grade_live_run(app, Grading(judge=judge))
+        async with app.change("the judge's reply"):
+            if pair := judged_pair(state):
+                faults = (await compare_answers(app, *pair, judge)).warnings
+            else:
+                faults = await grade_live_run(app, Grading(judge=judge))
         taken = before - _answers_left(app)
         state.notice = Notice(f"Read {count(taken, 'verdict')}." if taken else "That reply has no new verdict.")
     except InputError as error:
@@ -73,7 +74,9 @@ async def forget_verdicts(app: Context, action: events.ForgetVerdicts) -> None:
         await app.records.save(f"kept/{state.workspace.key}", graded)
     await app.records.load_saved_runs(state.workspace.key)
     state.requests += 1
-    state.notice = Notice("The judge's verdicts are removed.", offers_undo=True)
+    state.notice = Notice(
+        "The judge's verdicts on these answers are removed, in every set that has them.", offers_undo=True
+    )
 
 
 def _cache_keys(app: Context, run: Run) -> list[str]:

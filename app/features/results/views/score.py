@@ -127,7 +127,7 @@ def score(state: State, run: Run, filters: Html) -> Html:
         outcomes.append(h("li", badge("warn", f"{totals.provisional:,} provisional"), explained))
     reach = f"{percent(low)} to {percent(high)} on more cases like these"
     if totals.ungraded:
-        reach = f"Up to {totals.passed + totals.ungraded:,} once all are graded: {reach}"
+        reach = f"{totals.passed + totals.ungraded:,} if all the ungraded pass: {reach}"
     stale = STALE in run.holds and [" ", badge("warn", "stale")]
     assumed = totals.assumed_ms is not None and h("span", "Assumed time ", h("strong", amount(totals.assumed_ms, "ms")))
     if latency := latency_of(run.cases):
