@@ -22,11 +22,11 @@ _FEW_REVIEWS = 30
 # From docs/benchmarks.md, which has the method.
 _LOCAL_ERRORS = (
     "The local grader errs: on model-labelled helpdesk answers it passed 5% of the wrong ones and failed 6% of the "
-    "right ones. On long references it failed 23% of the right ones, and on code 43%."
+    "right ones. On code it failed 39% of the right ones."
 )
 _GROUNDED_ERRORS = "For grounded, it passed 12% of the ungrounded answers and failed 11% of the grounded."
 _JUDGE_ERRORS = (
-    "A judge errs too: a strong one disagrees with people on about one answer in seven, and misses subtle faults."
+    "A judge errs too: a strong one disagrees with people on about one answer in six, and misses subtle faults."
 )
 
 
