@@ -1,5 +1,5 @@
-// The Vercel AI SDK with its own mock model. `denied` takes two requests, and the second is recorded.
-// requires: ai zod
+// Version 6 of the Vercel AI SDK with its own mock model. `denied` takes two requests, and the second is recorded.
+// requires: ai@6 zod
 import { convertToModelMessages, generateText, simulateReadableStream, stepCountIs, streamText, tool } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import { z } from "zod";
@@ -13,6 +13,8 @@ const CALLS = {
   denied: ["refund"], waiting: ["refund"], cut_off: [], service_error: [],
 };
 const usage = { inputTokens: { total: 9 }, outputTokens: { total: 4 } };
+// From version 7, `response.messages` has only the last step.
+const added = (result) => result.responseMessages ?? result.response.messages;
 
 function reply(scene, prompt) {
   const made = (unified, ...content) => ({ content, finishReason: { unified }, usage, warnings: [] });
@@ -73,7 +75,7 @@ async function chat(scene, originalMessages) {
 async function generate(scene, messages) {
   const result = await generateText({ ...settings(scene), messages });
   const request = result.content.find(({ type }) => type === "tool-approval-request");
-  const history = [...messages, ...result.response.messages];
+  const history = [...messages, ...added(result)];
   if (scene !== "denied" || !request) return { result, history };
   const refusal = { type: "tool-approval-response", approvalId: request.approvalId, approved: false };
   return generate(scene, [...history, { role: "tool", content: [refusal] }]);
@@ -91,7 +93,7 @@ for (const scene of Object.keys(CALLS)) {
   const { text, steps, finishReason, toolCalls, toolResults, sources, totalUsage } = result;
   keep("result", "json", scene, result);
   keep("result_fields", "json", scene, { text, steps, finishReason, toolCalls, toolResults, sources, usage: result.usage, totalUsage });
-  keep("response_messages", "json", scene, result.response.messages);
+  keep("response_messages", "json", scene, added(result));
   keep("model_messages", "json", scene, { messages: history });
 }
 console.log(JSON.stringify({ made: "run", forms }));
