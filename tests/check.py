@@ -4,6 +4,7 @@
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -11,11 +12,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
+# actionlint, for the workflow in the manual. It is on conda-forge, and not on PyPI.
+LINTER = ROOT / ".venv/actionlint/bin"
 
 
 def run(*command):
     print("$", *command, flush=True)
-    environment = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
+    environment = os.environ | {"PATH": os.pathsep.join([str(PROGRAMS), os.environ["PATH"], str(LINTER)])}
     return subprocess.run([PROGRAMS / command[0], *command[1:]], cwd=ROOT, env=environment, check=False).returncode
 
 
@@ -31,6 +34,8 @@ def main():
         return 1
     if not is_quick and run("python", "-m", "tests.support.browsers"):
         return 1
+    if not (is_quick or shutil.which("actionlint") or LINTER.exists()) and shutil.which("micromamba"):
+        run("micromamba", "create", "--quiet", "--yes", "-p", str(LINTER.parent), "-c", "conda-forge", "actionlint")
     checks = [
         ("ruff", "check", "."),
         ("ruff", "format", "--check", "."),

@@ -341,7 +341,8 @@ class SetHeaders(Action, frozen=True, tag="url.set_headers"):
 class TryUrl(Action, frozen=True, tag="url.try_once"): ...
 
 
-class AskUrl(Action, frozen=True, tag="url.ask"): ...
+class AskUrl(Action, frozen=True, tag="url.ask"):
+    resumes: bool = False
 
 
 ACTIONS = {str(kind.__struct_config__.tag): kind for kind in Action.__subclasses__()}

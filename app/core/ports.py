@@ -10,6 +10,7 @@ from app.core.state import Notice
 from app.host import Host
 from workflow.candidates.ports import Ports
 from workflow.runtime.progress import Progress, Steps
+from workflow.runtime.transport import ReplyStore
 
 if TYPE_CHECKING:
     from workflow.models.local.model import Entailer
@@ -20,7 +21,7 @@ REPLY = "reply/"
 CANCELLED = Notice("Cancelled. No score is given for part of a suite.")
 
 
-class _Replies:
+class _Replies(ReplyStore):
     def __init__(self, host: Host) -> None:
         self._host = host
 
@@ -36,7 +37,7 @@ class _Replies:
         await self._host.write({}, [REPLY + key for key in keys])
 
 
-class _Judgments:
+class _Judgments(ReplyStore):
     """Every run looks here for each of its open cases, so they are read from memory."""
 
     def __init__(self, app: Context) -> None:

@@ -137,6 +137,7 @@ class State:
         self.key_host = ""
         # So are the headers for the user's own URL. `reply` is what it said to one question.
         self.headers = self.headers_origin = ""
+        self.pasted_headers: list[str] = []
         self.reply: tuple[Task, Received] | None = None
         self.pastes = 0
 

@@ -13,13 +13,15 @@ _PREFIXES = (
     "kept/*/",
     *(f"typed/{form} */" for form in ("suite", "prices", "assistant", "code", "edit", "note")),
 )
+# This follows a suite into a copy, but not into a download: no file may choose where questions are sent.
+_URL = "typed/url */"
 Work = dict[str, bytes]
 
 
 async def work_on(store: Store, suite: str) -> Work:
     """The records, with `*` in place of the suite's key."""
     work: Work = {}
-    for prefix in _PREFIXES:
+    for prefix in (*_PREFIXES, _URL):
         start = prefix.replace("*", suite)
         work |= {prefix + key.removeprefix(start): data for key, data in (await store.read(start)).items()}
     return work
@@ -37,7 +39,8 @@ async def remove_work(store: Store, suite: str) -> None:
 
 def work_as_json(work: Work) -> bytes:
     """For the download."""
-    return msgspec.json.encode({"format": 1, "records": {key: msgspec.Raw(data) for key, data in work.items()}})
+    records = {key: msgspec.Raw(data) for key, data in work.items() if not key.startswith(_URL)}
+    return msgspec.json.encode({"format": 1, "records": records})
 
 
 class _Saved(msgspec.Struct):

@@ -29,13 +29,19 @@ async function stored(file) {
   throw new Fault(`The stored copy of the local model's ${file.name} was damaged. Try again, to download it afresh.`);
 }
 
+// `stagecheck serve` hands over the command's copy, or an empty file if it has none.
+async function fromThisMachine(file, options) {
+  const response = file.served && (await fetch(new URL(`../../${file.served}`, import.meta.url), options).catch(() => null));
+  return response?.ok && Number(response.headers.get("Content-Length")) === file.size ? response : null;
+}
+
 async function download(file, { model }, signal, report) {
   const bytes = new Uint8Array(file.size);
   const cure = `Check the connection and try again, or get ${namesOf(model)} from ${model.page} and choose them here.`;
   const failure = (reason) => new Fault(`The local model's ${file.name} could not be downloaded (${reason}). ${cure}`);
   const options = { signal, cache: "no-store", credentials: "omit", referrerPolicy: "no-referrer" };
   try {
-    const response = await fetch(file.url, options);
+    const response = (await fromThisMachine(file, options)) ?? (await fetch(file.url, options));
     if (!response.ok) throw failure(`HTTP ${response.status}`);
     const reader = response.body.getReader();
     for (let size = 0, piece; !(piece = await reader.read()).done; ) {

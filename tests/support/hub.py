@@ -36,6 +36,7 @@ class _Handler(BaseHTTPRequestHandler):
         file = next(file for file in FILES if file.url("") == self.path)
         fault = self.server.faults.get(file.name)
         self.server.asked.append(file.name)
+        self.server.authorization = self.headers["Authorization"]
         self.send_response(fault if isinstance(fault, int) else 200)
         self.send_header("Access-Control-Allow-Origin", "*")
         self.send_header("Content-Length", str(0 if isinstance(fault, int) else file.size))

@@ -15,6 +15,11 @@ class CallOptions(Struct, frozen=True, kw_only=True):
         60.0
     )
     concurrency: Annotated[int, About("Calls at a time", least=1, most=256)] = 4
+    retries: Annotated[int, About("Retries", "After a server's error. Use 0 for an agent that acts.", most=10)] = 2
+    model_param: Annotated[
+        tuple[str, ...],
+        About("Parameters", "NAME=VALUE adds one to a model's requests, and NAME= drops one.", metavar="NAME=VALUE"),
+    ] = ()
     max_calls: Annotated[int | None, About("Stop after this many calls", "Failed ones count.", most=10**9)] = None
     max_tokens: Annotated[int | None, About("Stop after this many tokens", most=10**12)] = None
 

@@ -12,7 +12,9 @@ from msgspec.structs import asdict, replace
 
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.call_options import CallOptions
+from workflow.candidates.ports import Ports
 from workflow.candidates.record import read_record
+from workflow.candidates.resuming import AnswersSoFar, resumed
 from workflow.candidates.trials import ask_all
 from workflow.formats.columns.cells import rows_of
 from workflow.formats.columns.fields import ANSWER_FIELDS
@@ -20,8 +22,8 @@ from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.columns.sheet import Sheet
 from workflow.formats.messages.transcripts import with_messages_read
 from workflow.formats.tables.table import Table
+from workflow.presentation.phrases import count
 from workflow.runtime.concurrency import HAS_THREADS, SideLoop, in_thread
-from workflow.runtime.progress import Reporter
 from workflow.runtime.timelimit import TimeIsUp
 from workflow.runtime.user_calls import UserCodeRaised, call_here
 from workflow.runtime.user_code import Record
@@ -34,13 +36,17 @@ _NOT_SHOWN = ("faults", "json_inputs")
 
 
 async def python_function(
-    function: Assistant, tasks: list[Task], labels: list[str], call_options: CallOptions, report: Reporter
+    function: Assistant, tasks: list[Task], labels: list[str], call_options: CallOptions, ports: Ports
 ) -> Candidate:
     """Calls the function with every task."""
     started, timeout = time.perf_counter(), call_options.timeout
     side = SideLoop() if HAS_THREADS else None
+    so_far = AnswersSoFar(function, ports.reply_store())
+    await so_far.load()
 
     async def ask(task: Task, trial: int) -> Trace:
+        if earlier := so_far.earlier(task, trial):
+            return earlier
         began = time.perf_counter()
         try:
             trace = _as_trace(await asyncio.wait_for(_call(function, task, side, timeout), timeout), task, labels)
@@ -50,15 +56,22 @@ async def python_function(
             trace = Trace(answer=Answer(None, error=f"it gave no answer within the time limit of {timeout:g} s"))
         except UserCodeRaised as error:
             trace = Trace(answer=Answer(None, error=f"it raised {error}"))
-        return replace(trace, timing=trace.timing or Timing(round((time.perf_counter() - began) * 1000, 1)))
+        trace = replace(trace, timing=trace.timing or Timing(round((time.perf_counter() - began) * 1000, 1)))
+        so_far.note(task, trial, trace)
+        return trace
 
     try:
-        traces = await ask_all(ask, tasks, call_options, "Asking your assistant", report)
+        traces = await ask_all(ask, tasks, call_options, "Asking your assistant", ports.report)
+    except asyncio.CancelledError:
+        if saved := await so_far.save():
+            ports.announce(f"Kept {count(saved, 'answer')}. The same command goes on from there.")
+        raise
     finally:
         if side:
             side.stop()
     name = getattr(function, "__name__", type(function).__name__)
-    return Candidate("python", name, by_id(traces), spent_ms=(time.perf_counter() - started) * 1000)
+    warnings, spent_ms = [resumed(so_far.reused)] if so_far.reused else [], (time.perf_counter() - started) * 1000
+    return Candidate("python", name, by_id(traces), warnings=warnings, spent_ms=spent_ms)
 
 
 def task_record(task: Task) -> Record:

@@ -65,7 +65,7 @@ class Ports(ABC):
         from workflow.runtime.sending import Sender
 
         self._caps = self._caps or Caps(call_options.max_calls, call_options.max_tokens)
-        self._senders += (Sender(name, address, self.reply_store(), self._caps),)
+        self._senders += (Sender(name, address, self.reply_store(), self._caps, call_options.retries),)
         return self._senders[-1]
 
     def client(self, connection: "Connection", call_options: CallOptions) -> "Client":
@@ -73,6 +73,7 @@ class Ports(ABC):
         from workflow.models.chat.client import Client
 
         sender = self.sender(connection.model, connection.endpoint, call_options)
+        connection.set_parameters(call_options.model_param)
         return Client(connection, self.transport(), sender, call_options.timeout, call_options.concurrency)
 
     async def finish_calls(self, seconds: float | None = None) -> list[str]:

@@ -72,7 +72,7 @@ class PythonFunction(Struct, frozen=True, tag="python"):
 
         tasks, labels = assignment.to_ask, assignment.labels
         return await ports.wait(
-            python_function(with_own_documents(self.function), tasks, labels, self.call_options, ports.report)
+            python_function(with_own_documents(self.function), tasks, labels, self.call_options, ports)
         )
 
 
@@ -105,6 +105,8 @@ class RemoteAssistant(Struct, frozen=True, tag="remote"):
     target: "Target"
     paths: dict[str, str] = {}
     call_options: CallOptions = CallOptions()
+    # Whether to go on from the replies of a run that was stopped.
+    resumes: bool = True
 
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
         from workflow.candidates.remote.assistant import RemoteCaller
@@ -115,5 +117,7 @@ class RemoteAssistant(Struct, frozen=True, tag="remote"):
             f"{count(len(tasks) * self.call_options.trials, 'call')} to {self.target.name}, plus any retries."
         )
         return await ports.wait(
-            RemoteCaller(self.target, self.paths, self.call_options, assignment.labels, ports).ask_all(tasks)
+            RemoteCaller(self.target, self.paths, self.call_options, assignment.labels, ports).ask_all(
+                tasks, resumes=self.resumes
+            )
         )

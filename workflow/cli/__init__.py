@@ -4,10 +4,12 @@ import argparse
 import atexit
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
+from types import FrameType
 
 from workflow.cli.console import results, warn
 from workflow.validation.errors import InputError
@@ -42,6 +44,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A run is many small objects with no cycles, which the collector would keep rescanning.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)  # Nor need it scan them on the way out.
+        signal.signal(signal.SIGTERM, _as_ctrl_c)
+        if hasattr(os, "register_at_fork"):  # A child of the user's code still has to end when it is told to.
+            os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
     given = list(sys.argv[1:] if arguments is None else arguments)
     parser = argparse.ArgumentParser(
         prog="stagecheck",
@@ -72,6 +77,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if owns_process:
         leave_soon(status)
     return status
+
+
+def _as_ctrl_c(number: int, frame: FrameType | None) -> None:
+    """CI ends a job this way, and the calls under way are paid for all the same."""
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
 
 
 def _execute(options: argparse.Namespace, isolation: AbstractContextManager[None]) -> int:

@@ -7,6 +7,7 @@ from workflow.evaluation.counts import Counts
 from workflow.formats.tables.delimited import write_csv
 from workflow.runs.breakdowns import latency_of, tag_counts, tags_of
 from workflow.runs.run import CaseResult, Run
+from workflow.trace.trace import Usage
 
 
 def to_csv(run: Run) -> str:
@@ -16,6 +17,8 @@ def to_csv(run: Run) -> str:
     header += ["covered", "supported", "reachable", "stage", "cause"] if run.meaning else []
     has_times, has_tags = latency_of(run.cases) is not None, bool(tag_counts(run.cases))
     header += ["latency_ms"] * has_times + ["tag"] * has_tags + ["provisional"] * bool(run.totals.provisional)
+    has_tokens = any(case.trace.usage and case.trace.usage.tokens_in is not None for case in run.cases)
+    header += ["tokens_in", "tokens_out"] * has_tokens
     other_header = [f"{name} (input)" if name in header else name for name in others]
     rows: list[list[object]] = [[*header, *other_header]]
     for case in run.cases:
@@ -27,6 +30,10 @@ def to_csv(run: Run) -> str:
         time = case.trace.timing.latency_ms if case.trace.timing else None
         counts += ["unknown" if time is None else time] * has_times + ["; ".join(tags_of(case))] * has_tags
         counts += ["yes" if case.provisional else "no"] * bool(run.totals.provisional)
+        usage = case.trace.usage or Usage()
+        counts += [
+            "unknown" if tokens is None else tokens for tokens in (usage.tokens_in, usage.tokens_out)
+        ] * has_tokens
         inputs = [other.get(name, "") for name in others]
         rows.append(
             [case.id, case.question, case.outcome, said, _reason(case), blocked, _deciders(case), *counts, *inputs]

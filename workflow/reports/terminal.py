@@ -131,6 +131,8 @@ def summary(run: Run) -> Iterator[str]:
         )
     if run.candidate.kind != "workflow" or run.cost.human_s is not None:
         yield f"{cost_line(run)}. {NOT_INCLUDED}"
+    if run.cost.tokens_in and run.cost.tokens_out is not None and not run.spending:
+        yield f"Tokens: {run.cost.tokens_in:,} in, {run.cost.tokens_out:,} out."
     yield from model_notes(run)
     yield f"Measured time: {run.measured_ms:,.1f} ms · digest {run.digest[:12]}"
     yield from scope_notes(run)

@@ -1,9 +1,11 @@
 """The transport and the reply store for CPython."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPException, IncompleteRead
 from pathlib import Path
+from ssl import SSLCertVerificationError
 from typing import Any
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
@@ -56,6 +58,9 @@ def _send(opener: OpenerDirector, request: Request, timeout: float) -> Response:
         cause = error.reason if isinstance(error, URLError) else error
         if isinstance(cause, TimeoutError):
             raise TimeoutError from None
+        if isinstance(cause, SSLCertVerificationError):
+            hint = "If you trust who signed it, name their certificate's file in SSL_CERT_FILE"
+            raise Unreachable(f"its certificate is not trusted ({cause.verify_message}). {hint}") from None
         # Only a fault in connecting or sending comes as a URLError.
         kind = Unreachable if isinstance(error, URLError) else Unanswered
         raise kind(f"{cause}. Check that the server is running, and its address and port") from None
@@ -74,9 +79,7 @@ class FolderStore:
             return None
 
     async def put(self, key: str, reply: str) -> None:
-        if not self._folder.is_dir():
-            self._folder.mkdir(parents=True, exist_ok=True)
-            (self._folder / ".gitignore").write_text("*\n")
+        self._make_folder()
         draft = self._folder / f"{key}.{os.getpid()}.tmp"
         draft.write_text(reply, "utf-8")
         draft.replace(self._folder / f"{key}.json")
@@ -84,3 +87,26 @@ class FolderStore:
     async def remove(self, keys: Sequence[str]) -> None:
         for key in keys:
             (self._folder / f"{key}.json").unlink(missing_ok=True)
+
+    @contextmanager
+    def claim(self, key: str) -> Iterator[bool]:
+        """SQLite's lock works on every system, and ends with its process."""
+        import sqlite3
+
+        path, is_alone = self._folder / f"{key}.lock", True
+        with ExitStack() as held:
+            try:
+                self._make_folder()
+                lock = held.enter_context(closing(sqlite3.connect(path, timeout=0)))
+                lock.execute("BEGIN EXCLUSIVE")
+            except (OSError, sqlite3.Error) as error:  # In a folder that cannot be written, nothing is shared either.
+                is_alone = getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY
+            yield is_alone
+        if is_alone:
+            with suppress(OSError):
+                path.unlink()
+
+    def _make_folder(self) -> None:
+        if not self._folder.is_dir():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            (self._folder / ".gitignore").write_text("*\n")

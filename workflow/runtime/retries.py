@@ -13,7 +13,8 @@ Result = TypeVar("Result")
 # "skip" is for a request that is turned down for what it holds, and "give_up" for a fault that others may share.
 Remedy = Literal["retry", "slow_down", "skip", "give_up", "stop"]
 
-RETRIES = 2
+# How often a wait that the service names is honoured, however long its limit has lasted.
+_ASKED_WAITS = 2
 FIRST_WAIT_SECONDS = 0.5
 # How long a rate limit is waited out while nothing is answered.
 PATIENCE_SECONDS = 60.0
@@ -60,8 +61,8 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
 class Retrier:
     """One for each service in a run, shared by all its callers. It raises `InputError` to stop the run."""
 
-    def __init__(self, address: str) -> None:
-        self._address = address
+    def __init__(self, address: str, retries: int) -> None:
+        self._address, self._retries = address, retries
         self._stop: InputError | None = None
         self._not_before = 0.0
         self._limited_since: float | None = None
@@ -82,7 +83,7 @@ class Retrier:
             if result.remedy == "slow_down" and self._is_patient(result, limits):
                 self._slow_down(result)
                 limits += 1
-            elif result.remedy == "retry" and retries < RETRIES:
+            elif result.remedy == "retry" and retries < self._retries:
                 await self._back_off(result, retries)
                 retries += 1
             else:
@@ -132,7 +133,7 @@ class Retrier:
             raise self.stop(f"{fault.message}, and asks for a wait of {fault.wait:,.0f} s. Run it again then")
 
     def _is_patient(self, fault: ServiceFault, limits: int) -> bool:
-        if self._limited_since is None or (fault.wait and limits < RETRIES):
+        if self._limited_since is None or (fault.wait and limits < _ASKED_WAITS):
             return True
         return time.monotonic() - self._limited_since < PATIENCE_SECONDS
 

@@ -1,8 +1,8 @@
 """Sends calls that cost money or act on the world: counted, capped, retried, and never lost to a cancellation."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -20,13 +20,20 @@ _left_behind: dict[str, asyncio.Task[Any]] = {}
 class Sender:
     """One for each service in a run. `name` heads its spending, and `address` its errors."""
 
-    def __init__(self, name: str, address: str, store: ReplyStore | None, caps: Caps) -> None:
+    def __init__(self, name: str, address: str, store: ReplyStore | None, caps: Caps, retries: int) -> None:
         self._store, self._caps = store, caps
-        self.spending, self.retrier = caps.account(name), Retrier(address)
+        self.spending, self.retrier = caps.account(name), Retrier(address, retries)
         self.under_way: set[asyncio.Task[Any]] = set()
         self.warnings: list[str] = []
         # An attempt sets this once the service has shown that it is there.
         self.is_reachable = False
+
+    @contextmanager
+    def alone_with(self, key: str) -> Iterator[bool]:
+        """False if another run has claimed the key. This one then neither takes its replies nor leaves any."""
+        with self._store.claim(key) if self._store else nullcontext(True) as is_alone:
+            self._store = self._store if is_alone else None
+            yield is_alone
 
     async def cached(self, key: str, kind: type[Result]) -> Result | None:
         """None if there is none, or it is damaged."""

@@ -1,6 +1,7 @@
 """What the client needs from its host: a way to send a request, and a place to keep replies."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, Protocol
 
 from workflow.validation import limits
@@ -50,3 +51,7 @@ class ReplyStore(Protocol):
         """Raises OSError if the reply could not be kept."""
 
     async def remove(self, keys: Sequence[str]) -> None: ...
+
+    def claim(self, key: str) -> AbstractContextManager[bool]:
+        """Whether nobody else holds the key. It is given up when the block or the process ends."""
+        return nullcontext(True)

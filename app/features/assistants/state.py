@@ -39,14 +39,26 @@ def model_settings(state: State) -> tuple[Settings, CallOptions]:
     return replace(state.route.settings, **typed), read_from(CallOptions, connection_form(state) | form)
 
 
-URL_OPTIONS = [CALL_OPTIONS[name] for name in ("timeout", "concurrency", "trials")]
+STOPPED = "stopped"
+URL_OPTIONS = [CALL_OPTIONS[name] for name in ("timeout", "concurrency", "trials", "retries")]
 # The fields of an answer that can be picked from a reply.
 PICKED = {"answer": "The answer is at", "contexts": "The passages are at", "tools": "The tool calls are at"}
 
 
 def url_form(state: State) -> dict[str, str]:
-    """The headers are not here."""
-    return state.form("url", {"address": "", "body": "", **dict.fromkeys(PICKED, ""), **defaults_of(URL_OPTIONS)})
+    """The headers are not here. Stored browsers may have one form for all suites, which each then starts from."""
+    shared = state.form("url", {"address": "", "body": "", **dict.fromkeys(PICKED, ""), **defaults_of(URL_OPTIONS)})
+    return state.form(state.own_form("url"), shared)
+
+
+def was_stopped(state: State) -> bool:
+    """Whether the last run at this suite's URL did not come to its end."""
+    return f"{state.own_form('url')}/{STOPPED}" in state.typed
+
+
+def header_lines(state: State) -> list[str]:
+    """A typed header comes after the pasted ones, and so replaces only its namesake."""
+    return [*state.pasted_headers, *filter(str.strip, state.headers.splitlines())]
 
 
 def paths_of(state: State) -> dict[str, str]:

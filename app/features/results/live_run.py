@@ -1,6 +1,6 @@
 """Keeps the live run in step with the suite, the candidate and the settings. No action has to ask for that."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -117,7 +117,7 @@ def _made_with(state: State) -> dict[str, str]:
     }
 
 
-async def ask_assistant(app: Context, spec: CandidateSpec) -> None:
+async def ask_assistant(app: Context, spec: CandidateSpec, on_end: Callable[[], Awaitable[None]] | None = None) -> None:
     """Collects the answers of the chosen function or model, which only a person's request may start."""
     state = app.state
     name, choices, workspace, split = state.answers_name, state.choices, state.workspace, state.split
@@ -132,6 +132,8 @@ async def ask_assistant(app: Context, spec: CandidateSpec) -> None:
             state.live.keep(Live(run))
         if split == "dev":
             await app.records.keep(workspace.key, name, saved)
+        if on_end:
+            await on_end()
 
     await app.jobs.run(work, lambda: (state.workspace.key, state.answers_name), is_requested=True)
 

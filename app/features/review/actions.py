@@ -94,7 +94,7 @@ async def make_case(app: Context, action: events.MakeCase) -> None:
     other = Workspace(key, source)
     if other.suite is None:
         raise InputError(other.problems)
-    source = with_reviewed_case(source, other.suite, case, run.suite.name)
+    source = with_reviewed_case(source, other.suite, case, run)
     async with app.change(f"the new case in {source.name}"):
         if not await app.records.save_suite(key, source):
             raise refuse("", f"Another tab has just changed {source.name}. Try again.")

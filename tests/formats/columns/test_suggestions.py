@@ -51,9 +51,18 @@ def test_every_suggested_flag_leads_to_a_run(name, cli, tmp_path):
 
 
 def test_one_cause_gets_one_message():
-    rows = "".join(f"Q{n},a passage,A{n}\n" for n in range(200))
+    rows = "".join(f"Q{n},a passage,Answer {n}\n" for n in range(200))
     (problem,) = problems_of(suite_of, {"q.csv": f"question,reference_contexts,Agreed wording\n{rows}"})
     assert problem.startswith("q.csv, line 2: case “1” has no check")
     assert "--map 'Agreed wording=reference'" in problem
     assert "line 3 (“2”)" in problem
     assert problem.endswith("and 149 more.")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [("answer_length", "17"), ("When", "2026-03-01 10:15:00"), ("turn", "2"), ("csat", "4.5"), ("Ticket", "T-101")],
+)
+def test_a_figure_about_the_answer_is_never_offered_as_the_reference(heading, cell):
+    [problem] = problems_of(suite_of, {"q.csv": f"question,Bot said,{heading}\nHow long?,You have 21 days.,{cell}\n"})
+    assert "=reference" not in problem

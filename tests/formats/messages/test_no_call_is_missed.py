@@ -209,7 +209,7 @@ def test_inputs_arrive_as_they_were_written(tmp_path, bot):
 
 def test_a_pasted_session_is_not_shared_by_every_case():
     body = read_curl("""curl localhost:1 -d '{"message": "Hi", "session_id": "abc"}'""").body
-    assert body == '{"message": {{question}}, "session_id": {{conversation}}}'
+    assert body == '{"message": {{question}}, "session_id": {{session}}}'
 
 
 @pytest.mark.parametrize(("listed", "doubted"), [(["search"], 0), (["search", "refund"], 1)])

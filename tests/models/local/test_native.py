@@ -122,3 +122,18 @@ def test_without_the_extra_nothing_is_downloaded(new_machine, monkeypatch):
     with pytest.raises(InputError, match=r"pip install '\.\[meaning\]'"):
         infer([])
     assert new_machine.asked == []
+
+
+def test_offline_nothing_is_asked_for(new_machine, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    with pytest.raises(InputError, match="HF_HUB_OFFLINE is set"):
+        infer([])
+    assert new_machine.asked == []
+
+
+def test_a_token_goes_to_the_hub(new_machine, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    new_machine.faults[TOKENIZER.name] = 404
+    with pytest.raises(InputError):
+        infer([])
+    assert new_machine.authorization == "Bearer hf_secret"

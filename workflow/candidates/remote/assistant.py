@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from hashlib import sha256
+from uuid import uuid4
 
 import msgspec
 from msgspec.structs import replace
@@ -11,22 +12,27 @@ from msgspec.structs import replace
 from workflow.candidates.base import Candidate, by_id
 from workflow.candidates.call_options import CallOptions
 from workflow.candidates.ports import Ports
-from workflow.candidates.remote.replies import NoAnswer, read_reply
-from workflow.candidates.remote.target import UNREACHED, Received, Target
+from workflow.candidates.remote.replies import NoAnswer, first_object, read_reply
+from workflow.candidates.remote.target import UNREACHED, Received, Target, Turn
+from workflow.candidates.resuming import RESUMABLE_SECONDS, resumed
 from workflow.candidates.trials import ask_all
 from workflow.formats.messages.streams import StreamFailed
-from workflow.presentation.phrases import count, shorten
+from workflow.presentation.phrases import shorten
 from workflow.runtime.retries import Outage, ServiceFault
 from workflow.trace.task import Task
 from workflow.trace.trace import Answer, Timing, Trace, Usage
-
-# After this long, a stopped run is not resumed but started again.
-_RESUMABLE_SECONDS = 24 * 3600
 
 
 class _CachedReply(msgspec.Struct):
     received: Received
     latency_ms: float
+    run: str = ""
+
+
+class _Started(msgspec.Struct):
+    """It is stored until its run has ended."""
+
+    run: str
     at: float
 
 
@@ -48,9 +54,25 @@ class RemoteCaller:
         self._keys: list[str] = []
         self._warnings: dict[str, None] = {}
         self._has_answered = False
+        self._run = uuid4().hex
+        # By conversation and trial.
+        self._last: dict[tuple[str, int], Received] = {}
 
-    async def ask_all(self, tasks: list[Task]) -> Candidate:
+    async def ask_all(self, tasks: list[Task], *, resumes: bool) -> Candidate:
         """Raises `InputError` where going on would only repeat a fault."""
+        key = sha256(json.dumps([self._target.identity, [task.question for task in tasks]]).encode()).hexdigest()
+        with self._sender.alone_with(key) as is_alone:
+            if not is_alone:
+                self._warnings["The same run was under way elsewhere, so this one could not have been resumed."] = None
+            earlier = await self._sender.cached(key, _Started) if resumes else None
+            if earlier and time.time() - earlier.at < RESUMABLE_SECONDS:
+                self._run = earlier.run
+            else:
+                await self._sender.cache(key, _Started(self._run, time.time()))
+            self._keys.append(key)
+            return await self._ask_all(tasks)
+
+    async def _ask_all(self, tasks: list[Task]) -> Candidate:
         started, positions = time.perf_counter(), {task.id: position for position, task in enumerate(tasks)}
 
         async def ask(task: Task, trial: int) -> Trace:
@@ -66,10 +88,7 @@ class RemoteCaller:
         await self._sender.forget(self._keys)
         warnings = [*list(self._warnings)[:5], *self._sender.warnings]
         if reused := self.spending.reused:
-            hint = "If the assistant has changed since, run it again."
-            warnings.append(
-                f"This resumes a run that was stopped, with {count(reused, 'reply', 'replies')} of that one. {hint}"
-            )
+            warnings.append(resumed(reused))
         spent_ms = (time.perf_counter() - started) * 1000
         target = self._target
         return Candidate(
@@ -77,11 +96,13 @@ class RemoteCaller:
         )
 
     async def _ask(self, task: Task, trial: int) -> Trace:
-        request = self._target.request(task, trial)
-        key = sha256(json.dumps([self._target.identity, task.id, request, trial]).encode()).hexdigest()
+        last = self._last.get((task.conversation, trial)) if task.conversation else None
+        request = self._target.request(task, Turn(self._run, trial, lambda: first_object(last) if last else {}))
+        key = sha256(json.dumps([self._keys[0], task.id, request, trial]).encode()).hexdigest()
         self._keys.append(key)
         cached = await self._sender.cached(key, _CachedReply)
-        if cached and time.time() - cached.at < _RESUMABLE_SECONDS:
+        if cached and cached.run == self._run:
+            self._last[task.conversation, trial] = cached.received
             self.spending.reused += 1
             return self._trace(task, cached, Timing(reused=1))
         sent = 0
@@ -89,16 +110,17 @@ class RemoteCaller:
         async def attempt() -> Trace | ServiceFault:
             nonlocal sent
             sent += 1
-            return await self._attempt(task, request, key, sent)
+            return await self._attempt(task, trial, request, key, sent)
 
         return await self._sender.send(key, attempt)
 
-    async def _attempt(self, task: Task, request: str, key: str, sent: int) -> Trace | ServiceFault:
+    async def _attempt(self, task: Task, trial: int, request: str, key: str, sent: int) -> Trace | ServiceFault:
         started = time.perf_counter()
         result = await self._target.send(request, self._call_options.timeout, self._ports)
         self._sender.is_reachable |= not (isinstance(result, ServiceFault) and result.message.startswith(UNREACHED))
         if isinstance(result, Received):
-            cached = _CachedReply(result, round((time.perf_counter() - started) * 1000, 1), time.time())
+            cached = _CachedReply(result, round((time.perf_counter() - started) * 1000, 1), self._run)
+            self._last[task.conversation, trial] = result
             try:
                 trace = self._trace(task, cached, Timing(calls=sent, failed=sent - 1))
             except Outage as outage:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shlex
+import shutil
 import signal
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from typing import Literal
 
 from workflow.candidates.function import task_record, with_own_documents
 from workflow.candidates.ports import Ports
-from workflow.candidates.remote.target import Received, timed_out
+from workflow.candidates.remote.target import Received, Turn, timed_out
 from workflow.formats.decoding import decode
 from workflow.presentation.phrases import shorten
 from workflow.runtime.retries import ServiceFault
@@ -51,15 +52,18 @@ class Command:
     def check(self, tasks: list[Task]) -> None:
         """Any task can be sent."""
 
-    def request(self, task: Task, trial: int) -> str:
+    def request(self, task: Task, turn: Turn) -> str:
         record = task_record(task)
         record["inputs"] = task.inputs_as_written
         return str(with_own_documents(json.dumps)(record)) + "\n"
 
     async def send(self, request: str, timeout: float, ports: Ports) -> Received | ServiceFault:
+        program, *arguments = self._words
+        if os.name == "nt":  # Only a shell would find npx.cmd for npx.
+            program = shutil.which(program) or program
         try:
             process = await asyncio.create_subprocess_exec(
-                *self._words, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=self._folder, start_new_session=True
+                program, *arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=self._folder, start_new_session=True
             )
         except OSError as error:
             return ServiceFault("stop", f"it cannot be started ({error.strerror}). Check the program's name and path")
@@ -103,10 +107,11 @@ async def _end(process: Process) -> None:
     """With whatever it started, since a script's child would otherwise go on acting."""
     if process.returncode is not None:
         return
-    with suppress(ProcessLookupError):
+    with suppress(OSError):
         if hasattr(os, "killpg"):
             os.killpg(process.pid, signal.SIGKILL)
         else:
-            process.kill()
+            killer = await asyncio.create_subprocess_exec("taskkill", "/F", "/T", "/PID", str(process.pid), stdout=PIPE)
+            await killer.communicate()
     with suppress(TimeoutError):
         await asyncio.wait_for(process.communicate(), 1)

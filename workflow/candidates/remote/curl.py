@@ -2,10 +2,10 @@
 
 import json
 import re
-import shlex
 from base64 import b64encode
 from typing import Any, NamedTuple
 
+from workflow.candidates.remote.shell_words import shell_words
 from workflow.formats.columns.suggestions import likely_column
 from workflow.formats.messages.chat import is_chat, role_of
 from workflow.formats.tables.paths import at
@@ -38,7 +38,7 @@ def is_curl(text: str) -> bool:
 def read_curl(text: str) -> CurlRequest:
     """Raises `InputError` if it is no POST of JSON."""
     try:
-        words = iter(shlex.split(re.sub(r"[\\^`]\r?\n", " ", text.strip().removeprefix("$ ")))[1:])
+        words = iter(shell_words(text.strip().removeprefix("$ "))[1:])
     except ValueError:
         raise refuse("", "A quote in the curl command is not closed. Paste all of it.") from None
     url, headers, body = "", [], ""
@@ -47,7 +47,7 @@ def read_curl(text: str) -> CurlRequest:
         if not equals and flag in (*_BODY_FLAGS, *_HEADER_FLAGS, *_OTHER_FLAGS_WITH_A_VALUE):
             value = next(words, "")
         if flag in _BODY_FLAGS:
-            body = value.removeprefix("$")
+            body = value
         elif flag in _HEADER_FLAGS:
             headers.append(_HEADER_FLAGS[flag] + value)
         elif flag in ("-u", "--user"):
@@ -69,20 +69,41 @@ def _as_template(body: str) -> str:
         shape = None
     if not isinstance(shape, dict):
         raise refuse("", "The body of that curl command is no JSON object. Paste one with its JSON written out.")
-    chat = next((name for name, value in shape.items() if is_chat(value) and "history" not in name), None)
-    if chat and all(role_of(message) in ("user", "assistant") for message in shape[chat]):
-        shape[chat] = "{{messages}}"
-    elif chat:  # Its system prompt has to stay.
+    chat = next((name for name, value in shape.items() if _is_chat(name, value)), None)
+    if chat:  # Its system prompt has to stay.
         system = [message for message in shape[chat] if role_of(message) in ("system", "developer")]
-        shape[chat] = [*system, "{{messages}}"]
+        turns = _placeholder_for(shape[chat][-1])
+        shape[chat] = [*system, turns] if system else turns
+        if turns == "{{ui_messages}}" and "id" in shape:
+            shape["id"] = "{{session}}"
     elif path := likely_column(Table("", list(shape), [(0, shape)]), shape, "question", ()):
         _put(shape, path, "{{question}}")
-    for name, value in shape.items():  # Left as it is, every case would go on one conversation.
-        if isinstance(value, str) and _CONVERSATION_KEY.fullmatch(name):
-            shape[name] = "{{conversation}}"
+    _renew_sessions(shape)
+    if {"response_mode", "conversation_id"} <= shape.keys():  # Dify takes only an id that it has given out.
+        shape["conversation_id"] = "{{reply.conversation_id}}"
     if "history" in shape and not chat:
         shape["history"] = "{{history}}"
     return re.sub(r'"(\{\{[\w.]+\}\})"', r"\1", json.dumps(shape, ensure_ascii=False))
+
+
+def _is_chat(name: str, value: Any) -> bool:
+    has_parts = name == "contents" and isinstance(at(value, "0.parts"), list)  # Gemini may leave out the role.
+    return has_parts or (is_chat(value) and "history" not in name)
+
+
+def _placeholder_for(message: Any) -> str:
+    if not isinstance(at(message, "parts"), list):
+        return "{{messages}}"
+    return "{{ui_messages}}" if at(message, "parts.0.type") else "{{contents}}"
+
+
+def _renew_sessions(shape: dict[str, Any]) -> None:
+    """Left as it is, every case of every run would go on one conversation."""
+    for name, value in shape.items():
+        if isinstance(value, str) and _CONVERSATION_KEY.fullmatch(name):
+            shape[name] = "{{session}}"
+        elif isinstance(value, dict):
+            _renew_sessions(value)
 
 
 def _put(shape: Any, path: str, value: str) -> None:

@@ -1,6 +1,7 @@
 """What a URL and a command have in common."""
 
-from typing import Literal, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, Protocol
 
 from workflow.candidates.ports import Ports
 from workflow.runtime.retries import ServiceFault
@@ -20,6 +21,16 @@ class Received(NamedTuple):
     error: str = ""
 
 
+class Turn(NamedTuple):
+    """Where a request stands in its run."""
+
+    # New for each run, unless that resumes another.
+    run: str
+    trial: int = 1
+    # The reply to the conversation's last question. It is read only if the body wants it.
+    last_reply: Callable[[], Any] = dict
+
+
 class Target(Protocol):
     """Somewhere to send a task."""
 
@@ -37,7 +48,7 @@ class Target(Protocol):
     def check(self, tasks: list[Task]) -> None:
         """Raises `InputError` if some task could not be sent."""
 
-    def request(self, task: Task, trial: int) -> str:
+    def request(self, task: Task, turn: Turn) -> str:
         """The task as JSON."""
 
     async def send(self, request: str, timeout: float, ports: Ports) -> Received | ServiceFault:

@@ -3,17 +3,21 @@
 import json
 import re
 from typing import Any
+from uuid import NAMESPACE_OID, uuid5
 
+from workflow.candidates.remote.target import Turn
+from workflow.formats.columns.cells import as_text
+from workflow.formats.tables.paths import at
 from workflow.trace.task import Task, as_messages
 from workflow.validation.errors import refuse
 
 DEFAULT = '{"question": {{question}}, "history": {{history}}, "inputs": {{inputs}}}'
 _PLACEHOLDER = re.compile(r"\{\{\s*([^{}\"]+?)\s*\}\}")
 _STRING_OR_PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*"|' + _PLACEHOLDER.pattern)
-_NAMES = ("question", "history", "messages", "conversation", "inputs")
+_NAMES = ("question", "history", "messages", "ui_messages", "contents", "conversation", "session", "inputs")
 # In a list, these stand for their turns, one by one.
-_SPREAD = ("{{history}}", "{{messages}}")
-_INPUT = "inputs."
+_SPREAD = ("{{history}}", "{{messages}}", "{{ui_messages}}", "{{contents}}")
+_INPUT, _REPLY = "inputs.", "reply."
 
 
 class Template:
@@ -28,10 +32,10 @@ class Template:
             raise refuse("", f"The body is not valid JSON ({error}). Write it like {example}.") from None
         self.names = list(dict.fromkeys(_PLACEHOLDER.findall(text)))
         for name in self.names:
-            if name not in _NAMES and not name.startswith(_INPUT):
-                known = ", ".join("{{" + listed + "}}" for listed in (*_NAMES, "inputs.NAME"))
+            if name not in _NAMES and not name.startswith((_INPUT, _REPLY)):
+                known = ", ".join("{{" + listed + "}}" for listed in (*_NAMES, "inputs.NAME", "reply.PATH"))
                 raise refuse("", f"The body has the unknown placeholder “{name}”. Use {known}.")
-        if all(name in ("history", "conversation") for name in self.names):
+        if all(name in ("history", "conversation", "session") or name.startswith(_REPLY) for name in self.names):
             raise refuse("", "The body would send no question. Put {{question}} where it belongs.")
 
     def check(self, task: Task) -> None:
@@ -40,17 +44,35 @@ class Template:
             if name.startswith(_INPUT) and name.removeprefix(_INPUT) not in task.inputs:
                 raise refuse("", f"The body needs `{name}`, which case “{task.id}” lacks. Add it to its `inputs`.")
 
-    def filled(self, task: Task, trial: int) -> str:
+    def filled(self, task: Task, turn: Turn) -> str:
         """A server that remembers conversations by name must not take a later trial for more of the first."""
         history, inputs = as_messages(task.history), task.inputs_as_written
+        messages = [*history, {"role": "user", "content": task.question}]
+        conversation = (task.conversation or task.id) + (f" (trial {turn.trial})" if turn.trial > 1 else "")
+        session = str(uuid5(NAMESPACE_OID, f"{turn.run} {bool(task.conversation)} {conversation}"))
         values: dict[str, Any] = {
             "question": task.question,
             "history": history,
-            "messages": [*history, {"role": "user", "content": task.question}],
-            "conversation": (task.conversation or task.id) + (f" (trial {trial})" if trial > 1 else ""),
+            "messages": messages,
+            "ui_messages": [_for_vercel(message, f"{session}-{number}") for number, message in enumerate(messages)],
+            "contents": [_for_gemini(message) for message in messages],
+            "conversation": conversation,
+            "session": session,
             "inputs": inputs,
         }
-        return json.dumps(_filled(self._shape, values | {_INPUT + name: value for name, value in inputs.items()}))
+        values |= {_INPUT + name: value for name, value in inputs.items()}
+        for name in self.names:
+            if name.startswith(_REPLY):
+                values[name] = as_text(at(turn.last_reply(), name.removeprefix(_REPLY))) or ""
+        return json.dumps(_filled(self._shape, values))
+
+
+def _for_vercel(message: dict[str, str], name: str) -> dict[str, Any]:
+    return {"id": name, "role": message["role"], "parts": [{"type": "text", "text": message["content"]}]}
+
+
+def _for_gemini(message: dict[str, str]) -> dict[str, Any]:
+    return {"role": "model" if message["role"] == "assistant" else "user", "parts": [{"text": message["content"]}]}
 
 
 def _filled(shape: Any, values: dict[str, Any]) -> Any:

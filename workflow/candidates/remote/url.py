@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from workflow.candidates.ports import Ports
-from workflow.candidates.remote.target import HIDDEN, UNREACHED, Received, timed_out
+from workflow.candidates.remote.target import HIDDEN, UNREACHED, Received, Turn, timed_out
 from workflow.candidates.remote.template import DEFAULT, Template
 from workflow.presentation.phrases import shorten
 from workflow.runtime.retries import ServiceFault, passing_fault
@@ -26,7 +26,8 @@ _NO_SECRET = ("content-type", "accept", "accept-language", "user-agent")
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|pass|sig|session|cred|code|jwt", re.IGNORECASE)
 # Under any other name, plain words are a setting such as a tenant, which an answer may well mention.
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}([ _.-][A-Za-z][a-z]{0,14})*")
-_GATEWAY_TIMEOUT = 504
+# The second is Cloudflare's.
+_GATEWAY_TIMEOUTS = (504, 524)
 
 
 def read_headers(lines: Iterable[str], environment: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -80,8 +81,8 @@ class Url:
         for task in tasks:
             self._template.check(task)
 
-    def request(self, task: Task, trial: int) -> str:
-        return self._template.filled(task, trial)
+    def request(self, task: Task, turn: Turn) -> str:
+        return self._template.filled(task, turn)
 
     async def send(self, request: str, timeout: float, ports: Ports) -> Received | ServiceFault:
         self._transport = self._transport or ports.transport()
@@ -124,7 +125,7 @@ def _fault_in(response: Response) -> ServiceFault:
         return ServiceFault("stop", f"the server wants other credentials ({said}). Check the headers")
     if status in (404, 405):
         return ServiceFault("stop", f"the server takes no POST at this path ({said}). Check the URL")
-    if status == _GATEWAY_TIMEOUT:
+    if status in _GATEWAY_TIMEOUTS:
         return ServiceFault("give_up", f"a gateway timed out ({said}), and the request was not sent again")
     rejected = ServiceFault("give_up", f"the server rejected the request ({said}). It may want another body")
     return passing_fault(status, response.headers, said) or rejected

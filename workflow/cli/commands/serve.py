@@ -1,13 +1,17 @@
 import argparse
+import json
 import threading
 import webbrowser
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from http.server import ThreadingHTTPServer
 
 from workflow.cli.arguments import between
 from workflow.cli.console import say, warn
-from workflow.site.build import site_files
+from workflow.models.local.download import already_here
+from workflow.models.local.model import FILES
+from workflow.site.build import MARKER, site_files
 from workflow.site.server import make_server
 from workflow.validation.errors import refuse
 
@@ -34,8 +38,12 @@ def bind(
     files: dict[str, bytes], port: int, private: Mapping[str, Callable[[], bytes]] | None = None
 ) -> ThreadingHTTPServer:
     """Raises `InputError` if the port is taken."""
+    site = json.loads(files[MARKER])
+    for described in site["model"]["files"]:  # The page tries this before the hub.
+        described["served"] = f"model/{described['name']}"
+    model_files = {f"model/{file.name}": partial(already_here, file) for file in FILES}
     try:
-        return make_server(files, port, private)
+        return make_server(files | {MARKER: json.dumps(site).encode()}, port, {**model_files, **(private or {})})
     except OSError as error:
         raise refuse(
             "", f"Port {port} cannot be used ({error.strerror}). Choose another with --port, or --port 0."

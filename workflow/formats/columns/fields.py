@@ -10,6 +10,8 @@ from workflow.text.folding import words
 
 # These hold the question only where their cells are lists of messages.
 CHAT_NAMES = ("messages", "conversation", "chat", "dialogue", "trajectory")
+# Squashed names under which a log says which conversation a row belongs to.
+SESSION_NAMES = ("conversation", "conversationid", "session", "sessionid", "thread", "threadid", "chatid")
 
 # Ragas, DeepEval, Azure AI evaluation, promptfoo, BEIR and everyday names. A check has its own aliases. A name that
 # ends in "?" has other uses too, so it counts only when no other column claims the field.

@@ -1,5 +1,6 @@
 """The unused column that a message suggests for the question, the answer or the reference."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -8,10 +9,13 @@ from workflow.formats.tables.paths import leaves
 from workflow.formats.tables.table import Table
 
 ROWS_LOOKED_AT = 20
+# A number, a time or a code such as T-101 is offered only under a heading that says so.
+_FIGURE_OR_CODE = re.compile(r"[\w#-]{0,12}\d[\w.,:/+%-]*(?: [\d:.+Z]+)?(?: ?[AaPp][Mm])?")
 # Passages, ids, grades and remarks are never a question, an answer or a reference.
 _SOMETHING_ELSE = frozenset(
     "context contexts passage passages document documents chunk chunks source sources id ids identifier score scores "
-    "grade verdict rating note notes comment comments latency time date role type name url tokens cost start".split()
+    "grade verdict rating note notes comment comments latency time date role type name url tokens cost start "
+    "length len count chars words turns number index position timestamp created updated duration".split()
 )
 _TYPICAL_WORDS = {
     "question": frozenset("question query prompt input ask asked message q user text".split()),
@@ -48,6 +52,9 @@ def _likelihood(path: str, sample: Any, field: str) -> int:
     if field == "reference" and sounds_predicted(path):
         return 0
     if field != "reference" and (sounds_expected(path) or heading == ["label"]):
+        return 0
+    is_named = sounds_expected(path) or (not _TYPICAL_WORDS[field].isdisjoint(heading[-1:]) and heading[-1] != "turn")
+    if not is_named and _FIGURE_OR_CODE.fullmatch(str(sample).strip()):
         return 0
     score = 1 if isinstance(sample, str) else 0
     score += 2 * len(_TYPICAL_WORDS[field].intersection(heading))

@@ -54,7 +54,7 @@ class Client:
         self.connection, self.sender, self.spending = connection, sender, sender.spending
         self._transport, self._timeout, self.concurrency = transport, timeout, concurrency
         self._format = FORMATS[connection.protocol]
-        self._url = connection.endpoint + self._format.path
+        self._url = connection.endpoint + self._format.path + connection.query
         self._rejected_option = ""
 
     async def ask(self, prompt: Prompt, trial: int = 1, log: CallLog | None = None, usable: Usable = is_whole) -> Reply:
@@ -63,7 +63,7 @@ class Client:
         if reply := await self.cached(prompt, trial, usable):
             log.reused += 1
             return reply
-        body, key = self._format.body(self.connection, prompt), self._key(prompt, trial)
+        body, key = self._body(prompt), self._key(prompt, trial)
 
         async def attempt() -> Reply | ServiceFault:
             result = await self._attempt(body, log)
@@ -84,7 +84,7 @@ class Client:
     async def test(self) -> str:
         """One small call, never reused and never retried. Raises `InputError` with what failed."""
         prompt = Prompt("", [Message("user", "Reply with the word ready.")], max_tokens=16)
-        attempt = partial(self._attempt, self._format.body(self.connection, prompt), CallLog())
+        attempt = partial(self._attempt, self._body(prompt), CallLog())
         result = await self.sender.send_once(attempt)
         if isinstance(result, ServiceFault) and self._rejected_option:
             result = await self.sender.send_once(attempt)
@@ -93,10 +93,13 @@ class Client:
         unreported = " It reports no tokens, so cost will be unknown." if result.tokens_in is None else ""
         return f"Connected: {self.connection.model} replied in {result.latency_ms:,.0f} ms.{unreported}"
 
+    def _body(self, prompt: Prompt) -> dict[str, Any]:
+        return self.connection.with_parameters(self._format.body(self.connection, prompt))
+
     def _key(self, prompt: Prompt, trial: int) -> str:
         # Without the services' own spelling of earlier turns, so that replies kept by version 1.0 are still found.
         plain = replace(prompt, messages=[replace(message, raw="") for message in prompt.messages])
-        body = self._format.body(self.connection, plain)
+        body = self._body(plain)
         return sha256(json.dumps([self._url, body, trial], sort_keys=True).encode()).hexdigest()
 
     async def _attempt(self, body: dict[str, Any], log: CallLog) -> Reply | ServiceFault:
@@ -111,6 +114,8 @@ class Client:
 
     async def _exchange(self, body: dict[str, Any], log: CallLog) -> Reply | ServiceFault:
         headers = {"Content-Type": "application/json", **self._format.headers(self.connection.key)}
+        if self.connection.query and self.connection.key:  # Azure's versioned API takes a bearer for a login's token.
+            headers = {"Content-Type": "application/json", "api-key": self.connection.key}
         started = time.perf_counter()
         try:
             response = await asyncio.wait_for(

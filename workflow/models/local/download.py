@@ -41,13 +41,18 @@ def _chunks(file: ModelFile) -> Iterator[bytes]:
     try:
         is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
         opener = build_opener(ProxyHandler({} if is_local else None))
-        with opener.open(Request(url, headers={"User-Agent": "stagecheck"}), timeout=_SILENCE_SECONDS) as response:
+        request = Request(url, headers={"User-Agent": "stagecheck"})
+        if token := os.environ.get("HF_TOKEN"):  # Not for the storage that the hub redirects to.
+            request.add_unredirected_header("Authorization", f"Bearer {token.strip()}")
+        with opener.open(request, timeout=_SILENCE_SECONDS) as response:
             while received <= file.size and (chunk := response.read(_CHUNK_BYTES)):
                 received += len(chunk)
                 yield chunk
     except HTTPError as error:
         raise _failure(file, f"HTTP {error.code}") from None
-    except (OSError, HTTPException, ValueError) as error:
+    except ValueError:  # Its own words could show the token.
+        raise _failure(file, "HF_ENDPOINT or HF_TOKEN is malformed") from None
+    except (OSError, HTTPException) as error:
         raise _failure(file, str(error.reason if isinstance(error, URLError) else error)) from None
 
 
@@ -88,6 +93,15 @@ def obtain(chosen: Path | None, announce: Callable[[str], None]) -> Steps[Path]:
     return folder
 
 
+def already_here(file: ModelFile) -> bytes:
+    """The file if this machine has it, and else nothing."""
+    folder = Path(os.environ.get("STAGECHECK_MODEL_DIR") or cache_folder()).expanduser()
+    with suppress(OSError):
+        if _is_intact(file, folder):
+            return (folder / file.name).read_bytes()
+    return b""
+
+
 def _checked(folder: Path) -> Path:
     for file in FILES:
         path, hint = folder / file.name, f"Download it from {file.url()}, or name no folder."
@@ -101,6 +115,8 @@ def _checked(folder: Path) -> Path:
 
 
 def _download(files: list[ModelFile], folder: Path, announce: Callable[[str], None]) -> Steps[None]:
+    if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
+        raise _failure(files[0], "HF_HUB_OFFLINE is set")
     folder.mkdir(parents=True, exist_ok=True)
     _remove_abandoned(folder)
     done, total = 0, round(sum(file.size for file in files) / 1e6)

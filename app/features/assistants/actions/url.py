@@ -6,11 +6,13 @@ from app.core import events
 from app.core.context import Context
 from app.core.ports import PagePorts
 from app.core.state import Notice, State
-from app.features.assistants.state import PICKED, origin_of, paths_of, url_form
+from app.features.assistants.state import PICKED, STOPPED, header_lines, origin_of, paths_of, url_form
 from app.features.results.live_run import ask_assistant
+from app.storage.store import new_key
 from workflow.candidates.call_options import CallOptions
 from workflow.candidates.remote.curl import is_curl, read_curl
 from workflow.candidates.remote.replies import likely_paths
+from workflow.candidates.remote.target import Turn
 from workflow.candidates.remote.url import Url, read_headers
 from workflow.candidates.specs import RemoteAssistant
 from workflow.runtime.retries import ServiceFault
@@ -30,27 +32,31 @@ async def type_address(app: Context, action: events.TypeAddress) -> None:
             state.messages["url"] = str(error)
             return
         fields = {"address": request.url, "body": request.body}
-        state.headers, state.headers_origin = "\n".join(request.headers), origin_of(request.url)
+        state.headers, state.pasted_headers, state.headers_origin = "", request.headers, origin_of(request.url)
         state.pastes += 1
         state.notice, app.focus = Notice("The URL, the body and the headers are filled in from that."), "try-url"
     async with app.change("the change to the URL", "url/address"):
-        await app.records.remember("url", fields)
+        await app.records.remember(state.own_form("url"), fields)
 
 
 async def set_headers(app: Context, action: events.SetHeaders) -> None:
     """Holds them in memory."""
-    app.state.headers, app.state.headers_origin = action.value, ""
-    app.state.pastes += action.is_forgetting
+    state = app.state
+    state.headers = action.value
+    if action.is_forgetting:
+        state.pasted_headers, state.pastes = [], state.pastes + 1
+    if not state.pasted_headers:
+        state.headers_origin = ""
 
 
 def _target(state: State) -> Url:
     form = url_form(state)
     target, origin = (
-        Url(form["address"], form["body"], read_headers(state.headers.splitlines())),
+        Url(form["address"], form["body"], read_headers(header_lines(state))),
         origin_of(form["address"]),
     )
-    if state.headers.strip() and state.headers_origin not in ("", origin):
-        hint = "Type this server's, or forget them."
+    if header_lines(state) and state.headers_origin not in ("", origin):
+        hint = "Forget them, and type this server's."
         raise refuse("", f"The headers were given for {state.headers_origin}, and are sent nowhere else. {hint}")
     state.headers_origin = origin
     return target
@@ -64,19 +70,21 @@ async def try_once(app: Context, action: events.TryUrl) -> None:
         (case.task for case in (suite.cases if suite else []) if not case.expected.held_out), Task("1", "Hello?")
     )
     target.check([task])
-    state.reply = state.notice = None
+    form, state.reply, state.notice = state.own_form("url"), None, None
     state.messages.pop("url", None)
 
     async def work() -> None:
         result = await target.send(
-            target.request(replace(task, conversation="a first try"), 1), call_options.timeout, PagePorts(app)
+            target.request(replace(task, conversation="a first try"), Turn(new_key())),
+            call_options.timeout,
+            PagePorts(app),
         )
         if isinstance(result, ServiceFault) or result.error:
             why = result.message if isinstance(result, ServiceFault) else result.error
             state.messages["url"] = f"{why[0].upper()}{why[1:]}."
             return
         state.reply = task, result
-        await app.records.remember("url", dict.fromkeys(PICKED, "") | likely_paths(result, paths_of(state)))
+        await app.records.remember(form, dict.fromkeys(PICKED, "") | likely_paths(result, paths_of(state)))
 
     await app.jobs.run(work, lambda: ())
 
@@ -84,4 +92,7 @@ async def try_once(app: Context, action: events.TryUrl) -> None:
 async def ask(app: Context, action: events.AskUrl) -> None:
     """Sends every question."""
     state = app.state
-    await ask_assistant(app, RemoteAssistant(_target(state), paths_of(state), read_from(CallOptions, url_form(state))))
+    spec = RemoteAssistant(_target(state), paths_of(state), read_from(CallOptions, url_form(state)), action.resumes)
+    form = state.own_form("url")
+    await app.records.remember(form, {STOPPED: "true"})
+    await ask_assistant(app, spec, lambda: app.records.remember(form, {STOPPED: None}))

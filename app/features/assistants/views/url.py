@@ -2,7 +2,7 @@
 
 from app.core import events
 from app.core.state import State
-from app.features.assistants.state import PICKED, URL_OPTIONS, paths_of, url_form
+from app.features.assistants.state import PICKED, URL_OPTIONS, header_lines, paths_of, url_form, was_stopped
 from app.ui.widgets import button, callout, card, field, muted, option_field, prose, row, select, text_field
 from workflow.candidates.remote.replies import NoAnswer, paths_in, read_reply
 from workflow.candidates.remote.template import DEFAULT
@@ -12,11 +12,11 @@ from workflow.presentation.markup import Html, h, join
 from workflow.presentation.phrases import count, shorten
 from workflow.trace.calls import calls_in
 
-_BODY_HINT = "{{question}}, {{history}}, {{messages}}, {{conversation}} and {{inputs.NAME}} go in as JSON values."
+_BODY_HINT = "{{question}}, {{history}}, {{messages}}, {{session}} and {{inputs.NAME}} go in as JSON values."
 
 
 def assistant_card(state: State) -> Html:
-    form, remembers = url_form(state), events.Remember("url").json
+    form, remembers = url_form(state), events.Remember(state.own_form("url")).json
     # New ids after a paste, so that the boxes give up the command that was typed into them.
     address = text_field(
         f"address-{state.pastes}",
@@ -27,7 +27,7 @@ def assistant_card(state: State) -> Html:
         data_secret="painted",
         spellcheck="false",
     )
-    names = [line.partition(":")[0].strip() for line in state.headers.splitlines() if ":" in line]
+    names = list(dict.fromkeys(line.partition(":")[0].strip().title() for line in header_lines(state) if ":" in line))
     held = f"Held: {', '.join(names)}. " if names else ""
     hint = f"{held}One NAME: VALUE on each line. They stay in this tab's memory, and go to this server alone."
     headers = text_field(
@@ -42,6 +42,7 @@ def assistant_card(state: State) -> Html:
         data_input=remembers,
     )
     is_off = not form["address"] or bool(state.progress)
+    is_stopped = was_stopped(state) and not state.progress
     return card(
         "Your assistant at a URL",
         muted("Each question is a POST, sent once you press a button. It may be acted on, so use a test system."),
@@ -51,9 +52,12 @@ def assistant_card(state: State) -> Html:
         call_options,
         "url" in state.messages and h("div", callout(prose(state.messages["url"]), level="fault"), role="alert"),
         _reply(state),
+        is_stopped
+        and muted("The last run was stopped. Resume keeps its replies, so start again if the bot has changed."),
         row(
             button("Send one question", events.TryUrl(), id="try-url", disabled=is_off),
-            button("Ask every case", events.AskUrl(), cls="primary", disabled=is_off),
+            button("Start again" if is_stopped else "Ask every case", events.AskUrl(), cls="primary", disabled=is_off),
+            is_stopped and button("Resume", events.AskUrl(resumes=True), disabled=is_off),
             bool(names) and button("Forget the headers", events.SetHeaders(is_forgetting=True)),
         ),
         id="assistant",
@@ -75,7 +79,13 @@ def _reply(state: State) -> Html | None:
         }
         options.setdefault(form[name], form[name])
         if len(options) > 1:
-            control = select(options, form[name], id=f"pick-{name}", name=name, data_input=events.Remember("url").json)
+            control = select(
+                options,
+                form[name],
+                id=f"pick-{name}",
+                name=name,
+                data_input=events.Remember(state.own_form("url")).json,
+            )
             pickers.append(field(f"pick-{name}", label, control))
     if not state.reply:
         return h("div", pickers, cls="fields")
