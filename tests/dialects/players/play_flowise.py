@@ -120,7 +120,7 @@ def agentflow_events(scene):
     yield "nextAgentFlow", AGENT | {"status": ran["status"]} | ({"error": ERRORS[scene]} if scene in ERRORS else {})
     yield from [("agentFlowExecutedData", [STARTED, ran]), ("agentFlowEvent", ran["status"])]
     if scene == "waiting":
-        yield from [("action", ACTION), ("metadata", IDS | {"action": ACTION})]
+        yield from [("action", ACTION), ("agentFlowEvent", "STOPPED"), ("metadata", IDS | {"action": ACTION})]
     else:
         yield ("error", WRAPPED + ERRORS[scene]) if scene in ERRORS else ("metadata", IDS)
     yield "end", "[DONE]"
