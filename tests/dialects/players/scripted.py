@@ -66,6 +66,8 @@ def serve(reply, stream_type="text/event-stream"):
             self.end_headers()
             self.wfile.write((body if is_stream else json.dumps(body)).encode())
 
+        do_PATCH = do_POST
+
         def log_message(self, *_):
             pass
 
