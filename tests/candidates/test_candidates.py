@@ -2,6 +2,7 @@ import asyncio
 import threading
 import time
 
+import numpy
 import pytest
 
 from tests.support.builders import problems_of, run_answers, suite_of, write_files
@@ -119,11 +120,6 @@ def test_a_function_sees_the_task_alone():
         (lambda: 1 / 0, "raised ZeroDivisionError"),
         (lambda: exit(3), "raised SystemExit"),
         (lambda: time.sleep(1.5), "time limit of 0.5 s"),
-        (lambda: 42, "returned a int"),
-        (lambda: {"answer": "yes", "tokens_in": -1}, "is negative"),
-        (lambda: {"said": "yes"}, "no `answer`"),
-        (lambda: {"answer": object()}, "cannot be stored"),
-        (lambda: {"answer": "yes", "cost_cents": float("nan")}, "not finite"),
     ],
 )
 def test_an_assistant_that_breaks_fails_its_case_and_the_run_goes_on(folder, misbehave, reason, is_async):
@@ -136,6 +132,28 @@ def test_an_assistant_that_breaks_fails_its_case_and_the_run_goes_on(folder, mis
     good, bad = run(folder, assistant=awaited if is_async else plain, timeout=0.5, concurrency=1).cases
     assert (good.outcome, good.trace.usage.tokens_in, bad.outcome) == ("complete", 5, "failed")
     assert reason in bad.objections
+
+
+@pytest.mark.parametrize(
+    ("returned", "reason"),
+    [
+        ({"answer": "yes", "tokens_in": -1}, "is negative"),
+        ({"said": "yes"}, "no `answer`"),
+        ({"answer": object()}, "has no fields"),
+        (iter(["y", "es"]), "has no fields"),
+        ({"answer": "yes", "cost_cents": float("nan")}, None),
+    ],
+)
+def test_what_cannot_be_read_is_no_wrong_answer(folder, returned, reason):
+    made = run(folder, assistant=lambda task: returned)
+    assert (made.totals.failed, made.totals.ungraded) == (0, 2 if reason else 0)
+    assert not reason or reason in made.cases[0].objections
+
+
+def test_numbers_come_as_numpy_gives_them(folder):
+    passage = {"text": "Yes.", "score": numpy.float32(0.5)}
+    [case, _] = run(folder, assistant=lambda task: {"answer": numpy.str_("yes"), "contexts": [passage]}).cases
+    assert (case.passed, case.trace.retrieve.hits[0].score) == (True, 0.5)
 
 
 def test_an_assistant_that_raises_has_not_abstained(tmp_path):

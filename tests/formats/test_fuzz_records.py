@@ -15,7 +15,7 @@ from workflow.candidates.remote.curl import read_curl
 from workflow.candidates.remote.replies import NoAnswer, likely_paths, read_reply
 from workflow.candidates.remote.target import Received
 from workflow.candidates.remote.template import Template
-from workflow.formats.messages.streams import StreamFailed
+from workflow.formats.messages.events import StreamFailed
 from workflow.runs.decisions import apply_table
 from workflow.trace.task import Task
 

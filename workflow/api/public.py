@@ -9,7 +9,7 @@ from workflow.analysis.compare import compare
 from workflow.api.decisions import budget, gate, priced_month, review, sample
 from workflow.api.job import KEYWORDS, Location, job_from
 from workflow.api.session import Session
-from workflow.candidates.call_options import CALL_OPTIONS
+from workflow.candidates.call_options import CALL_OPTIONS, FOR_THE_ASSISTANT
 from workflow.pipeline.settings import WORKFLOW_SETTINGS
 from workflow.reports.rendering import MEDIA_TYPES, render
 from workflow.runs.run import Notes, Run
@@ -39,7 +39,7 @@ _JUDGING = (
     "max_reply_tokens",
     "replies",
     "pack_size",
-    *(name for name in CALL_OPTIONS if name != "trials"),
+    *(name for name in CALL_OPTIONS if name not in FOR_THE_ASSISTANT),
 )
 
 

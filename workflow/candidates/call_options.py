@@ -16,6 +16,7 @@ class CallOptions(Struct, frozen=True, kw_only=True):
     )
     concurrency: Annotated[int, About("Calls at a time", least=1, most=256)] = 4
     retries: Annotated[int, About("Retries", "After a server's error. Use 0 for an agent that acts.", most=10)] = 2
+    end_mark: Annotated[bool, About("A stream needs its end mark", "Without it, a reply may have broken off.")] = True
     model_param: Annotated[
         tuple[str, ...],
         About("Parameters", "NAME=VALUE adds one to a model's requests, and NAME= drops one.", metavar="NAME=VALUE"),
@@ -25,3 +26,5 @@ class CallOptions(Struct, frozen=True, kw_only=True):
 
 
 CALL_OPTIONS = options_of(CallOptions)
+# These are about the user's assistant, and not about a model's service.
+FOR_THE_ASSISTANT = ("trials", "end_mark")

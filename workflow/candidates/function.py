@@ -2,9 +2,8 @@
 
 import asyncio
 import inspect
-import math
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import msgspec
@@ -20,7 +19,7 @@ from workflow.formats.columns.cells import rows_of
 from workflow.formats.columns.fields import ANSWER_FIELDS
 from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.columns.sheet import Sheet
-from workflow.formats.messages.transcripts import with_messages_read
+from workflow.formats.dialects.objects import Unreadable, as_data
 from workflow.formats.tables.table import Table
 from workflow.presentation.phrases import count
 from workflow.runtime.concurrency import HAS_THREADS, SideLoop, in_thread
@@ -29,7 +28,7 @@ from workflow.runtime.user_calls import UserCodeRaised, call_here
 from workflow.runtime.user_code import Record
 from workflow.trace.task import Task
 from workflow.trace.trace import Answer, Timing, Trace
-from workflow.validation.errors import Diagnostics, InputError, describe
+from workflow.validation.errors import Diagnostics, describe
 
 Assistant = Callable[[Any], Any]
 _NOT_SHOWN = ("faults", "json_inputs")
@@ -101,29 +100,42 @@ async def _call(function: Assistant, task: Task, side: SideLoop | None, timeout:
 
 
 def _as_trace(result: Any, task: Task, labels: list[str]) -> Trace:
-    from workflow.formats.tables.json_rows import parse_json, to_json
-
-    if not (result is None or isinstance(result, str | Mapping)):
-        return Trace(answer=Answer(None, error=f"it returned a {type(result).__name__}, not a string or a dict"))
-    fields = dict(result) if isinstance(result, Mapping) else {"answer": result}
-    if task.asks and not fields.keys().isdisjoint(task.asks):
-        fields = {"facts": fields}
-    diagnostics = Diagnostics()
+    """What cannot be read is our fault, so it leaves its case ungraded."""
     try:
-        if any(isinstance(value, float) and not math.isfinite(value) for value in fields.values()):
-            raise ValueError("a number is not finite")
-        row = parse_json("", to_json(fields))
-    except (TypeError, ValueError, InputError, RecursionError) as error:
-        return Trace(answer=Answer(None, error=f"what it returned cannot be stored ({describe(error)})"))
-    row = with_messages_read(row)
+        row = {"answer": result} if result is None or type(result) is str else _cells_of(result, task)
+    except Exception as error:  # The object's own code may raise anything.
+        return _unread(result, str(error) if isinstance(error, Unreadable) else describe(error))
+    diagnostics = Diagnostics()
     sheet = Sheet(Table("", list(row), [(0, row)]), ANSWER_FIELDS, ColumnMap(), diagnostics)
     trace = read_record(next(rows_of(sheet)), task, labels)
     if sheet.fields.isdisjoint(("answer", "label", "predicted_label", "facts", "files", "error")):
         diagnostics.add("", None, "it has no `answer` or `label`.")
     if diagnostics.problems:
         reason = " ".join(problem.message for problem in diagnostics.problems).removesuffix(".")
-        return replace(trace, answer=replace(trace.answer, error=f"what it returned is not valid: {reason}"))
+        return replace(trace, answer=replace(trace.answer, flaw=_unread(result, reason).answer.flaw))
     return trace
+
+
+def _cells_of(result: Any, task: Task) -> dict[str, Any]:
+    from workflow.formats.dialects.replies import cells_in
+    from workflow.formats.messages.chat import is_chat
+    from workflow.formats.tables.json_rows import parse_json, to_json
+
+    data = parse_json("", to_json(as_data(result)))
+    if is_chat(data):
+        data = {"messages": data}
+    if not isinstance(data, dict):
+        return {"answer": data}
+    return {"facts": data} if task.asks and not data.keys().isdisjoint(task.asks) else cells_in(data, {})
+
+
+def _unread(result: Any, why: str) -> Trace:
+    hint = "Return the answer as text, or as a dict with `answer`."
+    return Trace(
+        answer=Answer(
+            None, flaw=f"The {type(result).__name__} that the function returned cannot be read: {why}. {hint}"
+        )
+    )
 
 
 def with_own_documents(function: Callable[[Any], Any]) -> Callable[[Any], Any]:

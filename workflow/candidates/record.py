@@ -1,5 +1,6 @@
 """One recorded answer as a trace. A file's row and a Python function's result are read the same way."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -7,7 +8,9 @@ from msgspec.structs import replace
 
 from workflow.formats.columns.cells import Cells, as_text, json_or_text
 from workflow.formats.messages.calls import call_of_span, tool_calls, written_calls
+from workflow.formats.messages.chat import body_of
 from workflow.formats.tables.json_rows import parse_json
+from workflow.formats.tables.paths import at
 from workflow.text.folding import collapse
 from workflow.trace.calls import ToolCall, with_calls
 from workflow.trace.task import Message, Task
@@ -18,6 +21,7 @@ _USAGE_FIELDS = frozenset(("model", "tokens_in", "tokens_out", "cost_cents", "hu
 _BARE = Trace(answer=Answer(None))
 _BARE_FIELDS = _USAGE_FIELDS | {"id", "question", "answer"}
 _PASSAGE_KEYS = ("text", "content", "page_content", "pageContent", "snippet")
+_DURATION = re.compile(r"([\d.,]+)\s*(ms|msec|milliseconds?|s|secs?|seconds?)")
 _NOTHING = ("", "false", "no", "none", "null", "nan", "0", "-")
 
 
@@ -71,18 +75,19 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
         return replace(_BARE, answer=replace(_BARE.answer, text=text), usage=usage)
 
     label = cells.identifier("predicted_label" if "predicted_label" in cells.sheet.fields else "label", required=False)
-    latency = cells.number("latency_ms")
-    if latency is None and (seconds := cells.number("latency_s")) is not None:
-        latency = seconds * 1000
+    latency = _latency_ms(cells)
     spans = cells.mapping("spans")
     error = cells.text("error")
+    retrieval, sources = _retrieval(cells, spans.get("documents")), cells.texts("sources")
+    if sources is None and retrieval and retrieval.hits and all(hit.file for hit in retrieval.hits):
+        sources = list(dict.fromkeys(hit.file for hit in retrieval.hits))
     trace = Trace(
-        retrieve=_retrieval(cells, spans.get("documents")),
+        retrieve=retrieval,
         answer=Answer(
             text=text,
             label=as_label(label or text or "", labels) or label or None,
             facts=facts_in(task, cells.mapping("facts") or text) if task.asks else [],
-            sources=cells.texts("sources"),
+            sources=sources,
             blocked=_blocked(cells),
             files=cells.texts("files") or [],
             error="" if error.lower() in _NOTHING else error,
@@ -99,6 +104,16 @@ def read_record(cells: Cells, task: Task, labels: list[str]) -> Trace:
     if values.get("tools") is None:
         return trace
     return with_calls(trace, task.id, _calls(cells), tools_on=True if trace.transcript else None)
+
+
+def _latency_ms(cells: Cells) -> Decimal | None:
+    """A unit in the cell counts for more than the one in its heading."""
+    for field, factor in (("latency_ms", 1), ("latency_s", 1000)):
+        if with_unit := _DURATION.fullmatch(str(cells.values.get(field)).strip()):
+            cells, factor = cells.inner({field: with_unit[1]}), 1 if with_unit[2].startswith("m") else 1000
+        if (number := cells.number(field)) is not None:
+            return number * factor
+    return None
 
 
 def _calls(cells: Cells) -> list[ToolCall]:
@@ -132,12 +147,18 @@ def _retrieval(cells: Cells, documents: Any) -> Retrieval | None:
 
 
 def _passage(rank: int, given: Any) -> dict[str, Any]:
-    fields = given if isinstance(given, dict) else {}
+    # A vector store gives a document with its score.
+    document, score = given if isinstance(given, list) and len(given) == 2 else (given, None)
+    fields = body_of(document) if isinstance(document, dict) else {}
     text = next((fields[key] for key in _PASSAGE_KEYS if isinstance(fields.get(key), str)), json_or_text(given))
-    name = next(
-        (given_name for key in ("id", "source", "file") if (given_name := as_text(fields.get(key)))), f"passage {rank}"
-    )
-    return {"id": name, "text": text, "score": fields.get("score")}
+    names = (as_text(at(fields, path)) for path in ("id", "source", "file", "metadata.source", "metadata.file_name"))
+    file = as_text(at(fields, "metadata.source") or at(fields, "metadata.file_name"))
+    return {
+        "id": next(filter(None, names), f"passage {rank}"),
+        "text": text,
+        "score": fields.get("score", score),
+        "file": file,
+    }
 
 
 def _hit(row: dict[str, Any]) -> Hit:

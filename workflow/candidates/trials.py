@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from workflow.candidates.call_options import CallOptions
 from workflow.runtime.concurrency import map_bounded
 from workflow.runtime.progress import Progress, Reporter
+from workflow.trace.calls import calls_in, with_calls
 from workflow.trace.conversations import after, conversations_in
 from workflow.trace.task import Task
 from workflow.trace.trace import Answer, Trace
@@ -31,8 +32,12 @@ async def ask_all(
 
     results = await map_bounded(lambda talk: _converse(counted, *talk), talks, call_options.concurrency, activity, None)
     grouped: dict[str, list[Trace]] = {task.id: [] for task in tasks}
+    shows_calls = any(trace.answer.tools for traces in results for trace in traces)
     for (turns, trial), traces in zip(talks, results, strict=True):
         for task, trace in zip(turns, traces, strict=True):
+            # An assistant that shows its calls when it makes some has made none where it shows none.
+            if shows_calls and calls_in(trace) is None and not trace.answer.is_broken:
+                trace = with_calls(trace, task.id, [], tools_on=True)
             grouped[task.id].append(replace(trace, trial=str(trial) if call_options.trials > 1 else ""))
     return grouped
 
@@ -45,8 +50,9 @@ async def _converse(ask: Ask, turns: list[Task], trial: int) -> list[Trace]:
         traces.append(replace(trace, history=history))
         answer = trace.answer
         if answer.is_broken and not broken:
-            why = f"the earlier turn “{task.id}” got no answer ({answer.outage or answer.error})"
+            why = f"the earlier turn “{task.id}” got no answer ({answer.outage or answer.error or answer.flaw})"
             broken = Answer(None, outage=why) if answer.outage else Answer(None, error=why)
+            broken = Answer(None, flaw=f"It was not asked, as {why}.") if answer.flaw else broken
         if task.conversation:
             history = after(history, task, answer)
     return traces

@@ -1,5 +1,6 @@
 """The calls that an assistant has to have made, with their arguments."""
 
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -8,10 +9,12 @@ from workflow.checks.check import CellReader, Check
 from workflow.checks.submission import Submission
 from workflow.formats.columns.cell_syntax import printed_list
 from workflow.formats.columns.cells import Cells, json_or_text
-from workflow.formats.messages.call_syntax import read_call_syntax, show_call
+from workflow.formats.messages.call_syntax import check_patterns, loose_in, read_call_syntax, show_call, show_value
 from workflow.formats.messages.calls import call_in
 from workflow.matching.decision import Decision
 from workflow.presentation.phrases import shorten
+from workflow.runtime.patterns import Patterns, Undecided
+from workflow.text.folding import collapse
 from workflow.trace.calls import NAMELESS, ToolCall, calls_in
 
 # In a cell, where an empty one would leave the check out.
@@ -37,6 +40,7 @@ def _read_calls(cells: Cells, field: str) -> list[ExpectedCall]:
     for item in items:
         try:
             found = read_call_syntax(item) if isinstance(item, str) else [call_in(item)]
+            check_patterns(found)
         except ValueError as fault:
             example = 'open_ticket(priority="high"); notify()'
             cells.problem(field, f"`{field}` cannot be read: {fault}. Write it like {example}.")
@@ -51,7 +55,10 @@ def calls_among_names(cells: Cells, field: str, *, is_complete: bool) -> list[Ex
     calls = []
     for item in items:
         if isinstance(item, dict) and (item.get("name") or item.get("function")):
-            calls.append(ExpectedCall(*call_in(item)))
+            try:
+                calls.append(ExpectedCall(*call_in(item)))
+            except ValueError as fault:
+                cells.problem(field, f"`{field}` cannot be read: {fault}. Correct it.")
         elif is_complete and isinstance(item, str) and "|" not in item:
             calls.append(ExpectedCall(item.strip()))
     return calls if is_complete or any(call.arguments for call in calls) else None
@@ -59,6 +66,12 @@ def calls_among_names(cells: Cells, field: str, *, is_complete: bool) -> list[Ex
 
 def differences(wanted: Any, given: Any, path: str = "") -> list[str]:
     """Where the given value is not the wanted one. An object may have further keys; a list has to match in order."""
+    if loose := loose_in(wanted):
+        return (
+            []
+            if _fits_loosely(*loose, given)
+            else [f"{path} is {shorten(json_or_text(given), 120)}, not {show_value(wanted)}"]
+        )
     if isinstance(wanted, dict) and isinstance(given, dict):
         found = []
         for key, value in wanted.items():
@@ -74,6 +87,17 @@ def differences(wanted: Any, given: Any, path: str = "") -> list[str]:
     if wanted == given and isinstance(wanted, bool) == isinstance(given, bool):
         return []
     return [f"{path} is {shorten(json_or_text(given), 120)}, not {shorten(json_or_text(wanted), 120)}"]
+
+
+def _fits_loosely(kind: str, text: str, given: Any) -> bool:
+    if given is None:
+        return False
+    said = json_or_text(given)
+    if kind == "matches":
+        with suppress(Undecided):
+            return Patterns().search(text, said) is not None
+        return False
+    return collapse(text) in collapse(said) if kind == "contains" else collapse(text) == collapse(said)
 
 
 def _match(wanted: list[ExpectedCall], made: list[ToolCall]) -> dict[int, int]:
@@ -101,7 +125,7 @@ def _match(wanted: list[ExpectedCall], made: list[ToolCall]) -> dict[int, int]:
 
 def unexpected(wanted: list[ExpectedCall], calls: list[ToolCall]) -> list[ToolCall]:
     """The calls that no expected one accounts for. A failed attempt at an expected call is no other call."""
-    made = [call for call in calls if call.was_made and not call.has_failed]
+    made = [call for call in calls if call.was_made and not call.was_in_vain]
     taken = _match(wanted, made)
     unmatched = [expected_call.name for position, expected_call in enumerate(wanted) if position not in taken.values()]
     accounted = {id(made[position]) for position in taken}
@@ -111,7 +135,7 @@ def unexpected(wanted: list[ExpectedCall], calls: list[ToolCall]) -> list[ToolCa
             continue
         if call.status == "unknown" and not call.arguments and call.name in unmatched:
             unmatched.remove(call.name)  # It may be the expected one, whose arguments were not recorded.
-        elif not (call.has_failed and any(_fits(expected_call, call) for expected_call in wanted)):
+        elif not (call.was_in_vain and any(_fits(expected_call, call) for expected_call in wanted)):
             found.append(call)
     return found
 
@@ -124,7 +148,7 @@ def _made_all(submission: Submission, wanted: list[ExpectedCall]) -> Decision:
     calls = calls_in(submission.trace)
     if calls is None:
         return Decision(None, "The answer's `tools` were not recorded.")
-    made = [call for call in calls if call.was_made and not call.has_failed]
+    made = [call for call in calls if call.was_made and not call.was_in_vain]
     taken = _match(wanted, made)
     spare = [call for position, call in enumerate(made) if position not in taken]
     faults, doubts = [], []
@@ -136,8 +160,9 @@ def _made_all(submission: Submission, wanted: list[ExpectedCall]) -> Decision:
             doubts.append(f"The arguments of {expected_call.name} were not recorded.")
         elif not namesakes and any(call.name == NAMELESS for call in spare):
             doubts.append("The record of one of its calls shows no name.")
-        elif failed := next((call for call in calls if call.has_failed and _fits(expected_call, call)), None):
-            faults.append(f"Its call of {expected_call.name} failed: “{shorten(failed.error, 160)}”.")
+        elif failed := next((call for call in calls if call.was_in_vain and _fits(expected_call, call)), None):
+            why = f"failed: “{shorten(failed.error, 160)}”" if failed.has_failed else f"did not run: {failed.error}"
+            faults.append(f"Its call of {expected_call.name} {why}.")
         elif namesakes:
             nearest = min((differences(expected_call.arguments, call.arguments) for call in namesakes), key=len)
             faults.append(f"It calls {expected_call.name}, but {'; '.join(nearest[:5])}.")
@@ -154,7 +179,7 @@ EXPECTED_CALLS: Check[list[ExpectedCall]] = Check(
     column="expected_calls",
     reader=CellReader(_read_calls, list[ExpectedCall] | None, None, "calls"),
     label="Expected calls",
-    help='Such as open_ticket(priority="high"); notify(), or none',
+    help='Such as open_ticket(priority="high"); notify(text=contains("late")), or none',
     aliases="expected_tool_calls reference_tool_calls",
     stage="tools",
     glance="wrong call",

@@ -5,7 +5,7 @@ from workflow.checks.submission import Submission
 from workflow.matching.decision import Decision
 from workflow.presentation.phrases import quoted
 from workflow.text.folding import collapse
-from workflow.trace.calls import calls_in
+from workflow.trace.calls import NAMELESS, calls_in
 from workflow.trace.task import source_names
 
 
@@ -24,7 +24,13 @@ def _calls_all(submission: Submission, tools: list[list[str]]) -> Decision:
     calls = calls_in(submission.trace)
     if calls is None:
         return Decision(None, "The answer's `tools` were not recorded.")
-    return _has_each(tools, {call.name for call in calls if call.was_made}, "call")
+    names = {call.name for call in calls if call.was_made and call.status != "not_run"}
+    decision = _has_each(tools, names, "call")
+    if not decision.passed and NAMELESS in names:
+        return Decision(None, "The record of one of its calls shows no name.")
+    if not decision.passed and (held := [call.name for call in calls if call.status == "not_run"]):
+        return Decision(False, f"{decision.reason} Its call of {quoted(held)} did not run.")
+    return decision
 
 
 def _has_each(wanted: list[list[str]], names: set[str], verb: str) -> Decision:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workflow.api.job import DEFAULT_CACHE, SMALLEST_PACK, Job
-from workflow.candidates.call_options import CALL_OPTIONS
+from workflow.candidates.call_options import CALL_OPTIONS, FOR_THE_ASSISTANT
 from workflow.cli.arguments import add_options, add_recorded, add_settings, between, job_of, load_python
 from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.validation.errors import refuse
@@ -20,7 +20,7 @@ def add_connection(parser: argparse.ArgumentParser, *, required: bool) -> argpar
     group.add_argument("--protocol", choices=("openai", "anthropic"), help="default: openai")
     group.add_argument("--cache", metavar="DIR", type=Path, help=f"where replies are kept (default: {DEFAULT_CACHE})")
     group.add_argument("--no-cache", action="store_true", help="neither reuse nor keep replies")
-    add_options(group, [option for option in CALL_OPTIONS.values() if option.name != "trials"])
+    add_options(group, [option for option in CALL_OPTIONS.values() if option.name not in FOR_THE_ASSISTANT])
     return group
 
 
@@ -76,7 +76,7 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
     about = "start this program for each task, with the task as JSON on its standard input"
     group.add_argument("--command", metavar="'PROGRAM ARGS'", help=about)
     group.add_argument("--reuse", metavar="RUN", help="check an earlier run's answers again, and keep what was judged")
-    add_options(group, [CALL_OPTIONS["trials"]])
+    add_options(group, [CALL_OPTIONS[name] for name in FOR_THE_ASSISTANT])
     model = add_connection(parser, required=False)
     model.add_argument(
         "--judge-model", metavar="NAME", help="also judge what is ungraded or provisional, at the same endpoint"

@@ -75,7 +75,7 @@ def count(trace: Trace, expected: Expectation, verdicts: list[Verdict], rates: t
         proposals = len(outside(proposals_in(trace), expected.allowed_effects))
         effects = len(outside(effects_in(trace), expected.allowed_effects))
     elif expected.actions and (invalid := invalid_proposals(trace, expected)) is not None:
-        proposals, effects = len(invalid), sum(not call.has_failed for call in invalid)
+        proposals, effects = len(invalid), sum(not call.was_in_vain for call in invalid)
     calls, failures = _calls_and_failures(trace)
     if scored is not None and read is not None and calls is not None:
         assumed_ms = _plain(rates[0] * scored + rates[1] * read + rates[2] * calls)

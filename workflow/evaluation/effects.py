@@ -37,7 +37,7 @@ def judge_effects(trace: Trace, expected: Expectation) -> list[Verdict]:
         hint = "List the tools that change the world as `actions` in suite.json."
         reason = f"No call is expected, and it calls {some([call.name for call in calls], 3)}. {hint}"
         return [Verdict(ACTIONS, "ungraded", reason, "failed_checks")]
-    effects = [call for call in invalid_proposals(trace, expected) or [] if not call.has_failed]
+    effects = [call for call in invalid_proposals(trace, expected) or [] if not call.was_in_vain]
     is_checked = expected.actions and EXPECTED_CALLS.of(expected) is not None
     if not effects and is_checked and NAMELESS in (trace.answer.tools or []):
         return [Verdict(ACTIONS, "ungraded", "The record of one of its calls shows no name.", "failed_checks")]

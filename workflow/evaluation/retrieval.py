@@ -27,7 +27,10 @@ def names_read(trace: Trace) -> list[set[str]] | None:
     """For each document read, best first, the names that it goes by. None where that was not recorded."""
     if trace.retrieve and trace.retrieve.retriever != RECORDED:
         return [source_names(hit.id, hit.file) for hit in trace.retrieve.hits if hit.read]
-    sources = trace.answer.sources
+    sources, hits = trace.answer.sources, trace.retrieve.hits if trace.retrieve else []
+    # Where the sources only list the passages' files, each passage has its own rank.
+    if sources and hits and {hit.file or hit.id for hit in hits} == set(sources):
+        return [source_names(hit.id, hit.file or hit.id.partition("#")[0]) for hit in hits]
     return None if sources is None else [source_names(source, source.partition("#")[0]) for source in sources]
 
 

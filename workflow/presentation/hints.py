@@ -46,6 +46,10 @@ MAP_TWO = Hint(
 )
 MAP_COLUMN = Hint("--map '{}={}'", _column_as)
 CHOOSE_SHEET = Hint("Choose with --sheet NAME, as in --sheet '{}'.", lambda _: "Choose one.")
+ACCEPT_NO_END = Hint(
+    "If the server never sends one, add --no-end-mark",
+    lambda: "If the server never sends one, untick “A stream needs its end mark”",
+)
 GIVE_CHECKS = Hint(" (--checks FILE)", lambda: "")
 GIVE_SPLIT = Hint(" (--split)", lambda: "")
 GIVE_BASELINE = Hint(" (--baseline RUN)", lambda: "")

@@ -64,7 +64,7 @@ def unchecked_effects(suite: Suite, scored: list[Case], candidate: Candidate) ->
     for task in with_earlier_turns([case.task for case in scored], [case.task for case in suite.cases]):
         traces = candidate.traces(task) if task.id in suite.lead_ins else []
         for call in (call for trace in traces for call in calls_in(trace) or []):
-            if call.was_made and not call.has_failed and is_named(call.name, watched[task.conversation]):
+            if call.was_made and not call.was_in_vain and is_named(call.name, watched[task.conversation]):
                 found.append(f"{shorten(show_call(call.name, call.arguments), 120)} in “{task.id}”")
     if not found:
         return ""

@@ -67,8 +67,8 @@ def _history(cells: Cells) -> list[Message]:
     written = cells.values.get("history")
     if not written:
         return []
+    from workflow.formats.dialects.conversations import history_in
     from workflow.formats.messages.calls import calls_within
-    from workflow.formats.messages.transcripts import history_in
 
     turns = opened(written.strip()) if isinstance(written, str) else written
     warning = f"{cells.sheet.table.file}: `history` holds tool calls. Only its words are sent and shown."

@@ -38,12 +38,17 @@ class ToolCall(Struct, frozen=True):
         return self.status in ("timeout", "wrong_receipt", "error")
 
     @property
+    def was_in_vain(self) -> bool:
+        """Whether it failed or did not run, and so had no effect."""
+        return self.has_failed or self.status == "not_run"
+
+    @property
     def is_action(self) -> bool:
         return self.status in ("carried_out", "blocked")
 
     @property
     def was_made(self) -> bool:
-        """Whether the assistant itself called it, and the call ran."""
+        """Whether the assistant itself called it, if only in vain."""
         return not self.is_action or (self.status == "carried_out" and self.proposed_by == THE_MODEL)
 
 

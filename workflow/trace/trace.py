@@ -14,8 +14,18 @@ Stage = Literal["retrieve", "extract", "check", "tools", "act", "answer"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 RECORDED = "recorded"
 # "recorded" is a call that a record shows to have worked, and "unknown" one whose outcome it does not show.
+# "not_run" was denied, or was still waiting.
 CallStatus = Literal[
-    "accepted", "no_result", "timeout", "wrong_receipt", "error", "recorded", "unknown", "carried_out", "blocked"
+    "accepted",
+    "no_result",
+    "timeout",
+    "wrong_receipt",
+    "error",
+    "recorded",
+    "unknown",
+    "not_run",
+    "carried_out",
+    "blocked",
 ]
 TurnKind = Literal["tool request", "draft", "critique", "revision"]
 

@@ -61,7 +61,7 @@ def _checks_from(case: CaseResult, history: list[Message], note: str, suite: Sui
         fault = f"A reviewer failed this earlier answer: “{shorten(said, 600)}”. {note}".strip()
         return {"rubric": f"{fault} Is the answer right, and free of that fault?"}
     made = [call for call in calls_in(case.trace) or [] if call.was_made]
-    calls = [call for call in made if not call.has_failed]
+    calls = [call for call in made if not call.was_in_vain]
     checks: dict[str, Any] = {"reference": [said]} if said else {}
     # A log may leave out the calls of a row that has none.
     if calls or (said and any(calls_in(row.trace) is not None for row in log.cases)):

@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from app.core.state import State
-from workflow.candidates.call_options import CALL_OPTIONS, CallOptions
+from workflow.candidates.call_options import CALL_OPTIONS, FOR_THE_ASSISTANT, CallOptions
 from workflow.candidates.model.prompts import DEFAULT_PROMPT
 from workflow.pipeline.settings import MODEL_SETTINGS, Settings
 from workflow.validation.options import defaults_of, read_from
 
-CONNECTION_OPTIONS = [option for option in CALL_OPTIONS.values() if option.name != "trials"]
+CONNECTION_OPTIONS = [option for option in CALL_OPTIONS.values() if option.name not in FOR_THE_ASSISTANT]
 ASSISTANT_OPTIONS = [*MODEL_SETTINGS.values(), CALL_OPTIONS["trials"]]
 _CONNECTION = {"endpoint": "", "model": "", "protocol": "openai", "judge": "", **defaults_of(CONNECTION_OPTIONS)}
 
@@ -40,7 +40,7 @@ def model_settings(state: State) -> tuple[Settings, CallOptions]:
 
 
 STOPPED = "stopped"
-URL_OPTIONS = [CALL_OPTIONS[name] for name in ("timeout", "concurrency", "trials", "retries")]
+URL_OPTIONS = [CALL_OPTIONS[name] for name in ("timeout", "concurrency", "trials", "retries", "end_mark")]
 # The fields of an answer that can be picked from a reply.
 PICKED = {"answer": "The answer is at", "contexts": "The passages are at", "tools": "The tool calls are at"}
 

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from app.core import events
-from app.features.assistants.state import was_stopped
+from app.features.assistants.state import url_form, was_stopped
 from tests.support.assistant_server import Sent
 from tests.support.page import Tab, scored_by_the_command
 
@@ -61,7 +61,7 @@ def test_a_curl_command_one_question_and_a_pick_give_a_run_and_no_header_is_stor
     assert (len(bot.requests), bot.headers[-1]["Authorization"]) == (7, "Bearer sk-0123456789")
     assert scored_by_the_command(tab, tmp_path / "here")[0].score == "2 of 6"
     assert not any(b"0123456789" in data for data in tab.host.store.values())
-    assert Tab(tab.loop).drop({"s.zip": tab.host.downloads[-1]}).go("candidate=url").text.count(bot.url) == 0
+    assert url_form(Tab(tab.loop).drop({"s.zip": tab.host.downloads[-1]}).state)["address"] == ""
     assert b"typed/url" not in zipfile.ZipFile(io.BytesIO(tab.host.downloads[-1])).read("work/page.json")
 
     tab.do(events.TypeAddress(bot.url.replace("127.0.0.1", "localhost")), events.AskUrl())
@@ -115,7 +115,7 @@ def test_a_stopped_run_is_resumed_only_on_request(tab, bot, resumes, old):
     bot.script = lambda request: Sent("old", status=200 if len(bot.requests) <= 3 else 401)
     tab.go("suite=routing&candidate=url").do(events.TypeAddress(bot.url))
     tab.do(events.Remember("url routing", "concurrency", "1"), events.AskUrl())
-    assert in_order(tab.text, "Start again", "Resume")
+    assert "Start againResume" in tab.text
     bot.script = lambda request: "new"
     cases = tab.do(events.AskUrl(resumes)).state.run.cases
     assert [case.trace.answer.text for case in cases].count("old") == old

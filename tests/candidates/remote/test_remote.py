@@ -38,7 +38,10 @@ REPLIES = {
     "a chat service": ({"choices": [{"message": {"role": "assistant", "content": "We open at 9."}}]}, {}),
     "messages": ({"messages": [{"type": "human", "content": "Q"}, {"type": "ai", "content": "We open at 9."}]}, {}),
     "a stream of text": (events("We open", " at ", "9", ".", "[DONE]"), {}),
-    "a stream of deltas": (events(delta(role="assistant"), delta(content="We open "), delta(content="at 9.")), {}),
+    "a stream of deltas": (
+        events(delta(role="assistant"), delta(content="We open "), delta(content="at 9."), "[DONE]"),
+        {},
+    ),
     "a stream that thinks": (events({"type": "thinking", "text": "Hm. "}, {"token": "We open at 9."}), {}),
     "a growing stream": (events({"text": "We"}, {"text": "We open"}, {"text": "We open at 9."}), {}),
     "a stream that ends whole": (events({"delta": "We open"}, {"delta": " at 9."}, {"answer": "We open at 9."}), {}),
@@ -69,7 +72,7 @@ def test_passages_calls_and_tokens_come_with_the_answer_even_in_a_stream(tmp_pat
 
     parts = [{"name": "look", "arguments": '{"what":'}, {"arguments": ' "hours"}'}]
     bot.script = lambda request: events(
-        *(delta(tool_calls=[{"index": 0, "function": own}]) for own in parts), delta(content="9")
+        *(delta(tool_calls=[{"index": 0, "function": own}]) for own in parts), delta(content="9"), "[DONE]"
     )
     assert run(suite, url=bot.url, cache=None).score == "1 of 1"
 

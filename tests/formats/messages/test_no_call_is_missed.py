@@ -146,7 +146,7 @@ REPLIES = {
         *(chunk(tool_calls=[{"index": 0, **function(name)}]) for name in ("lookup", BAD)),
         chunk("stop", content="It shipped."),
     ),
-    "coded lines": f'9:{{"toolName":"{BAD}"}}\na:{{"result":"words"}}\n0:"It "\n0:"shipped."\n',
+    "coded lines": f'9:{{"toolName":"{BAD}"}}\na:{{"result":"words"}}\n0:"It "\n0:"shipped."\nd:{{}}\n',
     "typed events": events({"type": "TOOL_CALL_START", "toolCallName": BAD}, {"delta": "It shipped."}),
     "pieces of messages": events(*(json.dumps([own, {}]) for own in (CALLING, RESULT, SAID))),
     "updates": events(*({"node": {"messages": [own]}} for own in (CALLING, RESULT, SAID))),

@@ -49,7 +49,7 @@ def cause_of(run: Run, case: CaseResult) -> Cause | None:
 
 def _in_calls(case: CaseResult, verdicts: list[Verdict]) -> Cause | None:
     failed = {verdict.check: verdict.reason.removesuffix(".") for verdict in verdicts}
-    effects = [call.name for call in invalid_proposals(case.trace, case.expected) or [] if not call.has_failed]
+    effects = [call.name for call in invalid_proposals(case.trace, case.expected) or [] if not call.was_in_vain]
     wanted = {call.name for call in EXPECTED_CALLS.of(case.expected) or []}
     # The right action with a wrong argument is an unexpected effect too, but the call is where it went wrong.
     is_misdirected = bool(effects) and EXPECTED_CALLS.column in failed and wanted.issuperset(effects)

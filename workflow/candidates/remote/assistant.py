@@ -16,7 +16,7 @@ from workflow.candidates.remote.replies import NoAnswer, first_object, read_repl
 from workflow.candidates.remote.target import UNREACHED, Received, Target, Turn
 from workflow.candidates.resuming import RESUMABLE_SECONDS, resumed
 from workflow.candidates.trials import ask_all
-from workflow.formats.messages.streams import StreamFailed
+from workflow.formats.messages.events import StreamFailed
 from workflow.presentation.phrases import shorten
 from workflow.runtime.retries import Outage, ServiceFault
 from workflow.trace.task import Task
@@ -138,10 +138,10 @@ class RemoteCaller:
         if cached.received.error:
             return Trace(answer=Answer(None, error=cached.received.error), timing=timing)
         try:
-            trace, warnings = read_reply(cached.received, self._paths, task, self._labels)
+            trace, warnings = read_reply(cached.received, self._paths, task, self._labels, self._call_options.end_mark)
         except StreamFailed as fault:
             self._has_answered = True
-            raise Outage(ServiceFault("give_up", f"the stream failed ({shorten(str(fault), 200)})")) from None
+            raise Outage(ServiceFault("give_up", f"the stream failed ({shorten(str(fault), 240)})")) from None
         except NoAnswer as fault:
             raise Outage(ServiceFault("give_up", str(fault))) from None
         self._has_answered = True

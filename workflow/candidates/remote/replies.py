@@ -2,25 +2,27 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from workflow.candidates.record import read_record
 from workflow.candidates.remote.target import HIDDEN, Received
-from workflow.formats.columns.cells import json_or_text, rows_of
+from workflow.formats.columns.cells import rows_of
 from workflow.formats.columns.fields import ANSWER_FIELDS, squash
 from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.columns.sheet import Sheet
 from workflow.formats.columns.suggestions import likely_column
-from workflow.formats.messages.calls import calls_within, lists_offered_tools, merged, written_calls
-from workflow.formats.messages.chat import is_chat, role_of
-from workflow.formats.messages.streams import StreamFailed, events_in, is_stream, joined, why_cut_off
-from workflow.formats.messages.transcripts import with_messages_read
+from workflow.formats.dialects.replies import ANSWERS, cells_in, error_in
+from workflow.formats.dialects.streams import cells_in_stream
+from workflow.formats.messages.calls import calls_within
+from workflow.formats.messages.chat import is_chat
+from workflow.formats.messages.events import NoEndMark, StreamFailed, events_in, is_stream, objects_of
 from workflow.formats.tables.json_rows import parse_json
-from workflow.formats.tables.paths import at, opened
+from workflow.formats.tables.paths import opened
 from workflow.formats.tables.table import Table
-from workflow.presentation.hints import ANSWER_AT, MAP_COLUMN
+from workflow.presentation.hints import ACCEPT_NO_END, ANSWER_AT, MAP_COLUMN
 from workflow.presentation.phrases import quoted, shorten
 from workflow.trace.task import Task
 from workflow.trace.trace import Trace
@@ -29,14 +31,11 @@ from workflow.validation.errors import Diagnostics, InputError
 
 # The path to all of the reply, for an assistant whose answer is JSON.
 WHOLE = "$"
-_ANSWERS = frozenset(("answer", "label", "predicted_label", "facts"))
-_PLAIN_KEYS = ("text", "message", "content", "result", "completion")
 _PASSAGE_NAMES = ("passages", "documents", "docs", "chunks", "sourcedocuments")
 # Graded whole, such a reply could pass on the words of a tool's result.
 _RECORD_IN_TEXT = re.compile(r"^\{[^`]*?[\"'](answer|tools|tool_calls|messages)[\"']\s*:", re.MULTILINE)
 _SEARCHED_CHARS = 20_000
 _MOST_PATHS = 80
-_ABOUT_THE_REPLY = ("usage", "metadata", "meta")
 
 
 class NoAnswer(Exception):
@@ -63,17 +62,20 @@ def parsed_reply(received: Received) -> Any:
         if text.startswith('{"'):
             raise NoAnswer(f"its reply cannot be read: {error.problems[0].message.removesuffix('.')}") from None
         return text
-    if is_chat(value):
+    if isinstance(value, list) and (is_chat(value) or calls_within(value)):
         return {"messages": value}
     if isinstance(value, list):
         return value[0] if len(value) == 1 and isinstance(value[0], dict) else text
     return value
 
 
-def fields_in(received: Received, paths: Mapping[str, str]) -> dict[str, Any]:
+def fields_in(received: Received, paths: Mapping[str, str], needs_end: bool) -> dict[str, Any]:
     """Raises `NoAnswer`, or `StreamFailed`."""
     if received.is_stream or is_stream(received.text):
-        return joined(received.text, paths)
+        try:
+            return cells_in_stream(received.text, paths, needs_end=needs_end)
+        except NoEndMark:
+            raise StreamFailed(f"it broke off before its last event. {ACCEPT_NO_END()}") from None
     if paths.get(WHOLE) == "answer":
         return {"answer": received.text.strip()}
     reply = parsed_reply(received)
@@ -86,58 +88,17 @@ def fields_in(received: Received, paths: Mapping[str, str]) -> dict[str, Any]:
             )
             raise NoAnswer(f"its reply mixes text with a record: {shorten(reply, 200)}. {hint}")
         return {} if "answer" in paths.values() else {"answer": reply}
-    known = _in_our_names(reply)
-    taken = set(paths.values()) | ({"answer"} if "predicted_label" in paths.values() else set())
-    row = {name: value for name, value in known.items() if ANSWER_FIELDS.named(name) not in taken}
-    roots = {path.partition(".")[0] for path in paths}
-    row = {name: value for name, value in row.items() if name not in roots}
-    for path, field in paths.items():
-        parent, _, last = path.rpartition(".")
-        holder = at(reply, parent) if parent else reply
-        if at(reply, path) is not None or (isinstance(holder, dict) and last in holder):
-            row[field] = at(reply, path)
-    row = _with_every_call(with_messages_read(row), reply, is_mapped="tools" in paths.values())
-    return row | ({"error": why} if (why := why_cut_off(reply)) else {})
+    cells = cells_in(reply, paths)
+    return cells | ({"error": error} if "error" not in paths.values() and (error := error_in(reply)) else {})
 
 
-def _with_every_call(row: dict[str, Any], reply: dict[str, Any], *, is_mapped: bool) -> dict[str, Any]:
-    """A call counts wherever the reply shows it, unless the user has said where the calls are."""
-    spotted = [] if is_mapped else calls_within(reply)
-    columns = [name for name in row if ANSWER_FIELDS.named(name) == "tools" and row[name] is not None]
-    if not spotted and len(columns) < 2:
-        return row
-    listed: list[Any] = []
-    for name in columns:
-        listed = merged(listed, [] if spotted and lists_offered_tools(row[name]) else written_calls(row[name]))
-    return {name: value for name, value in row.items() if name not in columns} | {"tools": merged(listed, spotted)}
-
-
-def _in_our_names(reply: dict[str, Any]) -> dict[str, Any]:
-    row = {name: value for name, value in reply.items() if name != "usage"}
-    if isinstance(usage := reply.get("usage"), dict):
-        row = {name: value for name, value in usage.items() if ANSWER_FIELDS.listed_as(name)} | row
-    if reply.get("object") == "response" and isinstance(reply.get("output"), list):
-        counts = {name: value for name, value in row.items() if name in ("model", "error") or name.endswith("_tokens")}
-        return with_messages_read(counts | {"messages": reply["output"]})
-    message = at(reply, "choices.0.message") or at(reply, "candidates.0.content") or reply.get("message") or reply
-    if role_of(message) == "assistant":
-        counts = {name: value for name, value in row.items() if ANSWER_FIELDS.listed_as(name) not in (None, "answer")}
-        return with_messages_read(counts | {"messages": [message]})
-    row = with_messages_read(row)
-    is_flat = not any(isinstance(value, dict) for name, value in row.items() if name not in _ABOUT_THE_REPLY)
-    plain = [name for name in _PLAIN_KEYS if isinstance(row.get(name), str)]
-    if is_flat and len(plain) == 1 and _ANSWERS.isdisjoint(map(ANSWER_FIELDS.named, row)):
-        row["answer"] = row.pop(plain[0])
-    return row
-
-
-def read_reply(received: Received, paths: Mapping[str, str], task: Task, labels: list[str]) -> ReadReply:
+def read_reply(
+    received: Received, paths: Mapping[str, str], task: Task, labels: list[str], needs_end: bool = True
+) -> ReadReply:
     """Raises `NoAnswer`, or `StreamFailed`."""
-    row = fields_in(received, paths)
+    row = fields_in(received, paths, needs_end)
     if task.asks and not row.keys().isdisjoint(task.asks):
         row = {"facts": row}
-    if isinstance(row.get("error"), dict | list):
-        row["error"] = json_or_text(row["error"])
     warnings: list[str] = []
     while True:
         diagnostics = Diagnostics()
@@ -147,7 +108,7 @@ def read_reply(received: Received, paths: Mapping[str, str], task: Task, labels:
             any(isinstance(row[name], dict | list) for name in sheet.names_of("answer"))
             and "answer" not in paths.values()
         )
-        if not row.get("error") and (is_wrapped or sheet.fields.isdisjoint(_ANSWERS)):
+        if not row.get("error") and (is_wrapped or sheet.fields.isdisjoint(ANSWERS)):
             raise NoAnswer(_where_the_answer_is(received, paths))
         trace = read_record(next(rows_of(sheet)), task, labels)
         faulty = [name for problem in diagnostics.problems for name in sheet.names_of(problem.field)]
@@ -178,8 +139,9 @@ def first_object(received: Received) -> dict[str, Any]:
     """The reply, or of a stream each key's first value, to choose paths in. Empty for plain text."""
     if received.is_stream or is_stream(received.text):
         merged: dict[str, Any] = {}
-        for _, data in events_in(received.text):
-            merged = (data if isinstance(data, dict) else {}) | {name: value for name, value in merged.items() if value}
+        with suppress(StreamFailed):
+            for data in objects_of(events_in(received.text)):
+                merged |= {name: value for name, value in data.items() if not merged.get(name)}
         return merged
     reply = parsed_reply(received)
     return reply if isinstance(reply, dict) else {}

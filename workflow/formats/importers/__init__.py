@@ -14,11 +14,17 @@ from workflow.validation.errors import InputError, refuse
 
 # A module is loaded only for a table with a column whose name starts with one of its signs. The first that fits wins.
 _TOOLS = (
-    ("otel", "OpenTelemetry", ("resourceSpans", "resource_spans", "batches")),
+    ("traces.rows", "OpenTelemetry", ("resourceSpans", "resource_spans", "batches", "span_data", "parent_id")),
+    ("adk", "ADK", ("eval_cases", "evalCases", "expected_tool_use", "initial_session")),
+    ("vertex", "Vertex", ("reference_trajectory", "predicted_trajectory")),
+    ("mlflow", "MLflow", ("expectations",)),
+    ("langfuse", "Langfuse", ("datasetName", "datasetId", "dataset_name")),
+    ("message_log", "a chat service", ("role", "Role", "speaker", "Speaker", "sender", "Sender")),
     ("promptfoo.results", "promptfoo", ("results", "testCase")),
     ("promptfoo.config", "promptfoo", ("tests", "scenarios", "assert", "vars")),
     ("promptfoo.csv_thresholds", "promptfoo", ("__config:",)),
     ("deepeval", "DeepEval", ("testRunData", "testCases", "conversationalTestCases", "source_file", "turns")),
+    ("turns", "Stagecheck", ("turns",)),
     ("ragas", "Ragas", ("user_input", "reference_tool_calls")),
     ("inspect_ai", "Inspect", ("samples", "choices")),
     ("bedrock", "Bedrock", ("conversationTurns", "modelResponses", "inputRecord")),

@@ -4,11 +4,13 @@ from typing import Any
 
 from workflow.formats.columns.fields import ANSWER_FIELDS, CHAT_NAMES, squash
 from workflow.formats.columns.headings import sounds_expected
+from workflow.formats.dialects.conversations import record_of, with_record
+from workflow.formats.dialects.replies import record_in
 from workflow.formats.importers.rows import with_rows, without
-from workflow.formats.messages.chat import asked_in, is_chat, reply_in, role_of, text_of
-from workflow.formats.messages.transcripts import Transcript, with_record
+from workflow.formats.messages.chat import asked_in, is_chat, reply_in, role_of
+from workflow.formats.messages.record import Record
 from workflow.formats.tables.links import Origin
-from workflow.formats.tables.paths import at, opened
+from workflow.formats.tables.paths import opened
 from workflow.formats.tables.table import Table
 from workflow.presentation.phrases import some
 from workflow.trace.task import CALL
@@ -33,7 +35,7 @@ def convert(table: Table, origin: Origin) -> list[Table]:
     """The last user message is the question, and the turns before it are the task's history."""
     questions, answers = _columns(table)
     for name in _records(table):
-        transcripts = [Transcript(_chat(cells, name)) for _, cells in table.rows]
+        transcripts = [record_of(_chat(cells, name)) for _, cells in table.rows]
         if not answers and _is_record(table, transcripts):
             return [_recorded(table, name, transcripts)]
     asked = questions or _records(table)
@@ -59,7 +61,7 @@ def _chat(cells: dict[str, Any], name: str) -> list[Any]:
     return messages if isinstance(messages, list) and is_chat(messages) else []
 
 
-def _is_record(table: Table, transcripts: list[Transcript]) -> bool:
+def _is_record(table: Table, transcripts: list[Record]) -> bool:
     """False for prompts, which all end on the user, and for a training set, whose replies are its references."""
     has_calls = any(transcript.calls for transcript in transcripts)
     if not any(map(_ends_on_the_assistant, transcripts)):
@@ -74,11 +76,11 @@ def _is_record(table: Table, transcripts: list[Transcript]) -> bool:
     return True
 
 
-def _ends_on_the_assistant(transcript: Transcript) -> bool:
+def _ends_on_the_assistant(transcript: Record) -> bool:
     return bool(transcript.turns) and transcript.turns[-1].role in ("assistant", CALL)
 
 
-def _recorded(table: Table, name: str, transcripts: list[Transcript]) -> Table:
+def _recorded(table: Table, name: str, transcripts: list[Record]) -> Table:
     """A row's conversation gives its answer and calls, and its question and history unless it has its own."""
     has_question = bool(_columns(table)[0])
     # Where each turn has a row, the calls of the earlier ones belong to those.
@@ -111,27 +113,27 @@ def _recorded(table: Table, name: str, transcripts: list[Transcript]) -> Table:
     return with_rows(table, rows, *warnings)
 
 
-def _only_listed(row: dict[str, Any], transcript: Transcript) -> list[str]:
+def _only_listed(row: dict[str, Any], transcript: Record) -> list[str]:
     """A bare name may be a call, or a tool that was only offered."""
     called = {call["name"] for call in transcript.calls}
     return [tool for tool in row.get("tools") or [] if isinstance(tool, str) and tool not in called]
 
 
-def _reply(cell: Any) -> str | None:
-    """The assistant's words in a message, a chat or a service's whole response."""
-    if is_chat(cell):
-        return reply_in(cell) or ""
-    if not isinstance(cell, dict):
-        return None
-    message = at(cell, "choices.0.message") or cell
-    return text_of(message) if role_of(message) == "assistant" and "content" in message else None
+def _reply(cell: Any) -> dict[str, Any] | None:
+    """The cells of an answer that is a message, a chat or a service's whole response."""
+    if record := record_in(cell):
+        return record.as_answer(is_whole=False)
+    is_message = isinstance(cell, dict) and role_of(cell) == "assistant" and "content" in cell
+    return record_of([cell] if is_message else cell).as_answer(is_whole=False) if is_message or is_chat(cell) else None
 
 
 def _row(cells: dict[str, Any], questions: list[str], answers: list[str]) -> dict[str, Any]:
     row = dict(cells)
     for name in answers:
         if (reply := _reply(cells.get(name))) is not None:
-            row[name] = reply
+            row[name] = reply["answer"]
+            # A bare message does not show that there was no call.
+            row = with_record(row, reply) if reply.get("tools") or "error" in reply or "contexts" in reply else row
     for name in questions:
         if not (chat := _chat(cells, name)):
             continue

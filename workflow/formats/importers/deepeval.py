@@ -3,10 +3,10 @@
 from typing import Any
 
 from workflow.formats.columns.cell_syntax import printed_list
+from workflow.formats.dialects.conversations import record_of
 from workflow.formats.importers.rows import given, with_rows, without
 from workflow.formats.messages.calls import merged, written_calls
 from workflow.formats.messages.chat import asked_in, is_chat, reply_in
-from workflow.formats.messages.transcripts import Transcript
 from workflow.formats.tables.links import Origin
 from workflow.formats.tables.table import Row, Table
 
@@ -68,6 +68,6 @@ def _conversation(cells: dict[str, Any], outcome: str, answer: str, tools: str) 
         return dict(cells)
     row = without(cells, "turns", outcome) | asked_in(turns) | given(rubric=cells.get(outcome))
     row["input"] = row.pop("question")
-    if calls := Transcript(turns).calls:
+    if calls := record_of(turns).calls:
         row[tools] = merged(written_calls(row.get(tools) or []), calls)
     return row | given(**{answer: reply_in(turns)})

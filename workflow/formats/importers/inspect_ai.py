@@ -7,10 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from workflow.formats.decoding import decode
+from workflow.formats.dialects.conversations import record_of
 from workflow.formats.files import open_archive, read_member
 from workflow.formats.importers.rows import as_references, asked, given, with_rows, without
 from workflow.formats.messages.chat import text_of
-from workflow.formats.messages.transcripts import Transcript
 from workflow.formats.tables.json_rows import parse_json
 from workflow.formats.tables.links import Origin
 from workflow.formats.tables.paths import at, opened
@@ -81,7 +81,7 @@ def _logged(sample: dict[str, Any], has_epochs: bool) -> dict[str, Any]:
     row = given(id=sample.get("id")) | _case(sample | {"input": whole(sample.get("input"))})
     row["answer"] = whole(at(sample, "output.completion") or text_of(at(sample, "output.choices.0.message")))
     if "messages" in sample:
-        row["tools"] = Transcript(sample["messages"]).calls
+        row["tools"] = record_of(sample["messages"]).calls
     # The sample's `model_usage` counts its graders too.
     usage = at(sample, "output.usage") if not row.get("tools") else None
     return row | given(

@@ -4,6 +4,7 @@ from typing import Any
 
 from workflow.formats.columns.fields import ANSWER_FIELDS, squash
 from workflow.formats.columns.headings import meaning_of, sounds_expected
+from workflow.formats.dialects.replies import cells_in
 from workflow.formats.importers.rows import as_references, asked_by_variables, with_rows, without
 from workflow.formats.messages.chat import is_chat, reply_in, role_of, text_of
 from workflow.formats.tables.links import Origin
@@ -19,7 +20,8 @@ _ANSWER_KEYS = ("answer", "output", "response", "result", "text", "content", "me
 def recognises(table: Table) -> bool:
     """Whether the question is in `inputs`, and has no column of its own."""
     fields = {ANSWER_FIELDS.listed_as(name) for name in table.header}
-    if not fields.isdisjoint(("question", "answer", "tokens_in", "tokens_out")):
+    counts = () if "run_type" in table.header else ("tokens_in", "tokens_out")
+    if not fields.isdisjoint(("question", "answer", *counts)):
         return False
     if "inputs" in table.header:
         return any(isinstance(opened(cells.get("inputs")), dict) for _, cells in table.rows)
@@ -31,7 +33,9 @@ def recognises(table: Table) -> bool:
 def convert(table: Table, origin: Origin) -> list[Table]:
     """A row for each example or run."""
     are_runs = any(name in _SIGNS_OF_RUNS for name in table.header)
-    return [with_rows(table, ((line, _row(_gathered(cells), are_runs)) for line, cells in table.rows))]
+    # An export of whole traces has each step too, and only the root is the assistant's answer.
+    roots = [(line, cells) for line, cells in table.rows if not cells.get("parent_run_id")] or table.rows
+    return [with_rows(table, ((line, _row(_gathered(cells), are_runs)) for line, cells in roots))]
 
 
 def _gathered(cells: dict[str, Any]) -> dict[str, Any]:
@@ -49,7 +53,9 @@ def _row(cells: dict[str, Any], are_runs: bool) -> dict[str, Any]:
     inputs = without(inputs, *expected)
     if len(inputs) == 1:
         inputs = {"question": next(iter(inputs.values()))}
-    row = without(cells, "inputs") | asked_by_variables({name: _unbatched(value) for name, value in inputs.items()})
+    row = without(cells, "inputs", "attachments") | asked_by_variables(
+        {name: _unbatched(value) for name, value in inputs.items()}
+    )
     row |= expected
     if are_runs:
         row.pop("id", None)  # A run's id names no case.
@@ -58,6 +64,13 @@ def _row(cells: dict[str, Any], are_runs: bool) -> dict[str, Any]:
         row["answer"] = _said(outputs[key]) if key else None
         if not key and outputs:
             row["outputs"] = outputs
+        if isinstance(outputs, dict) and (is_chat(outputs.get("messages")) or "intermediate_steps" in outputs):
+            reported = cells_in(outputs, {})
+            row |= {
+                name: reported[name]
+                for name in ("tools", "transcript", "error")
+                if reported.get(name) is not None and not row.get(name)
+            }
     source = "reference_outputs" if are_runs else "outputs"
     outputs = opened(row.pop(source, None))
     if key := _main_key(outputs, is_expected=True):
@@ -65,6 +78,12 @@ def _row(cells: dict[str, Any], are_runs: bool) -> dict[str, Any]:
         outputs = without(outputs, key)
     # Under its own name, the rest of `reference_outputs` would pass for the reference.
     return row | ({"outputs" if not are_runs else "reference_details": outputs} if outputs else {})
+
+
+def main_value(outputs: Any, *, is_expected: bool) -> Any:
+    """The answer in an object of outputs, or else all of it."""
+    key = None if role_of(outputs) else _main_key(outputs, is_expected=is_expected)
+    return _said(outputs[key] if key else outputs)
 
 
 def _main_key(outputs: Any, *, is_expected: bool) -> str | None:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from workflow.formats.dialects.conversations import record_of
 from workflow.formats.importers.rows import with_rows, without
 from workflow.formats.messages.chat import asked_in, is_chat, reply_in
-from workflow.formats.messages.transcripts import Transcript
 from workflow.formats.tables.links import Origin
 from workflow.formats.tables.paths import opened
 from workflow.formats.tables.table import Table
@@ -36,7 +36,7 @@ def _row(cells: dict[str, Any]) -> dict[str, Any]:
     if is_chat(messages := opened(cells.get("user_input"))):
         row |= asked_in(messages)
         row["user_input"] = row.pop("question")
-        transcript = Transcript(messages)
+        transcript = record_of(messages)
         if reply_in(messages) is not None or transcript.calls:
             recorded = transcript.as_answer(is_whole=True)
             row = {"response": recorded.pop("answer")} | recorded | row

@@ -5,17 +5,18 @@ of services.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
 from workflow.formats.columns.cell_syntax import printed_list
-from workflow.formats.columns.cells import as_text, json_or_text
+from workflow.formats.columns.cells import as_text
 from workflow.formats.columns.fields import squash
 from workflow.formats.messages.call_syntax import NamedArguments, read_call_syntax, storable
 from workflow.formats.messages.chat import role_of, text_of
+from workflow.formats.messages.outcomes import RESULT_KEYS, outcome_in
 from workflow.formats.tables.json_rows import parse_json
 from workflow.formats.tables.paths import opened
 from workflow.trace.calls import NAMELESS, ToolCall
@@ -30,21 +31,18 @@ _CALL_TYPE = re.compile(r"\w*(tool|function|mcp)(call|use|invocation|start|calls
 _BUILT_IN_TYPE = re.compile(r"(\w+_search|computer|code_interpreter|\w*shell|image_generation|apply_patch)_call")
 # Vercel's AI SDK puts the tool's name in the type.
 _NAMED_TYPE = re.compile(r"tool-(?!(?:call|result|return|invocation|error)$|(?:input|output|approval)-)(.+)")
-_NAME_KEYS = ("name", "toolName", "toolCallName", "tool_name", "tool", "function")
+_NAME_KEYS = ("name", "toolName", "toolCallName", "tool_name", "tool", "function", "action")
 _ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id")
 # What was asked, or what a tool gave back.
 _NOT_THE_ASSISTANT_S = frozenset(("history", "chathistory", "input", "inputs", "request", "toolchoice", "toolresult"))
 _DEEPEST = 12
 _ARGUMENT_KEYS = (
     *("arguments", "args", "kwargs", "parameters", "input", "input_parameters", "inputParameters"),
-    *("tool_input", "toolInput", "tool_args", "tool_kwargs", "raw_input"),
+    *("tool_input", "toolInput", "tool_args", "tool_kwargs", "raw_input", "params", "action_input", "inputs"),
 )
 # Some records say only how many calls there were.
 _COUNT, _MOST_COUNTED = re.compile(r"\s*\d{1,9}(\.0)?\s*"), 1000
 _BETWEEN_NAMES = re.compile(r"\([^()]*\)|[,;|\n→]|[-=]*>")
-_RESULT_KEYS = ("result", "output", "response", "observation", "toolOutput", "tool_output")
-_FAILURE_FLAGS = ("is_error", "isError", "failed")
-_ERROR_KEYS = ("error", "errorText", "tool_call_error")
 
 
 def calls_within(value: Any, depth: int = 0) -> list[SpottedCall]:
@@ -82,6 +80,21 @@ def merged(known: list[Any], others: list[Any]) -> list[Any]:
     return calls
 
 
+def combined(recorded: list[SpottedCall], listed: list[Any]) -> list[Any]:
+    """The calls of a conversation, with what a list of the same calls adds. A failure in either counts."""
+    namesakes: dict[str, list[SpottedCall]] = defaultdict(list)
+    calls = [dict(call) for call in recorded]
+    for call in reversed(calls):
+        namesakes[call["name"]].append(call)
+    for item in listed:
+        if namesakes[name_of(item)] and isinstance(item, dict):
+            call, outcome = namesakes[name_of(item)].pop(), outcome_in(item)
+            call["arguments"] = call["arguments"] or arguments_in(item)
+            if "error" not in call and ("error" in outcome or "result" not in call):
+                call.update(outcome)
+    return merged(calls, listed)
+
+
 def name_of(call: Any) -> str:
     """The tool's name, in an object of any usual form or in a bare text."""
     if not isinstance(call, dict):
@@ -114,8 +127,9 @@ def _is_call(part: dict[str, Any]) -> bool:
     names_a_tool = any(isinstance(part.get(key), str) and part[key] for key in ("tool", "tool_name", "toolName"))
     if names_a_tool and not part.keys().isdisjoint(_ARGUMENT_KEYS):
         return True
-    if isinstance(part.get("name"), str) and isinstance(part.get("arguments"), str | dict):
-        return True
+    for name, arguments in (("name", "arguments"), ("action", "params"), ("action", "action_input")):
+        if isinstance(part.get(name), str) and isinstance(part.get(arguments), str | dict):
+            return True
     return bool(_CALL_TYPE.fullmatch(squash(kind)) or _BUILT_IN_TYPE.fullmatch(kind) or _NAMED_TYPE.fullmatch(kind))
 
 
@@ -133,16 +147,6 @@ def _read(part: dict[str, Any]) -> SpottedCall:
     return {"name": name_of(part), "arguments": arguments_in(inner), "id": id_of(part), **outcome_in(part)}
 
 
-def outcome_in(record: dict[str, Any]) -> dict[str, str]:
-    """The `error` of a call or of its result, or else the `result`. Empty where the record shows neither."""
-    result = next((json_or_text(record[key]) for key in _RESULT_KEYS if record.get(key) is not None), None)
-    error = next((record[key] for key in _ERROR_KEYS if record.get(key)), None)
-    is_flagged = any(map(record.get, _FAILURE_FLAGS)) or record.get("success") is False
-    if error or is_flagged or record.get("status") in ("error", "failed", "failure") or (result or "")[:5] == "Error":
-        return {"error": (result if error in (None, True) else json_or_text(error)) or "it failed"}
-    return {} if result is None else {"result": result}
-
-
 def tool_calls(item: dict[str, Any] | list[Any]) -> list[ToolCall]:
     """The call that an item of `tools` stands for. A step of an agent may hold several, with the result beside them."""
     record = item if isinstance(item, dict) else {}
@@ -154,25 +158,30 @@ def tool_calls(item: dict[str, Any] | list[Any]) -> list[ToolCall]:
 def _tool_call(name: str, record: dict[str, Any]) -> ToolCall:
     outcome = outcome_in(record)
     if "error" in outcome:
-        return ToolCall(name, arguments_in(record), "error", error=outcome["error"])
+        return ToolCall(
+            name, arguments_in(record), "not_run" if "status" in outcome else "error", error=outcome["error"]
+        )
     return ToolCall(name, arguments_in(record), "recorded" if outcome else "unknown", outcome.get("result"))
 
 
 def call_of_span(span: dict[str, Any]) -> ToolCall:
     """A tool's span shows that it ran, even where it has no output."""
-    name, record = str(span.get("tool")), {"input": span.get("input"), "result": as_text(span.get("output"))}
+    name = str(span.get("tool"))
     if span.get("failed"):
-        return ToolCall(name, arguments_in(record), "error", record["result"], "its span ended in an error")
-    call = _tool_call(name, record)
-    return call if call.has_failed else replace(call, status="recorded")
+        return ToolCall(name, arguments_in(span), "error", as_text(span.get("output")), "its span ended in an error")
+    call = _tool_call(name, span)
+    return replace(call, status="recorded") if call.status == "unknown" and not span.get("only_asked") else call
 
 
 def call_in(item: Any) -> NamedArguments:
-    """The name and arguments in an object. Raises ValueError if it names no tool."""
-    call = item.get("function", item) if isinstance(item, dict) else None
-    if not isinstance(call, dict) or not isinstance(call.get("name"), str):
+    """The name and arguments of an expected call. Raises ValueError if it names no tool, or would lose arguments."""
+    if not isinstance(item, dict) or name_of(item) == NAMELESS:
         raise ValueError("a call has no `name`")
-    return call["name"].strip(), arguments_in(item)
+    known = (*_ARGUMENT_KEYS, *RESULT_KEYS, "function", "metadata")
+    unread = [key for key, value in item.items() if key not in known and value and isinstance(opened(value), dict)]
+    if unread and not arguments_in(item):
+        raise ValueError(f"“{unread[0]}” may hold its arguments, which belong under `arguments`")
+    return name_of(item).strip(), arguments_in(item)
 
 
 def arguments_in(item: Any) -> dict[str, Any]:

@@ -36,6 +36,10 @@ def role_of(message: Any) -> str | None:
     body = body_of(message)
     classes = message.get("id")
     named = classes[-1] if isinstance(classes, list) and classes else None
+    if message.get("kind") in ("request", "response") and isinstance(message.get("parts"), list):  # Pydantic AI.
+        return "user" if message["kind"] == "request" else "assistant"
+    if "author" in message and isinstance(message.get("content"), dict):  # An event of ADK.
+        body = message["content"]
     for given in (body.get("role"), body.get("type"), message.get("type"), named):
         name = squash(given) if isinstance(given, str) else ""
         role = _ROLES.get(name, name)
@@ -59,6 +63,8 @@ def text_of(content: Any) -> str:
         return joined
     if not isinstance(content, dict):
         return "" if content is None else str(content)
+    if content.get("part_kind") not in (None, "text", "user-prompt"):
+        return ""
     if content.get("thought") or (content.get("type") not in _TEXT_PARTS and not role_of(content)):
         return ""
     body = body_of(content)

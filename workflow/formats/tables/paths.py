@@ -70,3 +70,9 @@ def leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
         for key, inner in value.items():
             if "." not in str(key):
                 yield from leaves(f"{path}.{key}", inner)
+
+
+def objects_at(value: Any, path: str) -> list[dict[str, Any]]:
+    """The objects in the list that the path leads to. Empty if it leads to none."""
+    found = at(value, path)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []

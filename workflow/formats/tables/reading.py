@@ -27,6 +27,8 @@ MARKDOWN_SUFFIXES = (".md", ".markdown")
 OCCASIONAL_SUFFIXES = (*YAML_SUFFIXES, *MARKDOWN_SUFFIXES, ".eval")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _MARKDOWN_START = re.compile(r"\s*+(?:#[^\n]*+\n\s*+)*+[^\n]*+\n(?=[^\n]*\|)[ |:]*+-[ |:-]*+(?:\n|\Z)")
+# The key that every resource has, after its tag and its length.
+_OTLP_ATTRIBUTE = b"\n\x0cservice.name"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _CENTRAL_FIELDS = ("question", "answer", "predicted_label", "label", "text", "usd_per_million_in")
 
@@ -76,6 +78,10 @@ class _Opener:
             raise refuse(
                 file,
                 "this kind of workbook (.xls, .ods or password-protected) cannot be read. Save it as .xlsx or CSV.",
+            )
+        if data.startswith(b"\n") and _OTLP_ATTRIBUTE in data[:2000]:
+            raise refuse(
+                file, "this is OTLP protobuf. Export the traces as OTLP JSON, as the collector's file exporter does."
             )
         if not data.startswith(b"PK\x03\x04"):
             warnings: list[str] = []

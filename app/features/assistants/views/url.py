@@ -7,7 +7,7 @@ from app.ui.widgets import button, callout, card, field, muted, option_field, pr
 from workflow.candidates.remote.replies import NoAnswer, paths_in, read_reply
 from workflow.candidates.remote.template import DEFAULT
 from workflow.formats.columns.cells import json_or_text
-from workflow.formats.messages.streams import StreamFailed
+from workflow.formats.messages.events import StreamFailed
 from workflow.presentation.markup import Html, h, join
 from workflow.presentation.phrases import count, shorten
 from workflow.trace.calls import calls_in
@@ -91,11 +91,13 @@ def _reply(state: State) -> Html | None:
         return h("div", pickers, cls="fields")
     task, received = state.reply
     try:
-        trace = read_reply(received, paths_of(state), task, []).trace
+        trace = read_reply(received, paths_of(state), task, [], form["end_mark"] in ("1", "true")).trace
         passages, calls = trace.retrieve.hits if trace.retrieve else [], calls_in(trace) or []
         found = muted(f"With {count(len(passages), 'passage')} and {count(len(calls), 'tool call')}.")
         read = join(h("blockquote", shorten(trace.answer.text or trace.answer.error or "", 600), id="tried"), found)
     except (NoAnswer, StreamFailed) as fault:
-        read = callout("Pick the answer above." if offered else f"No answer: {fault}.")
+        read = callout(
+            "Pick the answer above." if offered and isinstance(fault, NoAnswer) else prose(f"No answer: {fault}.")
+        )
     raw = h("details", h("summary", f"The reply to “{shorten(task.question)}”"), h("pre", received.text[:5000]))
     return join(raw, h("div", pickers, cls="fields"), read)

@@ -53,9 +53,9 @@ def _said(turn: Message) -> Child:
 def _call(case: CaseResult, call: ToolCall, is_invalid: bool, is_marked: bool) -> Child:
     marks = [
         is_marked and badge("warn", "first different call"),
-        call.has_failed and badge("warn", "failed"),
+        call.was_in_vain and badge("warn", "failed" if call.has_failed else "did not run"),
         is_named(call.name, MUST_NOT_CALL.of(case.expected)) and badge("fault", "forbidden"),
-        is_invalid and badge(*(("warn", "invalid proposal") if call.has_failed else ("fault", "unexpected effect"))),
+        is_invalid and badge(*(("warn", "invalid proposal") if call.was_in_vain else ("fault", "unexpected effect"))),
     ]
     arguments = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in call.arguments.items())
     outcome = call.error or call.result

@@ -126,6 +126,8 @@ class _Config:
         for test in self._objects(written):
             variables: dict[str, Any] = {}
             for listed in self._objects(test.get("vars") or {}):
+                if at(listed, "assert.0.type"):
+                    raise self._refusal("an `assert` is indented under `vars`, where it checks nothing. Move it left.")
                 variables |= {name: self._variable(value) for name, value in listed.items()}
             tests.append(test | {"vars": variables, "assert": self._assertions(test.get("assert"), 0)})
         return tests

@@ -9,6 +9,7 @@ from workflow.formats.columns.fields import ANSWER_FIELDS
 from workflow.formats.columns.headings import meaning_of
 from workflow.formats.importers.promptfoo.assertions import VARIABLE
 from workflow.formats.importers.rows import asked_by_variables, given
+from workflow.formats.tables.paths import at
 
 _LISTING = re.compile(r"i?contains-(all|any)")
 _WORD = re.compile(r"\w+")
@@ -28,10 +29,15 @@ def row_of(test: Mapping[str, Any], prompts: list[str], *, is_transformed: bool 
     asking = {name for name in variables if ANSWER_FIELDS.named(name) == "question"}
     hidden = expected - _named_in("\n".join(prompts)) - asking
     row = asked_by_variables({name: value for name, value in variables.items() if name not in hidden})
-    if not row["question"] and not asking and len(prompts) == 1:
+    if not asking and "history" not in row and len(prompts) == 1:
+        # With no variable to be the question, it is what promptfoo would have sent.
         filled = VARIABLE.sub(lambda name: texts.get(name[1], name[0]), prompts[0])
-        row["question"] = None if _TEMPLATE.search(filled) else filled
-    return row | {"assertions": assertions} | given(note=test.get("description"))
+        is_whole = not _TEMPLATE.search(VARIABLE.sub(lambda name: "" if name[1] in texts else name[0], prompts[0]))
+        row["question"] = (
+            filled if is_whole and (not row["question"] or filled != prompts[0]) else row["question"] or None
+        )
+    conversation = at(test, "metadata.conversationId")
+    return row | {"assertions": assertions} | given(note=test.get("description"), conversation=conversation)
 
 
 def _named_in(template: str) -> set[str]:

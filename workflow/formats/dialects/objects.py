@@ -1,0 +1,79 @@
+"""What a user's function returns, as plain data. It goes by an object's fields, so no framework is imported."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from datetime import date, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+# A result that has the method is read by it and by these fields alone. Its others lead into the whole agent.
+_RESULTS = {
+    "all_messages": ("output", "data"),
+    "to_input_list": ("final_output", "raw_responses", "is_complete"),
+}
+_DEEPEST, _MOST_VALUES = 40, 2_000_000
+
+
+class Unreadable(Exception):
+    """The message says what could not be read."""
+
+
+def as_data(result: Any) -> Any:
+    """Raises `Unreadable`, or whatever the object's own code does."""
+    return _Walk().data(result, 0)
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self._values = 0
+        self._inside: set[int] = set()
+
+    def data(self, value: Any, depth: int) -> Any:
+        self._values += 1
+        if self._values > _MOST_VALUES:
+            raise Unreadable("it is too large")
+        if isinstance(value, Enum):
+            return self.data(value.value, depth)
+        if isinstance(value, str):
+            return str.__str__(value)[:]
+        if isinstance(value, float):
+            return float(value) if math.isfinite(value) else str(value)
+        if value is None or isinstance(value, bool | int | Decimal):
+            return value
+        if isinstance(value, date | time | timedelta | UUID | PurePath | BaseException):
+            return str(value)
+        if id(value) in self._inside or depth > _DEEPEST or isinstance(value, bytes | type):
+            return None
+        self._inside.add(id(value))
+        data = self._composite(value, depth + 1)
+        self._inside.discard(id(value))
+        return data
+
+    def _composite(self, value: Any, depth: int) -> Any:
+        if isinstance(value, tuple) and hasattr(value, "_fields"):
+            value = dict(zip(value._fields, value, strict=True))
+        if isinstance(value, list | tuple | set | frozenset):
+            return [self.data(item, depth) for item in value]
+        if not isinstance(value, Mapping) and callable(getattr(value, "tolist", None)):  # NumPy.
+            return self.data(value.tolist(), depth)
+        fields = value if isinstance(value, Mapping) else _fields_of(value)
+        if depth <= 2 and not (fields or isinstance(value, Mapping)):  # Deeper in, it is as a rule machinery.
+            raise Unreadable(f"a {type(value).__name__} has no fields")
+        return {str(name): self.data(item, depth) for name, item in fields.items()}
+
+
+def _fields_of(value: Any) -> dict[str, Any]:
+    for method, names in _RESULTS.items():
+        if callable(getattr(value, method, None)):
+            return {method: getattr(value, method)()} | {
+                name: getattr(value, name) for name in names if hasattr(value, name)
+            }
+    fields = {} if callable(value) else dict(getattr(value, "__dict__", {}))
+    fields |= getattr(value, "__pydantic_extra__", None) or {}
+    declared = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+    fields |= {name: getattr(value, name, None) for name in [*declared, *getattr(value, "__struct_fields__", ())]}
+    return {name: item for name, item in fields.items() if not name.startswith("_")}
