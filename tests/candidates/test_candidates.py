@@ -141,13 +141,13 @@ def test_an_assistant_that_breaks_fails_its_case_and_the_run_goes_on(folder, mis
         ({"said": "yes"}, "no `answer`"),
         ({"answer": object()}, "has no fields"),
         (iter(["y", "es"]), "has no fields"),
-        ({"answer": "yes", "cost_cents": float("nan")}, None),
+        ({"answer": "yes", "cost_cents": float("nan")}, "not a finite number"),
     ],
 )
 def test_what_cannot_be_read_is_no_wrong_answer(folder, returned, reason):
     made = run(folder, assistant=lambda task: returned)
-    assert (made.totals.failed, made.totals.ungraded) == (0, 2 if reason else 0)
-    assert not reason or reason in made.cases[0].objections
+    assert (made.totals.failed, made.totals.ungraded) == (0, 2)
+    assert reason in made.cases[0].objections
 
 
 def test_numbers_come_as_numpy_gives_them(folder):

@@ -183,9 +183,9 @@ INVOCATIONS = [
 @pytest.mark.parametrize(
     "files",
     [
-        {"q.json": {"cases": [{"id": "c", "turns": TURNS}]}},
-        {"q.yaml": 'prompts: ["{{ticket}}"]\ntests:\n' + TEST % "'One?'" + TEST % "'Two?'"},
-        {"q.json": {"eval_cases": [{"eval_id": "c", "conversation": INVOCATIONS}]}},
+        {"questions.json": {"cases": [{"id": "c", "turns": TURNS}]}},
+        {"questions.yaml": 'prompts: ["{{ticket}}"]\ntests:\n' + TEST % "'One?'" + TEST % "'Two?'"},
+        {"questions.json": {"eval_cases": [{"eval_id": "c", "conversation": INVOCATIONS}]}},
     ],
 )
 def test_turns_are_one_conversation(files):
@@ -194,7 +194,7 @@ def test_turns_are_one_conversation(files):
 
 def test_an_assert_under_vars_is_refused():
     config = "defaultTest: {assert: [{type: is-json}]}\ntests:\n  - vars: {question: Q, assert: [{type: is-json}]}\n"
-    assert "indented under `vars`" in problems_of(suite_of, {"q.yaml": config})[0]
+    assert "indented under `vars`" in problems_of(suite_of, {"questions.yaml": config})[0]
 
 
 def test_a_log_with_one_message_a_row(tab):

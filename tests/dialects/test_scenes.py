@@ -41,13 +41,16 @@ VERDICTS = {
 # What a form does not show, so that no reader could tell. docs/agents.md warns of each.
 UNSHOWN = {
     "cut_off": r"dify (chat|chat_stream|agent_stream|workflow)|flowise chatflow.*|langchain (string|executor.*)"
-    r"|pydantic_ai ag_ui|vercel.? .*messages",
+    r"|pydantic_ai ag_ui|vercel.? .*messages|.* (chat_)?loop.*|openai chat_message|llama_index (query|chat)"
+    r"|openai_agents .*chat_completions",
+    # The user's own loop words a denial as it likes.
+    "denied": r"(openai|ollama) .*loop",
     "service_error": r"vercel.? ui_messages",
     "tool_throws": r"langchain executor.*",
     # A list that ends on a call is also how a bare model asks for one.
-    "waiting": r"openai_agents input_list|strands messages",
-    "retrieval": r"adk otlp|vercel.? (response|model)_messages|vercel4 .*",
-    **dict.fromkeys(("one_call", "two_calls"), r"dify workflow|strands result_dict"),
+    "waiting": r"openai_agents input_list|strands messages|.* .*loop.*",
+    "retrieval": r"adk otlp|langchain langsmith|vercel.? (response|model)_messages|vercel4 .*",
+    **dict.fromkeys(("one_call", "two_calls"), r"dify workflow|strands result_dict|gemini automatic.*"),
 }
 # Nothing can be graded from these, and the message says what to export instead.
 REFUSED = {
@@ -98,7 +101,8 @@ def test_the_verdict(play, kind, scene, payload):
     played = play(case, kind, payload)
     assert bool(played and played.passed) == passes, played and played.objections
     if passes and (usage := played.trace.usage) and usage.tokens_in:
-        requests = 2 if CALLS.get(scene) else 1
+        # A service that runs the tool itself is asked once.
+        requests = 2 if CALLS.get(scene) and "mcp_call" not in str(payload) else 1
         assert (usage.tokens_in, usage.tokens_out) == (TOKENS_IN * requests, TOKENS_OUT * requests)
     if scene == "retrieval":
         assert PASSAGE in [hit.text for hit in played.trace.retrieve.hits]

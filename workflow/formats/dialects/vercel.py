@@ -56,7 +56,7 @@ def _read_part(part: dict[str, Any], pieces: Pieces, record: Record) -> None:
         record.retrieve(at(part, "providerMetadata.anthropic.citedText"), part.get("filename") or part.get("url"))
     elif kind in ("step-start", "start-step"):
         pieces.flush()
-    elif call_id and kind != "tool-input-delta":
+    elif (call_id or "toolName" in part or kind == "tool-result") and kind != "tool-input-delta":
         pieces.flush()
         _read_tool_part(kind, call_id, part, record)
 

@@ -65,7 +65,8 @@ def _row(cells: dict[str, Any], are_runs: bool) -> dict[str, Any]:
         if not key and outputs:
             row["outputs"] = outputs
         if isinstance(outputs, dict) and (is_chat(outputs.get("messages")) or "intermediate_steps" in outputs):
-            reported = cells_in(outputs, {})
+            # A graph's run that ends on a call did not get to make it.
+            reported = cells_in(outputs | {"__interrupt__": True}, {})
             row |= {
                 name: reported[name]
                 for name in ("tools", "transcript", "error")

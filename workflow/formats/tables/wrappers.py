@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from workflow.formats.messages.chat import is_chat
 from workflow.formats.tables.links import Origin
+from workflow.formats.tables.paths import objects_at
 from workflow.formats.tables.table import Recogniser, Table, from_objects
 
 _ROWS_LOOKED_AT = 20
@@ -23,7 +24,9 @@ def unwrapped(table: Table, origin: Origin, recognises: Recogniser, is_central: 
     found: _Found = defaultdict(list)
     for line, cells in table.rows:
         _collect(line, cells, "", origin, is_central, found)
-    central = {path: rows for path, rows in found.items() if any(map(is_central, _keys(rows)))}
+    central = {
+        path: rows for path, rows in found.items() if any(map(is_central, _keys(rows))) or _have_turns(rows, is_central)
+    }
     if _are_rows(table, central, recognises, is_central):
         return [table]
     if not central and table.is_one_object and "id" not in table.header:
@@ -40,6 +43,12 @@ def _are_rows(table: Table, inner: _Found, recognises: Recogniser, is_central: R
     if any(name.lower() in ("question", "text", "answer") for name in plain):
         return True
     return all(sum(map(recognises, plain)) >= sum(map(recognises, _keys(rows))) for rows in inner.values())
+
+
+def _have_turns(rows: list[tuple[int, Any]], is_central: Recogniser) -> bool:
+    """Such rows are conversations, and no mere groups of questions."""
+    turns = [turn for _, cells in rows[:_ROWS_LOOKED_AT] for turn in objects_at(cells, "turns")]
+    return bool(turns) and all(any(map(is_central, turn)) for turn in turns) and not is_chat(turns)
 
 
 def _keys(rows: list[tuple[int, Any]]) -> set[str]:
@@ -82,6 +91,9 @@ def _collect_list(
     rows: list[tuple[int, Any]], path: str, origin: Origin, is_central: Recogniser, found: _Found
 ) -> None:
     """A list may hold the rows, or groups that hold them."""
+    if _have_turns(rows, is_central):
+        found[path] += rows
+        return
     below: _Found = defaultdict(list)
     names = _keys(rows)
     for line, cells in rows:
