@@ -50,7 +50,7 @@ UNSHOWN = {
     # A list that ends on a call is also how a bare model asks for one.
     "waiting": r"openai_agents input_list|strands messages|.* .*loop.*",
     "retrieval": r"adk otlp|langchain langsmith|vercel.? (response|model)_messages|vercel4 .*",
-    **dict.fromkeys(("one_call", "two_calls"), r"dify workflow|strands result_dict|gemini automatic.*"),
+    **dict.fromkeys(("one_call", "two_calls"), r"dify workflow|strands result_dict"),
 }
 # Nothing can be graded from these, and the message says what to export instead.
 REFUSED = {

@@ -16,9 +16,18 @@ def read_reply(reply: dict[str, Any], record: Record) -> bool:
         _read_strands_result(reply, record)
     elif reply.get("role") == "assistant" and "stop_reason" in reply:
         plain_messages.read_message(reply, record)
+        for block in objects_at(reply, "content"):
+            for citation in objects_at(block, "citations"):
+                _read_citation(citation, record)
     else:
         return False
     return True
+
+
+def _read_citation(citation: dict[str, Any], record: Record) -> None:
+    record.retrieve(
+        citation.get("cited_text"), citation.get("source") or citation.get("document_title") or citation.get("url")
+    )
 
 
 def _read_strands_result(result: dict[str, Any], record: Record) -> None:
@@ -47,6 +56,8 @@ def read_stream(events: list[Event], record: Record) -> bool:
             _start_block(event.get("index"), block, pieces, record)
         elif kind == "content_block_delta" and isinstance(piece := at(event, "delta.partial_json"), str):
             pieces.call(event.get("index"), arguments=piece)
+        elif kind == "content_block_delta" and isinstance(citation := at(event, "delta.citation"), dict):
+            _read_citation(citation, record)
         elif kind == "content_block_delta":
             pieces.text(at(event, "delta.text"))
         elif kind == "message_delta":

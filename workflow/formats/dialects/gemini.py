@@ -49,11 +49,10 @@ def read_reply(reply: dict[str, Any], record: Record) -> bool:
         or (isinstance(candidate, dict) and (at(candidate, "content.parts") or _get(candidate, "finish_reason")))
     ):
         return False
-    # The client can run tools by itself, and not every version of it lists them.
-    record.shows_calls = reply.get("automatic_function_calling_history", []) is not None
     for message in _get(reply, "automatic_function_calling_history") or []:
         _read_content(message, record)
-    _read_candidate(candidate or {}, reply, record)
+    # Its usage is that of the last request alone.
+    _read_candidate(candidate or {}, {} if record.calls else reply, record)
     if blocked:
         record.fault = f"the question was stopped by a filter ({blocked})"
     return True
