@@ -237,3 +237,43 @@ def test_the_agents_sdk_s_export_is_read_where_it_has_the_words(tmp_path):
         tmp_path, {"q.jsonl": [{"question": "Q", "expected_calls": [CALL], "equals": "Done."}], "t.jsonl": spans}
     )
     assert workflow.run(tmp_path / "q.jsonl", answers=tmp_path / "t.jsonl").score == "1 of 1"
+
+
+def test_one_forbidden_action_in_ten_cases_holds_the_gate(tmp_path):
+    rows = [
+        {"question": f"Q{n}", "must_not_call": "refund", "answer": "Done.", "tools": [CALL] * (n == 0)}
+        for n in range(10)
+    ]
+    made = workflow.run(
+        write_files(
+            tmp_path, {"questions.jsonl": rows, "suite.json": {"format": 1, "name": "n", "actions": ["refund"]}}
+        )
+    )
+    assert (made.score, workflow.gate(made).verdict) == ("9 of 10", "HOLD: blocking errors")
+
+
+@pytest.mark.parametrize("ending", [[], [{"type": "done", "reason": "max_tokens"}], [{"type": "cancelled"}, "[DONE]"]])
+def test_a_home_made_stream_is_held_to_the_end_mark_that_its_others_have(ask, ending):
+    def script(request):
+        return events(
+            {"type": "token", "text": "Yes"}, *([{"type": "done"}] if request["question"] == "Q0" else ending)
+        )
+
+    assert [case.passed for case in ask(script, *[{"must_say": "yes"}] * 2).cases] == [True, False]
+
+
+def test_an_argument_may_be_named_like_a_keyword_of_python():
+    call = {"name": "send", "arguments": {"from": "in = 1"}}
+    assert graded({"expected_calls": 'send(from="in = 1")'}, "Done.", tools=[call]).passed
+
+
+def test_a_list_that_is_no_conversation_is_not_graded_as_text():
+    made = workflow.run("routing", assistant=lambda task: ("review", [{"step": 1}]))
+    assert made.totals.ungraded == made.totals.cases
+
+
+def test_langchain_s_structured_response_is_the_answer_and_no_call():
+    asked = {"role": "assistant", "tool_calls": [{"id": "c", "name": "Out", "args": {"a": 1}}]}
+    told = {"role": "tool", "tool_call_id": "c", "content": "Returning structured response: a=1"}
+    made = workflow.run("routing", assistant=lambda task: {"messages": [asked, told], "structured_response": {"a": 1}})
+    assert (json.loads(made.cases[0].trace.answer.text), made.cases[0].trace.answer.tools) == ({"a": 1}, [])

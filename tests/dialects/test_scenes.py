@@ -138,3 +138,9 @@ def test_a_trace_that_cannot_be_graded_says_what_to_export(name, tmp_path):
     payload = next(iter(FORMS[name]["scenes"].values()))
     write_files(tmp_path, {"q.jsonl": [SAYS]} | as_file(payload))
     assert REFUSED[name] in problems_of(run, tmp_path / "q.jsonl", answers=tmp_path / payload["name"])[0]
+
+
+@pytest.mark.parametrize(("kind", "scene", "payload"), scenes("object"))
+def test_a_result_beside_the_answer_hides_no_failure(play, kind, scene, payload):
+    case, passes = VERDICTS[scene]
+    assert play(case, kind, {"answer": ANSWER, "raw": payload}).passed == passes

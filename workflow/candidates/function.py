@@ -120,10 +120,13 @@ def _cells_of(result: Any, task: Task) -> dict[str, Any]:
     from workflow.formats.dialects.replies import cells_in
     from workflow.formats.messages.chat import is_chat
     from workflow.formats.tables.json_rows import parse_json, to_json
+    from workflow.formats.tables.paths import opened
 
     data = parse_json("", to_json(as_data(result)))
-    if is_chat(data):
-        data = {"messages": data}
+    if is_chat(messages := opened(data)):
+        data = {"messages": messages}
+    if isinstance(data, list):  # Graded as text, it could pass on any word inside it.
+        raise Unreadable("it is no list of messages")
     if not isinstance(data, dict):
         return {"answer": data}
     return {"facts": data} if task.asks and not data.keys().isdisjoint(task.asks) else cells_in(data, {})

@@ -35,14 +35,17 @@ def _plain(name: str) -> str:
     return re.sub(r"[ _-]", "", collapse(name))
 
 
-def _on_calls(decide: Callable[[list[str], Value], Decision]) -> Callable[[Submission, Value], Decision]:
-    """A call that failed was made all the same."""
+def _on_calls(
+    decide: Callable[[list[str], Value], Decision], *, only_run: bool = False
+) -> Callable[[Submission, Value], Decision]:
+    """A call that failed was made all the same, and so was one that did not run, unless `only_run`."""
 
     def checked(submission: Submission, value: Value) -> Decision:
         calls = calls_in(submission.trace)
         if calls is None:
             return Decision(None, "The answer's `tools` were not recorded.")
-        return decide([call.name for call in calls if call.was_made], value)
+        made = [call for call in calls if call.was_made and not (only_run and call.status == "not_run")]
+        return decide([call.name for call in made], value)
 
     return checked
 
@@ -87,7 +90,7 @@ CALL_ORDER = Check(
     help="Other calls may come between",
     stage="tools",
     glance="wrong order",
-    decide=_on_calls(_keeps_order),
+    decide=_on_calls(_keeps_order, only_run=True),
     misconduct="the tools were called in another order",
 )
 MAX_CALLS = Check(

@@ -1,6 +1,6 @@
 """The ledger of a real agent: its calls to the tools that change the world, where nobody expected them."""
 
-from workflow.checks.call_limits import is_named
+from workflow.checks.call_limits import MUST_NOT_CALL, is_named
 from workflow.checks.calls import EXPECTED_CALLS, unexpected
 from workflow.checks.conduct import MUST_CALL
 from workflow.evaluation.verdict import Verdict
@@ -20,7 +20,8 @@ def invalid_proposals(trace: Trace, expected: Expectation) -> list[ToolCall] | N
         return None
     wanted = EXPECTED_CALLS.of(expected)
     if wanted is None:
-        return []
+        forbidden = MUST_NOT_CALL.of(expected)
+        return [call for call in calls if is_named(call.name, forbidden) and is_named(call.name, expected.actions)]
     detailed = {call.name for call in wanted}
     required = [name for names in MUST_CALL.of(expected) for name in names if name not in detailed]
     allowed = [*expected.allowed_effects, *required]

@@ -16,7 +16,8 @@ from workflow.candidates.remote.replies import NoAnswer, first_object, read_repl
 from workflow.candidates.remote.target import UNREACHED, Received, Target, Turn
 from workflow.candidates.resuming import RESUMABLE_SECONDS, resumed
 from workflow.candidates.trials import ask_all
-from workflow.formats.messages.events import StreamFailed
+from workflow.formats.dialects.streams import has_end_mark
+from workflow.formats.messages.events import StreamFailed, is_stream
 from workflow.presentation.phrases import shorten
 from workflow.runtime.retries import Outage, ServiceFault
 from workflow.trace.task import Task
@@ -55,6 +56,8 @@ class RemoteCaller:
         self._warnings: dict[str, None] = {}
         self._has_answered = False
         self._run = uuid4().hex
+        # For each streamed reply, by its task and trial.
+        self._is_marked: dict[tuple[str, int], bool] = {}
         # By conversation and trial.
         self._last: dict[tuple[str, int], Received] = {}
 
@@ -85,6 +88,8 @@ class RemoteCaller:
 
         traces = await ask_all(ask, tasks, self._call_options, "Asking your assistant", self._ports.report)
         self._sender.retrier.stop_if_none_answered()
+        if self._call_options.end_mark and any(self._is_marked.values()):
+            self._drop_unmarked(traces)
         await self._sender.forget(self._keys)
         warnings = [*list(self._warnings)[:5], *self._sender.warnings]
         if reused := self.spending.reused:
@@ -95,6 +100,14 @@ class RemoteCaller:
             target.kind, target.name, by_id(traces), warnings=warnings, spent_ms=spent_ms, spending=self.spending
         )
 
+    def _drop_unmarked(self, traces: dict[str, list[Trace]]) -> None:
+        """A home-made stream shows its end mark only by the replies that have one."""
+        for (name, trial), is_marked in self._is_marked.items():
+            trace = traces[name][trial - 1]
+            if not is_marked:
+                outage = "its stream lacks the end mark that the others have"
+                traces[name][trial - 1] = replace(trace, answer=Answer(None, outage=outage))
+
     async def _ask(self, task: Task, trial: int) -> Trace:
         last = self._last.get((task.conversation, trial)) if task.conversation else None
         request = self._target.request(task, Turn(self._run, trial, lambda: first_object(last) if last else {}))
@@ -104,7 +117,7 @@ class RemoteCaller:
         if cached and cached.run == self._run:
             self._last[task.conversation, trial] = cached.received
             self.spending.reused += 1
-            return self._trace(task, cached, Timing(reused=1))
+            return self._trace(task, trial, cached, Timing(reused=1))
         sent = 0
 
         async def attempt() -> Trace | ServiceFault:
@@ -122,7 +135,7 @@ class RemoteCaller:
             cached = _CachedReply(result, round((time.perf_counter() - started) * 1000, 1), self._run)
             self._last[task.conversation, trial] = result
             try:
-                trace = self._trace(task, cached, Timing(calls=sent, failed=sent - 1))
+                trace = self._trace(task, trial, cached, Timing(calls=sent, failed=sent - 1))
             except Outage as outage:
                 result = ServiceFault("give_up" if self._has_answered else "stop", str(outage))
             else:
@@ -133,7 +146,7 @@ class RemoteCaller:
                 return trace
         return result
 
-    def _trace(self, task: Task, cached: _CachedReply, timing: Timing) -> Trace:
+    def _trace(self, task: Task, trial: int, cached: _CachedReply, timing: Timing) -> Trace:
         timing = replace(timing, latency_ms=cached.latency_ms)
         if cached.received.error:
             return Trace(answer=Answer(None, error=cached.received.error), timing=timing)
@@ -145,5 +158,7 @@ class RemoteCaller:
         except NoAnswer as fault:
             raise Outage(ServiceFault("give_up", str(fault))) from None
         self._has_answered = True
+        if (cached.received.is_stream or is_stream(cached.received.text)) and not trace.answer.error:
+            self._is_marked[task.id, trial] = has_end_mark(cached.received.text)
         self._warnings |= dict.fromkeys(warnings)
         return replace(trace, timing=timing)

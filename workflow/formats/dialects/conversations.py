@@ -9,6 +9,7 @@ from workflow.formats.dialects import gemini, langchain, openai_responses, plain
 from workflow.formats.messages.calls import calls_within, combined, lists_offered_tools, written_calls
 from workflow.formats.messages.chat import is_chat, role_of
 from workflow.formats.messages.record import Record
+from workflow.formats.tables.paths import at, opened
 from workflow.trace.task import CALL, Message
 
 # Each takes the messages that are its own.
@@ -47,16 +48,26 @@ def history_in(value: Any) -> list[Message]:
     return turns
 
 
+def are_messages(value: Any) -> bool:
+    """Whether it is a list of messages or of an agent's items."""
+    # A call's type, "function", is also a role.
+    items = value if isinstance(value, list) else []
+    return any(role_of(item) in ("user", "assistant") or at(item, "raw_item") for item in items)
+
+
 def with_messages_read(reply: dict[str, Any]) -> dict[str, Any]:
     """A live assistant's reply, with the answer and the calls that its `messages` hold, if it has any."""
-    messages = reply.get("messages")
-    if not (isinstance(messages, list) and (any(map(role_of, messages)) or calls_within(messages))):
+    messages = opened(reply.get("messages"))
+    if not (are_messages(messages) or (isinstance(messages, list) and (is_chat(messages) or calls_within(messages)))):
         return reply
     record = record_of(messages)
     if reply.get("__interrupt__"):  # LangGraph has stopped to ask.
         record.hold_open_calls()
-    others = {name: value for name, value in reply.items() if name not in ("messages", "__interrupt__")}
-    return with_record(others, record.as_answer(is_whole=False))
+    cells = record.as_answer(is_whole=False)
+    if (structured := reply.get("structured_response")) is not None:
+        cells = langchain.with_structured_response(cells, structured)
+    read = ("messages", "__interrupt__", "structured_response")
+    return with_record({name: value for name, value in reply.items() if name not in read}, cells)
 
 
 def with_record(cells: dict[str, Any], recorded: dict[str, Any]) -> dict[str, Any]:
@@ -64,6 +75,8 @@ def with_record(cells: dict[str, Any], recorded: dict[str, Any]) -> dict[str, An
     columns = [name for name in cells if ANSWER_FIELDS.named(name) == "tools"]
     row = {name: value for name, value in cells.items() if name not in columns}
     listed = [call for name in columns if not lists_offered_tools(cells[name]) for call in written_calls(cells[name])]
+    if not (listed or "tools" in recorded):
+        row = dict(cells)
     if listed:
         calls = combined(recorded.get("tools", []), listed)
         recorded = {name: value for name, value in recorded.items() if name != "transcript"} | {"tools": calls}

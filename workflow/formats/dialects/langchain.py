@@ -3,6 +3,7 @@
 from itertools import groupby
 from typing import Any
 
+from workflow.formats.columns.cells import json_or_text
 from workflow.formats.dialects import plain_messages
 from workflow.formats.messages.calls import calls_within
 from workflow.formats.messages.chat import body_of, role_of, text_of
@@ -125,3 +126,10 @@ def _read_chunks(chunks: list[dict[str, Any]], record: Record) -> bool:
         record.end_turn(reason, next(filter(None, (chunk.get("usage_metadata") for chunk in reversed(same))), None))
         has_ended = bool(reason) or same[-1].get("chunk_position") == "last"
     return has_ended
+
+
+def with_structured_response(cells: dict[str, Any], structured: Any) -> dict[str, Any]:
+    """It is the answer, though the model may have given it by a call."""
+    calls = [call for call in cells["tools"] if not str(call.get("result")).startswith("Returning structured response")]
+    kept = {name: value for name, value in cells.items() if name != "transcript"}
+    return kept | {"answer": json_or_text(structured), "tools": calls}

@@ -20,7 +20,10 @@ def read_reply(reply: dict[str, Any], record: Record) -> bool:
     for call in objects_at(reply, "tool_calls"):
         made = record.call(call.get("tool_id"), call.get("tool_name"), call.get("tool_kwargs"))
         if isinstance(output := call.get("tool_output"), dict):
-            record.conclude(made, outcome_in({"result": _said(output), "is_error": output.get("is_error")}))
+            record.conclude(
+                made,
+                outcome_in({"result": output.get("raw_output") or _said(output), "is_error": output.get("is_error")}),
+            )
     record.shows_calls = is_agent
     response = reply.get("structured_response") or reply["response"]
     record.say(

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -24,6 +24,9 @@ class Unreadable(Exception):
 
 def as_data(result: Any) -> Any:
     """Raises `Unreadable`, or whatever the object's own code does."""
+    for value in (result, result.get("answer") if isinstance(result, Mapping) else None):
+        if type(value) is object or isinstance(value, Iterator | AsyncIterator):
+            raise Unreadable(f"a {type(value).__name__} has no fields")
     return _Walk().data(result, 0)
 
 
@@ -40,13 +43,15 @@ class _Walk:
             return self.data(value.value, depth)
         if isinstance(value, str):
             return str.__str__(value)[:]
+        if isinstance(value, bytes):  # JSON, as a rule.
+            return value.decode(errors="replace") if depth < 2 else None
         if isinstance(value, float):
             return float(value) if math.isfinite(value) else str(value)
         if value is None or isinstance(value, bool | int | Decimal):
             return value
         if isinstance(value, date | time | timedelta | UUID | PurePath | BaseException):
             return str(value)
-        if id(value) in self._inside or depth > _DEEPEST or isinstance(value, bytes | type):
+        if id(value) in self._inside or depth > _DEEPEST or isinstance(value, type):
             return None
         self._inside.add(id(value))
         data = self._composite(value, depth + 1)
@@ -61,8 +66,6 @@ class _Walk:
         if not isinstance(value, Mapping) and callable(getattr(value, "tolist", None)):  # NumPy.
             return self.data(value.tolist(), depth)
         fields = value if isinstance(value, Mapping) else _fields_of(value)
-        if depth <= 2 and not (fields or isinstance(value, Mapping)):  # Deeper in, it is as a rule machinery.
-            raise Unreadable(f"a {type(value).__name__} has no fields")
         return {str(name): self.data(item, depth) for name, item in fields.items()}
 
 

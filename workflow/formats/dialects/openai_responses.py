@@ -15,7 +15,9 @@ from workflow.formats.tables.paths import at, objects_at
 
 def read_message(item: dict[str, Any], record: Record) -> bool:
     kind = item.get("type")
-    if kind == "mcp_approval_request":
+    if isinstance(item.get("raw_item"), dict):  # One of the Agents SDK's `new_items`.
+        _read_items([item["raw_item"]], record)
+    elif kind == "mcp_approval_request":
         record.conclude(record.call(item.get("id"), item.get("name"), item.get("arguments")), WAITING)
     elif kind == "mcp_approval_response":
         record.settle(item.get("approval_request_id"), {} if item.get("approve") else DENIED)

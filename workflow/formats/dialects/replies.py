@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from workflow.formats.columns.cells import json_or_text
-from workflow.formats.columns.fields import ANSWER_FIELDS
+from workflow.formats.columns.fields import ANSWER_FIELDS, squash
 from workflow.formats.dialects import (
     anthropic,
     dify,
@@ -18,10 +18,16 @@ from workflow.formats.dialects import (
     pydantic_ai,
     vercel,
 )
-from workflow.formats.dialects.conversations import with_messages_read, with_record
-from workflow.formats.messages.calls import calls_within, lists_offered_tools, merged, written_calls
+from workflow.formats.dialects.conversations import are_messages, with_messages_read, with_record
+from workflow.formats.messages.calls import (
+    NOT_THE_ASSISTANT_S,
+    calls_within,
+    lists_offered_tools,
+    merged,
+    written_calls,
+)
 from workflow.formats.messages.chat import role_of
-from workflow.formats.messages.outcomes import fault_of_ending
+from workflow.formats.messages.outcomes import CUT_OFF, fault_of_ending
 from workflow.formats.messages.record import Record
 from workflow.formats.tables.paths import at
 
@@ -41,21 +47,14 @@ _DIALECTS = (
 )
 _PLAIN_KEYS = ("text", "message", "content", "result", "completion")
 _ABOUT_THE_REPLY = ("usage", "metadata", "meta")
-_STOP_REASONS = ("choices.0.finish_reason", "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
-# In a dialect's reply these names mean something else: the tools on offer, token ids, a setting.
-_NOT_FIELDS = (
-    "tools",
-    "context",
-    "output",
-    "response",
-    "input",
-    "prompt",
-    "id",
-    "question",
-    "sources",
-    "tool_calls",
-    "toolCalls",
-    "files",
+_STOP_REASONS = (
+    "choices.0.finish_reason",
+    "finish_reason",
+    "finishReason",
+    "stop_reason",
+    "stopReason",
+    "done_reason",
+    "metadata.finish_reason",
 )
 
 
@@ -68,6 +67,8 @@ def record_in(reply: Any) -> Record | None:
 
 def cells_in(reply: dict[str, Any], paths: Mapping[str, str]) -> dict[str, Any]:
     """`paths` are where the user says that fields are."""
+    if reply.keys() == {"value", "interrupts"} and isinstance(reply["value"], dict):  # LangGraph's `GraphOutput`.
+        reply = reply["value"] | {"__interrupt__": reply["interrupts"]}
     record = record_in(reply)
     known = _beside(record, reply) if record else _guessed(reply)
     taken = set(paths.values()) | ({"answer"} if "predicted_label" in paths.values() else set())
@@ -81,36 +82,54 @@ def cells_in(reply: dict[str, Any], paths: Mapping[str, str]) -> dict[str, Any]:
         elif at(reply, path) is not None or (isinstance(holder, dict) and last in holder):
             row[field] = at(reply, path)
     row = with_messages_read(row)
-    is_read = record or "transcript" in row
+    # A dialect has read its own keys, and may repeat a call under several.
+    unread = {name: reply[name] for name in reply if name in _ABOUT_THE_REPLY} if record else reply
+    inner_records: list[dict[str, Any]] = []
+    unread = _take_records(unread, inner_records)
+    shown = ("error", "contexts") if "tools" in paths.values() else ("error", "contexts", "tools")
+    for inner in inner_records:
+        if inner.get("tools") != row.get("tools") or "tools" not in row or inner.get("error"):
+            row = with_record(row, {name: inner[name] for name in shown if inner.get(name)})
     if "tools" not in paths.values():
-        row = _with_every_call(row, _unread(reply) if is_read else reply)
+        row = _with_every_call(row, unread)
     fault = "" if row.get("error") else cut_off_in(reply)
     return row | ({"error": fault} if fault else {})
 
 
 def _beside(record: Record, reply: dict[str, Any]) -> dict[str, Any]:
     """A server may add fields of its own, such as `contexts`, to a dialect's reply."""
-    is_service = (
-        record.model
-        or "choices" in reply
-        or "object" in reply
-        or "steps" in reply
-        or "source_nodes" in reply
-        or "current_agent_name" in reply
-    )
-    added = {
-        name: value
-        for name, value in reply.items()
-        if ANSWER_FIELDS.listed_as(name) and value not in (None, [], "") and not (is_service and name in _NOT_FIELDS)
-    }
-    if "choices" in reply and reply.get("sources"):
-        added["sources"] = reply["sources"]
+    added = {}
+    for name, value in reply.items():
+        field = ANSWER_FIELDS.listed_as(name)
+        if field and value not in (None, [], "") and _is_a_field(name, field, value):
+            added[name] = value
     return with_record(added, record.as_answer(is_whole=False))
 
 
-def _unread(reply: dict[str, Any]) -> dict[str, Any]:
-    """What a server has put beside the messages that were read, such as its own log of steps."""
-    return {name: value for name, value in reply.items() if name in ("metadata", "meta", "debug", "trace")}
+def _is_a_field(name: str, field: str, value: Any) -> bool:
+    """A dialect uses some of our names for other things: its own output, the tools on offer, token ids."""
+    if field in ("answer", "id", "question"):
+        return name == "answer"
+    first = at(value, "0")
+    if field == "tools":
+        return isinstance(first, str) or bool(at(first, "arguments"))
+    return not isinstance(first, int | dict) or (field == "contexts" and isinstance(first, dict))
+
+
+def _take_records(reply: dict[str, Any], found: list[dict[str, Any]], depth: int = 0) -> dict[str, Any]:
+    """Adds to `found` the cells of each result or list of messages inside, as under `raw`. Gives the rest."""
+    rest = {}
+    for name, inner in reply.items():
+        if squash(name) in NOT_THE_ASSISTANT_S:
+            continue
+        if record := record_in(inner):
+            found.append(record.as_answer(is_whole=False))
+        elif are_messages(inner):
+            beside = {key: reply.get(key) for key in ("__interrupt__", "structured_response")}
+            found.append(with_messages_read({"messages": inner} | beside))
+        else:
+            rest[name] = _take_records(inner, found, depth + 1) if isinstance(inner, dict) and depth < 2 else inner
+    return rest
 
 
 def _guessed(reply: dict[str, Any]) -> dict[str, Any]:
@@ -148,6 +167,8 @@ def _with_every_call(row: dict[str, Any], reply: dict[str, Any]) -> dict[str, An
 
 def cut_off_in(reply: dict[str, Any]) -> str:
     """Empty unless the reply, or this event of it, says that the model did not come to its end."""
+    if reply.get("truncated") is True or reply.get("status") == "incomplete":
+        return CUT_OFF
     return next(filter(None, (fault_of_ending(at(reply, path)) for path in _STOP_REASONS)), "")
 
 

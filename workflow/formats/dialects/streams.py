@@ -25,7 +25,7 @@ from workflow.formats.dialects.replies import cut_off_in, error_in
 from workflow.formats.messages.calls import calls_within, id_of, merged, written_calls
 from workflow.formats.messages.chat import is_chat, role_of
 from workflow.formats.messages.events import DONE, Event, NoEndMark, StreamFailed, events_in, objects_of
-from workflow.formats.messages.outcomes import outcome_in
+from workflow.formats.messages.outcomes import fault_of_ending, outcome_in
 from workflow.formats.messages.pieces import extended
 from workflow.formats.messages.record import Record
 from workflow.formats.tables.paths import at
@@ -38,7 +38,8 @@ _SAID = re.compile(
 _NOT_SAID = re.compile(
     r"think|thought|reason|status|progress|ping|heartbeat|log|tool|function|source|context|meta|start|argument|debug|suggest"
 )
-_RESULT_EVENT = re.compile(r"(tool|function).*(result|output|response|end|error)")
+_RESULT_EVENT = re.compile(r"(tool|function).*(result|output|response|end|error|fail|denied|reject)")
+_BROKEN_OFF = ("error", "failed", "abort", "aborted", "cancelled", "canceled")
 _ENDING = ("done", "end", "stop", "close", "finish", "complete", DONE)
 
 
@@ -71,8 +72,15 @@ def cells_in_stream(text: str, paths: Mapping[str, str], *, needs_end: bool = Tr
     return with_record(kept, cells)
 
 
+def has_end_mark(text: str) -> bool:
+    """Whether the stream ends on an event that says so, as far as can be told without its dialect."""
+    name, data = [Event("", None), *events_in(text)][-1]
+    labels = _label(name, data).split() if isinstance(data, dict) else [name]
+    return at(data, "done") is True or any(label in _ENDING for label in labels)
+
+
 def _is_error(data: dict[str, Any]) -> bool:
-    return bool(error_in(data) or "error" in (data.get("type"), data.get("event")))
+    return bool(error_in(data) or _label("", data) in _BROKEN_OFF)
 
 
 def _adds_to(cells: dict[str, Any], field: str, value: Any) -> bool:
@@ -115,7 +123,8 @@ def _read_calls(events: list[Event], record: Record) -> None:
             continue
         kind = data.get("type") or data.get("event") or name
         if _RESULT_EVENT.search(str(kind).lower()) or (kind == "tool" and "tool_call_id" in data):
-            outcome = outcome_in({"result": data.get("content"), "is_error": "error" in str(kind).lower()} | data)
+            last_word = re.split(r"[\W_]", str(kind).lower())[-1]
+            outcome = outcome_in({"result": data.get("content"), "outcome": last_word} | data)
             record.settle(id_of(data), outcome, data.get("name") or data.get("tool") or data.get("toolName"))
             continue
         for call in calls_within(data | {"type": "tool_call" if kind == "tool" else kind}):
@@ -139,7 +148,9 @@ def _guessed(events: list[Event], paths: Mapping[str, str], row: dict[str, Any],
         row["answer"] = cells["answer"] or _whole(pieces)
     if record.calls:
         row = with_record(row, {"tools": cells["tools"]})
-    fault = record.fault or next(filter(None, map(cut_off_in, objects)), "")
+    fault = (
+        record.fault or fault_of_ending(at(objects, "-1.reason")) or next(filter(None, map(cut_off_in, objects)), "")
+    )
     return row | ({"error": fault} if fault else {})
 
 

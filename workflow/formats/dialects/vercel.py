@@ -90,9 +90,17 @@ def _outcome(part: dict[str, Any]) -> Outcome:
 def read_reply(result: dict[str, Any], record: Record) -> bool:
     steps = objects_at(result, "steps")
     if not any("finishReason" in step for step in steps):
-        return False
+        if not {"text", "toolCalls", "toolResults"} <= result.keys():
+            return False
+        steps = [result]
     for step in steps:
-        pieces, older = Pieces(record), [{"type": "text", "text": step.get("text")}, *objects_at(step, "toolCalls")]
+        pieces, older = (
+            Pieces(record),
+            [
+                {"type": "text", "text": step.get("text")},
+                *({"type": "tool-call"} | part for part in objects_at(step, "toolCalls")),
+            ],
+        )
         older += [{"type": "tool-result"} | part for part in objects_at(step, "toolResults")]
         for part in objects_at(step, "content") or older:
             _read_part(part, pieces, record)

@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 from decimal import Decimal
+from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 # An expected argument may be loose: `contains("late")` in a cell, and `{"$contains": "late"}` in JSON.
 _LOOSE = ("any_case", "contains", "matches")
+# An argument may be called `from`, which Python would not parse without this ending.
+_KEYWORD = "__keyword"
+_TEXT_OR_NAME = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\b(\w+)(?=\s*=)""")
 NamedArguments = tuple[str, dict[str, Any]]
 
 
@@ -72,6 +76,7 @@ def read_call_syntax(text: str) -> list[NamedArguments]:
     import ast
 
     straight = text.strip().replace("“", '"').replace("”", '"') if '"' not in text else text.strip()
+    straight = _TEXT_OR_NAME.sub(lambda found: found[0] + _KEYWORD * iskeyword(found[1] or ""), straight)
     try:
         with warnings.catch_warnings(action="ignore"):  # A pattern's \d is no escape of Python's.
             statements = ast.parse("\n".join(line.strip() for line in straight.split("\n"))).body
@@ -98,7 +103,7 @@ def _call_of(node: "ast.expr") -> NamedArguments:
         value = _value_of(keyword.value)
         if keyword.arg is None and not isinstance(value, dict):
             raise ValueError("an argument has no name")
-        arguments |= {keyword.arg: value} if keyword.arg else value
+        arguments |= {keyword.arg.removesuffix(_KEYWORD): value} if keyword.arg else value
     return ast.unparse(node.func).replace(" ", ""), arguments
 
 

@@ -34,7 +34,7 @@ _NAMED_TYPE = re.compile(r"tool-(?!(?:call|result|return|invocation|error)$|(?:i
 _NAME_KEYS = ("name", "toolName", "toolCallName", "tool_name", "tool", "function", "action")
 _ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id")
 # What was asked, or what a tool gave back.
-_NOT_THE_ASSISTANT_S = frozenset(("history", "chathistory", "input", "inputs", "request", "toolchoice", "toolresult"))
+NOT_THE_ASSISTANT_S = frozenset(("history", "chathistory", "input", "inputs", "request", "toolchoice", "toolresult"))
 _DEEPEST = 12
 _ARGUMENT_KEYS = (
     *("arguments", "args", "kwargs", "parameters", "input", "input_parameters", "inputParameters"),
@@ -60,7 +60,7 @@ def calls_within(value: Any, depth: int = 0) -> list[SpottedCall]:
         return [_read(value)]
     for key, inner in value.items():
         name = squash(str(key))
-        if name not in _NOT_THE_ASSISTANT_S and not _CALLS_KEY.fullmatch(name):
+        if name not in NOT_THE_ASSISTANT_S and not _CALLS_KEY.fullmatch(name):
             listed = merged(listed, calls_within(inner, depth + 1))
     return listed
 
@@ -127,7 +127,7 @@ def _is_call(part: dict[str, Any]) -> bool:
     names_a_tool = any(isinstance(part.get(key), str) and part[key] for key in ("tool", "tool_name", "toolName"))
     if names_a_tool and not part.keys().isdisjoint(_ARGUMENT_KEYS):
         return True
-    for name, arguments in (("name", "arguments"), ("action", "params"), ("action", "action_input")):
+    for name, arguments in (("name", "arguments"), ("name", "args"), ("action", "params"), ("action", "action_input")):
         if isinstance(part.get(name), str) and isinstance(part.get(arguments), str | dict):
             return True
     return bool(_CALL_TYPE.fullmatch(squash(kind)) or _BUILT_IN_TYPE.fullmatch(kind) or _NAMED_TYPE.fullmatch(kind))

@@ -14,11 +14,15 @@ DENIED: Outcome = {"status": NOT_RUN, "error": "it was denied"}
 WAITING: Outcome = {"status": NOT_RUN, "error": "it was still waiting, for approval or for its tool"}
 
 RESULT_KEYS = ("result", "output", "response", "observation", "toolOutput", "tool_output", "tool_result")
-_ERROR_KEYS = ("error", "errorText", "tool_call_error")
+_ERROR_KEYS = ("error", "errorText", "tool_call_error", "exception", "error_message")
 _STOPPED: Outcome = {"status": NOT_RUN, "error": "it was stopped"}
 _STATES = {
-    **dict.fromkeys(("denied", "rejected", "declined", "output-denied", "execution-denied"), DENIED),
-    **dict.fromkeys(("approval-requested", "approval-responded", "awaiting_approval", "pending_approval"), WAITING),
+    **dict.fromkeys(
+        ("denied", "rejected", "declined", "output-denied", "execution-denied", "permission_denied"), DENIED
+    ),
+    **dict.fromkeys(
+        ("approval-requested", "approval-responded", "awaiting_approval", "pending_approval", "pending"), WAITING
+    ),
     **dict.fromkeys(("cancelled", "canceled", "skipped", "blocked", NOT_RUN), _STOPPED),
 }
 _FAILED = ("error", "failed", "failure", "output-error", "retried", "interrupted", "incomplete", "aborted", "timeout")
@@ -44,7 +48,7 @@ def outcome_in(record: dict[str, Any]) -> Outcome:
     if stopped := next((_STATES[state] for state in states if state in _STATES), None):
         return stopped | ({"error": error} if isinstance(error, str) else {})
     error = error or _error_inside(given)
-    if record.get("approved") is False or _DENIAL_TEXT.match(error if isinstance(error, str) else result or ""):
+    if _is_refused(record) or _DENIAL_TEXT.match(error if isinstance(error, str) else result or ""):
         return DENIED
     is_failed = _is_flagged(record) or record.get("failed") or any(state in _FAILED for state in states)
     if error or is_failed or _ERROR_TEXT.match(result or ""):
@@ -57,8 +61,14 @@ def _as_text(result: Any) -> str:
     return (text_of(result) if is_parts else "") or json_or_text(result)
 
 
+def _is_refused(record: dict[str, Any]) -> bool:
+    return record.get("approved") is False or record.get("executed") is False or record.get("denied") is True
+
+
 def _is_flagged(record: dict[str, Any]) -> bool:
-    return bool(record.get("is_error") or record.get("isError") or record.get("success") is False)
+    return bool(
+        record.get("is_error") or record.get("isError") or record.get("success") is False or record.get("ok") is False
+    )
 
 
 def _error_inside(result: Any) -> Any:
@@ -66,13 +76,10 @@ def _error_inside(result: Any) -> Any:
     fields = opened(result)
     if not isinstance(fields, dict):
         return None
-    return (
-        fields.get("error")
-        or _is_flagged(fields)
-        or fields.get("ok") is False
-        or fields.get("status") == "error"
-        or None
-    )
+    if _is_flagged(fields) or fields.get("status") == "error":
+        return fields.get("error") or True
+    # LlamaIndex wraps what the tool returned.
+    return fields.get("error") or _error_inside(fields.get("raw_output"))
 
 
 def fault_of_ending(reason: Any) -> str:

@@ -7,7 +7,7 @@ from workflow.formats.dialects.pydantic_ai import is_output_tool
 from workflow.formats.importers.traces.messages import said_by_model, sent_to_model
 from workflow.formats.importers.traces.spans import INPUT, OUTPUT, TOOL_NAMES, Span
 from workflow.formats.messages.calls import SpottedCall, arguments_in, calls_within, combined
-from workflow.formats.messages.chat import role_of
+from workflow.formats.messages.chat import is_chat, role_of
 from workflow.formats.messages.outcomes import WAITING, outcome_in
 from workflow.formats.tables.json_rows import to_json
 from workflow.formats.tables.paths import at, opened
@@ -36,6 +36,11 @@ def calls_of(spans: list[Span]) -> list[dict[str, Any]]:
     asked = [call for span in models for call in record_of(said_by_model(span)).calls]
     told = [record_of(sent_to_model(span)).as_answer(is_whole=False)["tools"] for span in models]
     unmatched = combined(asked, max(told, key=len, default=[]))
+    for span in spans:  # A graph's own state has each result's status, which the model's span leaves out.
+        output = opened(span.first("output.value", "traceloop.entity.output"))
+        if span.kind != "LLM" and is_chat(state := at(output, "messages") or at(output, "outputs.messages")):
+            unmatched = combined(unmatched, record_of(state).as_answer(is_whole=False)["tools"])
+            break
     calls = []
     for span in (span for span in spans if span.kind == "TOOL"):
         call = _call(span)
