@@ -34,8 +34,8 @@ def main():
         return 1
     if not is_quick and run("python", "-m", "tests.support.browsers"):
         return 1
-    if not (is_quick or shutil.which("actionlint") or LINTER.exists()) and shutil.which("micromamba"):
-        run("micromamba", "create", "--quiet", "--yes", "-p", str(LINTER.parent), "-c", "conda-forge", "actionlint")
+    if not (is_quick or shutil.which("actionlint") or LINTER.exists()) and (micromamba := shutil.which("micromamba")):
+        run(micromamba, "create", "--quiet", "--yes", "-p", str(LINTER.parent), "-c", "conda-forge", "actionlint")
     checks = [
         ("ruff", "check", "."),
         ("ruff", "format", "--check", "."),
