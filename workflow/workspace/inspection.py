@@ -129,11 +129,23 @@ def examine(source: Source, suite: Suite, arrived: Collection[str]) -> Examined:
 
 def losses(before: Source, earlier: Suite, after: Source, later: Suite) -> list[str]:
     """What new questions would take away, since a score can rise by that alone."""
-    if after.having("questions") == before.having("questions") and earlier.cases == later.cases:
+    had, has = ([cells for _, cells in suite.answers.rows] if suite.answers else [] for suite in (earlier, later))
+    if after.having("questions") == before.having("questions") and earlier.cases == later.cases and had == has:
         return []
     asked = {question_key(case.task.question) for case in later.cases}
     gone = [case.task.id for case in earlier.cases if question_key(case.task.question) not in asked]
     found = [f"This takes {count(len(gone), 'case')} out of the suite: {some(gone)}."] if gone else []
+    checked = {question_key(case.task.question) for case in later.cases if case.expected.checks_answer}
+    unchecked = [
+        case.task.id
+        for case in earlier.cases
+        if case.expected.checks_answer and question_key(case.task.question) in asked - checked
+    ]
+    if unchecked:
+        found.append(f"This removes what is expected of {count(len(unchecked), 'case')}: {some(unchecked)}.")
+    kept = {str(cells.get("answer")) for cells in has}
+    if lost := sum(str(cells.get("answer")) not in kept for cells in had):
+        found.append(f"This replaces {count(lost, 'answer')} that the table had.")
     if (
         earlier.cases
         and after.having("questions")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from workflow.formats.columns.cells import rows_of
 from workflow.formats.files import Files, unzip, without_wrapper
+from workflow.presentation.hints import IGNORE
 from workflow.suite.built_in import DEFAULT_SUITE
 from workflow.suite.documents import FOLDER
 from workflow.suite.fields import QUESTION_FIELDS
@@ -15,7 +16,7 @@ from workflow.suite.loading import tables_named
 from workflow.suite.suite import Suite
 from workflow.text.tokens import wording
 from workflow.validation.errors import InputError, refuse
-from workflow.workspace.changes import unused_file_name
+from workflow.workspace.changes import unused_file_name, with_column
 from workflow.workspace.preview import sheet_of, tables_of, with_guesses
 from workflow.workspace.roles import arrange
 from workflow.workspace.source import Source
@@ -86,9 +87,14 @@ def destinations(upload: Upload, current: Source, suite: Suite | None, *, is_bui
 
 
 def _for_one_table(new: Source, table: str, current: Source, suite: Suite) -> Choice:
+    new = _as_before(new, table, current)
     new = with_guesses(new, table, new.roles.get(table, "questions"))[0]
     share, fields = _share_that_fits(new, table, suite), _fields_of(new, table)
     if not any(map(QUESTION_FIELDS.is_check, fields - {"label"})) and table not in new.having("questions"):
+        # Any two days of a log share a few questions, such as "Hi".
+        is_log = not any(case.expected.checks_answer for case in suite.cases)
+        if "question" in fields and 0 < share < (1 if is_log else _MOST):
+            return Choice(["new", "answers"], is_clear=is_log)
         if share or ("question" not in fields and current.name != DEFAULT_SUITE):
             return Choice(["answers", "new"])
         return Choice(["new", "answers"], is_clear=suite.built_in or "question" not in fields)
@@ -97,6 +103,21 @@ def _for_one_table(new: Source, table: str, current: Source, suite: Suite) -> Ch
     if not fields.isdisjoint(("answer", "predicted_label")):
         return Choice(["answers", "questions", "new"], is_clear=False)
     return Choice(["questions", "new"], is_clear=table in current.files)
+
+
+def _as_before(source: Source, table: str, current: Source, *, is_answers: bool = False) -> Source:
+    """Next month's file has this month's headings, so it gets the suite's own choices of columns."""
+    try:
+        header = sheet_of(source, table, "questions").table.header
+    except InputError:
+        return source
+    for file in [*current.having("questions"), *current.having("answers")]:
+        for choice, field in current.columns.items():
+            column = choice.removeprefix(f"{file}:")
+            if column != choice and column in header:
+                is_expected = is_answers and QUESTION_FIELDS.is_check(field) and field != "label"
+                source = with_column(source, table, column, IGNORE if is_expected else field)
+    return source
 
 
 def _asks_questions(source: Source, table: str) -> bool:
@@ -139,7 +160,8 @@ def arrival_at(destination: Destination, upload: Upload, current: Source, suite:
     """The source that the files would make there."""
     table = next(iter(upload.files))
     if destination == "answers":
-        return _joined(current, Source("", upload.files, {table: "answers"}))
+        arrival = _joined(current, Source("", upload.files, {table: "answers"}))
+        return arrival._replace(source=_as_before(arrival.source, arrival.files[0], current, is_answers=True))
     has_cases = bool(suite.cases) if suite else current.has_questions
     new = _arranged(upload, may_join=destination == "join" and has_cases)
     if destination == "join":
@@ -148,7 +170,8 @@ def arrival_at(destination: Destination, upload: Upload, current: Source, suite:
     if is_one_table and (destination == "questions" or _asks_questions(new, table)):
         new = replace(new, roles={table: "questions"})
     if destination == "questions":
-        return _joined(current, new)
+        arrival = _joined(current, new)
+        return arrival._replace(source=_as_before(arrival.source, table, current))
     name = upload.folder or PurePosixPath(next(iter(new.having("questions")), UNNAMED)).stem
     return Arrival(replace(new, name=name), True, list(new.files), [])
 

@@ -1,5 +1,7 @@
 """Notes on a run, and the files that a run can be saved as."""
 
+from msgspec.structs import replace
+
 from app.core import events
 from app.core.context import Context
 from app.features.decide.state import decided, priced_month
@@ -23,9 +25,14 @@ async def write_notes(app: Context, action: events.WriteNotes) -> None:
     blocking = [name for name in BLOCKABLE if action.fields[name] == "true"]
     is_open = decision is not None and decision.keys[0] == action.keys[0]
     is_as_suite = decision is not None and is_open and set(blocking) == set(decision.run.suite.policy.gate.block_on)
-    texts = {name: action.fields[name] for name in PROMPTS}
+    notes = Notes(None if is_as_suite else blocking, **{name: action.fields[name] for name in PROMPTS})
+    # The form may still show what another tab has since rewritten, so only the control that changed counts.
+    await app.records.load(["notes"])
+    if action.name and (stored := app.state.notes.get(action.keys[0])):
+        field = action.name if action.name in PROMPTS else "block_on"
+        notes = replace(stored, **{field: getattr(notes, field)})
     async with app.change("the change to the notes", f"{action.keys[0]}/{action.name}" * (action.name in PROMPTS)):
-        await app.records.save_notes(action.keys, Notes(None if is_as_suite else blocking, **texts))
+        await app.records.save_notes(action.keys, notes)
 
 
 async def download(app: Context, action: events.DownloadRun) -> None:
