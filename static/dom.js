@@ -71,6 +71,9 @@ export function listen(sendNow, stopPython) {
   document.addEventListener("click", (event) => {
     const focus = event.target.closest("[data-focus]");
     const copies = event.target.closest("[data-copy]");
+    // A patch never writes to a box that holds a secret, so it is emptied here.
+    const clears = event.target.closest("[data-clears]");
+    if (clears) document.getElementById(clears.dataset.clears).value = "";
     if (focus) document.getElementById(focus.dataset.focus).focus();
     else if (copies) copy(document.getElementById(copies.dataset.copy)).then((done) => done && forward(event, "click"));
     else if (!(event.target.closest("a") && (event.ctrlKey || event.metaKey || event.shiftKey))) forward(event, "click");
@@ -96,6 +99,9 @@ export function listen(sendNow, stopPython) {
   document.addEventListener("keydown", (event) => {
     const isText = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
     if (isText && event.key === "Escape") event.target.closest("[tabindex='-1']")?.focus();
+    // A held Enter would press a button again and again.
+    const isHeld = event.repeat && event.key === "Enter";
+    if (isHeld && event.target.matches("button:not([data-repeats])")) event.preventDefault();
     if (isText || event.altKey || event.repeat) return;
     const control = event.ctrlKey || event.metaKey ? `Control+${event.shiftKey ? "Shift+" : ""}` : "";
     const shortcut = document.querySelector(`[aria-keyshortcuts="${CSS.escape(control + event.key)}" i]`);

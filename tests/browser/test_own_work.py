@@ -122,3 +122,9 @@ def test_yaml_opens_and_values_are_read_as_values(bench):
 def test_an_inspect_log_packed_with_zstandard_opens(bench):
     sample = {"id": 1, "input": "Who?", "target": "Ada", "output": {"completion": "Ada"}}
     bench.drop({"log.eval": zstandard_zip({"samples/1.json": json.dumps(sample)})}).shows("1 of 1", "#score")
+
+
+def test_a_forgotten_key_leaves_its_box(bench):
+    bench.view("model").set("Key", "sk-page-0123456789").press("Forget the key")
+    assert bench.field("Key").input_value() == ""
+    assert "A key is held" not in bench.page.inner_text("body")

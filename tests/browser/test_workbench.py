@@ -120,3 +120,12 @@ def multiply(price, quantity):
     bench.open_case("bike-01").set("The stage that failed", "answer").press("Check").shows("Did the passages hold it?")
     bench.set("The stage that failed", "retrieve")
     passes("Practice complete")
+
+
+def test_a_held_enter_freezes_one_run(bench):
+    bench.page.focus("#freeze")
+    for _ in range(4):
+        bench.page.keyboard.down("Enter")
+        bench.idle()
+    bench.page.keyboard.up("Enter")
+    bench.idle().has_frozen(1)

@@ -14,6 +14,7 @@ from workflow.formats.columns.sheet import Sheet
 from workflow.formats.tables.reading import read_table
 from workflow.formats.tables.table import Table
 from workflow.runs.run import Run
+from workflow.suite.policy import Gate
 from workflow.text.folding import tidy_decimal
 from workflow.validation.errors import Diagnostics, InputError
 
@@ -89,9 +90,15 @@ def prices_in(table: Table) -> list[Price]:
 
 
 def budget(
-    run: Run, prices: list[Price], per_day: Decimal, days: Decimal, batch: bool, baseline: Run | None = None
+    run: Run,
+    prices: list[Price],
+    per_day: Decimal,
+    days: Decimal,
+    batch: bool,
+    baseline: Run | None = None,
+    gate: Gate | None = None,
 ) -> Budget:
-    """Prices `per_day` questions over `days` days. Batch processing costs half."""
+    """Prices `per_day` questions over `days` days. Batch processing costs half. `gate` replaces the suite's."""
     answers = run.totals.cases
     if run.trials:
         answers *= run.trials.k
@@ -115,10 +122,10 @@ def budget(
     if tokens_in is None or tokens_out is None:
         warnings.append("The cost is unknown, because `tokens_in` and `tokens_out` are not recorded for every answer.")
     try:
-        gate = decide(run, baseline)
-        if not gate.passed:
+        result = decide(run, baseline, gate)
+        if not result.passed:
             warnings.append(
-                f"This run does not pass its gate ({gate.verdict}). A low price for wrong answers is no saving."
+                f"This run does not pass its gate ({result.verdict}). A low price for wrong answers is no saving."
             )
     except InputError:
         warnings.append("This run has not passed its gate, which needs a baseline of the same cases.")

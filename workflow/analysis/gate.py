@@ -90,6 +90,16 @@ def _overruled(run: Run) -> str:
     return f"A person overruled {count(len(names), 'failure')}: {some(names)}." if names else ""
 
 
+def _what_failed(run: Run) -> str:
+    failed = [case for case in run.cases if case.outcome == "failed"]
+    tallies = {verdict.tally for case in failed for verdict in case.checks if verdict.status == "fail"}
+    if tallies == {"unauthorized_effects"}:
+        return "unauthorized effects"
+    if run.suite.policy.labels or all(LABEL.of(case.expected) for case in run.cases):
+        return "wrong routes"
+    return "wrong answers"
+
+
 def _share(rate: float, cases: int) -> Fraction:
     """Exact, so that 9 of 10 meets 0.9."""
     return Fraction(str(rate)) * cases
@@ -113,9 +123,8 @@ class _Rules:
         )
         is_wrong = totals.cases - totals.failed < needed
         if is_wrong:
-            is_routing = run.suite.policy.labels or all(LABEL.of(case.expected) for case in run.cases)
-            what = "wrong routes" if is_routing else "wrong answers"
-            holds.append((what, f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."))
+            reason = f"{totals.failed} of {count(totals.cases, 'case')} failed, which misses {minimum}."
+            holds.append((_what_failed(run), reason))
         self._on_blocking_errors()
         # Otherwise a blocking error could be hidden by breaking its row.
         if flagged := [case.id for case in run.cases if case.is_flagged]:

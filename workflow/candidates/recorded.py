@@ -59,7 +59,8 @@ class AnswerSheet:
         has_key = sheet.require("id", "question")
         if not (has_key and (sheet.fields.intersection(ANSWER_COLUMNS) or sheet.require("answer", "label"))):
             self.diagnostics.raise_problems()
-        sheet.warn_of_unknown()
+        # A transcript's earlier turns are read as `history`, which belongs to the question and asks for no mending.
+        sheet.warn_of_unknown(besides=("history",))
         self.finder = TaskFinder(assignment.all_tasks, has_automatic_ids=assignment.has_automatic_ids)
 
     def rows(self) -> Iterator[AnswerRow]:

@@ -125,7 +125,7 @@ def _cost(run: Run, month: Budget | None) -> list[str]:
     if cost.human_s is not None:
         lines.append(f"Human effort: {human_effort(run)}.")
     if cost.tokens_in is not None:
-        lines.append(f"Tokens: {amount(cost.tokens_in)} in, {amount(cost.tokens_out)} out.")
+        lines.append(f"Tokens of these cases: {amount(cost.tokens_in)} in, {amount(cost.tokens_out)} out.")
     if run.totals.assumed_ms is not None:
         lines.append(f"Assumed time: {amount(run.totals.assumed_ms, 'ms')}, which is arithmetic on counts of work.")
     return [" ".join([*lines, NOT_INCLUDED])] if lines else []

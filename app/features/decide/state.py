@@ -9,6 +9,7 @@ from app.core.state import State, frozen_scope
 from app.features.compare.state import frozen_names
 from workflow.analysis.budget import NEEDED_FOR_A_PRICE, Budget, Price, budget, prices_in, read_prices
 from workflow.formats.tables.table import Table
+from workflow.reports.brief import gate_with
 from workflow.runs.run import Notes, Run
 from workflow.runs.storage import Noted
 from workflow.validation.errors import InputError, Problem, refuse
@@ -42,7 +43,8 @@ def keys_to_write(state: State, run: Run, slot: str = "") -> list[str]:
 
 VOLUME = {"per_day": "50", "days": "30", "batch": "false"}
 PRICE_COLUMNS = NEEDED_FOR_A_PRICE
-_AMOUNT = Option("volume", float, 0, About("The volume", most=10**9))
+_PER_DAY = Option("per_day", float, 0, About("Questions a day", most=10**9))
+_DAYS = Option("days", float, 0, About("Days a month", most=31))
 
 
 class Decided(NamedTuple):
@@ -66,15 +68,17 @@ def decided(state: State) -> Decided | None:
     run, slot, baseline = state.run, state.slot, state.route.baseline
     if run is None:
         return None
+    if baseline == slot:  # Against itself, a run could never break a case.
+        baseline = ""
     names = frozen_names(state)
     notes, keys = notes_on(state, run, slot), keys_to_write(state, run, slot)
     return Decided(run, notes, keys, state.frozen.get(baseline), (names.get(slot, ""), names.get(baseline, "")))
 
 
 def volume(state: State) -> tuple[Decimal, Decimal, bool]:
-    """Questions a day, days a month, and whether at batch prices. Raises `InputError` for a field that is no number."""
+    """Questions a day, days a month, and whether at batch prices. Raises `InputError` for a number out of range."""
     form = state.form("volume", VOLUME)
-    per_day, days = (Decimal(str(_AMOUNT.read(form[name]))) for name in ("per_day", "days"))
+    per_day, days = (Decimal(str(option.read(form[option.name]))) for option in (_PER_DAY, _DAYS))
     return per_day, days, form["batch"] == "true"
 
 
@@ -112,8 +116,9 @@ def typed_prices(state: State) -> tuple[list[Price], list[Problem]]:
 
 
 def priced_month(state: State, decision: Decided) -> Budget | None:
-    """None while the volume is no number."""
+    """None while the volume cannot be read."""
+    gate = gate_with(decision.run, decision.notes)
     try:
-        return budget(decision.run, typed_prices(state)[0], *volume(state), decision.baseline)
+        return budget(decision.run, typed_prices(state)[0], *volume(state), decision.baseline, gate)
     except InputError:
         return None

@@ -51,9 +51,10 @@ _DOWNLOADS = {
 def main(state: State) -> Html:
     runs = state.frozen
     frozen = {slot: shorten(f"{name}: {runs[slot].description}", 70) for slot, name in frozen_names(state).items()}
+    others = {slot: label for slot, label in frozen.items() if slot != state.slot}
     choices = bool(frozen) and row(
         route_choice("run", "Decide on", {"": "The live run"} | frozen, state.route.run),
-        route_choice("baseline", "Baseline", {"": "None"} | frozen, state.route.baseline),
+        route_choice("baseline", "Baseline", {"": "None"} | others, state.route.baseline),
     )
     if (decision := decided(state)) is None:
         return join(choices and card(None, choices), no_run(state))
@@ -89,13 +90,16 @@ def _cost(state: State, decision: Decided) -> Html:
     volume_form = h(
         "form",
         text_field("per_day", "Questions a day", form["per_day"], type="number", min=0),
-        text_field("days", "Days a month", form["days"], type="number", min=0),
+        text_field("days", "Days a month", form["days"], type="number", min=0, max=31),
         checkbox("batch", "Batch prices (half)", form["batch"] == "true"),
         data_input=events.Remember("volume").json,
         cls="row",
     )
     months: dict[str, list[Child]] = {}
-    notes = callout("Questions a day and days a month must be numbers, zero or more.", level="fault")
+    notes = callout(
+        "Questions a day and days a month must be numbers, zero or more, and a month has at most 31 days.",
+        level="fault",
+    )
     if result := priced_month(state, decision):
         for item in result.models:
             months[item.model] = [dollars(item.per_question), h("strong", dollars(item.per_month))]

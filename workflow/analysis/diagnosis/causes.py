@@ -43,7 +43,7 @@ def cause_of(run: Run, case: CaseResult) -> Cause | None:
     if status == "ungraded" and {REFERENCE.column, GROUNDED.column}.isdisjoint(verdict.check for verdict in verdicts):
         return None
     if case.trace.answer.error and not case.counts.unauthorized_effects:
-        return Cause(None, "crashed", "the assistant broke before it answered")
+        return Cause(None, "crashed", f"the assistant broke before it answered: {case.trace.answer.error}")
     return _in_calls(case, verdicts) or _in_content(run, case, verdicts)
 
 

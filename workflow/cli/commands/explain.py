@@ -20,12 +20,17 @@ def execute(options: argparse.Namespace) -> None:
         say_json(result)
         return
     no_stage = "no stage" if result.replayed else "unknown"
+    # Cases with one explanation share it, so that one crash is told once.
+    alike: dict[tuple[str, ...], list[str]] = {}
     for case in result.cases:
         status = "FAIL" if case.outcome == "failed" else "UNGRADED"
-        say(f"{status} {case.id}", f"  Blame: {case.blame.stage or no_stage}. {case.blame.reason}")
+        lines = [f"  Blame: {case.blame.stage or no_stage}. {case.blame.reason}"]
         for repair, broken in zip(case.repairs, case.breaks, strict=True):
-            say(f"  Repair: {describe_repair(repair)} (breaks {some(broken) or 'nothing'})")
+            lines.append(f"  Repair: {describe_repair(repair)} (breaks {some(broken) or 'nothing'})")
         if not case.repairs and result.replayed:
-            say("  No change of settings repairs it.")
+            lines.append("  No change of settings repairs it.")
+        alike.setdefault((status, *lines), []).append(case.id)
+    for (status, *lines), names in alike.items():
+        say(f"{status} {', '.join(names)}", *lines)
     if not result.cases:
         say("No case failed, so there is nothing to explain.")

@@ -102,8 +102,8 @@ class Sheet:
             for name, field in self.columns.items()
         )
 
-    def warn_of_unknown(self) -> None:
-        if names := [name for name in self.unknown if name not in self.assigned]:
+    def warn_of_unknown(self, besides: tuple[str, ...] = ()) -> None:
+        if names := [name for name in self.unknown if name not in self.assigned and name not in besides]:
             self.diagnostics.warnings.append(f"{self.table.file}: kept, but not used: {quoted(names)}.")
 
     @cached_property

@@ -104,7 +104,7 @@ def _connection(state: State) -> Html:
             button(
                 "Test the connection", events.TryConnection(), disabled=not _is_set_up(state) or bool(state.progress)
             ),
-            bool(state.key) and button("Forget the key", events.SetKey()),
+            bool(state.key) and button("Forget the key", events.SetKey(), data_clears="key"),
             button("Remove kept replies", events.ForgetReplies()),
         ),
         h("p", prose(state.messages.get("connection", "")), role="status", id="connection-result"),

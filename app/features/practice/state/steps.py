@@ -59,8 +59,8 @@ def _case(state: State, name: str, **wanted: Any) -> CaseResult:
 
 def _predict(state: State, answers: Answers) -> str:
     run = _run(state)
-    if not answers["prediction"].strip().isdecimal():
-        raise NotYet("Write your prediction as a number.")
+    if answers["prediction"].strip() not in map(str, range(len(run.cases) + 1)):
+        raise NotYet(f"Write your prediction as a number from 0 to {len(run.cases)}.")
     return f"Noted. {run.score} pass now."
 
 
