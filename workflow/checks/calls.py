@@ -56,7 +56,9 @@ def calls_among_names(cells: Cells, field: str, *, is_complete: bool) -> list[Ex
     for item in items:
         if isinstance(item, dict) and (item.get("name") or item.get("function")):
             try:
-                calls.append(ExpectedCall(*call_in(item)))
+                name, arguments = call_in(item)
+                check_patterns(arguments)
+                calls.append(ExpectedCall(name, arguments))
             except ValueError as fault:
                 cells.problem(field, f"`{field}` cannot be read: {fault}. Correct it.")
         elif is_complete and isinstance(item, str) and "|" not in item:
