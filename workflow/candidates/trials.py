@@ -50,9 +50,15 @@ async def _converse(ask: Ask, turns: list[Task], trial: int) -> list[Trace]:
         traces.append(replace(trace, history=history))
         answer = trace.answer
         if answer.is_broken and not broken:
-            why = f"the earlier turn “{task.id}” got no answer ({answer.outage or answer.error or answer.flaw})"
-            broken = Answer(None, outage=why) if answer.outage else Answer(None, error=why)
-            broken = Answer(None, flaw=f"It was not asked, as {why}.") if answer.flaw else broken
+            broken = _not_asked_after(task, answer)
         if task.conversation:
             history = after(history, task, answer)
     return traces
+
+
+def _not_asked_after(task: Task, answer: Answer) -> Answer:
+    """What the later turns of a conversation get, after this one had no answer."""
+    why = f"the earlier turn “{task.id}” got no answer ({answer.outage or answer.error or answer.flaw})"
+    if answer.flaw:
+        return Answer(None, flaw=f"It was not asked, as {why}.")
+    return Answer(None, outage=why) if answer.outage else Answer(None, error=why)

@@ -80,11 +80,7 @@ def read_stream(events: list[Event], record: Record) -> bool:
             pieces.call(event.get("item_id"), arguments=event.get("delta"))
         elif kind == "response.output_item.added" and str(at(event, "item.type")).endswith("_call"):
             item = event["item"]
-            pieces.call(
-                item.get("id"),
-                item.get("call_id") or item.get("id"),
-                calls_within(item)[:1] and calls_within(item)[0]["name"],
-            )
+            pieces.call(item.get("id"), item.get("call_id") or item.get("id"), at(calls_within(item), "0.name"))
         elif kind == "response.output_item.done" and isinstance(item := event.get("item"), dict):
             pieces = Pieces(record)  # The whole item takes the place of its pieces.
             _read_items([item], record)

@@ -94,20 +94,20 @@ def read_reply(result: dict[str, Any], record: Record) -> bool:
             return False
         steps = [result]
     for step in steps:
-        pieces, older = (
-            Pieces(record),
-            [
-                {"type": "text", "text": step.get("text")},
-                *({"type": "tool-call"} | part for part in objects_at(step, "toolCalls")),
-            ],
-        )
-        older += [{"type": "tool-result"} | part for part in objects_at(step, "toolResults")]
-        for part in objects_at(step, "content") or older:
+        pieces = Pieces(record)
+        for part in objects_at(step, "content") or _parts_of_older(step):
             _read_part(part, pieces, record)
         pieces.flush()
         record.end_turn(step.get("finishReason"), step.get("usage"), at(step, "response.modelId"))
     record.hold_open_calls()
     return True
+
+
+def _parts_of_older(step: dict[str, Any]) -> list[dict[str, Any]]:
+    """A step without `content` has its text, its calls and their results apart."""
+    calls = [{"type": "tool-call"} | part for part in objects_at(step, "toolCalls")]
+    results = [{"type": "tool-result"} | part for part in objects_at(step, "toolResults")]
+    return [{"type": "text", "text": step.get("text")}, *calls, *results]
 
 
 def read_stream(events: list[Event], record: Record) -> bool:

@@ -33,8 +33,8 @@ def said_by_model(span: Span) -> list[dict[str, Any]]:
 def ending_of(span: Span) -> Any:
     """Why the model stopped."""
     reason = span.first("llm.finish_reason", "gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason")
-    in_output = at(opened(span.first("output.value")), "generations.0.0.generation_info.finish_reason")
-    in_output = in_output or at(opened(span.first("output.value")), "choices.0.finish_reason")
+    output = opened(span.first("output.value"))
+    in_output = at(output, "generations.0.0.generation_info.finish_reason") or at(output, "choices.0.finish_reason")
     return (
         (at(reason, "0") if isinstance(reason, list) else reason)
         or at(said_by_model(span), "0.finish_reason")
