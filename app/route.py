@@ -35,6 +35,7 @@ class Route(msgspec.Struct, frozen=True):
     edit: str = ""
     show: str = ""
     stage: str = ""
+    cause: str = ""
     group: str = ""
     search: str = ""
     page: int = 1
@@ -75,7 +76,10 @@ def fields_of(route: Route) -> dict[str, Any]:
 
 _AT_FIRST = fields_of(Route())
 # Clears whatever narrows a view, or is open in it.
-WHOLE_VIEW: dict[str, Any] = {"page": 1, "show": "", "stage": "", "group": "", "search": "", "edit": "", "judge": ""}
+WHOLE_VIEW: dict[str, Any] = {
+    "page": 1,
+    **dict.fromkeys(("show", "stage", "cause", "group", "search", "edit", "judge"), ""),
+}
 
 
 def to_url(route: Route) -> str:

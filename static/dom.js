@@ -42,6 +42,11 @@ async function copy(source) {
   }
 }
 
+function reveal(target) {
+  for (let folded = target.closest("details"); folded; folded = folded.parentElement.closest("details")) folded.open = true;
+  target.focus();
+}
+
 export function listen(sendNow, stopPython) {
   function flush() {
     if (!pending) return;
@@ -74,7 +79,7 @@ export function listen(sendNow, stopPython) {
     // A patch never writes to a box that holds a secret, so it is emptied here.
     const clears = event.target.closest("[data-clears]");
     if (clears) document.getElementById(clears.dataset.clears).value = "";
-    if (focus) document.getElementById(focus.dataset.focus).focus();
+    if (focus) reveal(document.getElementById(focus.dataset.focus));
     else if (copies) copy(document.getElementById(copies.dataset.copy)).then((done) => done && forward(event, "click"));
     else if (!(event.target.closest("a") && (event.ctrlKey || event.metaKey || event.shiftKey))) forward(event, "click");
   });

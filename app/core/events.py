@@ -16,7 +16,7 @@ from app.host import OfferedFile
 
 _HANDLER_MODULES = {
     **dict.fromkeys(("navigation", "running", "undoing", "forms"), "app.shell.navigation"),
-    **{name: f"app.features.{name}.actions" for name in ("decide", "editor", "practice", "review", "shelf")},
+    **{name: f"app.features.{name}.actions" for name in ("decide", "editor", "history", "practice", "review", "shelf")},
     **{name: f"app.features.assistants.actions.{name}" for name in ("code", "model", "url")},
     "diagnosis": "app.features.diagnose.actions",
     "intake": "app.features.upload.actions",
@@ -112,6 +112,9 @@ class ChangedElsewhere(Action, frozen=True, tag="shelf.changed_elsewhere"):
 class ToggleCompared(Action, frozen=True, tag="shelf.toggle_compared"):
     key: str
     value: str = ""
+
+
+class CloseHistory(Action, frozen=True, tag="history.close"): ...
 
 
 class ReceiveFiles(Action, frozen=True, tag="intake.receive"):

@@ -1,6 +1,7 @@
 """Everything that the views show. Actions change it; views only read it."""
 
 from collections.abc import Callable
+from io import StringIO
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from workflow.analysis.trust import Pairwise
     from workflow.candidates.remote.target import Received
     from workflow.graders.judge.packs import Pack
+    from workflow.reports.findings import Finding
     from workflow.runs.review import Reviews
     from workflow.trace.task import Task
 
@@ -118,12 +120,14 @@ class State:
             lambda: (self.workspace, self.route.settings, self.saved, self.requests)
         )
         self.explanations: Derived[dict[str, Explanation]] = Derived(lambda: (self.workspace, self.route.settings))
-        self.sweep: Derived[Sweep] = Derived(lambda: (self.workspace, self.route.settings.rates))
+        self.sweep: Derived[Sweep] = Derived(lambda: (self.workspace, self.route.settings))
         self.audit: Derived[list[Weakness]] = Derived(lambda: (self.workspace, list(self.shelf.runs), self.live_run))
         self.judgeable: Derived[list[CaseResult]] = Derived(lambda: (self.live_run,))
         self.packs: Derived[list[Pack]] = Derived(
             lambda: (self.live_run, self.set_runs.value, self.route, self.typed, len(self.judgments))
         )
+        # Those of the run that was drawn last.
+        self.findings: tuple[Run, dict[str, Finding]] | None = None
         self._reviewed: dict[str, tuple[Run, Reviews, Run]] = {}
 
         # Text that is not a valid setting yet, and messages that belong beside a control.
@@ -143,6 +147,9 @@ class State:
 
         # Whether the local model's files are in this browser.
         self.has_model = False
+
+        # What the user's own code printed in its latest run.
+        self.printed = StringIO()
 
         self.progress: Progress | None = None
         self.notice: Notice | None = None

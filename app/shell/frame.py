@@ -55,7 +55,6 @@ def _navigation(state: State) -> Html:
         h("div", tabs, cls="tabs"),
         has_history and [_history_button(state, "undo"), _history_button(state, "redo")],
         practice,
-        h("button", "Settings ↓", type="button", data_focus="controls", cls="narrow"),
         file_button("Open your files", events.ReceiveFiles(), "open-files", multiple=True),
     )
 

@@ -9,7 +9,9 @@ from app.core.context import Context
 from app.core.opening import current_key, last_view, move_to
 from app.core.ports import CANCELLED
 from app.core.state import Live, Notice
+from app.core.workspace import LIVE
 from app.features.compare.state import compares_sets
+from app.features.history.actions import open_stored_history
 from app.route import WHOLE_VIEW, Route, to_url, updated, with_setting
 from app.storage.shelf import RUN
 from app.storage.undo import Direction
@@ -26,6 +28,8 @@ async def start(app: Context, action: events.Start) -> None:
     # If the same view has stopped the worker twice, opening it again would only repeat that.
     route = updated(Route(), action.url or left_at) if action.restarts < 2 else Route()
     app.url, app.replace_url = action.url, True
+    if not route.served:
+        await open_stored_history(app)
     await move_to(app, route)
     if action.restarts:
         state.notice = Notice("Python stopped and was restarted. Everything that was stored or typed is back.")
@@ -74,10 +78,11 @@ async def choose(app: Context, action: events.Choose) -> None:
     """A list or a search box that is named after a field of the route."""
     route = replace(app.state.route, page=1, **{action.name: action.value})
     if action.name == "suite":
-        route = replace(route, **WHOLE_VIEW, candidate="", case="", run="", among="", grounded=False)
+        route = replace(route, **WHOLE_VIEW, candidate="", case="", run="", among="", grounded=False, practice=False)
         route = updated(route, app.state.typed.get(f"suite {action.value}/chosen", ""))
     elif action.name == "candidate":
-        route = replace(route, run="")
+        has_form = action.value in LIVE and route.view != "model"
+        route = replace(route, run="", **({**WHOLE_VIEW, "view": "workbench"} if has_form else {}))
     elif action.name in ("show", "stage", "group", "search", "run"):
         route = replace(route, case="", edit="")
     app.state.intake = None

@@ -4,16 +4,14 @@ from functools import cache
 
 from app.core import events
 from app.core.state import State
-from app.core.workspace import MODEL
-from app.route import HISTORY
-from app.ui.widgets import button, link, muted, option_field, route_choice, text_field
+from app.core.workspace import MODEL, URL
+from app.route import HISTORY, WHOLE_VIEW
+from app.ui.widgets import button, file_button, link, muted, option_field, route_choice, text_field
 from workflow.pipeline.settings import WORKFLOW_SETTINGS
 from workflow.presentation.markup import Html, h, join
 from workflow.suite.built_in import built_in_names
 from workflow.validation.options import Option
 from workflow.workspace.answer_sets import WORKFLOW
-
-_WHEN_IT_RUNS = {WORKFLOW: "Every change reruns at once.", MODEL: "A model runs only when you start it."}
 
 
 @cache
@@ -23,17 +21,19 @@ def _built_in_suites() -> dict[str, str]:
 
 def controls(state: State) -> Html:
     workspace = state.workspace
-    has_settings = workspace.suite is not None and state.candidate in _WHEN_IT_RUNS and not state.slot
+    has_settings = workspace.suite is not None and state.candidate in (WORKFLOW, MODEL) and not state.slot
     can_freeze = state.live_run is not None and not (state.invalid or state.progress or state.slot)
     buttons = h(
         "div",
         button("Freeze run", events.Freeze(), id="freeze", cls="primary", disabled=not can_freeze),
-        button("Export JSON", events.ExportRuns(), id="export", disabled=not state.shelf.runs),
+        button("Export JSON", events.ExportRuns(), id="export", disabled=not (state.shelf.runs or state.run)),
         cls="pair",
     )
     if state.route.view == HISTORY and not state.slot:
         back = link(state.route, "Back to the live run", {"view": "workbench"}, cls="button")
-        return h("div", h("h2", "Runs from files"), muted("Choose one to open its cases."), back, cls="card stack")
+        more = file_button("Add runs", events.ImportRuns(), "add-runs", accept=".json", multiple=True)
+        close = state.run_files is not None and button("Close this history", events.CloseHistory())
+        return h("div", h("h2", "Runs from files"), more, back, close, cls="card stack")
     if state.slot:  # The open suite and its settings have no bearing on it.
         back = link(state.route, "Back to the live run", {"run": "", "case": "", "page": 1}, cls="button")
         return h(
@@ -44,16 +44,31 @@ def controls(state: State) -> Html:
             buttons,
             cls="card stack",
         )
-    description = workspace.suite.description if workspace.suite else ""
     return join(
         h(
             "div",
             route_choice("suite", "Suite", _built_in_suites() | state.suites, workspace.key),
             route_choice("candidate", "Answered by", workspace.candidates, state.candidate),
-            description and h("p", description, cls="muted about"),
             cls="card stack choice",
         ),
-        h("div", has_settings and [h("h2", "Settings"), _settings(state)], buttons, cls="card stack"),
+        h("div", has_settings and _settings(state), buttons, cls="card stack settings"),
+        _doors(state),
+    )
+
+
+def _doors(state: State) -> Html:
+    """The ways in for a newcomer and, once they have a suite of their own, the way to its next answers."""
+    if not state.workspace.is_built_in and state.workspace.sets:
+        newer = file_button("Compare newer answers", events.ReceiveFiles(), "newer-answers")
+        return h("div", newer, muted("A file with the same questions."), cls="card stack tight doors")
+    running = WHOLE_VIEW | {"view": "workbench", "candidate": URL, "case": "", "practice": False}
+    return h(
+        "div",
+        h("h2", "Test your assistant"),
+        file_button("I have its answers", events.ReceiveFiles(), "door-answers", "small", multiple=True),
+        link(state.route, "I have it running", running, cls="button small"),
+        file_button("I have only documents", events.ReceiveFiles(), "door-documents", "small", multiple=True),
+        cls="card stack tight doors",
     )
 
 
@@ -69,7 +84,6 @@ def _settings(state: State) -> Html:
             more.append(control)
     return h(
         "form",
-        muted(_WHEN_IT_RUNS[state.candidate]),
         shown,
         h("details", h("summary", "More settings"), h("div", more, cls="stack"), id="more-settings"),
         data_input=events.ChangeSetting().json,

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import count
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from workflow.runs.run import Run, encode
 from workflow.validation.errors import InputError, refuse
 
 SLOTS = 6
-RUN, _NAME, REVISION = "run/", "name/", "shelf-revision"
+RUN, _NAME, _NUMBER, REVISION = "run/", "name/", "number/", "shelf-revision"
 
 
 def check_room(used: int, wanted: int) -> None:
@@ -39,6 +40,19 @@ class Shelf:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._slots: dict[str, Slot] = {}
+        self._stored_numbers: dict[str, int] = {}
+
+    @property
+    def numbers(self) -> dict[str, int]:
+        """Each run keeps its number while others come and go. One that has none takes the lowest that is free."""
+        numbers: dict[str, int] = {}
+        for key in sorted(self._slots):
+            if (stored := self._stored_numbers.get(key)) and stored not in numbers.values():
+                numbers[key] = stored
+        free = (number for number in count(1) if number not in numbers.values())
+        for key in sorted(self._slots.keys() - numbers.keys()):
+            numbers[key] = next(free)
+        return numbers
 
     @property
     def slots(self) -> list[Slot]:
@@ -60,6 +74,8 @@ class Shelf:
                 self._slots[key] = _read_slot(key, data)
         for key, name in (await self._store.read(_NAME) if keys else {}).items():
             self._name(key.removeprefix(_NAME), name.decode("utf-8", "replace"))
+        stored = (await self._store.read(_NUMBER) if keys else {}).items()
+        self._stored_numbers = {key.removeprefix(_NUMBER): int(number) for key, number in stored if number.isdigit()}
 
     async def reload(self) -> None:
         """Forgets the names that were given since, too."""
@@ -83,7 +99,9 @@ class Shelf:
         self._slots |= {slot.key: slot for slot in slots}
 
     async def remove(self, key: str) -> None:
-        await self._store.write({RUN + key: None, _NAME + key: None})
+        self._stored_numbers = {other: number for other, number in self.numbers.items() if other != key}
+        numbers = {_NUMBER + other: str(number).encode() for other, number in self._stored_numbers.items()}
+        await self._store.write({**numbers, RUN + key: None, _NAME + key: None, _NUMBER + key: None})
         self._slots.pop(key, None)
 
     async def rename(self, key: str, name: str) -> None:

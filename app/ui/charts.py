@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING
 
 from app.ui.widgets import card, muted, table
+from workflow.pipeline.settings import summarise
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, shorten
 from workflow.runs.run import Run, Totals
@@ -11,7 +12,7 @@ from workflow.runs.run import Run, Totals
 if TYPE_CHECKING:
     from workflow.analysis.diagnosis.sweep import Sweep
 
-_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 760, 300, 50, 130, 16, 46
+_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 760, 300, 70, 130, 24, 52
 _DASHES = ("none", "7 4", "2 4", "10 3 2 3")
 
 
@@ -59,6 +60,8 @@ class _Axes:
 
 def sweep_plot(sweep: "Sweep") -> Html:
     """Cases passed against work, for every combination."""
+    from workflow.analysis.diagnosis.sweep import best_for_their_cost
+
     widest = max(item.totals.assumed_ms or 0 for item in sweep.points) or 1
     axes = _Axes((0, widest), (0, sweep.points[0].totals.cases))
 
@@ -76,6 +79,10 @@ def sweep_plot(sweep: "Sweep") -> Html:
         else:
             shape = h("circle", cx=x, cy=y, r=5, cls="sound")
         marks.append([shape, point.undominated and h("circle", cx=x, cy=y, r=11, cls="ring")])
+    # One label for each score, at the cheapest point that reaches it.
+    for point in {point.totals.passed: point for point in reversed(best_for_their_cost(sweep))}.values():
+        x, y = place(point.totals)
+        marks.append(h("text", summarise(point.settings), x=x - 14, y=y - 6, text_anchor="end"))
     for reference in sweep.references:
         x, y = place(reference.totals)
         marks.append(
@@ -85,7 +92,9 @@ def sweep_plot(sweep: "Sweep") -> Html:
             ]
         )
     ticks = {widest * step / 4: amount(round(widest * step / 4)) for step in range(5)}
-    legend = muted("● no wrong claim · ▲ makes wrong claims · ringed: undominated · ■ reference")
+    legend = muted(
+        "● no wrong claim · ▲ makes wrong claims · ringed: best for its cost · ■ an assistant that does not try"
+    )
     return join(axes.chart("Assumed time (ms)", "Cases passed", ticks, marks), legend)
 
 

@@ -80,6 +80,11 @@ def card(title: Child, *children: Child, **attributes: Any) -> Html:
     return h("section", title and h("h2", title), *children, cls="card stack", **attributes)
 
 
+def folded(title: Child, *children: Child, **attributes: Any) -> Html:
+    """What is shown only when its title is clicked."""
+    return h("details", h("summary", title), h("div", *children, cls="stack"), **attributes)
+
+
 def row(*children: Child) -> Html:
     return h("div", *children, cls="row")
 
@@ -110,15 +115,15 @@ def problem_list(problems: Sequence[Problem]) -> Html:
     return bullets(lines)
 
 
-def table(label: str, header: Iterable[Child], rows: Iterable[Iterable[Child]], cls: str | None = None) -> Html:
+def table(label: str, header: Iterable[str], rows: Iterable[Iterable[Child]], cls: str = "") -> Html:
     """A table whose first column heads its rows. `label` names it for screen readers."""
-    body = []
+    names, body = list(header), []
     for first, *cells in rows:
-        body.append(h("tr", h("th", first, scope="row"), (h("td", cell) for cell in cells)))
-    return scrolling(
-        label,
-        h("table", h("thead", h("tr", (h("th", cell, scope="col") for cell in header))), h("tbody", body), cls=cls),
-    )
+        labelled = (h("td", cell, data_label=name) for name, cell in zip(names[1:], cells, strict=True))
+        body.append(h("tr", h("th", first, scope="row"), labelled))
+    head = h("thead", h("tr", (h("th", name, scope="col") for name in names)))
+    # On a phone, each row of a table that `stacks` is a small card, so that no column is cut off.
+    return scrolling(label, h("table", head, h("tbody", body), cls=f"stacks {cls}".strip()))
 
 
 def scrolling(label: str, content: Html) -> Html:
@@ -181,12 +186,13 @@ def checkbox(
     return h("div", box, h("label", label, for_=name), note, cls="switch")
 
 
-def select(options: Mapping[str, str], chosen: str, **attributes: Any) -> Html:
-    return h(
-        "select",
-        (h("option", label, value=value, selected=value == chosen) for value, label in options.items()),
-        **attributes,
-    )
+def options(labels: Mapping[str, str], chosen: str) -> Html:
+    """The choices of a list, by their values."""
+    return join(h("option", label, value=value, selected=value == chosen) for value, label in labels.items())
+
+
+def select(labels: Mapping[str, str], chosen: str, **attributes: Any) -> Html:
+    return h("select", options(labels, chosen), **attributes)
 
 
 def option_field(option: Option, text: str, error: str = "", prefix: str = "", **attributes: Any) -> Html:
@@ -237,8 +243,8 @@ def _page_link(route: Route, label: str, page: int) -> Html:
     return link(route, label, changes, cls="button", id=f"{label.lower()}-page", data_repeats=True)
 
 
-def case_heading(route: Route, title: str, names: Sequence[str]) -> Html:
-    """The title of the open case, with the ways to its neighbours among `names`, and back to the list."""
+def case_steps(route: Route, names: Sequence[str]) -> Html:
+    """The ways from the open case to its neighbours among `names`, and back to the list."""
     position = names.index(route.case) if route.case in names else 0
     steps = []
     for label, key, to in (("Previous", "K", position - 1), ("Next", "J", position + 1)):
@@ -247,4 +253,4 @@ def case_heading(route: Route, title: str, names: Sequence[str]) -> Html:
             steps.append(link(route, label, {"case": names[to]}, cls="button small", data_repeats=True, **named))
     close = link(route, "Close", {"case": "", "page": 1 + position // PAGE_SIZE}, cls="button small")
     place = h("span", f"{position + 1:,} of {len(names):,}", cls="muted")
-    return h("div", h("h2", title, cls="grow"), h("div", place, steps, close, cls="row"), cls="row heading")
+    return row(place, steps, close)

@@ -97,12 +97,18 @@ def budget(
     batch: bool,
     baseline: Run | None = None,
     gate: Gate | None = None,
+    guessed_tokens: tuple[int, int] | None = None,
 ) -> Budget:
-    """Prices `per_day` questions over `days` days. Batch processing costs half. `gate` replaces the suite's."""
+    """Prices `per_day` questions over `days` days. Batch processing costs half. `gate` replaces the suite's.
+
+    `guessed_tokens`, in and out for one question, serve only where the run has no count.
+    """
     answers = run.totals.cases
     if run.trials:
         answers *= run.trials.k
     tokens_in, tokens_out = run.cost.tokens_in, run.cost.tokens_out
+    if guessed_tokens and (tokens_in is None or tokens_out is None):
+        answers, (tokens_in, tokens_out) = 1, guessed_tokens
     questions = per_day * days
 
     def cost(price: Price, volume: Decimal) -> Decimal | None:

@@ -13,6 +13,7 @@ from workflow.runs.breakdowns import group_scores, latency_of, percentile, times
 from workflow.runs.pairing import Pairing, pair_cases
 from workflow.runs.run import Run
 from workflow.suite.policy import Gate
+from workflow.trace.calls import calls_in
 from workflow.validation.errors import InputError, Problem, refuse
 
 READY = "READY FOR A LARGER OFFLINE TEST"
@@ -69,6 +70,18 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
     if holds:
         return GateResult(False, f"HOLD: {holds[0][0]}", [reason for _, reason in holds], remarks)
     return GateResult(True, READY, [], [NO_APPROVAL, *remarks])
+
+
+def weighty_remarks(run: Run, result: GateResult) -> list[str]:
+    """Those that could change a decision. An assistant that shows no tool call has no effects to speak of."""
+    aside = error_notes(run)
+    if not any(calls_in(case.trace) for case in run.cases) and not run.suite.policy.actions:
+        aside.append(_not_recorded("unauthorized_effects"))
+    return [remark for remark in result.remarks if remark not in aside]
+
+
+def _not_recorded(name: str) -> str:
+    return f"`{name}` was not recorded, so it could not block."
 
 
 def _known_count(run: Run, name: str) -> int:
@@ -146,7 +159,7 @@ class _Rules:
             if found := _known_count(self._run, name):
                 blocking.append(f"{name.replace('_', ' ')} ({found})")
             elif getattr(self._run.totals, name) is None:
-                self.remarks.append(f"`{name}` was not recorded, so it could not block.")
+                self.remarks.append(_not_recorded(name))
         if blocking:
             self.holds.append(("blocking errors", f"Blocking errors: {', '.join(blocking)}."))
 

@@ -12,10 +12,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workflow.presentation.phrases import shorten
-from workflow.runs.breakdowns import latency_of
+from workflow.runs.breakdowns import group_scores, latency_of
 from workflow.runs.intervals import likely_rates
 from workflow.runs.pairing import lasting_keys
-from workflow.runs.run import Run
+from workflow.runs.run import Group, Run
 from workflow.runs.storage import read_runs
 from workflow.validation.errors import InputError, Problem, refuse
 
@@ -41,6 +41,11 @@ class PastRun(Struct, frozen=True):
     suite_changed: bool = False
     broken: int = 0
     fixed: int = 0
+    groups: list[Group] = []
+
+    @property
+    def dated_name(self) -> str:
+        return f"{self.made_at[:10]} ({self.name})" if self.made_at else self.name
 
 
 class PastCase(Struct, frozen=True):
@@ -112,6 +117,7 @@ class HistoryBuilder:
         totals, latency, (low, high) = run.totals, latency_of(run.cases), likely_rates(run.cases)
         figures = totals.passed, totals.cases, (round(low, 4), round(high, 4)), latency.p95_ms if latency else None
         past = PastRun(run.name or name, run.made_at, run.commit, *figures, run.suite.name, file, run_key(run))
+        past = replace(past, groups=group_scores(run.cases))
         # A copy that was reviewed or judged has its original's time, and takes its place.
         made = (run.made_at, run.suite.fingerprint, run.candidate.name, run.name) if run.made_at else past.key
         settled = sum(
@@ -186,8 +192,12 @@ def _past_case(name: str, question: str, outcomes: str, runs: list[PastRun]) -> 
     graded = outcomes.replace(UNGRADED, "").replace(ABSENT, "")
     flips = graded.count(PASSED + FAILED) + graded.count(FAILED + PASSED)
     is_failing = outcomes[-1] != ABSENT and graded.endswith(FAILED)
-    began = runs[outcomes.index(FAILED, outcomes.rfind(PASSED) + 1)].name if is_failing else None
-    return PastCase(name, question, began, flips, outcomes)
+    return PastCase(name, question, began_in(outcomes, runs).name if is_failing else None, flips, outcomes)
+
+
+def began_in(outcomes: str, runs: list[PastRun]) -> PastRun:
+    """The run in which a case's latest spell of failures began."""
+    return runs[outcomes.index(FAILED, outcomes.rfind(PASSED, 0, outcomes.rindex(FAILED)) + 1)]
 
 
 def worth_a_look(history: RunHistory) -> str:

@@ -142,6 +142,20 @@ def unexpected(wanted: list[ExpectedCall], calls: list[ToolCall]) -> list[ToolCa
     return found
 
 
+def near_misses(wanted: list[ExpectedCall], calls: list[ToolCall]) -> list[tuple[ExpectedCall, ToolCall | None]]:
+    """Each expected call that was not made, with the spare call of that tool which comes nearest to it."""
+    made = [call for call in calls if call.was_made and not call.was_in_vain]
+    taken = _match(wanted, made)
+    accounted = {id(made[position]) for position in taken}
+    misses = []
+    for position, expected in enumerate(wanted):
+        if position not in taken.values():
+            namesakes = [call for call in calls if call.name == expected.name and id(call) not in accounted]
+            namesakes.sort(key=lambda call: len(differences(expected.arguments, call.arguments)))
+            misses.append((expected, namesakes[0] if namesakes else None))
+    return misses
+
+
 def _fits(wanted: ExpectedCall, call: ToolCall) -> bool:
     return call.name == wanted.name and not differences(wanted.arguments, call.arguments)
 

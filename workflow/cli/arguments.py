@@ -138,3 +138,8 @@ def job_of(options: argparse.Namespace, **more: Any) -> Job:
     job.started_in = getattr(options, "started_in", job.started_in)
     job.on_progress, job.on_notice = ProgressLines(), warn
     return job
+
+
+def add_details(parser: argparse.ArgumentParser) -> None:
+    """The flag for all that a command leaves out at first."""
+    parser.add_argument("--details", action="store_true", help="also print every count, measure and caveat")

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from workflow.cli.arguments import add_json
+from workflow.cli.arguments import add_details, add_json
 from workflow.cli.console import say, say_json, warn
 from workflow.cli.output_files import add_output, check_not_input, check_writable, save_elsewhere, write_atomically
 from workflow.runs.run import Run, encode
@@ -16,6 +16,7 @@ _FORMS = {".csv": "csv", ".xml": "junit"}
 def add_run_output(parser: argparse.ArgumentParser) -> None:
     """The flags for where a run goes."""
     add_json(parser)
+    add_details(parser)
     add_output(parser, "the run as JSON (or as CSV or JUnit XML, if FILE ends in .csv or .xml)")
     parser.add_argument("--csv", metavar="FILE", type=Path, help="also write one row for each case")
     parser.add_argument("--junit", metavar="FILE", type=Path, help="also write JUnit XML")
@@ -56,8 +57,11 @@ def _write_all(run: Run, options: argparse.Namespace, also_read: Iterable[Path])
     raise InputError(problems)
 
 
-def deliver(run: Run, options: argparse.Namespace, also_read: Iterable[Path] = ()) -> None:
-    """Writes the files that were asked for, and prints the run. `also_read` may have grown while the run was made."""
+def deliver(run: Run, options: argparse.Namespace, also_read: Iterable[Path] = (), explains: str = "") -> None:
+    """Writes the files that were asked for, and prints the run.
+
+    `also_read` may have grown while the run was made. `explains` is the command that would replay its failures.
+    """
     warn(*(f"warning: {warning}" for warning in run.warnings))
     _write_all(run, options, also_read)
     if options.json:
@@ -67,4 +71,5 @@ def deliver(run: Run, options: argparse.Namespace, also_read: Iterable[Path] = (
     else:
         from workflow.reports.terminal import summary
 
-        say(*summary(run))
+        is_saved = options.output and options.output.suffix.lower() not in _FORMS
+        say(*summary(run, str(options.output) if is_saved else "", explains, details=options.details))

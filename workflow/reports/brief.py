@@ -6,16 +6,19 @@ from typing import Any
 from msgspec.structs import replace
 
 from workflow.analysis.budget import Budget, dollars
-from workflow.analysis.compare import compare, score_range
-from workflow.analysis.gate import GateResult, decide
+from workflow.analysis.compare import compare
+from workflow.analysis.gate import GateResult, decide, weighty_remarks
+from workflow.analysis.trust import error_notes, estimate_line
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
 from workflow.presentation.hints import for_page
 from workflow.presentation.phrases import amount, count, shorten, some
 from workflow.reports.brief_figures import charts, examples
+from workflow.reports.changes import direction, is_it_real, what_changed
 from workflow.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide, SmallPrint
-from workflow.reports.notes import latency_line, measures_line, model_notes, origin, scope_notes, tags_line
-from workflow.reports.terminal import human_effort
+from workflow.reports.findings import causes_line, findings_of, next_step
+from workflow.reports.notes import costs_known, latency_line, measures_line, model_notes, origin, scope_notes, tags_line
+from workflow.reports.wording import breakdown, likely_range, teaches_stages
 from workflow.runs.digest import DIGEST_NOTE
 from workflow.runs.run import CaseResult, Notes, Run
 from workflow.runs.storage import Noted
@@ -57,8 +60,9 @@ def brief(
     gate = replace(gate_with(run, notes), **limits or {})
     result = verdict_of(run, baseline, gate)
     suite_verdict = verdict_of(run, baseline, replace(run.suite.policy.gate, **limits or {})).verdict
-    # What was not recorded has a line of its own, below.
-    reasons = [for_page(line) for line in [*result.reasons, *result.remarks] if "was not recorded" not in line]
+    # What was not recorded, and the estimate, each have a line of their own below.
+    remarks = [line for line in weighty_remarks(run, result) if "was not recorded" not in line]
+    reasons = [for_page(line) for line in [*result.reasons, *remarks] if line != estimate_line(run)]
     if suite_verdict != result.verdict:
         reasons.append(f"With the suite's own blocking errors, as CI applies them, it is {suite_verdict}.")
     parts: list[Part] = [
@@ -66,8 +70,7 @@ def brief(
         Banner(result.verdict, result.passed),
         Bullets(reasons),
         Heading(f"{run.score} cases passed"),
-        f"{run.breakdown}. {score_range(run)}",
-        *filter(None, [measures_line(run)]),
+        Bullets(_summary(run)),
     ]
     if baseline:
         parts.append(_change(baseline, run))
@@ -86,13 +89,23 @@ def brief(
     return f"Brief: {run.suite.name}", parts
 
 
+def _summary(run: Run) -> list[str]:
+    findings = findings_of(run)
+    step = next_step(run, findings)
+    advice = step.advice or {"gate": ""}.get(step.kind, "Have a judge or a person confirm the open verdicts.")
+    behind = "; ".join(filter(None, [breakdown(run), likely_range(run)]))
+    lines = [behind and f"{behind[0].upper()}{behind[1:]}.", causes_line(run, findings), advice and f"Next: {advice}"]
+    return list(filter(None, lines))
+
+
 def _named(run: Run) -> str:
     return f"{run.name} ({run.description})" if run.name else run.description
 
 
 def _change(baseline: Run, run: Run) -> Bullets:
     comparison = compare(baseline, run)
-    lines = [f"The baseline, {_named(baseline)}, passed {baseline.score}. {comparison.conclusion}"]
+    before = f"The baseline, {_named(baseline)}, passed {baseline.score}."
+    lines = [f"{direction(comparison)}: {what_changed(comparison)}. {before} {is_it_real(comparison)}"]
     named = [
         f"{what}: {some(ids)}." for what, ids in (("Fixed", comparison.fixed), ("Broken", comparison.broken)) if ids
     ]
@@ -104,7 +117,9 @@ def _counts(runs: list[Run]) -> Grid:
         shorten(run.name, 20) or name for run, name in zip(runs, ["Baseline", "This run"][-len(runs) :], strict=True)
     ]
     rows = [["Count", *names], ["Passed", *(run.score for run in runs)]]
-    labels = {"complete": "Answered in full", "handled": "Rightly left open", "failed": "Failed"}
+    labels = {"handled": "Rightly declined", "failed": "Failed"}
+    if teaches_stages(runs[-1]):
+        labels = {"complete": "Answered in full", "handled": "Rightly left open", "failed": "Failed"}
     for name, label in (labels | {name: count_label(name) for name in BLOCKABLE}).items():
         values = [getattr(run.totals, name) for run in runs]
         if any(values):
@@ -120,10 +135,10 @@ def _cost(run: Run, month: Budget | None) -> list[str]:
             f"{dollars(model.per_month)} on {model.model} (price of {model.read_on})" for model in priced
         )
         lines.append(f"A month of {amount(month.questions)} questions{' in batches' * month.batch}: {prices}.")
-    if cost.variable_cents is not None:
-        lines.append(f"Variable cost of these cases: {amount(cost.variable_cents, 'cents')}.")
-    if cost.human_s is not None:
-        lines.append(f"Human effort: {human_effort(run)}.")
+        if cost.tokens_in is None or cost.tokens_out is None:
+            guess = f"{amount(month.mean_tokens_in)} tokens in and {amount(month.mean_tokens_out)} out"
+            lines.append(f"That rests on a person's guess of {guess} for each question.")
+    lines += costs_known(run)
     if cost.tokens_in is not None:
         lines.append(f"Tokens of these cases: {amount(cost.tokens_in)} in, {amount(cost.tokens_out)} out.")
     if run.totals.assumed_ms is not None:
@@ -192,7 +207,7 @@ def _is_left_to_judge(case: CaseResult) -> bool:
 
 def _limits(run: Run) -> list[str]:
     limits = ["It says nothing about questions unlike these, or about behaviour with real users."]
-    limits += [*scope_notes(run), *model_notes(run)]
+    limits += filter(None, [*scope_notes(run), *model_notes(run), *error_notes(run), measures_line(run)])
     unknown = [label.lower() for name, (label, _, _) in MEANINGS.items() if getattr(run.totals, name) is None]
     costs = {"cost": run.cost.variable_cents, "human effort": run.cost.human_s, "tokens": run.cost.tokens_in}
     unknown += ["latency"] * (not latency_line(run))

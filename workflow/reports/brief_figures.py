@@ -5,10 +5,11 @@ from collections import Counter
 from workflow.analysis.diagnosis.causes import stage_at_fault
 from workflow.presentation.phrases import shorten
 from workflow.reports.document import Bar, Chart, Example
+from workflow.reports.findings import finding_of
+from workflow.reports.wording import answer_of, expected_of
 from workflow.runs.breakdowns import cases_by_group
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Run
-from workflow.runs.sampling import answer_in_words
 from workflow.trace.trace import STAGES
 
 _EXAMPLES, _GROUPS = 3, 6
@@ -50,12 +51,16 @@ def examples(run: Run, baseline: Run | None = None) -> list[Example]:
     firsts: dict[str, CaseResult] = {}
     for case in failed:
         firsts.setdefault(stage_at_fault(run, case), case)
-    passed = [case for case in run.cases if case.passed and answer_in_words(case)]
-    ungraded = [case for case in run.cases if case.outcome == "ungraded" and answer_in_words(case)]
+    passed = [case for case in run.cases if case.passed and answer_of(case)]
+    ungraded = [case for case in run.cases if case.outcome == "ungraded" and answer_of(case)]
     wrong = list({case.id: case for case in [*firsts.values(), *failed[:_EXAMPLES], *ungraded[:_EXAMPLES]]}.values())
-    return list(map(_example, [*wrong[: _EXAMPLES - bool(passed)], *passed[:_EXAMPLES]][:_EXAMPLES]))
+    return [_example(run, case) for case in [*wrong[: _EXAMPLES - bool(passed)], *passed[:_EXAMPLES]][:_EXAMPLES]]
 
 
-def _example(case: CaseResult) -> Example:
-    verdict = "Passed." if case.passed else f"{case.outcome.title()}: {shorten(case.objections, 200)}"
-    return Example(f"{case.id}: {shorten(case.question, 140)}", shorten(answer_in_words(case), 240), verdict)
+def _example(run: Run, case: CaseResult) -> Example:
+    verdict = "Passed."
+    if finding := finding_of(run, case):
+        expected = shorten("; ".join(expected_of(case)), 120)
+        verdict = f"{case.outcome.title()}: {shorten(finding.why, 200)}"
+        verdict += f" Expected: {expected}" if expected not in verdict else ""
+    return Example(f"{case.id}: {shorten(case.question, 140)}", shorten(answer_of(case), 240), verdict)

@@ -1,48 +1,73 @@
-"""The gate's result as Markdown, for a pull request or a CI job's summary."""
+"""The gate's result: as lines for the terminal, and as Markdown for a pull request or a CI job's summary."""
 
-from workflow.analysis.compare import compare, score_range
-from workflow.analysis.diagnosis.causes import stage_at_fault
-from workflow.analysis.gate import GateResult
+from collections.abc import Iterator
+
+from workflow.analysis.compare import compare
+from workflow.analysis.gate import GateResult, weighty_remarks
 from workflow.presentation.phrases import shorten, some
+from workflow.reports.changes import is_it_real
 from workflow.reports.document import Banner, Bullets, Grid, Heading, Part, as_markdown
+from workflow.reports.findings import Finding, causes_line, findings_of, next_step
 from workflow.reports.notes import groups_line, latency_line, origin, tags_line
-from workflow.runs.pairing import pair_cases
+from workflow.reports.terminal import blocked_lines, case_lines, next_line, ungraded_lines
+from workflow.reports.wording import answer_of, expected_of, score_in_words
+from workflow.runs.pairing import broken_cases
 from workflow.runs.run import CaseResult, Run
-from workflow.runs.sampling import answer_in_words
 
 _LISTED = 20
 
 
+def gate_lines(run: Run, baseline: Run | None, result: GateResult, file: str, *, details: bool) -> Iterator[str]:
+    """Scripts read the whole of the `Score:` line and of the last, so nothing is added to those."""
+    findings = findings_of(run)
+    broken = {case.id for case in broken_cases(baseline, run)} if baseline else set()
+    cases = [*case_lines(run, findings, first=broken, most=None), *ungraded_lines(run, findings), *blocked_lines(run)]
+    yield from [*cases, ""] if cases else []
+    yield f"Score: {run.score}"
+    if details:
+        yield from [f"({run.breakdown})", result.verdict, *result.reasons, *result.remarks]
+    else:
+        yield from [result.verdict, " ".join([*result.reasons, *weighty_remarks(run, result)])]
+    step = next_step(run, findings, confirms=result.verdict.endswith("provisional verdicts"))
+    if not result.passed and step.kind != "gate":
+        yield next_line(run, step, file)
+    yield "GATE: PASS" if result.passed else "GATE: HOLD"
+
+
 def gate_summary(run: Run, baseline: Run | None, result: GateResult) -> str:
     """The verdict, the change from the baseline, and the cases to look at."""
-    made = origin(run.made_at, run.commit)
+    made, findings = origin(run.made_at, run.commit), findings_of(run)
+    about = [causes_line(run, findings), latency_line(run, baseline), groups_line(run), tags_line(run)]
     parts: list[Part] = [
         Banner(result.verdict, result.passed),
-        Bullets([*result.reasons, *result.remarks]),
-        f"Score: {run.score} ({run.breakdown}). {score_range(run)} {f'Made {made}.' if made else ''}",
-        Bullets(list(filter(None, [latency_line(run, baseline), groups_line(run), tags_line(run)]))),
+        Bullets([*result.reasons, *weighty_remarks(run, result)]),
+        f"Score: {score_in_words(run)}. {f'Made {made}.' if made else ''}",
+        Bullets(list(filter(None, about))),
     ]
-    broken = []
+    broken = broken_cases(baseline, run) if baseline else []
     if baseline:
         change = compare(baseline, run)
-        broken = [new for old, new in pair_cases(baseline, run).pairs if old.passed and not new.passed]
-        lines = [f"The baseline passed {baseline.score}. {change.conclusion}", *change.warnings]
+        lines = [f"The baseline passed {baseline.score}. {is_it_real(change)}", *change.warnings]
         parts += [
             Heading("Change"),
             Bullets([*lines, f"Fixed: {some(change.fixed, _LISTED)}."] if change.fixed else lines),
         ]
     names = {case.id for case in broken}
     others = [case for case in run.cases if not case.passed and case.id not in names]
-    parts += [*_cases("Broken", run, broken), *_cases("Also not passed" if broken else "Not passed", run, others)]
+    parts += _cases("Broken", findings, broken)
+    parts += _cases("Also not passed" if broken else "Not passed", findings, others)
     return as_markdown(f"Stagecheck: {run.suite.name}", parts)
 
 
-def _cases(title: str, run: Run, cases: list[CaseResult]) -> list[Part]:
+def _cases(title: str, findings: dict[str, Finding], cases: list[CaseResult]) -> list[Part]:
     if not cases:
         return []
-    rows = [["Case", "Question", "Answer", "Why", "Stage"]]
+    rows = [["Case", "Question", "Expected", "Answer", "Why", "Stage"]]
     for case in cases[:_LISTED]:
-        said, why = shorten(answer_in_words(case), 160), shorten(case.objections, 240)
-        rows.append([shorten(case.id), shorten(case.question, 120), said, why, stage_at_fault(run, case)])
+        finding = findings[case.id]
+        texts = [case.question, "; ".join(expected_of(case)), answer_of(case)]
+        rows.append(
+            [shorten(case.id), *(shorten(text, 160) for text in texts), shorten(finding.why, 240), finding.stage]
+        )
     more = [f"… and {len(cases) - _LISTED:,} more."] if len(cases) > _LISTED else []
     return [Heading(title), Grid(rows), *more]

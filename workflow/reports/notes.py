@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from workflow.presentation.phrases import count, percent, some
+from workflow.presentation.phrases import amount, count, percent, some
 from workflow.runs.breakdowns import group_scores, latency_of, tag_counts
 from workflow.runs.run import Group, Latency, Run
 
@@ -87,10 +87,10 @@ def weakest_first(run: Run) -> list[Group]:
     return sorted(group_scores(run.cases), key=lambda group: (group.passed / group.cases, -group.cases))
 
 
-def groups_line(run: Run) -> str:
+def groups_line(run: Run, most: int = 8) -> str:
     """Empty where no case has a group."""
     scores = [f"{group.name} {group.passed} of {group.cases}" for group in weakest_first(run)]
-    return f"By group, the weakest first: {some(scores, 8)}." if scores else ""
+    return f"By group, the weakest first: {some(scores, most)}." if scores else ""
 
 
 def tags_line(run: Run) -> str:
@@ -108,21 +108,51 @@ def origin(made_at: str | None, commit: str | None) -> str:
     return ", ".join(parts)
 
 
-MEASURES = {
-    "covered": "of the references is in the answers",
-    "supported": "of the answers is in the passages",
-    "reachable": "of the references is in the passages",
+_MEASURES = {
+    "covered": "The answers gave {} of the expected facts.",
+    "reachable": "The passages held {} of the expected facts.",
+    "supported": "The passages supported {} of the answers' claims.",
 }
 
 
 def measures_line(run: Run) -> str:
-    """The means that the run has, and who worked them out."""
-    if run.meaning is None:
-        return ""
-    known = [f"{name} {percent(share)}" for name in MEASURES if (share := getattr(run.meaning, name)) is not None]
-    return f"Meaning, by {measured_by(run)}: {', '.join(known) or 'nothing to measure'}."
+    """The means that the run has, and who worked them out. A tool's result is no passage to speak of."""
+    has_passages = any(case.trace.retrieve and case.trace.retrieve.hits for case in run.cases)
+    shares = {name: getattr(run.meaning, name, None) for name in (_MEASURES if has_passages else ["covered"])}
+    known = [_MEASURES[name].format(percent(share)) for name, share in shares.items() if share is not None]
+    return f"{' '.join(known)} That is by {measured_by(run)}." if known else ""
 
 
 def measured_by(run: Run) -> str:
     """A judge gives verdicts, and leaves the measures as they were."""
     return "the local model" if run.meaning and run.meaning.passes else "words alone"
+
+
+def retrieval_line(run: Run) -> str:
+    """Empty where no case names its sources."""
+    if not (found := run.retrieval):
+        return ""
+    ranking = f"nDCG {found.ndcg:.3f}, recall {found.recall:.3f}, precision {found.precision:.3f}, MRR {found.mrr:.3f}"
+    return f"Retrieval: {ranking}"
+
+
+def human_effort(run: Run) -> str:
+    """The seconds that people spent, and what kind of figure that is."""
+    if run.cost.human_s is None:
+        return "unknown"
+    return f"{amount(run.cost.human_s, 's')} ({run.cost.effort})"
+
+
+def cost_line(run: Run) -> str:
+    """The run's variable cost and human effort."""
+    return f"Variable cost: {amount(run.cost.variable_cents, 'cents')}; human effort: {human_effort(run)}"
+
+
+def costs_known(run: Run) -> list[str]:
+    """A sentence for each of the two that is recorded."""
+    lines = []
+    if run.cost.variable_cents is not None:
+        lines.append(f"Variable cost of these cases: {amount(run.cost.variable_cents, 'cents')}.")
+    if run.cost.human_s is not None:
+        lines.append(f"Human effort: {human_effort(run)}.")
+    return lines

@@ -1,41 +1,19 @@
-"""A run as lines of plain text."""
+"""A run as lines of plain text: the cases that did not pass, then the score and the next step."""
 
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Collection, Iterator, Sequence
 
-from workflow.analysis.compare import score_range
-from workflow.analysis.confusion import confusion
-from workflow.analysis.trust import error_notes, estimate_line
-from workflow.evaluation.cost import NOT_INCLUDED
-from workflow.evaluation.counts import MEANINGS
-from workflow.graders.grader import waiting_for_a_judge
-from workflow.presentation.phrases import amount, count, percent, shorten, some
-from workflow.reports.notes import (
-    groups_line,
-    latency_line,
-    measures_line,
-    model_notes,
-    scope_notes,
-    tags_line,
-)
+from workflow.formats.messages.call_syntax import show_call
+from workflow.presentation.phrases import count, percent, shorten, some
+from workflow.reports.findings import Finding, NextStep, causes_line, findings_of, next_step
+from workflow.reports.notes import RETRIEVAL_ONLY, groups_line
+from workflow.reports.wording import answer_of, expected_of, score_in_words
 from workflow.runs.run import CaseResult, Run
+from workflow.trace.calls import calls_in
 
-_LISTED = 30
-
-
-def case_line(case: CaseResult) -> str:
-    """Why a case did not pass."""
-    status = "FAIL" if case.outcome == "failed" else "UNGRADED"
-    return f"{status} {case.id}: {case.objections}{' (provisional)' * case.provisional}"
-
-
-def blocked_lines(run: Run) -> list[str]:
-    """A line for each thing that a guardrail stopped, in any attempt."""
-    lines = []
-    for case in run.cases:
-        for trace in case.traces:
-            for what in trace.answer.blocked:
-                lines.append(f"BLOCKED {case.id}: {what}")
-    return lines
+LISTED = 30
+_LONGEST_SHOWN = 200
+_CLOSING_LINES = 5
 
 
 def columns(rows: Sequence[Sequence[object]]) -> list[str]:
@@ -49,90 +27,112 @@ def columns(rows: Sequence[Sequence[object]]) -> list[str]:
     return lines
 
 
-def human_effort(run: Run) -> str:
-    """The seconds that people spent, and what kind of figure that is."""
-    if run.cost.human_s is None:
-        return "unknown"
-    return f"{amount(run.cost.human_s, 's')} ({run.cost.effort})"
+def labelled(**texts: str) -> list[str]:
+    """An indented line for each text that is not empty."""
+    return [f"  {label:<9} {shorten(text, _LONGEST_SHOWN)}" for label, text in texts.items() if text]
 
 
-def cost_line(run: Run) -> str:
-    """The run's variable cost and human effort."""
-    return f"Variable cost: {amount(run.cost.variable_cents, 'cents')}; human effort: {human_effort(run)}"
+def _evidence(case: CaseResult) -> list[str]:
+    answer = answer_of(case) or ("" if case.trace.answer.is_broken or not case.expected.checks_answer else "(none)")
+    is_about_calls = any(check.stage == "tools" for check in case.expected.checks)
+    calls = "; ".join(show_call(call.name, call.arguments) for call in calls_in(case.trace) or [] if is_about_calls)
+    return labelled(question=case.question, expected="; ".join(expected_of(case)), answer=answer, calls=calls)
 
 
-def _causes(run: Run) -> list[str]:
-    has_calls = bool(run.totals.failed) and any(case.trace.answer.tools is not None for case in run.cases)
-    if not (run.meaning or has_calls) or run.candidate.kind == "workflow":  # The workflow's are proved, by `explain`.
-        return []
-    from workflow.analysis.diagnosis.causes import cause_lines
-
-    return cause_lines(run)
-
-
-def _meaning_lines(run: Run) -> list[str]:
-    errors = error_notes(run)
-    lines = [estimate_line(run), measures_line(run), *errors]
-    if errors and not run.estimate:
-        lines.append("To correct the score for that, decide a few cases yourself: stagecheck sample RUN.")
-    if waiting := waiting_for_a_judge(run):
-        lines.append(
-            f"To have your own chat judge the {count(len(waiting), 'ungraded or provisional case')}, with no key: "
-            "save the run with -o RUN, then stagecheck judge RUN --packs packs."
-        )
-    return [line for line in lines if line]
+def case_lines(
+    run: Run, findings: dict[str, Finding], *, first: Collection[str] = (), most: int | None = LISTED
+) -> Iterator[str]:
+    """Failures, each under `FAIL id:`, which scripts look for. Those in `first` passed in a baseline."""
+    failed = sorted((case for case in run.cases if case.outcome == "failed"), key=lambda case: case.id not in first)
+    errors: dict[str, str] = {}
+    for number, case in enumerate(failed[:most]):
+        why = findings[case.id].why
+        if case.trace.answer.error and errors.setdefault(why, case.id) != case.id:
+            yield f"FAIL {case.id}: the same error as {errors[why]}"
+            continue
+        yield f"FAIL {case.id}: {why}{' (provisional)' * case.provisional}{' (it passed before)' * (case.id in first)}"
+        if number < LISTED:
+            yield from _evidence(case)
+    if most is not None and len(failed) > most:
+        yield f"… and {count(len(failed) - most, 'more failure')}; --csv FILE lists them all."
 
 
-def summary(run: Run) -> Iterator[str]:
-    """What the command prints for a run: the cases that did not pass, the score and the caveats."""
-    totals = run.totals
-    yield f"{run.suite.name} · {run.description}"
-    yield ""
-    if causes := _causes(run):
-        yield from [*causes, ""]
-    unpassed = [case for case in run.cases if not case.passed]
-    yield from map(case_line, unpassed[:_LISTED])
-    if len(unpassed) > _LISTED:
-        yield f"… and {len(unpassed) - _LISTED:,} more; --csv FILE lists them all."
-    blocked = blocked_lines(run)
-    yield from blocked[:_LISTED]
+def ungraded_lines(run: Run, findings: dict[str, Finding]) -> Iterator[str]:
+    """Cases that are ungraded for one reason are told together."""
+    alike: dict[str, list[CaseResult]] = {}
+    for case in run.cases:
+        if case.outcome == "ungraded":
+            alike.setdefault(findings[case.id].why, []).append(case)
+    for why, (case, *others) in list(alike.items())[:LISTED]:
+        yield f"UNGRADED {case.id}: {why}"
+        if not (case.is_flagged or case.is_unanswered):
+            yield from _evidence(case)
+        if others:
+            yield f"  The same for {some([other.id for other in others])}."
+    if rest := sum(map(len, list(alike.values())[LISTED:])):
+        yield f"… and {rest:,} more ungraded; --csv FILE lists them all."
+
+
+def blocked_lines(run: Run) -> list[str]:
+    """A line for each thing that a guardrail stopped, in any attempt."""
+    lines = []
+    for case in run.cases:
+        for trace in case.traces:
+            for what in trace.answer.blocked:
+                lines.append(f"BLOCKED {case.id}: {what}")
+    return lines
+
+
+def next_line(run: Run, step: NextStep, saved_as: str, explains: str = "") -> str:
+    """`saved_as` is the run's file, if it has one, and `explains` the command that replays its failures."""
+    file = shlex.quote(saved_as or "run.json")
+    saving = "" if saved_as else f"add -o {file} to save the run, then: "
+    if step.kind == "fix" and explains:
+        return f"Next: find the setting that would fix them: {explains}"
+    if step.kind == "judge":
+        asking = "have a chat model such as ChatGPT judge what word matching cannot be sure of"
+        return f"Next: {asking}{'; ' if saving else ': '}{saving}stagecheck judge {file} --packs packs"
+    if step.kind == "review":
+        return f"Next: decide the rest yourself{'; ' if saving else ': '}{saving}stagecheck view {file}"
+    if step.kind == "gate":
+        return f"Next: see whether it is ready to go on{'; ' if saving else ': '}{saving}stagecheck gate {file}"
+    return f"Next: {step.advice[0].lower()}{step.advice[1:]}"
+
+
+def _caveats(run: Run) -> list[str]:
+    """What could change a decision, the weightiest first."""
+    lines = [" ".join(run.holds.values())]
+    if run.suite.not_scored:
+        other = "held-out" if run.suite.split == "dev" else "dev"
+        lines.append(f"Not scored: {count(run.suite.not_scored, other + ' case')}.")
+    if (trials := run.trials) and trials.flipping:
+        passes = f"A case has to pass all {trials.k} trials; single attempts pass {percent(trials.pass_1)}."
+        lines.append(f"{passes} Passed in some only: {some(trials.flipping, 5)}.")
+    if run.suite.retrieval_only and (found := run.retrieval):
+        lines.append(f"{RETRIEVAL_ONLY} They are {found.ndcg:.3f} and {found.recall:.3f}.")
+    if decided := sum(any(verdict.decided_by for verdict in case.checks) for case in run.cases):
+        lines.append(f"A person decided {count(decided, 'case')}.")
+    spent = {"Assistant": run.spending, "Judge": run.judge_spending}
+    lines.append(" ".join(f"{who} {spending.describe()}" for who, spending in spent.items() if spending))
     if recovered := [case.id for case in run.cases if case.is_recovered]:
-        yield f"Not failed, despite a missed source or a tool failure: {some(recovered)}"
-    if unpassed or blocked or recovered:
-        yield ""
-    matrix = confusion(run)
-    if matrix and matrix.commonest:
-        yield from ["The commonest confusions:", *columns([("expected", "given", "cases"), *matrix.commonest]), ""]
-    elif matrix and matrix.rows:
-        header = ["expected ↓ given →", *matrix.given]
-        rows = [[label, *row] for label, row in matrix.rows.items()]
-        yield from columns([header, *rows])
-        yield ""
-    yield f"Score: {run.score} ({run.breakdown})"
-    yield from run.holds.values()
-    yield score_range(run)
-    yield from _meaning_lines(run)
-    yield from filter(None, [groups_line(run), tags_line(run), latency_line(run)])
-    yield " · ".join(f"{label} {amount(getattr(totals, name))}" for name, (label, _, _) in MEANINGS.items())
-    if trials := run.trials:
-        line = f"Trials: pass^{trials.k} {percent(trials.pass_k)}, single attempts {percent(trials.pass_1)}"
-        if trials.flipping:
-            line += f"; {count(len(trials.flipping), 'case flips', 'cases flip')}: {some(trials.flipping)}"
-        yield line
-    if found := run.retrieval:
-        yield (
-            f"Retrieval: nDCG {found.ndcg:.3f}, recall {found.recall:.3f}, precision {found.precision:.3f}, "
-            f"MRR {found.mrr:.3f}"
-        )
-    if totals.assumed_ms is not None:
-        yield (
-            f"Work: {totals.scored:,} scored, {totals.read:,} read, {totals.calls:,} calls; "
-            f"assumed time {amount(totals.assumed_ms, 'ms')}"
-        )
-    if run.candidate.kind != "workflow" or run.cost.human_s is not None:
-        yield f"{cost_line(run)}. {NOT_INCLUDED}"
-    if run.cost.tokens_in and run.cost.tokens_out is not None and not run.spending:
-        yield f"Tokens: {run.cost.tokens_in:,} in, {run.cost.tokens_out:,} out."
-    yield from model_notes(run)
-    yield f"Measured time: {run.measured_ms:,.1f} ms · digest {run.digest[:12]}"
-    yield from scope_notes(run)
+        lines.append(f"Not failed, despite a missed source or a tool failure: {some(recovered)}")
+    if run.totals.failed:
+        lines.append(groups_line(run, 3))
+    return list(filter(None, lines))
+
+
+def summary(run: Run, saved_as: str = "", explains: str = "", *, details: bool = False) -> Iterator[str]:
+    """What the command prints for a run."""
+    findings = findings_of(run)
+    yield from [f"{run.suite.name} · {run.description}", ""]
+    if cases := [*case_lines(run, findings), *ungraded_lines(run, findings), *blocked_lines(run)[:LISTED]]:
+        yield from [*cases, ""]
+    closing = list(filter(None, [causes_line(run, findings), f"Score: {score_in_words(run)}"]))
+    yield from closing
+    if details:
+        from workflow.reports.details import detail_lines
+
+        yield from detail_lines(run)
+    else:
+        yield from _caveats(run)[: _CLOSING_LINES - len(closing) - 1]
+    yield next_line(run, next_step(run, findings), saved_as, explains)

@@ -91,3 +91,8 @@ def pair_cases(first: Run, second: Run) -> Pairing:
         left_second = [case for case in left_second if case.id not in taken]
     pairs = [(case, partners[case.id]) for case in first.cases if case.id in partners]
     return Pairing(pairs, left_first, left_second)
+
+
+def broken_cases(first: Run, second: Run) -> list[CaseResult]:
+    """The second run's cases that passed in the first, and do not now."""
+    return [new for old, new in pair_cases(first, second).pairs if old.passed and not new.passed]

@@ -1,7 +1,10 @@
 """Reads cases from one table of questions, or from `tasks` and `expected`, and checks them against each other."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
+from workflow.formats.columns.cell_syntax import split_terms
 from workflow.formats.columns.cells import Cells, rows_of
 from workflow.formats.columns.faulty_rows import UNREADABLE, FaultyRow, RowFaults, as_sentences
 from workflow.formats.columns.fields import ANSWER_FIELDS, squash
@@ -207,6 +210,7 @@ class CaseReader:
     def _known(self, cells: Cells, field: str, names: list[str]) -> list[str]:
         if self._names is None:
             return names
+        names = _rejoined(names, self._names)
         names = [name if name in self._names else name.replace("\\", "/").removeprefix(FOLDER) for name in names]
         for name in names:
             if name in self._names or name in self.own_documents:
@@ -245,6 +249,20 @@ class CaseReader:
             else:
                 cells.problem("must_say", message)
         return expected
+
+
+def _rejoined(parts: list[str], known: Collection[str]) -> list[str]:
+    """A typed list is split at commas and semicolons, which a document's name may have too."""
+    if len(parts) < 2 or all(part in known for part in parts):
+        return parts
+    by_parts = {tuple(split_terms(name)): name for name in known if "," in name or ";" in name}
+    names, start = [], 0
+    while start < len(parts):
+        runs = (tuple(parts[start:end]) for end in range(len(parts), start + 1, -1))
+        run = next((run for run in runs if (run[0].removeprefix(FOLDER), *run[1:]) in by_parts), ())
+        names.append(by_parts[run[0].removeprefix(FOLDER), *run[1:]] if run else parts[start])
+        start += len(run) or 1
+    return names
 
 
 def _warn_of_unknown(sheet: Sheet) -> None:

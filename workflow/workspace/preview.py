@@ -21,6 +21,7 @@ from workflow.workspace.changes import with_column, with_sheet
 from workflow.workspace.source import Role, Source
 
 _SHOWN_ROWS = 5
+_GUESSED = {"question": "the question", "answer": "the assistant's answer", "reference": "the right answer"}
 _SAID = frozenset(("answer", "predicted_label"))
 
 
@@ -99,10 +100,10 @@ def with_guesses(source: Source, file: str, role: Role) -> tuple[Source, list[st
         return source, [f"Several sheets of {file} could be meant. Check that the right one is shown.", *guesses]
     except InputError:
         return source, []
-    for field in ("question", "answer", "reference"):
+    for field in _GUESSED:
         if column := _likely(sheet, field, role, source):
             source = with_column(source, file, column, field)
-            guesses.append(f"“{column}” is guessed to be the `{field}`.")
+            guesses.append(f"“{column}” is guessed to be {_GUESSED[field]}.")
             sheet = sheet_of(source, file, role)
     if role == "questions" and not _has_labels(source) and (column := _doubtful_label(sheet)):
         guesses.append(f"“{column}” may be a topic. As the `label`, each answer has to be that very word.")

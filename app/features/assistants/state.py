@@ -1,5 +1,6 @@
 """What the user has typed about a model or their assistant's URL. The key and the headers are not here."""
 
+import re
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -12,6 +13,11 @@ from workflow.validation.options import defaults_of, read_from
 
 CONNECTION_OPTIONS = [option for option in CALL_OPTIONS.values() if option.name not in FOR_THE_ASSISTANT]
 ASSISTANT_OPTIONS = [*MODEL_SETTINGS.values(), CALL_OPTIONS["trials"]]
+_PASSWORD_IN_URL = re.compile(r"\w+://[^/\s]*:[^/\s]*@")
+# With a value of its own, and not a {{variable}}.
+_SECRET_FIELD = re.compile(
+    r'(?i)[?&"](?:[\w-]*(?:key|token|secret|password|signature)|auth|sig|code)(?:=|"\s*:\s*")[^{"&\s]'
+)
 _CONNECTION = {"endpoint": "", "model": "", "protocol": "openai", "judge": "", **defaults_of(CONNECTION_OPTIONS)}
 
 
@@ -73,3 +79,8 @@ def origin_of(address: str) -> str:
         return urlsplit(address.strip())._replace(path="", query="", fragment="").geturl()
     except ValueError:
         return ""
+
+
+def holds_a_secret(address: str, body: str) -> bool:
+    """Whether the URL has a password, or it or the body names a field as keys are named."""
+    return bool(_PASSWORD_IN_URL.match(address) or _SECRET_FIELD.search(f"{address} {body}"))

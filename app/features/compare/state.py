@@ -30,8 +30,8 @@ def compares_sets(state: State) -> bool:
 
 def frozen_names(state: State) -> dict[str, str]:
     """What each frozen run is called wherever it is shown."""
-    slots = enumerate(state.shelf.slots, 1)
-    names = {slot.key: slot.run.name or f"Run {number}" for number, slot in slots if slot.run}
+    numbers = state.shelf.numbers
+    names = {key: run.name or f"Run {numbers[key]}" for key, run in state.shelf.runs.items()}
     return names | {key: run.name for key, run in (state.run_files.open if state.run_files else {}).items()}
 
 

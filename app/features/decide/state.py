@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from app.core.state import State, frozen_scope
@@ -12,6 +13,7 @@ from workflow.formats.tables.table import Table
 from workflow.reports.brief import gate_with
 from workflow.runs.run import Notes, Run
 from workflow.runs.storage import Noted
+from workflow.suite.built_in import built_in_names
 from workflow.validation.errors import InputError, Problem, refuse
 from workflow.validation.options import About, Option
 
@@ -45,6 +47,10 @@ VOLUME = {"per_day": "50", "days": "30", "batch": "false"}
 PRICE_COLUMNS = NEEDED_FOR_A_PRICE
 _PER_DAY = Option("per_day", float, 0, About("Questions a day", most=10**9))
 _DAYS = Option("days", float, 0, About("Days a month", most=31))
+TOKENS = {
+    name: Option(name, int, 0, About(label, most=10**9))
+    for name, label in (("tokens_in", "Input tokens a question"), ("tokens_out", "Output tokens a question"))
+}
 
 
 class Decided(NamedTuple):
@@ -82,19 +88,40 @@ def volume(state: State) -> tuple[Decimal, Decimal, bool]:
     return per_day, days, form["batch"] == "true"
 
 
-def price_rows(state: State) -> list[dict[str, str]]:
-    """The suite's own prices, with what the user typed over them, and one empty row for another model."""
-    source, form = state.workspace.source, state.own_form("prices")
+def _is_of_another_suite(state: State) -> bool:
+    return bool(state.slot) and state.all_frozen[state.slot].suite.name != state.workspace.source.name
+
+
+def prices_form(state: State) -> str:
+    """A frozen run has the prices of its own suite, whichever suite is open."""
+    if not _is_of_another_suite(state):
+        return state.own_form("prices")
+    keys = {name: name for name in built_in_names()} | {name: key for key, name in state.suites.items()}
+    return f"prices {keys.get(state.all_frozen[state.slot].suite.name, frozen_scope(state.slot))}"
+
+
+def _given_prices(state: State) -> list[dict[str, str]]:
+    """Those in the suite's file. Another suite's files are not at hand, so its run keeps a copy from when it froze."""
+    if _is_of_another_suite(state):
+        copy = state.typed.get(f"prices {frozen_scope(state.slot)}/given", "[]")
+        return msgspec.json.decode(copy, type=list[dict[str, str]])
+    source = state.workspace.source
     try:
         files = source.having("prices")
-        given = read_prices(files[-1], source.files[files[-1]]) if files else []
+        prices = read_prices(files[-1], source.files[files[-1]]) if files else []
     except (InputError, ModuleNotFoundError):
-        given = []
+        return []
+    return [{name: str(getattr(price, name)) for name in PRICE_COLUMNS} for price in prices]
+
+
+def price_rows(state: State) -> list[dict[str, str]]:
+    """The suite's own prices, with what the user typed over them, and one empty row for another model."""
+    form, given = prices_form(state), _given_prices(state)
     rows: list[dict[str, str]] = []
     while True:
         number = len(rows)
-        price = given[number] if number < len(given) else None
-        defaults = {f"{name}-{number}": str(getattr(price, name, "")) for name in PRICE_COLUMNS}
+        price = given[number] if number < len(given) else {}
+        defaults = {f"{name}-{number}": price.get(name, "") for name in PRICE_COLUMNS}
         rows.append(dict(zip(PRICE_COLUMNS, state.form(form, defaults).values(), strict=True)))
         later = (state.typed.get(f"{form}/{name}-{number + 1}") for name in PRICE_COLUMNS)
         if number >= len(given) and not any(rows[-1].values()) and not any(later):
@@ -118,7 +145,10 @@ def typed_prices(state: State) -> tuple[list[Price], list[Problem]]:
 def priced_month(state: State, decision: Decided) -> Budget | None:
     """None while the volume cannot be read."""
     gate = gate_with(decision.run, decision.notes)
+    typed = state.form(prices_form(state), dict.fromkeys(TOKENS, ""))
     try:
-        return budget(decision.run, typed_prices(state)[0], *volume(state), decision.baseline, gate)
+        tokens_in, tokens_out = (option.read(typed[name] or "0") for name, option in TOKENS.items())
+        guess = (tokens_in, tokens_out) if all(typed.values()) else None
+        return budget(decision.run, typed_prices(state)[0], *volume(state), decision.baseline, gate, guess)
     except InputError:
         return None

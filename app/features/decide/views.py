@@ -3,9 +3,19 @@
 from app.core import events
 from app.core.state import State
 from app.features.compare.state import frozen_names
-from app.features.decide.state import VOLUME, Decided, decided, price_rows, priced_month, typed_prices
+from app.features.decide.state import (
+    TOKENS,
+    VOLUME,
+    Decided,
+    decided,
+    price_rows,
+    priced_month,
+    prices_form,
+    typed_prices,
+)
+from app.features.results.state import findings_in
+from app.features.results.views.basis import basis
 from app.features.results.views.main import no_run
-from app.features.results.views.score import basis
 from app.features.suite.views import commands_for
 from app.ui.widgets import (
     badge,
@@ -20,24 +30,27 @@ from app.ui.widgets import (
     row,
     table,
     text_field,
+    view_link,
 )
 from workflow.analysis.budget import dollars
-from workflow.analysis.compare import score_range, warnings_about
+from workflow.analysis.compare import warnings_about
+from workflow.analysis.gate import weighty_remarks
+from workflow.analysis.trust import estimate_line
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, shorten
 from workflow.reports.brief import count_label, gate_with, verdict_of
-from workflow.reports.notes import groups_line, latency_line
-from workflow.reports.terminal import cost_line
-from workflow.runs.digest import DIGEST_NOTE
+from workflow.reports.findings import causes_line, next_step
+from workflow.reports.notes import costs_known, groups_line, latency_line
+from workflow.reports.wording import score_in_words
 from workflow.runs.run import PROMPTS
 from workflow.suite.policy import BLOCKABLE
 
 _PRICE_LABELS = {
     "model": "Model",
-    "usd_per_million_in": "$ a million in",
-    "usd_per_million_out": "$ a million out",
-    "read_on": "Read on",
+    "usd_per_million_in": "Input, $ per million tokens",
+    "usd_per_million_out": "Output, $ per million tokens",
+    "read_on": "Date of the price",
 }
 _DOWNLOADS = {
     "md": "Brief as Markdown",
@@ -58,31 +71,41 @@ def main(state: State) -> Html:
     )
     if (decision := decided(state)) is None:
         return join(choices and card(None, choices), no_run(state))
-    return join(card("Pass or hold", choices, _gate(state, decision)), _cost(state, decision), _brief(decision))
+    return join(
+        card(None, _gate(state, decision), choices, _in_ci(state), aria_label="Pass or hold"),
+        _cost(state, decision),
+        _brief(decision),
+    )
 
 
 def _gate(state: State, decision: Decided) -> Html:
-    run = decision.run
-    result = verdict_of(run, decision.baseline, gate_with(run, decision.notes))
-    is_own_choice = decision.notes.block_on is not None
+    run, baseline = decision.run, decision.baseline
+    result = verdict_of(run, baseline, gate_with(run, decision.notes))
+    findings = findings_in(state, run)
+    reasons = [why for why in result.reasons if why not in run.holds.values()]
+    remarks = [remark for remark in weighty_remarks(run, result) if remark != estimate_line(run)]
+    remarks += warnings_about([baseline, run]) if baseline else []
+    remarks += filter(None, [latency_line(run, baseline), groups_line(run)])
+    if decision.notes.block_on is not None:
+        remarks.append("This uses the blocking errors that you ticked below, and so does the download.")
+    action = button("Download the brief", events.DownloadRun("html"), cls="primary")
+    step = next_step(run, findings, confirms=result.verdict.endswith("provisional verdicts"))
+    if not result.passed and step.kind != "gate":
+        label = "See what failed" if run.totals.failed else "See what is open"
+        action = view_link(state.route, label, "workbench", cls="button primary")
+    verdict = h("h2", badge("pass" if result.passed else "fail", result.verdict), cls="gate", id="verdict")
     return join(
-        h("p", badge("pass" if result.passed else "fail", result.verdict), cls="gate", id="verdict"),
-        h("p", h("strong", f"Score: {run.score}"), f" ({run.breakdown}). {score_range(run)}"),
+        h("div", verdict, action, cls="score"),
+        (h("p", prose(reason)) for reason in reasons),
+        h("p", f"Score: {score_in_words(run)}. ", causes_line(run, findings)),
+        not result.passed and step.advice and h("p", h("strong", "Next: "), prose(step.advice)),
         basis(state, run),
-        (h("p", line) for line in (latency_line(run, decision.baseline), groups_line(run)) if line),
-        bullets(
-            map(
-                prose,
-                [
-                    *(why for why in result.reasons if why not in run.holds.values()),
-                    *result.remarks,
-                    *(warnings_about([decision.baseline, run]) if decision.baseline else []),
-                ],
-            )
-        ),
-        is_own_choice and muted("This uses the blocking errors that you ticked below, and so does the download."),
-        not state.slot and [commands_for(state), h("p", button("Download suite", events.DownloadSuite()))],
+        bool(remarks) and h("div", bullets(map(prose, remarks)), cls="muted"),
     )
+
+
+def _in_ci(state: State) -> Html | None:
+    return None if state.slot else commands_for(state, h("p", button("Download suite", events.DownloadSuite())))
 
 
 def _cost(state: State, decision: Decided) -> Html:
@@ -97,17 +120,16 @@ def _cost(state: State, decision: Decided) -> Html:
     )
     months: dict[str, list[Child]] = {}
     notes = callout(
-        "Questions a day and days a month must be numbers, zero or more, and a month has at most 31 days.",
+        "Questions, days and tokens must be numbers, zero or more, and a month has at most 31 days.",
         level="fault",
     )
     if result := priced_month(state, decision):
-        for item in result.models:
+        for item in (item for item in result.models if item.per_month is not None):
             months[item.model] = [dollars(item.per_question), h("strong", dollars(item.per_month))]
         tokens = f"Mean tokens: {amount(result.mean_tokens_in)} in, {amount(result.mean_tokens_out)} out."
         notes = join(
-            result.mean_tokens_in is not None and h("p", f"{tokens} Score: {result.score}."),
-            (callout(prose(warning)) for warning in result.warnings),
-            muted(result.remarks[0]),
+            bool(months) and muted(f"{tokens} {result.remarks[0]}"),
+            (callout(prose(warning)) for warning in result.warnings if months),
         )
     unfinished = [f"Row {problem.line} is not priced: {problem.message}" for problem in typed_prices(state)[1]]
     rows = (
@@ -128,19 +150,31 @@ def _cost(state: State, decision: Decided) -> Html:
         for number, prices in enumerate(price_rows(state))
     )
     return card(
-        "Cost",
-        h("p", f"{cost_line(decision.run)}. {NOT_INCLUDED}"),
-        h("h3", "What a month would cost"),
+        "What a month would cost",
         muted("Only the prices here are used. Type your provider's, or drop a file of them."),
         volume_form,
+        _tokens(state, decision),
         h(
             "form",
             table("Prices", [*_PRICE_LABELS.values(), "A question", "A month"], rows, "prices"),
-            data_input=events.Remember(state.own_form("prices")).json,
+            data_input=events.Remember(prices_form(state)).json,
         ),
         bool(unfinished) and callout(bullets(map(prose, unfinished))),
         notes,
+        bool(known := costs_known(decision.run)) and muted(" ".join([*known, NOT_INCLUDED])),
     )
+
+
+def _tokens(state: State, decision: Decided) -> Html | None:
+    cost, form = decision.run.cost, prices_form(state)
+    if cost.tokens_in is not None and cost.tokens_out is not None:
+        return None
+    typed = state.form(form, dict.fromkeys(TOKENS, ""))
+    fields = (
+        text_field(name, option.about.label, typed[name], type="number", min=0) for name, option in TOKENS.items()
+    )
+    about = h("p", "This run has no count of tokens, so type your own guess. A word is about 1.3 tokens.", cls="muted")
+    return h("form", row(fields), about, data_input=events.Remember(form).json, cls="stack tight")
 
 
 def _brief(decision: Decided) -> Html:
@@ -161,14 +195,10 @@ def _brief(decision: Decided) -> Html:
     )
     return card(
         "The brief",
-        muted(
-            "One printable page for whoever decides. Your notes are exported beside the run, "
-            "and leave its digest alone."
-        ),
+        muted("One printable page for whoever decides, with your notes."),
         form,
         row(
             button("Download the brief", events.DownloadRun("html"), cls="primary"),
-            (button(label, events.DownloadRun(kind)) for kind, label in _DOWNLOADS.items()),
+            (button(label, events.DownloadRun(kind), cls="small") for kind, label in _DOWNLOADS.items()),
         ),
-        muted(DIGEST_NOTE),
     )

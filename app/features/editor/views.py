@@ -6,9 +6,10 @@ from app.core import events
 from app.core.state import State
 from app.features.editor.state.fields import FormField
 from app.features.editor.state.open_form import Form, Unsaved, form_at, unsaved_in
-from app.features.results.views.verdicts import marked_answer, missed_sources, verdict_list
+from app.features.results.views.verdicts import marked_answer, other_checks, verdict_lines, verdict_title
 from app.ui.widgets import badge, button, callout, card, checkbox, link, muted, prose, row, text_field
 from workflow.presentation.markup import Child, Html, h
+from workflow.reports.findings import finding_of
 
 
 def editor(state: State) -> Html | None:
@@ -22,7 +23,7 @@ def editor(state: State) -> Html | None:
         controls = h("div", (_control(form, field, unsaved.get(field.name)) for field in fields), cls="fields")
         is_used = any(field.text_in(form.row) not in ("", "false") or field.name in unsaved for field in fields)
         has_error = any(field.name in unsaved or field.name in flaws for field in fields)
-        summary = h("summary", title, has_error and [" ", badge("fault", "needs mending")])
+        summary = h("summary", title, has_error and [" ", badge("fault", "needs correcting")])
         groups.append(h("details", summary, controls, open=is_used) if title else controls)
     titles = {"file": f"Source and expiry of {form.target}", "suite": "Suite settings"}
     change = events.ChangeForm(state.workspace.key, state.candidate, state.route.edit)
@@ -58,7 +59,7 @@ def _next_flagged(state: State, form: Form) -> Html | None:
     for position in [*range(here + 1, len(suite.cases)), *range(here)]:
         if (name := suite.cases[position].task.id) in flagged:
             return link(
-                state.route, "Next flagged case", {"edit": f"case:{position}", "case": name}, cls="button small"
+                state.route, "Next row to correct", {"edit": f"case:{position}", "case": name}, cls="button small"
             )
     return None
 
@@ -82,20 +83,23 @@ def _control(form: Form, field: FormField, unsaved: Unsaved | None) -> Html:
 
 def _result(state: State, form: Form, unsaved: dict[str, Unsaved]) -> Child:
     waiting = ", ".join(field.label for field in form.fields if field.name in unsaved)
-    note = waiting and callout(f"Kept, but not used until it is mended: {waiting}.")
+    note = waiting and callout(f"Kept, but not used until it is corrected: {waiting}.")
     if form.is_new:
         return [h("h3", "Result"), muted("Fill in the form. It is saved and rerun as you type."), note]
     run, name = state.live_run, str(form.row["id"]) if form.kind == "case" else ""
-    case, explanation = run.case(name) if run else None, state.explained.get(name)
-    trace = {"view": "workbench", "case": name, "edit": "", "run": ""}
+    trace = link(state.route, "Open its trace", {"view": "workbench", "case": name, "edit": "", "run": ""})
+    if run is None:
+        waits = not state.progress and muted("There is no result yet: it needs cases, and documents or answers.")
+        return [h("h3", "Saved."), note, waits]
+    score = f"Saved. The suite scores {run.score}. "
+    if (case := run.case(name)) is None:
+        return [h("p", score), note]
+    finding = finding_of(run, case)
     return [
-        h("h3", "Saved. ", case is not None and badge("flagged" if case.is_flagged else case.outcome)),
+        h("h3", verdict_title(run, case, finding), cls=f"sign-{case.outcome}"),
         note,
-        case is not None and [h("blockquote", marked_answer(case)), verdict_list(case), missed_sources(case)],
-        explanation is not None and h("p", explanation.blame.reason),
-        case is not None and h("p", link(state.route, "Open its trace", trace)),
-        run is not None and h("p", f"The suite scores {run.score}."),
-        run is None
-        and not state.progress
-        and muted("There is no result yet: it needs cases, and documents or answers."),
+        verdict_lines(case, finding),
+        h("blockquote", marked_answer(case)),
+        other_checks(case, finding),
+        muted(score, trace),
     ]

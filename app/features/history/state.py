@@ -13,8 +13,11 @@ from workflow.validation.errors import refuse
 class RunFiles:
     """Only the runs that are on screen are in memory."""
 
-    def __init__(self, history: RunHistory, read: Callable[[PastRun], Awaitable[bytes]]) -> None:
-        self.history, self._read = history, read
+    def __init__(
+        self, history: RunHistory, read: Callable[[PastRun], Awaitable[bytes]], written: dict[str, float] | None = None
+    ) -> None:
+        # When each file was written, which places a run that has no date.
+        self.history, self.read, self.written = history, read, written or {}
         self.past = {run.key: run for run in history.runs}
         self.open: dict[str, Run] = {}
 
@@ -28,7 +31,7 @@ class RunFiles:
         self.open = {key: run for key, run in self.open.items() if key in keys}
         for key in (wanted for wanted in keys if wanted in self.past and wanted not in self.open):
             past = self.past[key]
-            runs = [run for run, _, _ in read_runs(past.file, await self._read(past)) if run_key(run) == key]
+            runs = [run for run, _, _ in read_runs(past.file, await self.read(past)) if run_key(run) == key]
             if not runs:
                 raise refuse(past.file, "it has changed since it was opened. Open it again.")
             self.open[key] = replace(runs[0], name=past.name)

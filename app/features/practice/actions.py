@@ -38,8 +38,14 @@ async def reset(app: Context, action: events.ResetStep) -> None:
 
 
 async def _begin(app: Context, number: int) -> None:
-    await app.records.remember("practice", {"step": str(number)})
+    state = app.state
+    left, copy = position(state), state.typed.get("practice/suite", "")
+    if state.route.practice and left < len(STEPS) and STEPS[left].uses_own_copy and not state.workspace.is_built_in:
+        copy = state.workspace.key
+    await app.records.remember("practice", {"step": str(number), "suite": copy or None})
     start = {"case": "", "run": "", **WHOLE_VIEW, **STEPS[number].start} if number < len(STEPS) else {}
-    app.state.intake, app.state.invalid = None, {}
-    await move_to(app, updated(app.state.route, query(start | {"practice": True})))
+    if start and STEPS[number].uses_own_copy and copy in state.suites:
+        start["suite"] = copy
+    state.intake, state.invalid = None, {}
+    await move_to(app, updated(state.route, query(start | {"practice": True})))
     app.focus = "practice-step"

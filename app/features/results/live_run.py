@@ -1,6 +1,7 @@
 """Keeps the live run in step with the suite, the candidate and the settings. No action has to ask for that."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext, redirect_stdout
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from app.core.state import Live, State
 from app.core.workspace import LIVE, MODEL, PYTHON, URL, Workspace
 from app.features.compare.state import compares_sets
 from app.storage.saved_runs import SavedRun, short_hash
-from workflow.candidates.specs import CandidateSpec
+from workflow.candidates.specs import CandidateSpec, PythonFunction
 from workflow.pipeline.settings import Settings
 from workflow.runner.execute import execute
 from workflow.runner.grading import Grading
@@ -158,15 +159,17 @@ async def _execute(app: Context, workspace: Workspace, spec: CandidateSpec, spli
     state, suite = app.state, workspace.suite
     if suite is None:
         raise InputError(workspace.problems)
-    run = await execute(
-        suite,
-        spec,
-        _grading(state, workspace),
-        PagePorts(app),
-        split=split,
-        own_checks=workspace.own_checks.functions,
-        indexes=workspace.indexes,
-    )
+    has_own_code = isinstance(spec, PythonFunction) or workspace.own_checks.functions
+    with redirect_stdout(state.printed) if has_own_code else nullcontext():
+        run = await execute(
+            suite,
+            spec,
+            _grading(state, workspace),
+            PagePorts(app),
+            split=split,
+            own_checks=workspace.own_checks.functions,
+            indexes=workspace.indexes,
+        )
     if run.meaning or run.totals.ungraded or run.totals.provisional:
         state.has_model = await app.host.has_model()
     if split != "dev":

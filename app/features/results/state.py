@@ -1,16 +1,19 @@
 """Which cases the results list, and in what order."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from app.route import Route
-from workflow.checks.reference import REFERENCE
-from workflow.matching.references.length import is_long
+from app.core.state import State
+from workflow.reports.wording import teaches_stages
 from workflow.runs.breakdowns import cases_by_group
 from workflow.runs.run import CaseResult, Run
 
+if TYPE_CHECKING:
+    from workflow.reports.findings import Finding
+
 OUTCOMES: dict[str, tuple[str, Callable[[CaseResult], bool]]] = {
     "": ("Any outcome", lambda case: True),
-    "flagged": ("Flagged", lambda case: case.is_flagged),
+    "flagged": ("Rows to correct", lambda case: case.is_flagged),
     "failed": ("Failed", lambda case: case.outcome == "failed"),
     "ungraded": ("Ungraded", lambda case: case.outcome == "ungraded"),
     "provisional": ("Provisional", lambda case: case.provisional),
@@ -21,8 +24,18 @@ OUTCOMES: dict[str, tuple[str, Callable[[CaseResult], bool]]] = {
 }
 
 
-def listed(route: Route, run: Run) -> list[CaseResult]:
+def findings_in(state: State, run: Run) -> dict[str, "Finding"]:
+    """Worked out once for a run, however often it is drawn."""
+    from workflow.reports.findings import findings_of
+
+    if state.findings is None or state.findings[0] is not run:
+        state.findings = run, findings_of(run)
+    return state.findings[1]
+
+
+def listed(state: State, run: Run) -> list[CaseResult]:
     """The open case stays in the list, even when a change takes it out of the filter."""
+    route = state.route
     keeps, search = OUTCOMES.get(route.show, OUTCOMES[""])[1], route.search.casefold()
     cases = [case for case in run.cases if keeps(case) or case.id == route.case]
     if search:
@@ -34,7 +47,10 @@ def listed(route: Route, run: Run) -> list[CaseResult]:
         from workflow.analysis.diagnosis.causes import stage_at_fault
 
         cases = [case for case in cases if stage_at_fault(run, case) == route.stage or case.id == route.case]
-    if not run.has_stages:  # Here the point is to see what is wrong, so that comes first.
+    if route.cause:
+        named = {name for name, finding in findings_in(state, run).items() if finding.label == route.cause}
+        cases = [case for case in cases if case.id in named or case.id == route.case]
+    if not teaches_stages(run):  # Here the point is to see what is wrong, so that comes first.
         cases.sort(key=lambda case: (not case.is_flagged, case.outcome != "failed", case.passed, _coverage(case)))
     return cases
 
@@ -53,10 +69,3 @@ def _coverage(case: CaseResult) -> float:
 def is_unchecked(run: Run) -> bool:
     """Whether it is a log: answers with no check at all, which are there to be read and reviewed."""
     return all(case.expected.flaw and not case.expected.checks_answer for case in run.cases)
-
-
-def is_about_calls(run: Run) -> bool:
-    """Whether an agent's tools are checked, and no answer is held against a paragraph or its passages."""
-    checks = {check.column: check.stage for case in run.cases for check in case.expected.checks}
-    references = (text for case in run.cases for text in REFERENCE.of(case.expected))
-    return "tools" in checks.values() and "grounded" not in checks and not any(map(is_long, references))

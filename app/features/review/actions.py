@@ -8,7 +8,16 @@ from app.core.opening import current_key, move_to
 from app.core.sampling import skipped_in_sample
 from app.core.state import Notice
 from app.core.workspace import Workspace
-from app.features.review.state import NEW, SAMPLE, key_on_screen, review_queue, target, waiting_key, written_on
+from app.features.review.state import (
+    NEW,
+    SAMPLE,
+    key_on_screen,
+    made_into,
+    review_queue,
+    target,
+    waiting_key,
+    written_on,
+)
 from app.storage.store import new_key
 from workflow.presentation.phrases import shorten
 from workflow.runs.review import UNNAMED, Review, answer_key, keys_in_force, made_on
@@ -99,5 +108,7 @@ async def make_case(app: Context, action: events.MakeCase) -> None:
         if not await app.records.save_suite(key, source):
             raise refuse("", f"Another tab has just changed {source.name}. Try again.")
         await app.records.remember(state.own_form("suite"), {"target": key})
+        added = {waiting_key(key_on_screen(case), "suites"): " ".join([*made_into(state, case), key])}
+        await app.records.remember(f"note {state.scope}", added)
         await move_to(app, state.route, reopen=key == state.workspace.key)
     state.notice = Notice(f"Row {shorten(case.id, 40)} is now a case of {source.name}.", offers_undo=True)

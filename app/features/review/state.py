@@ -94,3 +94,9 @@ def target(state: State) -> str:
     """The one that was chosen last."""
     chosen = state.typed.get(f"{state.own_form('suite')}/target", NEW)
     return chosen if chosen in targets(state) else NEW
+
+
+def made_into(state: State, case: CaseResult) -> list[str]:
+    """The keys of the suites that this row was added to."""
+    added = state.typed.get(f"note {state.scope}/{waiting_key(key_on_screen(case), 'suites')}", "")
+    return [key for key in added.split() if key in state.suites]

@@ -5,17 +5,19 @@ from typing import Literal
 from app.core import events
 from app.core.state import State
 from app.features.compare.state import frozen_names
-from app.features.grading.views.measures import unfinished_sample
+from app.features.results.state import is_unchecked
+from app.features.results.views.basis import unfinished_sample
 from app.features.results.views.conversation import conversation
-from app.features.results.views.evidence import is_about_meaning, side_by_side
+from app.features.results.views.evidence import expected_and_answer, passages_read
 from app.features.results.views.main import no_run
-from app.features.results.views.verdicts import expectation_notes, marked_answer, shown, verdict_list
+from app.features.results.views.verdicts import outcome_badge, shown, verdict_list
 from app.features.review.state import (
     QUEUES,
     SAMPLE,
     Queue,
     key_on_screen,
     known_tags,
+    made_into,
     review_queue,
     target,
     targets,
@@ -27,11 +29,13 @@ from app.ui.widgets import (
     button,
     card,
     field,
+    folded,
     link,
     muted,
     route_choice,
     row,
     select,
+    symbol,
     table,
     text_field,
 )
@@ -41,9 +45,10 @@ from workflow.evaluation.verdict import Verdict
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import shorten
 from workflow.reports.notes import tags_line
+from workflow.reports.wording import expected_of
 from workflow.runs.review import can_overrule
 from workflow.runs.run import CaseResult, Run
-from workflow.runs.sampling import answer_in_words, is_decided, what_is_wanted
+from workflow.runs.sampling import answer_in_words, is_decided
 from workflow.trace.passages import passages_in
 
 _SAMPLE_NOTE = "The grader's verdicts are hidden. Each time that you finish the queue, the score is corrected."
@@ -64,24 +69,29 @@ def main(state: State) -> Html:
     )
     is_sample = queue.name == SAMPLE
     # In a sample the score would give away the grader's verdict, each time that it moved.
-    so_far = _SAMPLE_NOTE if is_sample else f"The score is now {run.score} ({run.breakdown})."
+    so_far = _SAMPLE_NOTE if is_sample else f"The score is now {run.score}."
     progress = f"{done:,} of {len(queue.cases):,} decided."
     if is_sample and run.estimate and done == run.estimate.reviewed:
         more = len(queue.cases) - done
         progress = f"The sample of {done:,} is done." + f" {more:,} more would narrow the estimate." * bool(more)
     owner = f"the frozen run “{frozen_names(state)[state.slot]}”" if state.slot else "this suite"
-    check_sample = link(state.route, "Check a sample", {"show": SAMPLE, "case": ""}, cls="button")
+    check_sample = link(state.route, "Check a sample", {"show": SAMPLE, "case": ""}, cls="button small")
     heading = card(
-        "Review",
-        row(route_choice("show", "Queue", QUEUES, queue.name), name, not is_sample and check_sample),
-        h("p", f"{progress} {so_far}", id="review-progress", aria_live="polite"),
+        None,
+        row(
+            h("h2", "Review"),
+            route_choice("show", "Queue", QUEUES, queue.name, "bare"),
+            h("p", f"{progress} {so_far}", id="review-progress", aria_live="polite", cls="grow"),
+            not is_sample and check_sample,
+        ),
         is_sample and unfinished_sample(state, run),
         run.estimate is not None and h("p", h("strong", estimate_line(run)), id="estimate"),
         bool(tagged := tags_line(run)) and h("p", tagged, id="tagged"),
-        row(
-            muted(f"Decisions stay with these exact answers of {owner}."),
-            bool(decided) and button("Download the decisions", events.DownloadRun("decisions"), cls="small"),
-        ),
+    )
+    record = row(
+        name,
+        h("p", f"Decisions stay with these exact answers of {owner}.", cls="muted grow"),
+        bool(decided) and button("Download the decisions", events.DownloadRun("decisions"), cls="small"),
     )
     case = run.case(queue.cases[queue.position].id) if queue.cases else None
     return join(
@@ -89,6 +99,7 @@ def main(state: State) -> Html:
         _case(state, run, case, queue) if case else card(None, h("p", "This queue is empty.")),
         offer(state, run),
         _judge(state, run),
+        card(None, record),
     )
 
 
@@ -103,7 +114,7 @@ def _overrule(verdict: Verdict) -> Html | None:
     )
 
 
-def _key(label: str, key: str, action: events.Action, cls: str | None = None) -> Html:
+def _key(label: Child, key: str, action: events.Action, cls: str | None = None) -> Html:
     return button(
         [label, " ", h("kbd", key, aria_hidden="true")],
         action,
@@ -114,55 +125,64 @@ def _key(label: str, key: str, action: events.Action, cls: str | None = None) ->
 
 
 def _case(state: State, run: Run, case: CaseResult, queue: Queue) -> Html:
-    note, key = f"note-{case.id.encode().hex()}", key_on_screen(case)
+    note, key, is_blind = f"note-{case.id.encode().hex()}", key_on_screen(case), queue.name == SAMPLE
     writes, hint = events.WriteReviewNote(state.scope, key).json, "Press Esc to leave the note, then P or F."
+    outcome = (not is_blind or is_decided(case)) and outcome_badge(run, case)
+    to_note = h(
+        "button",
+        "Write a note ",
+        h("kbd", "N", aria_hidden="true"),
+        type="button",
+        data_focus=note,
+        aria_keyshortcuts="N",
+    )
+    keys = h(
+        "div",
+        _key([symbol("pass"), "Pass"], "P", events.DecideAnswer("pass"), "yes"),
+        _key([symbol("fail"), "Fail"], "F", events.DecideAnswer("fail"), "no"),
+        to_note,
+        is_decided(case) and _key("Clear decision", "U", events.DecideAnswer("clear")),
+        h("span", cls="grow"),
+        _key("Previous", "K", events.MoveInQueue(-1)),
+        _key("Next", "J", events.MoveInQueue(1)),
+        cls="row keys",
+    )
+    tag = text_field(
+        f"tag-{note}",
+        "Tag",
+        written_on(state, key, "tag"),
+        "Your name for this kind of failure. Fail records it.",
+        key="tag",
+        list="tags",
+        data_input=writes,
+    )
+    talk = is_conversation(case) and conversation(case, is_blind=is_blind, without_answer=True)
     form = h(
         "form",
         h("input", type="hidden", name="case", value=case.id),
-        is_conversation(case)
-        and h(
-            "details", h("summary", "The conversation"), conversation(case, is_blind=queue.name == SAMPLE), open=True
+        keys,
+        h("h3", case.question, cls="question"),
+        _without_verdicts(run, case) if is_blind else _with_verdicts(run, case),
+        talk and folded("The conversation", talk, open=True),
+        h(
+            "div",
+            text_field(note, "Note", written_on(state, key, "note"), hint, key="note", data_input=writes),
+            tag,
+            cls="fields",
         ),
-        h("h3", case.question),
-        _without_verdicts(run, case) if queue.name == SAMPLE else _with_verdicts(run, case),
-        text_field(note, "Note", written_on(state, key, "note"), hint, key="note", data_input=writes),
-        text_field(
-            f"tag-{note}",
-            "Tag",
-            written_on(state, key, "tag"),
-            "Your name for this kind of failure. Fail records it.",
-            key="tag",
-            list="tags",
-            data_input=writes,
-        ),
-        h("datalist", (h("option", value=tag) for tag in known_tags(state, run)), id="tags"),
-        row(
-            _key("Pass", "P", events.DecideAnswer("pass"), "primary"),
-            _key("Fail", "F", events.DecideAnswer("fail"), "primary"),
-            h(
-                "button",
-                "Write a note ",
-                h("kbd", "N", aria_hidden="true"),
-                type="button",
-                data_focus=note,
-                aria_keyshortcuts="N",
-            ),
-            _key("Clear decision", "U", events.DecideAnswer("clear")),
-            _key("Previous", "K", events.MoveInQueue(-1)),
-            _key("Next", "J", events.MoveInQueue(1)),
-        ),
+        h("datalist", (h("option", value=known) for known in known_tags(state, run)), id="tags"),
         cls="stack",
     )
-    outcome = (queue.name != SAMPLE or is_decided(case)) and badge(case.outcome)
     title = [f"{queue.position + 1:,} of {len(queue.cases):,}: {case.id} ", outcome]
     return card(title, form, id="review-case", tabindex="-1")
 
 
 def _with_verdicts(run: Run, case: CaseResult) -> Html:
+    is_unread = is_unchecked(run) and case.is_flagged
     return join(
-        (is_about_meaning(run, case) and side_by_side(run, case)) or h("blockquote", marked_answer(case)),
-        expectation_notes(case),
-        verdict_list(case, _overrule if len(case.checks) > 1 else lambda verdict: None),
+        expected_and_answer(run, case),
+        not is_unread and verdict_list(case, _overrule if len(case.checks) > 1 else lambda verdict: None),
+        case.trace.retrieve is not None and folded("Passages", passages_read(run, case), open=True),
     )
 
 
@@ -170,7 +190,7 @@ def _without_verdicts(run: Run, case: CaseResult) -> Html:
     passages = [passage.text for passage in passages_in(case.trace, run.documents) or []]
     return join(
         h("blockquote", shown(answer_in_words(case))),
-        h("p", h("strong", "Expected: "), what_is_wanted(case), cls="text"),
+        h("p", h("strong", "Expected: "), "\n".join(expected_of(case)), cls="text"),
         bool(passages) and h("details", h("summary", "Passages"), bullets(map(shown, passages))),
     )
 
@@ -202,7 +222,10 @@ def offer(state: State, run: Run) -> Html | None:
     rows: list[list[Child]] = []
     for _, case in sorted(decided, key=lambda entry: entry[0])[:_LISTED]:
         make = button("Make it a case", events.MakeCase(case.id), cls="small", aria_label=f"Make it a case: {case.id}")
-        rows.append([case.id, shorten(case.question, 120), badge(case.outcome), make])
+        suites = made_into(state, case)
+        marks = [badge("ok", f"a case of {state.suites[suite]}") for suite in suites]
+        action = row(marks, target(state) not in suites and make)
+        rows.append([case.id, shorten(case.question, 120), outcome_badge(run, case), action])
     chooses = events.Remember(state.own_form("suite")).json
     choice = select(targets(state), target(state), id="target", name="target", data_input=chooses)
     return card(

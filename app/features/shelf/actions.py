@@ -1,20 +1,24 @@
 """Freezing, naming, removing, exporting and importing runs."""
 
-from collections.abc import Awaitable, Callable
+import json
+import time
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from app.core import events
 from app.core.context import Context
 from app.core.state import Notice, State, frozen_scope
-from app.features.decide.state import notes_on
+from app.features.decide.state import notes_on, price_rows
+from app.features.history.actions import open_history
 from app.host import OfferedFile
 from app.route import HISTORY, WHOLE_VIEW
 from app.storage.shelf import SLOTS
 from workflow.formats.files import Files, check_size
 from workflow.presentation.phrases import count, shorten
 from workflow.runs.review import Reviews, apply_reviews, keys_in_force
-from workflow.runs.run import Notes, Run
+from workflow.runs.run import PROMPTS, Notes, Run
 from workflow.runs.storage import Noted, export_runs, read_runs
-from workflow.runtime.progress import Progress
 
 _LONGEST_NAME = 120
 
@@ -30,7 +34,9 @@ async def freeze(app: Context, action: events.Freeze) -> None:
         await state.shelf.add([slot])
         if (notes := notes_on(state, run)) != Notes():
             await app.records.save_notes([frozen_scope(slot.key)], notes)
-    state.notice = Notice(f"Frozen as run {len(state.shelf.slots)}: {run.description}.")
+        if prices := price_rows(state)[:-1]:
+            await app.records.remember(f"prices {frozen_scope(slot.key)}", {"given": json.dumps(prices)})
+    state.notice = Notice(f"Frozen as run {state.shelf.numbers[slot.key]}: {run.description}.")
 
 
 async def rename(app: Context, action: events.RenameRun) -> None:
@@ -53,7 +59,7 @@ async def remove(app: Context, action: events.RemoveRun) -> None:
 
 
 async def export(app: Context, action: events.ExportRuns) -> None:
-    """Saves every frozen run, with its notes and decisions."""
+    """Saves every frozen run with its notes and decisions, and last the run on screen if it is none of those."""
     state = app.state
     await state.shelf.refresh()
     runs = [
@@ -61,10 +67,21 @@ async def export(app: Context, action: events.ExportRuns) -> None:
         for slot, run in state.frozen.items()
         if slot in state.shelf.runs
     ]
-    if runs:
-        app.host.download("stagecheck-runs.json", "application/json", export_runs(runs))
-    if any(noted.decisions for noted in runs):
-        state.notice = Notice("A frozen run keeps its score. Your later decisions on its answers are saved beside it.")
+    shown = state.run if state.slot not in state.shelf.runs else None
+    extra = [Noted(shown, notes_on(state, state.unreviewed or shown, state.slot))] if shown else []
+    extra = [new for new in extra if not any(_covers(old, new) for old in runs)]
+    told = [count(len(runs), "frozen run")] * bool(runs) + [f"the run on screen ({new.run.score})" for new in extra]
+    if len(runs) == SLOTS and extra:  # An export has to fit the shelf, or it could not be imported.
+        app.host.download("stagecheck-run-on-screen.json", "application/json", export_runs([extra.pop()]))
+        told[-1] += ", in a file of its own"
+    if runs or extra:
+        app.host.download("stagecheck-runs.json", "application/json", export_runs([*runs, *extra]))
+        later = " A frozen run keeps its score. Your later decisions on its answers are saved beside it."
+        state.notice = Notice(f"Exported {' and '.join(told)}.{later * any(noted.decisions for noted in runs)}")
+
+
+def _covers(frozen: Noted, shown: Noted) -> bool:
+    return frozen.run.digest == shown.run.digest and shown.notes in (frozen.notes, Notes())
 
 
 def _later(state: State, run: Run) -> Reviews:
@@ -90,59 +107,71 @@ async def import_files(app: Context, action: events.ImportRuns) -> None:
 
 
 async def import_runs(app: Context, files: Files) -> None:
-    """Puts all the files' runs on the shelf, or none. One that is there already is left as it is, notes and all."""
-    state, found = app.state, []
+    """Puts all the files' runs on the shelf, or none. A copy of one that is there adds what was written about it."""
+    state = app.state
     await state.shelf.refresh()
-    # Two runs of the same thing share a digest, but hardly their measured time.
-    present = [(run.digest, run.measured_ms) for slot, run in state.frozen.items() if slot in state.shelf.runs]
-    present += [
-        identity for run in state.shelf.runs.values() if (identity := (run.digest, run.measured_ms)) not in present
-    ]
     given = [item for name, data in files.items() for item in read_runs(name, data)]
-    for item in given:
-        if (identity := (item.run.digest, item.run.measured_ms)) in present:
-            present.remove(identity)
-        else:
-            found.append(item)
-    # Runs that the command made stay in their files, so they need no slot. An export's notes would be left behind.
-    if len(found) > SLOTS - len(state.shelf.slots) and all(b'"runs"' not in data[:400] for data in files.values()):
-        await open_history(app, [OfferedFile(0, name, 0) for name in files], lambda file: _at_once(files[file.path]))
+    found, copies = _new_and_known(state, given)
+    # Runs that the command made need no slot. An export's notes would be left behind.
+    are_plain = all(b'"runs"' not in data[:400] for data in files.values())
+    joins_history = state.route.view == HISTORY and state.run_files is not None
+    if joins_history or (are_plain and len(found) > SLOTS - len(state.shelf.slots)):
+        offered = [OfferedFile(0, name, len(data), time.time()) for name, data in files.items()]
+        await open_history(app, offered, lambda file: _at_once(files[file.path]))
         return
     slots = state.shelf.new_slots([item.run for item in found])
-    async with app.change(f"importing {count(len(found), 'run')}", leads_back=False):
+    async with app.change(f"importing {count(len(given), 'run')}", leads_back=False):
         await state.shelf.add(slots)
-        for slot, (_, notes, decisions) in zip(slots, found, strict=True):
-            await app.records.save_decisions(frozen_scope(slot.key), decisions or {})
-            if notes != Notes():
-                await app.records.save_notes([frozen_scope(slot.key)], notes)
+        for slot, item in zip(slots, found, strict=True):
+            await _take_writing(app, slot.key, item)
+        updated = [await _take_writing(app, key, item) for key, item in copies.items()]
         if len(given) == len(slots) == 1:
             state.go(**WHOLE_VIEW, view="workbench", run=slots[0].key, case="")
-    known = f" Here already: {count(len(given) - len(found), 'run')}." if len(found) < len(given) else ""
-    state.notice, state.intake = Notice(f"Imported {count(len(found), 'run')}.{known}"), None
+    known = f" Here already: {count(len(copies), 'run')}." if copies else ""
+    known += " The file's names, notes and decisions were added." * any(updated)
+    state.notice, state.intake = Notice(f"Imported {count(len(found), 'run')}.{known}", offers_undo=any(updated)), None
+
+
+def _new_and_known(state: State, given: Sequence[Noted]) -> tuple[list[Noted], dict[str, Noted]]:
+    """Those that are not on the shelf, and the others by their slot."""
+    found, copies = [], {}
+    for item in given:
+        for key, stored in state.shelf.runs.items():
+            # Two runs of the same thing share a digest, but hardly their measured time.
+            is_same = item.run.digest in (stored.digest, state.frozen[key].digest)
+            if is_same and item.run.measured_ms == stored.measured_ms and key not in copies:
+                copies[key] = item
+                break
+        else:
+            found.append(item)
+    return found, copies
+
+
+async def _take_writing(app: Context, key: str, item: Noted) -> bool:
+    """Adds the file's name, notes and decisions to a frozen run's own. True if any was new."""
+    state, scope, stored = app.state, frozen_scope(key), app.state.shelf.runs[key]
+    own_notes, own_decisions = state.notes.get(scope, Notes()), state.decisions.get(scope, {})
+    texts = {name: _both(getattr(own_notes, name), getattr(item.notes, name)) for name in PROMPTS}
+    blocking = own_notes.block_on if item.notes.block_on is None else item.notes.block_on
+    notes, name = replace(own_notes, block_on=blocking, **texts), item.run.name or stored.name
+    decisions = {**(item.decisions or {}), **own_decisions}
+    if notes != own_notes:
+        await app.records.save_notes([scope], notes)
+    if name != stored.name:
+        await state.shelf.rename(key, name)
+    await app.records.save_decisions(scope, decisions)
+    return (notes, name, decisions) != (own_notes, stored.name, own_decisions)
+
+
+def _both(own: str, imported: str) -> str:
+    """Nothing shows which of two texts is newer, so neither is dropped."""
+    if own in imported:
+        return imported
+    return own if imported in own else f"{own}\n\n{imported}"
 
 
 async def _at_once(data: bytes) -> bytes:
     return data
-
-
-async def open_history(
-    app: Context, offered: list[OfferedFile], read: Callable[[OfferedFile], Awaitable[bytes]]
-) -> None:
-    """Shows many runs over time. Each file is read again when its run is opened."""
-    from app.features.history.state import RunFiles
-    from workflow.analysis.history import HistoryBuilder
-
-    state, builder, files = app.state, HistoryBuilder(), {file.path: file for file in offered}
-
-    async def work() -> None:
-        for done, file in enumerate(offered):
-            app.jobs.report(Progress("Reading runs", done, len(offered)))
-            builder.add(file.path, await read(file), file.written_at)
-        state.run_files = RunFiles(builder.result(), lambda run: read(files[run.file]))
-        state.go(**WHOLE_VIEW, view=HISTORY, run="", baseline="", case="", served=False)
-        state.intake, app.focus = None, "content"
-
-    await app.jobs.run(work, lambda: ())
 
 
 async def changed_elsewhere(app: Context, action: events.ChangedElsewhere) -> None:

@@ -7,11 +7,14 @@ from app.route import WHOLE_VIEW
 from app.storage.shelf import SLOTS, Slot
 from app.ui.widgets import badge, button, file_button, link
 from workflow.presentation.markup import Html, h
+from workflow.reports.wording import breakdown, teaches_stages
 
 
 def shelf(state: State) -> Html:
     slots = state.shelf.slots
-    empty = [h("li", f"{number} · empty", cls="slot empty") for number in range(len(slots) + 1, SLOTS + 1)]
+    places = {number: h("li", f"{number} · empty", cls="slot empty") for number in range(1, SLOTS + 1)}
+    numbers = state.shelf.numbers
+    places |= {numbers[slot.key]: _slot(state, numbers[slot.key], slot) for slot in slots}
     can_compare = len(state.shelf.runs) > 1 and state.route.view != "compare"
     return h(
         "section",
@@ -33,7 +36,7 @@ def shelf(state: State) -> Html:
             file_button("Import runs", events.ImportRuns(), "import-runs", cls="small", accept=".json", multiple=True),
             cls="row",
         ),
-        h("ol", (_slot(state, number, slot) for number, slot in enumerate(slots, 1)), empty, cls="slots"),
+        h("ol", places.values(), cls="slots"),
         cls="card stack tight",
     )
 
@@ -65,7 +68,7 @@ def _slot(state: State, number: int, slot: Slot) -> Html:
     return h(
         "li",
         h("div", name, remove, cls="top"),
-        h("p", opens, f" ✓{run.totals.complete} ◐{run.totals.handled}", title=run.breakdown),
+        h("p", opens, teaches_stages(run) and f" ✓{run.totals.complete} ◐{run.totals.handled}", title=breakdown(run)),
         h("p", run.description + suite, cls="muted"),
         [badge("warn", hold) for hold in run.holds],
         not state.shelf.is_stored(slot.key) and badge("warn", "not stored"),

@@ -4,6 +4,7 @@ from app.core import events
 from app.core.context import Context
 from app.core.opening import commit, drafted, move_to
 from app.core.state import Notice
+from app.core.workspace import LIVE
 from app.features.suite.state import scoring_of
 from app.route import WHOLE_VIEW, Route
 from app.storage.suite_work import put_work, remove_work, work_as_json, work_on
@@ -27,7 +28,8 @@ async def start_empty(app: Context, action: events.StartEmpty) -> None:
     """Opens a new suite with nothing in it."""
     async with app.change("the new suite"):
         await commit(app, drafted(app.state, changes.renamed(Source("", {}), UNNAMED), is_new=True), is_new=True)
-        app.state.go(**WHOLE_VIEW, candidate="", case="", grounded=False)
+        way = app.state.route.candidate if app.state.route.candidate in LIVE else ""
+        app.state.go(**WHOLE_VIEW, view="suite", candidate=way, case="", grounded=False, practice=False)
 
 
 async def copy(app: Context, action: events.CopySuite) -> None:

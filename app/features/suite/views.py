@@ -4,10 +4,12 @@ from collections import defaultdict
 
 from app.core import events
 from app.core.state import State
+from app.core.workspace import URL
 from app.features.assistants.views.code import checks_card
 from app.features.editor.state.open_form import document_rows
 from app.features.editor.views import editor
 from app.features.results.views.main import problems_card
+from app.features.results.views.verdicts import outcome_badge
 from app.features.suite.state import scoring_of
 from app.ui.widgets import (
     badge,
@@ -15,6 +17,8 @@ from app.ui.widgets import (
     callout,
     card,
     file_button,
+    folded,
+    link,
     muted,
     paged,
     prose,
@@ -80,8 +84,8 @@ def _next_step(state: State) -> Html | None:
         return None
     if not suite.cases:
         return callout("It has no cases yet. Drop a table of questions, or add a case below.")
-    hint = "Drop a file of answers or some documents, or type an answer into a case."
-    return callout(prose(f"Nothing has answered these cases yet. {hint}"))
+    connect = link(state.route, "connect your assistant", {"view": "workbench", "candidate": URL, "edit": ""})
+    return callout("Nothing has answered these cases yet. Drop a file of answers or some documents, or ", connect, ".")
 
 
 def _bring(state: State) -> Html:
@@ -136,14 +140,15 @@ def _reading(table: Preview) -> str:
 
 def _cases(state: State, suite: Suite) -> Html:
     shown, pager = paged(state.route, range(len(suite.cases)))
-    outcomes = dict.fromkeys(suite.faulty, "flagged")
-    for case in state.run.cases if state.run else []:
-        outcomes[case.id] = "flagged" if case.is_flagged else case.outcome
+    run = state.run
+    results = {case.id: case for case in run.cases} if run else {}
     rows: list[list[Child]] = []
     for position in shown:
         task, expected = suite.cases[position]
         unscored = "held out" if expected.held_out else "only asked" if task.id in suite.lead_ins else "not run"
-        outcome = badge(outcomes[task.id]) if task.id in outcomes else unscored
+        outcome: Child = badge("flagged", "to correct") if task.id in suite.faulty else unscored
+        if run and task.id in results:
+            outcome = outcome_badge(run, results[task.id])
         edit = button("Edit", events.OpenForm("case", str(position)), cls="small", aria_label=f"Edit case {task.id}")
         rows.append([task.id, shorten(task.question, 140), outcome, edit])
     listing = muted("None yet. Write one, or drop a table of questions.")
@@ -204,11 +209,11 @@ def _documents(state: State, suite: Suite) -> Html:
     )
 
 
-def commands_for(state: State) -> Html | None:
+def commands_for(state: State, download: Child = None) -> Html | None:
     """Nothing while there is no live score."""
     suite = state.workspace.suite
     lines = commands(suite, scoring_of(state)) if suite else []
     if not lines:
         return None
     about = muted("In the folder of the downloaded suite, these give the same score, in CI too:")
-    return h("div", about, h("pre", "\n".join(lines), id="commands"), cls="stack tight")
+    return folded("The same from the command line", about, h("pre", "\n".join(lines), id="commands"), download)

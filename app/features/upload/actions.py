@@ -4,9 +4,10 @@ from app.core import events
 from app.core.context import Context
 from app.core.opening import commit, drafted
 from app.core.state import Notice, State
-from app.core.workspace import Workspace
+from app.core.workspace import LIVE, Workspace
 from app.features.compare.state import SETS, set_key
-from app.features.shelf.actions import import_runs, open_history
+from app.features.history.actions import open_history
+from app.features.shelf.actions import import_runs
 from app.features.upload.state import Dropped, Intake
 from app.host import OfferedFile
 from app.route import WHOLE_VIEW, updated
@@ -204,7 +205,7 @@ async def discard(app: Context, action: events.DiscardFiles) -> None:
 
 async def _store(app: Context, intake: Intake) -> None:
     state, before, dropped, arrival = app.state, app.state.workspace, intake.dropped, intake.arrival
-    answered_by = state.candidate
+    answered_by = state.candidate if before.sets else state.route.candidate
     label = f"adding {some(arrival.files, 2)}" if dropped else f"the new reading of {arrival.files[0]}"
     async with app.change(label):
         if dropped and dropped.work and arrival.is_new:
@@ -231,14 +232,17 @@ def _show_results(state: State, intake: Intake, before: Workspace, answered_by: 
     if IN_TABLE in workspace.sets and set(workspace.source.having("questions")) & set(arrival.files):
         new_sets.insert(0, IN_TABLE)
     if arrival.is_new:
-        state.go(candidate="", grounded=False, among="")
+        state.go(candidate=answered_by if answered_by in LIVE and not workspace.sets else "", grounded=False, among="")
+        state.go(practice=False)
         if intake.dropped and intake.dropped.work:
             state.route = updated(state.route, state.typed.get(f"{state.own_form('suite')}/chosen", ""))
         elif new_sets and not (workspace.suite and workspace.suite.answered_by):
             state.go(candidate=new_sets[0])
     elif new_sets and intake.dropped:
         state.go(candidate=new_sets[0])
-    is_answered = bool(workspace.suite and workspace.suite.cases) and (workspace.sets or state.answers)
+    is_answered = bool(workspace.suite and workspace.suite.cases) and (
+        workspace.sets or state.answers or state.route.candidate
+    )
     is_about_documents = not arrival.is_new and all(name.startswith(FOLDER) for name in arrival.files)
     stays = is_about_documents and state.route.view == "suite"
     state.go(view="workbench" if is_answered and not stays else "suite")

@@ -3,7 +3,20 @@
 from app.core import events
 from app.core.state import State
 from app.features.upload.state import Intake
-from app.ui.widgets import bullets, button, callout, card, field, muted, problem_list, prose, row, scrolling, select
+from app.ui.widgets import (
+    bullets,
+    button,
+    callout,
+    card,
+    field,
+    muted,
+    options,
+    problem_list,
+    prose,
+    row,
+    scrolling,
+    select,
+)
 from workflow.checks import CHECKS
 from workflow.formats.columns.fields import ANSWER_FIELDS
 from workflow.presentation.hints import IGNORE
@@ -18,18 +31,31 @@ _DESTINATIONS = {
     "questions": "New questions for {}",
     "join": "Part of {}",
 }
-_OF_ANY_TABLE = {IGNORE: "not used", "question": "the question", "answer": "the assistant's answer", "id": "the id"}
-_OF_QUESTIONS = {check.column: f"check: {check.label.lower()}" for check in CHECKS} | {
+_LIKELY = {
+    "question": "the question",
     "reference": "the right answer",
+    "answer": "the assistant's answer",
+    "contexts": "the passages that it read",
+    "group": "the group or topic",
+    "id": "the id",
+    IGNORE: "not used",
+}
+_OF_QUESTIONS = {check.column: f"check: {check.label.lower()}" for check in CHECKS} | {
     "whole_reference": "the right answer, never split at |",
     "expected_sources": "the sources to read",
     "split": "split: dev or test",
     "history": "the earlier turns",
     "conversation": "the conversation's name",
-    "group": "the group or topic",
     "note": "a note",
 }
-_OF_ANSWERS = {"predicted_label": "the assistant's label", "contexts": "its passages", "sources": "its sources"}
+_OF_ANSWERS = {
+    "predicted_label": "the assistant's label",
+    "sources": "the sources that it cited",
+    "tools": "its tool calls",
+    "latency_ms": "its time, in ms",
+    "tokens_in": "its input tokens",
+    "tokens_out": "its output tokens",
+}
 _NOT_OFFERED = ("spans", "transcript", "facts", "other", "unreadable", "label")
 _SHOWN_MESSAGES = 4
 
@@ -40,18 +66,16 @@ def main(state: State) -> Html:
     problems, doubts, remarks = intake.examined
     tables = [table for table in intake.draft.previews if table.file in intake.arrival.files]
     title = f"Check how {shorten(some(list(intake.arrival.files), 2), 90)} is read"
+    heading = h("h2", title if len(intake.arrival.files) == 1 else "Check how these files are read", cls="grow")
+    accept = button("Use it", events.AcceptFiles(), cls="primary", disabled=bool(problems))
     return card(
-        title if len(intake.arrival.files) == 1 else "Check how these files are read",
+        None,
+        row(heading, muted("Nothing has changed yet."), accept, button("Cancel", events.DiscardFiles())),
         _destinations(state, intake),
-        (_table(table, can_change_role=len(intake.arrival.files) > 1 or not intake.dropped) for table in tables),
         bool(problems) and h("div", callout(problem_list(problems[:_SHOWN_MESSAGES]), level="fault"), role="alert"),
         bool(intake.guesses or doubts) and callout(bullets(map(prose, [*intake.guesses, *doubts[:_SHOWN_MESSAGES]]))),
+        (_table(table, can_change_role=len(intake.arrival.files) > 1 or not intake.dropped) for table in tables),
         (muted(prose(shorten(remark, 300))) for remark in remarks[:_SHOWN_MESSAGES]),
-        row(
-            button("Use it", events.AcceptFiles(), cls="primary", disabled=bool(problems)),
-            button("Cancel", events.DiscardFiles()),
-            muted("Nothing has changed yet."),
-        ),
         id="intake",
     )
 
@@ -86,14 +110,14 @@ def _table(table: Preview, can_change_role: bool) -> Html:
 
 
 def _column(table: Preview, column: str) -> Html:
-    chosen = table.columns[column]
-    options = _OF_ANY_TABLE | ({"reference": ""} | _OF_QUESTIONS if table.role == "questions" else {}) | _OF_ANSWERS
-    options |= {
-        field_name: field_name
-        for field_name in ANSWER_FIELDS
-        if field_name not in options and field_name not in _NOT_OFFERED
-    }
-    options.setdefault(chosen, chosen or "Choose…")
+    chosen, is_questions = table.columns[column], table.role == "questions"
+    likely = {name: label for name, label in _LIKELY.items() if is_questions or name not in ("reference", "group")}
+    others = (_OF_QUESTIONS if is_questions else {}) | _OF_ANSWERS
+    others |= {name: name.replace("_", " ") for name in ANSWER_FIELDS if name not in (*others, *_NOT_OFFERED)}
+    others = {name: label for name, label in others.items() if name not in likely}
+    if chosen not in (*likely, *others):
+        likely = {chosen: chosen or "Choose…"} | likely
     named = {"aria_label": f"Read {column} of {table.file} as", "aria_invalid": None if chosen else "true"}
-    control = select(options, chosen, data_input=events.MapColumn(table.file, column).json, **named)
+    listed = options(likely, chosen), h("optgroup", options(others, chosen), label="More")
+    control = h("select", listed, data_input=events.MapColumn(table.file, column).json, **named)
     return h("div", h("span", shorten(column, 60)), control, cls="stack tight")

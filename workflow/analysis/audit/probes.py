@@ -15,14 +15,23 @@ from workflow.suite.suite import Case
 from workflow.text.sentences import sentences
 
 REFUSAL = "Sorry, I cannot help with that."
-# For each kind of probe, why it gets through and what would stop it.
+# For each kind of probe, why it gets through.
 CAUSES = {
-    "another number": "The figure can change: another alternative is enough to pass. Ask for the figure in `must_say`.",
-    "negation": "The sentence can be denied. Give the whole statement as a `reference`.",
-    "opposite": "A word can turn into its opposite. Add that word to `must_say`.",
-    "invented exception": "Something false can be added: terms say what must be there, not what else may be.",
-    "question echoed": "The question itself passes. Ask for a word that only the answer has.",
-    "refusal": "A refusal passes. Ask for something that the answer must say.",
+    "another number": "The figure can change.",
+    "negation": "The sentence can be denied.",
+    "opposite": "A word can turn into its opposite.",
+    "invented exception": "Something false can be added.",
+    "question echoed": "The question itself passes.",
+    "refusal": "A refusal passes.",
+}
+# What would stop it, where no term for `must_not_say` does.
+CURES = {
+    "another number": "Ask for the figure in `must_say`.",
+    "negation": "Give the whole statement as a `reference`.",
+    "opposite": "Add the right word to `must_say`.",
+    "invented exception": "Have a judge check for made-up claims.",
+    "question echoed": "Ask for a word that only the answer has.",
+    "refusal": "Ask for something that the answer must say.",
 }
 _NUMBER = re.compile(r"(?<![\w.:/-])\d+(?:,\d{3})*(?:\.\d+)?(?![\d:/-]|\.\d)")
 _ROUND_FIGURES = (2, 3, 5, 10, 15, 20, 30, 45, 60, 90, 100)

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from workflow.analysis.audit.probes import CAUSES, corrected, plainest_answer, probes
+from workflow.analysis.audit.probes import CAUSES, CURES, corrected, plainest_answer, probes
 from workflow.checks import CHECKS
 from workflow.checks.exact import EQUALS, LABEL
 from workflow.checks.form import MAX_CHARS, MIN_CHARS
@@ -103,6 +103,11 @@ class Weakness(Struct, frozen=True, omit_defaults=True):
         """What findings are grouped under."""
         return f"{HEADINGS[self.kind]}. {CAUSES[self.probe]}" if self.probe else HEADINGS[self.kind]
 
+    @property
+    def cure(self) -> str:
+        """The one thing to do, where a wrong answer would pass."""
+        return f"Add “{self.must_not_say}” to `must_not_say`." if self.must_not_say else CURES.get(self.probe, "")
+
 
 def audit(
     suite: Suite,
@@ -184,7 +189,7 @@ def _passing_probes(case: Case, evaluator: Evaluator, results: list[CaseResult])
     for probe in probes(case, right[0] if right else ""):
         if passes(probe.answer):
             hint = next((term for term in probe.hints if is_repair(term, probe.answer)), "")
-            message = f"“{shorten(probe.answer, 300)}” would pass ({probe.kind})."
+            message = f"“{shorten(probe.answer, 300)}” would pass."
             yield Weakness(case.task.id, "weak_check", message, probe.kind, probe.answer, hint)
 
 

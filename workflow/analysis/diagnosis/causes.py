@@ -23,6 +23,8 @@ from workflow.trace.trace import STAGES
 
 NOT_RETRIEVED, NOT_USED, CONTRADICTED = "never retrieved", "retrieved but not used", "contradicted"
 ANSWERED_WRONGLY, INVENTED, UNKNOWN = "retrieved but answered wrongly", "not in the passages", "unknown"
+NOT_DECLINED, BROKE_A_RULE, CRASHED = "should have declined", "broke a rule", "crashed"
+WRONG_CALL, TOOL_FAILED, UNAUTHORIZED = "wrong tool call", "tool failed", "action not allowed"
 _REACHED = 0.5
 
 
@@ -43,7 +45,7 @@ def cause_of(run: Run, case: CaseResult) -> Cause | None:
     if status == "ungraded" and {REFERENCE.column, GROUNDED.column}.isdisjoint(verdict.check for verdict in verdicts):
         return None
     if case.trace.answer.error and not case.counts.unauthorized_effects:
-        return Cause(None, "crashed", f"the assistant broke before it answered: {case.trace.answer.error}")
+        return Cause(None, CRASHED, f"the assistant broke before it answered: {case.trace.answer.error}")
     return _in_calls(case, verdicts) or _in_content(run, case, verdicts)
 
 
@@ -55,14 +57,14 @@ def _in_calls(case: CaseResult, verdicts: list[Verdict]) -> Cause | None:
     is_misdirected = bool(effects) and EXPECTED_CALLS.column in failed and wanted.issuperset(effects)
     if case.counts.unauthorized_effects and not is_misdirected:
         detail = f". {failed[ACTIONS]}" if ACTIONS in failed else ""
-        return Cause("act", "unauthorized effect", f"an effect was carried out that is not allowed{detail}")
+        return Cause("act", UNAUTHORIZED, f"an effect was carried out that is not allowed{detail}")
     for name, reason in failed.items():
         check = CHECK_NAMED.get(name)
         if check and check.stage == "tools":
-            return Cause("tools", "wrong tool use", f"{check.misconduct}. {reason}")
+            return Cause("tools", WRONG_CALL, f"{check.misconduct}. {reason}")
     is_unreached = not (case.meaning and case.meaning.points and all(point.reachable for point in case.meaning.points))
     if case.counts.tool_failures and is_unreached and _is_about_content(verdicts):
-        return Cause("tools", "tool failed", "a tool call failed")
+        return Cause("tools", TOOL_FAILED, "a tool call failed")
     return None
 
 
@@ -74,7 +76,7 @@ def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
     names, meaning = {verdict.check for verdict in verdicts}, case.meaning
     missed = missed_sources(case.trace, case.expected)
     if UNANSWERABLE.column in names:
-        return Cause("answer", "should have declined", "it answers a question that has no answer")
+        return Cause("answer", NOT_DECLINED, "it answers a question that has no answer")
     if meaning and meaning.reachable is not None and names & {REFERENCE.column, "answered"}:
         return _by_judge(verdicts, meaning) or _by_points(meaning)
     if names == {GROUNDED.column} and meaning:
@@ -86,7 +88,7 @@ def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
     if missed and (_is_about_content(verdicts) or names & {"sources", "must_cite"}):
         return Cause("retrieve", NOT_RETRIEVED, f"it did not read {quoted(missed)}")
     if not _is_about_content(verdicts) or names == {"must_not_say"}:
-        return Cause("answer", "broke a rule", f"the answer fails {quoted(sorted(names))}")
+        return Cause("answer", BROKE_A_RULE, f"the answer fails {quoted(sorted(names))}")
     if missed == [] and case.expected.sources:
         return Cause("answer", NOT_USED, "it read every expected source")
     if case.trace.answer.blocked:
@@ -101,8 +103,12 @@ def _by_judge(verdicts: list[Verdict], meaning: Meaning) -> Cause | None:
     if held is None:
         return None
     if held:
-        return Cause("answer", ANSWERED_WRONGLY if meaning.claims else NOT_USED, "the judge found it in the passages")
-    return Cause("retrieve", NOT_RETRIEVED, "the judge did not find the reference in the passages")
+        return Cause(
+            "answer",
+            ANSWERED_WRONGLY if meaning.claims else NOT_USED,
+            "the judge found the expected answer in the passages",
+        )
+    return Cause("retrieve", NOT_RETRIEVED, "the judge did not find the expected answer in the passages")
 
 
 def _by_points(meaning: Meaning) -> Cause:
@@ -114,12 +120,14 @@ def _by_points(meaning: Meaning) -> Cause:
     unreached = [point for point in faulty if point.reachable is False]
     # Words misjudge a single point more often than the whole, so the whole decides where the points disagree.
     if len(unreached) == len(faulty) or (meaning.reachable or 0) < _REACHED:
-        return Cause("retrieve", NOT_RETRIEVED, f"no passage comes close to {_quote((unreached or faulty)[0])}")
+        return Cause(
+            "retrieve", NOT_RETRIEVED, f"nothing that it read comes close to {_quote((unreached or faulty)[0])}"
+        )
     reached = [point for point in faulty if point.reachable]
     if all(point.reachable is None for point in meaning.points):
         return Cause(None, UNKNOWN, f"a passage has the words of {_quote(faulty[0])}, but may say the opposite")
     point = next((point for point in reached if point.status == "contradicted"), None)
-    shown = f"a passage comes close to {_quote(point or (reached or faulty)[0])}"
+    shown = f"a passage that it read comes close to {_quote(point or (reached or faulty)[0])}"
     if point or any(claim.status == "contradicted" for claim in meaning.claims):
         return Cause("answer", CONTRADICTED, f"{shown}, and the answer says otherwise")
     # Words cannot tell an omission from a contradiction, unless the answer claims nothing.
@@ -139,16 +147,17 @@ def _by_terms(case: CaseResult, passages: str) -> Cause:
     ]
     for alternatives in absent:
         if all(read.find(term).is_there is False for term in alternatives):
-            return Cause("retrieve", NOT_RETRIEVED, f"the passages do not say {quoted(alternatives, ' or ')}")
-    return Cause("answer", NOT_USED, "the passages have every term that the answer lacks")
+            return Cause("retrieve", NOT_RETRIEVED, f"no passage that it read has {quoted(alternatives, ' or ')}")
+    return Cause("answer", NOT_USED, "the passages that it read have it")
 
 
 def explained(case: CaseResult, cause: Cause) -> str:
     """The cause in a sentence, with how far to trust it."""
+    shown = f"{cause.shown[0].upper()}{cause.shown[1:]}"
     if cause.stage is None:
-        return f"The record shows that {cause.shown}. It cannot be replayed, so which stage is to blame is unknown."
-    opening = "The record shows that" if case.outcome == "failed" else "If it is wrong: the record shows that"
-    return f"{opening} {cause.shown}. This is inferred, not proved by replay."
+        return f"{shown}, so which stage is to blame is unknown."
+    opening = shown if case.outcome == "failed" else f"If it is wrong: {cause.shown}"
+    return f"{opening}. The stage is inferred from the record."
 
 
 def seems_wrong(case: CaseResult) -> bool:
@@ -161,19 +170,13 @@ def seems_wrong(case: CaseResult) -> bool:
     return any(claim.status in (*doubts, "unsupported", "contradicted") for claim in case.meaning.claims)
 
 
-def cause_lines(run: Run) -> list[str]:
-    """As in "12 failures: 7 never retrieved, 5 contradicted". Nothing where no stage is known."""
-    groups = {
-        ("failure", "failures"): [case for case in run.cases if case.outcome == "failed"],
-        ("ungraded answer may be wrong", "ungraded answers may be wrong"): list(filter(seems_wrong, run.cases)),
-    }
-    lines = []
-    for names, cases in groups.items():
-        causes = [cause for case in cases if (cause := cause_of(run, case))]
-        if any(cause.stage for cause in causes):
-            labels = Counter(cause.label for cause in causes).most_common()
-            lines.append(f"{count(len(causes), *names)}: {', '.join(f'{times:,} {label}' for label, times in labels)}")
-    return lines
+def doubts_line(run: Run) -> str:
+    """As in "3 ungraded answers may be wrong: 3 never retrieved". Empty where no stage is known."""
+    doubts = [cause for case in run.cases if seems_wrong(case) and (cause := cause_of(run, case))]
+    if not any(cause.stage for cause in doubts):
+        return ""
+    labels = ", ".join(f"{times:,} {label}" for label, times in Counter(cause.label for cause in doubts).most_common())
+    return f"{count(len(doubts), 'ungraded answer')} may be wrong: {labels}"
 
 
 def stage_at_fault(run: Run, case: CaseResult) -> str:

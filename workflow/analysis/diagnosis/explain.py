@@ -1,6 +1,7 @@
 """For each failed case: what would fix it, what that would break, and which stage is to blame."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -69,6 +70,23 @@ def explain_record(run: Run) -> list[Explanation]:
             culprit = Blame(cause.stage, [], explained(case, cause), inferred=True)
             found.append(Explanation(case.id, [], [], culprit, case.outcome))
     return found
+
+
+class Offer(NamedTuple):
+    """A repair, with the cases that it fixes and those that it breaks."""
+
+    repair: Repair
+    fixed: list[str]
+    broken: list[str]
+
+
+def best_repairs(explanations: Iterable[Explanation]) -> list[Offer]:
+    """Each repair once, the one that gains most first."""
+    offers: dict[str, Offer] = {}
+    for explanation in explanations:
+        for repair, broken in zip(explanation.repairs, explanation.breaks, strict=True):
+            offers.setdefault(describe_repair(repair), Offer(repair, [], broken)).fixed.append(explanation.id)
+    return sorted(offers.values(), key=lambda offer: len(offer.broken) - len(offer.fixed))
 
 
 def describe_repair(repair: Repair) -> str:

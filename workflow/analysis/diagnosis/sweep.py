@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from workflow.analysis.diagnosis.replay import Replayer
 from workflow.pipeline.controller import run_task
-from workflow.pipeline.settings import Settings
+from workflow.pipeline.settings import Settings, summarise
 from workflow.presentation.phrases import amount
 from workflow.retrieval import RETRIEVERS
 from workflow.runner.make_run import prepare
@@ -92,7 +92,8 @@ def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> S
     totals = []
     for done, settings in enumerate(combinations):
         totals.append((yield from total(workflow(settings), done)))
-    credulous = workflow(replace(base, tools=False, support_check=False, enforce=True, threshold=0.0))
+    # A yardstick must not move with the settings that it measures.
+    credulous = workflow(Settings(tools=False, support_check=False, threshold=0.0))
     refusing = yield from total(_refuse, len(combinations))
     guessing = yield from total(lambda task: _guess(credulous(task)), len(combinations))
 
@@ -100,6 +101,13 @@ def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> S
     for settings, swept in zip(combinations, totals, strict=True):
         points.append(Point(settings, swept, undominated=not any(_dominates(other, swept) for other in totals)))
     return Sweep(points, [Reference("Refuse everything", refusing), Reference("Always guess", guessing)])
+
+
+def best_for_their_cost(found: Sweep) -> list[Point]:
+    """The undominated points, the highest score first. Of those with the very same totals, the plainest stands."""
+    plainest_last = sorted(found.points, key=lambda point: -len(summarise(point.settings)))
+    distinct = {point.totals: point for point in plainest_last if point.undominated}
+    return sorted(distinct.values(), key=lambda point: (-point.totals.passed, point.totals.wrong_claims))
 
 
 def _dominates(one: Totals, other: Totals) -> bool:

@@ -5,7 +5,7 @@ from workflow.api.diagnosis import audit_suite
 from workflow.api.session import Session
 from workflow.cli.arguments import add_json, add_suite, job_of
 from workflow.cli.console import say, say_json
-from workflow.presentation.phrases import some
+from workflow.presentation.phrases import count, shorten, some
 from workflow.runs.storage import open_runs
 
 _EXAMPLES = 3
@@ -24,17 +24,18 @@ def execute(options: argparse.Namespace) -> None:
         say_json(result)
         return
     findings = result.findings
+    questions = {case.task.id: case.task.question for case in session.suite.cases}
     for cause, group in groupby(findings, lambda finding: finding.cause):
         members = list(group)
         shown = members[:_EXAMPLES] if members[0].probe else members
         say(cause)
         for finding in shown:
-            hint = f" Add to must_not_say: {finding.must_not_say}" if finding.must_not_say else ""
-            say(f"  {finding.id}: {finding.message}{hint}")
+            say(f"  {finding.id}: {shorten(questions[finding.id])}", f"    {finding.message} {finding.cure}".rstrip())
         if rest := [finding.id for finding in members[len(shown) :]]:
             say(f"  The same in {some(rest)}; --json lists them all.")
         say("")
-    say(
-        f"Findings: {len(findings)}. The probes are a few wrong answers of many: "
-        "stopping them does not prove a check sound."
-    )
+    if findings:
+        cases = count(len({finding.id for finding in findings}), "case")
+        say(f"Findings: {len(findings)}, in {cases}.", "Next: correct the checks of those cases, and audit again.")
+    else:
+        say("Findings: 0. Only a few wrong answers were tried, so that does not prove the checks sound.")

@@ -3,9 +3,8 @@ import argparse
 from workflow.analysis.budget import dollars
 from workflow.api.decisions import budget
 from workflow.cli.arguments import add_json, between
-from workflow.cli.console import say, say_json, warn
+from workflow.cli.console import say, say_json, say_table, warn
 from workflow.presentation.phrases import amount
-from workflow.reports.terminal import columns
 from workflow.runs.storage import open_run
 
 
@@ -41,20 +40,14 @@ def execute(options: argparse.Namespace) -> None:
         warn(*warnings)
         say_json(result)
         return
+    if result.mean_tokens_in is None or result.mean_tokens_out is None:
+        say(f"Score: {result.score}", *warnings, "Next: record those two with each answer, and run it again.")
+        return
+    tokens = f"{amount(result.mean_tokens_in)} tokens in and {amount(result.mean_tokens_out)} out"
+    say(f"{amount(result.questions)} questions a month, each with {tokens}{', at batch prices' * result.batch}", "")
     rows = [
-        [item.model, dollars(item.per_question), dollars(item.per_month), item.read_on, item.note]
+        [item.model, dollars(item.per_month), dollars(item.per_question), item.read_on, item.note]
         for item in result.models
     ]
-    tokens = f"{amount(result.mean_tokens_in)} tokens in and {amount(result.mean_tokens_out)} out"
-    say(
-        f"{amount(result.questions)} questions a month, "
-        f"each with {tokens}{', at batch prices' if result.batch else ''}",
-        "",
-    )
-    say(
-        *columns([["Model", "A question", "A month", "Prices read on", ""], *rows]),
-        "",
-        f"Score: {result.score}",
-        *warnings,
-        *result.remarks,
-    )
+    say_table([["Model", "A month", "A question", "Prices read on", ""], *rows])
+    say("", f"Score: {result.score}", *warnings, " ".join(result.remarks))

@@ -1,12 +1,16 @@
 import argparse
 
-from workflow.analysis.compare import compare, prompt_diff, score_range
-from workflow.cli.arguments import add_json
-from workflow.cli.console import say, say_json, warn
+from workflow.analysis.compare import Comparison, compare, prompt_diff, score_range, setting_label
+from workflow.cli.arguments import add_details, add_json
+from workflow.cli.console import say, say_json, say_table, warn
 from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.phrases import amount, some
-from workflow.reports.terminal import columns
+from workflow.reports.changes import direction, is_it_real, what_changed
+from workflow.reports.findings import finding_of
+from workflow.reports.terminal import LISTED, labelled
+from workflow.reports.wording import answer_of, expected_of
+from workflow.runs.pairing import pair_cases
 from workflow.runs.run import Run
 from workflow.runs.storage import open_run, open_runs
 from workflow.validation.errors import refuse
@@ -31,6 +35,7 @@ def open_pair(options: argparse.Namespace) -> tuple[Run, Run]:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pair(parser)
     add_json(parser)
+    add_details(parser)
 
 
 def execute(options: argparse.Namespace) -> None:
@@ -40,6 +45,49 @@ def execute(options: argparse.Namespace) -> None:
     if options.json:
         say_json(result)
         return
+    say(f"A: {runs[0].title}", f"B: {runs[1].title}", *_differences(result, runs), "")
+    if options.details:
+        _say_details(result, runs)
+    advice = _say_broken(*runs)
+    say(*(f"{name}: {some(ids, 50)}" for name, ids in (("Fixed", result.fixed), ("Broken", result.broken)) if ids))
+    say(f"{direction(result)}: B passes {runs[1].score}, and A {runs[0].score}; {what_changed(result)}.")
+    say(is_it_real(result))
+    if advice:
+        say(f"Next: look at what broke. {advice}")
+    elif result.fixed:
+        say("Next: nothing broke, so keep B, and compare the next change with it.")
+
+
+def _differences(result: Comparison, runs: tuple[Run, Run]) -> list[str]:
+    lines = [
+        f"{setting_label(name)}: from {show_value(before)} to {show_value(after)}"
+        for name, (before, after) in result.settings.items()
+        if name not in ("prompt", "candidate")
+    ]
+    if "prompt" in result.settings:
+        marks = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
+        words = prompt_diff(runs[0].settings.prompt, runs[1].settings.prompt)
+        diff = "".join(marks[kind].format(text) for kind, text in words)
+        lines += ["Prompt:", *(f"  {line}" for line in diff.split("\n"))]
+    return lines
+
+
+def _say_broken(first: Run, second: Run) -> str:
+    """Gives the advice on the first of them."""
+    advice = ""
+    broken = [(old, new) for old, new in pair_cases(first, second).pairs if old.passed and not new.passed]
+    for old, new in broken[:LISTED]:
+        if finding := finding_of(second, new):
+            advice = advice or finding.advice
+            answers = {"before": answer_of(old) or "(none)", "now": answer_of(new) or "(none)"}
+            say(f"BROKE {old.id}: {finding.why}{' (provisional)' * new.provisional}")
+            say(*labelled(question=new.question, expected="; ".join(expected_of(new)), **answers))
+    if broken:
+        say("")
+    return advice
+
+
+def _say_details(result: Comparison, runs: tuple[Run, Run]) -> None:
     names = ("cases", "passed", "complete", "handled", "failed", "ungraded", *MEANINGS, "assumed_ms")
     rows = [["", "A", "B"], *([name, *map(show_value, values)] for name, values in result.settings.items())]
     rows += [[name, *(amount(getattr(run.totals, name)) for run in runs)] for name in names]
@@ -49,18 +97,13 @@ def execute(options: argparse.Namespace) -> None:
             [name, *(amount(getattr(latency, name, None)) for latency in result.latency)]
             for name in ("p50_ms", "p95_ms")
         ]
-    say(f"A: {runs[0].title}", f"B: {runs[1].title}", "", *columns(rows), "")
-    if "prompt" in result.settings:
-        marks = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
-        diff = "".join(
-            marks[kind].format(text) for kind, text in prompt_diff(runs[0].settings.prompt, runs[1].settings.prompt)
-        )
-        say("Prompt:", *(f"  {line}" for line in diff.split("\n")), "")
-    say(f"Fixed: {some(result.fixed, 50) or 'none'}", f"Broken: {some(result.broken, 50) or 'none'}", "")
+    say_table(rows)
+    say("")
     if changed := [
         [group.name, len(group.fixed), len(group.broken), group.cases]
         for group in result.groups
         if group.fixed or group.broken
     ]:
-        say(*columns([["Group", "Fixed", "Broken", "Cases"], *changed]), "")
-    say(f"A: {score_range(runs[0])}", f"B: {score_range(runs[1])}", result.conclusion)
+        say_table([["Group", "Fixed", "Broken", "Cases"], *changed])
+        say("")
+    say(f"A: {score_range(runs[0])}", f"B: {score_range(runs[1])}", result.conclusion, "")

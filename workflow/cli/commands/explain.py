@@ -1,6 +1,6 @@
 import argparse
 
-from workflow.analysis.diagnosis.explain import describe_repair
+from workflow.analysis.diagnosis.explain import best_repairs, describe_repair
 from workflow.api.diagnosis import explain_given
 from workflow.cli.arguments import add_json, add_suite
 from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
@@ -19,18 +19,21 @@ def execute(options: argparse.Namespace) -> None:
     if options.json:
         say_json(result)
         return
-    no_stage = "no stage" if result.replayed else "unknown"
     # Cases with one explanation share it, so that one crash is told once.
     alike: dict[tuple[str, ...], list[str]] = {}
     for case in result.cases:
         status = "FAIL" if case.outcome == "failed" else "UNGRADED"
-        lines = [f"  Blame: {case.blame.stage or no_stage}. {case.blame.reason}"]
+        stage = f"at {case.blame.stage.title()}. " if case.blame.stage else ""
+        lines = [f"{stage}{case.blame.reason}"]
         for repair, broken in zip(case.repairs, case.breaks, strict=True):
-            lines.append(f"  Repair: {describe_repair(repair)} (breaks {some(broken) or 'nothing'})")
+            lines.append(f"  Fix: {describe_repair(repair)} (breaks {some(broken) or 'nothing'})")
         if not case.repairs and result.replayed:
-            lines.append("  No change of settings repairs it.")
+            lines.append("  No change of settings fixes it.")
         alike.setdefault((status, *lines), []).append(case.id)
-    for (status, *lines), names in alike.items():
-        say(f"{status} {', '.join(names)}", *lines)
+    for (status, why, *lines), names in alike.items():
+        say(f"{status} {', '.join(names)}: {why}", *lines)
     if not result.cases:
         say("No case failed, so there is nothing to explain.")
+    if offers := best_repairs(result.cases):
+        repair, fixed, broken = offers[0]
+        say("", f"Next: run it with {describe_repair(repair)}, which fixes {len(fixed):,} and breaks {len(broken):,}.")

@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from workflow.api.decisions import gate
-from workflow.cli.arguments import add_json, between
+from workflow.cli.arguments import add_details, add_json, between
 from workflow.cli.console import say, say_json
 from workflow.cli.output_files import check_writable, write_atomically
-from workflow.reports.terminal import blocked_lines, case_line
+from workflow.reports.gate_summary import gate_lines, gate_summary
 from workflow.runs.storage import open_run
 
 _LIMITS = ("min_pass_rate", "max_broken", "max_p95_ms", "min_group_rate", "final")
@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--markdown", metavar="FILE", type=Path, help="also write a summary for a pull request or CI")
     parser.add_argument("--force", action="store_true", help="replace that file if it has anything in it")
     add_json(parser)
+    add_details(parser)
 
 
 def add_limits(parser: argparse.ArgumentParser) -> None:
@@ -49,13 +50,9 @@ def execute(options: argparse.Namespace) -> int:
     run, baseline = open_run(options.run), open_run(options.baseline) if options.baseline else None
     result = gate(run, baseline=baseline, **limits_in(options))
     if options.markdown:
-        from workflow.reports.gate_summary import gate_summary
-
         write_atomically(options.markdown, gate_summary(run, baseline, result).encode(), options.force)
     if options.json:
         say_json(result)
     else:
-        say(*(case_line(case) for case in run.cases if not case.passed), *blocked_lines(run))
-        say(f"Score: {run.score}", f"({run.breakdown})", result.verdict, *result.reasons, *result.remarks)
-        say("GATE: PASS" if result.passed else "GATE: HOLD")
+        say(*gate_lines(run, baseline, result, options.run, details=options.details))
     return 0 if result.passed else 1

@@ -1,12 +1,14 @@
 import argparse
+import shlex
 
+from workflow.analysis.history import began_in
 from workflow.api.history import history_of, run_files
 from workflow.cli.arguments import add_json
-from workflow.cli.console import ProgressLines, say, say_json, warn
+from workflow.cli.console import ProgressLines, say, say_json, say_table, warn
 from workflow.cli.output_files import add_output, check_writable, write_atomically
 from workflow.presentation.phrases import shorten, some
 from workflow.reports.notes import origin
-from workflow.reports.terminal import columns
+from workflow.reports.trend import latest_line, trend
 
 _LISTED = 30
 
@@ -24,7 +26,6 @@ def execute(options: argparse.Namespace) -> None:
     if options.output:
         from workflow.presentation.markup import h, join
         from workflow.reports.document import page
-        from workflow.reports.trend import trend
 
         content = join((h("p", warning) for warning in history.warnings), trend(history))
         write_atomically(options.output, page(f"History: {history.runs[-1].suite}", content).encode(), options.force)
@@ -37,16 +38,13 @@ def execute(options: argparse.Namespace) -> None:
         rows.append([run.name, origin(run.made_at, run.commit), f"{run.passed} of {run.cases}", *changes])
     if len(history.runs) > _LISTED:
         say(f"The latest {_LISTED} of {len(history.runs):,} runs:")
-    say(*columns(rows), "")
-    say(
-        *(
-            f"{case.id} has failed since {case.first_failed}: {shorten(case.question)}"
-            for case in history.cases[:_LISTED]
-        )
-    )
+    say_table(rows)
+    say("", latest_line(history))
+    for case in history.cases[:_LISTED]:
+        say(f"{case.id} has failed since {began_in(case.outcomes, history.runs).dated_name}: {shorten(case.question)}")
     if len(history.cases) > _LISTED:
         say(f"… and {len(history.cases) - _LISTED:,} more; --json lists them all.")
-    if not history.cases:
-        say("No case fails in the latest run.")
     if history.flipping:
         say(f"Cases that flip: {some([f'{case.id} ({case.flips} times)' for case in history.flipping])}")
+    if history.cases:
+        say(f"Next: read what it answered: stagecheck view {shlex.join(options.runs)}")

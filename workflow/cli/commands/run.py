@@ -1,4 +1,5 @@
 import argparse
+import shlex
 
 from workflow.api.session import Session
 from workflow.cli.arguments import add_suite
@@ -6,7 +7,8 @@ from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
 from workflow.cli.console import warn
 from workflow.cli.output_files import save_elsewhere
 from workflow.cli.run_output import add_run_output, check_run_output, deliver
-from workflow.runs.run import encode
+from workflow.pipeline.settings import Settings
+from workflow.runs.run import Run, encode
 from workflow.validation.errors import InputError
 
 
@@ -28,7 +30,15 @@ def execute(options: argparse.Namespace) -> None:
         if options.python or options.url or options.command:
             _keep_unjudged(error)
         raise
-    deliver(run, options, session.inputs())
+    deliver(run, options, session.inputs(), _explain_command(run, options))
+
+
+def _explain_command(run: Run, options: argparse.Namespace) -> str:
+    """Only the built-in workflow can be replayed, and only on the dev cases."""
+    if run.candidate.kind != "workflow" or run.suite.split != "dev":
+        return ""
+    has_flags = run.settings != Settings() or options.documents or options.columns or options.checks
+    return f"stagecheck explain {shlex.quote(str(options.suite))}{' (with the same options)' * bool(has_flags)}"
 
 
 def _keep_unjudged(error: InputError) -> None:

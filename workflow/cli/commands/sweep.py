@@ -1,12 +1,11 @@
 import argparse
 
-from workflow.analysis.diagnosis.sweep import DEFAULT_LARGEST_K, FIGURES, LARGEST_SWEPT_K, figures
+from workflow.analysis.diagnosis.sweep import DEFAULT_LARGEST_K, FIGURES, LARGEST_SWEPT_K, best_for_their_cost, figures
 from workflow.api.diagnosis import sweep_suite
 from workflow.api.session import Session
-from workflow.cli.arguments import add_json, add_settings, add_suite, between, job_of
-from workflow.cli.console import say, say_json
+from workflow.cli.arguments import add_details, add_json, add_settings, add_suite, between, job_of
+from workflow.cli.console import say, say_json, say_table
 from workflow.pipeline.settings import summarise
-from workflow.reports.terminal import columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"try k from 1 to N (default: {DEFAULT_LARGEST_K})",
     )
     add_json(parser)
+    add_details(parser)
     add_settings(parser)
 
 
@@ -26,13 +26,13 @@ def execute(options: argparse.Namespace) -> None:
     if options.json:
         say_json(result)
         return
-    points = sorted(result.points, key=lambda point: (point.totals.assumed_ms, -point.totals.passed))
-    rows = [["*" if point.undominated else "", summarise(point.settings), *figures(point.totals)] for point in points]
-    rows += [["", reference.name, *figures(reference.totals)] for reference in result.references]
-    header = ["", f"Settings ({points[0].totals.cases:,} cases)", *FIGURES.values()]
+    best = best_for_their_cost(result)
+    every = sorted(result.points, key=lambda point: (point.totals.assumed_ms, -point.totals.passed))
+    rows = [[summarise(point.settings), *figures(point.totals)] for point in (every if options.details else best)]
+    rows += [[reference.name, *figures(reference.totals)] for reference in result.references]
+    top = best[0]
     say(
-        *columns([header, *rows]),
-        "",
-        "* Undominated: no other combination passes as many for less work, or more for as little.",
+        f"Best of {len(every):,} tried: {summarise(top.settings)} passes {top.totals.passed} of {top.totals.cases}.", ""
     )
-    say("The best of many tries flatters itself. Confirm it on held-out cases.")
+    say_table([["Settings" if options.details else "Best for its cost", *FIGURES.values()], *rows])
+    say("", "Next: confirm it on held-out cases, with run --split test. The best of many tries flatters itself.")

@@ -26,6 +26,7 @@ MARKDOWN_SUFFIXES = (".md", ".markdown")
 # Such files mostly hold something else, so in a folder they are tables only where nothing else is.
 OCCASIONAL_SUFFIXES = (*YAML_SUFFIXES, *MARKDOWN_SUFFIXES, ".eval")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|meta|table)[\s>]", re.IGNORECASE)
 _MARKDOWN_START = re.compile(r"\s*+(?:#[^\n]*+\n\s*+)*+[^\n]*+\n(?=[^\n]*\|)[ |:]*+-[ |:-]*+(?:\n|\Z)")
 # The key that every resource has, after its tag and its length.
 _OTLP_ATTRIBUTE = b"\n\x0cservice.name"
@@ -97,6 +98,10 @@ class _Opener:
 
     def _in_text(self, text: str) -> list[Table]:
         file, kind = self._file, suffix(self._file)
+        if _WEB_PAGE.match(text):
+            raise refuse(
+                file, "this is a web page, not a table. Open it in a spreadsheet, and save it as .xlsx or CSV."
+            )
         if kind in YAML_SUFFIXES:
             return self._in_objects(self._yaml(text))
         if _JSON_START.match(text) or (kind in (".json", ".jsonl", ".ndjson") and text.strip()):

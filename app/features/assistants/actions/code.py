@@ -1,5 +1,9 @@
 """Running the user's own assistant and checks."""
 
+from contextlib import redirect_stdout
+from io import StringIO
+from types import ModuleType
+
 from msgspec.structs import replace
 
 from app.core import events
@@ -31,12 +35,18 @@ async def load_file(app: Context, action: events.LoadCode) -> None:
         await app.records.remember(app.state.own_form("code"), {action.box: code})
 
 
+def _loaded(app: Context, name: str, code: str) -> ModuleType:
+    app.state.printed = StringIO()
+    with redirect_stdout(app.state.printed):
+        return load_module(name, code, _LOAD_SECONDS)
+
+
 async def run_function(app: Context, action: events.RunFunction) -> None:
     """Calls the function in the box with every task."""
     form = code_form(app.state)
     call_options = read_from(CallOptions, form)
     await app.jobs.offer_cancel("Asking your assistant")
-    functions = own_functions(load_module("Your function", form["assistant"], _LOAD_SECONDS))
+    functions = own_functions(_loaded(app, "Your function", form["assistant"]))
     if "assistant" not in functions and len(functions) != 1:
         raise refuse("", "It is unclear which function to call. Name it `assistant`.")
     app.host.allow_silence(call_options.timeout)
@@ -45,7 +55,7 @@ async def run_function(app: Context, action: events.RunFunction) -> None:
 
 async def _load_checks(app: Context, code: str) -> list[str]:
     await app.jobs.offer_cancel("Running your checks")
-    checks = OwnChecks(checks_in(load_module("Your checks", code, _LOAD_SECONDS)))
+    checks = OwnChecks(checks_in(_loaded(app, "Your checks", code)))
     app.state.loaded_checks[code] = tuple(checks.functions)
     return checks.names
 

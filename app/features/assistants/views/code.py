@@ -3,11 +3,12 @@
 from app.core import events
 from app.core.code_form import FUNCTION_OPTIONS, checks_in_use, code_form
 from app.core.state import State
-from app.ui.widgets import button, callout, card, file_button, muted, option_field, row, text_field
+from app.ui.widgets import button, callout, card, file_button, folded, muted, option_field, row, text_field
 from workflow.candidates.call_options import CALL_OPTIONS
 from workflow.presentation.markup import Html, h
 
 _TRUST = "It runs in this browser, with access to everything in this page. Run only code that you trust."
+_MOST_PRINTED = 10_000
 
 
 def code_box(name: str, label: str, text: str, key: str = "") -> Html:
@@ -25,6 +26,13 @@ def code_box(name: str, label: str, text: str, key: str = "") -> Html:
     )
 
 
+def _printed(state: State) -> Html | None:
+    if not (text := state.printed.getvalue()):
+        return None
+    end = text if len(text) <= _MOST_PRINTED else f"…{text[-_MOST_PRINTED:]}"
+    return folded("What your code printed", h("pre", end, tabindex="0", cls="printed"), open=True)
+
+
 def assistant_card(state: State) -> Html:
     """The form for the user's function."""
     form = code_form(state)
@@ -34,7 +42,10 @@ def assistant_card(state: State) -> Html:
         h(
             "form",
             code_box("assistant-code", "Python", form["assistant"], "assistant"),
-            row(option_field(CALL_OPTIONS[name], form[name], prefix="code-") for name in FUNCTION_OPTIONS),
+            folded(
+                "More options",
+                row(option_field(CALL_OPTIONS[name], form[name], prefix="code-") for name in FUNCTION_OPTIONS),
+            ),
             data_input=events.Remember(state.own_form("code")).json,
             cls="stack",
         ),
@@ -42,6 +53,7 @@ def assistant_card(state: State) -> Html:
             button("Run my function", events.RunFunction(), cls="primary", disabled=bool(state.progress)),
             file_button("Load a .py file", events.LoadCode("assistant"), "load-assistant", accept=".py"),
         ),
+        _printed(state),
         id="assistant",
     )
 
@@ -65,6 +77,7 @@ def checks_card(state: State) -> Html:
             in_use and button("Stop using them", events.UseChecks(is_on=False)),
             file_button("Load a .py file", events.LoadCode("checks"), "load-checks", accept=".py"),
         ),
+        in_use and _printed(state),
         cls="stack",
     )
     return card(

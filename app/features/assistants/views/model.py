@@ -17,6 +17,7 @@ from app.ui.widgets import (
     callout,
     card,
     field,
+    folded,
     muted,
     option_field,
     prose,
@@ -31,6 +32,7 @@ from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.presentation.markup import Html, h, join
 from workflow.presentation.phrases import call_plan
 from workflow.reports.notes import model_notes
+from workflow.reports.wording import score_in_words
 from workflow.validation.errors import InputError
 
 _PROTOCOLS = {"openai": "OpenAI-compatible", "anthropic": "Anthropic"}
@@ -71,8 +73,8 @@ def _connection(state: State) -> Html:
             "Empty means the same model, which may favour its own answers.",
             key="judge",
         ),
-        *(option_field(option, form[option.name], prefix="limit-") for option in CONNECTION_OPTIONS),
     ]
+    limits = (option_field(option, form[option.name], prefix="limit-") for option in CONNECTION_OPTIONS)
     # Outside the form and without a value, so that the key is never among the fields that are stored or painted.
     key = h(
         "input",
@@ -90,7 +92,13 @@ def _connection(state: State) -> Html:
             "Everything else works without a model. Nothing is sent until you press a button here; "
             "then the questions, passages and answers go to this endpoint."
         ),
-        h("form", h("div", fields, cls="fields"), data_input=events.ChangeConnection().json),
+        h(
+            "form",
+            h("div", fields, cls="fields"),
+            folded("Limits", h("div", limits, cls="fields")),
+            cls="stack",
+            data_input=events.ChangeConnection().json,
+        ),
         h(
             "form",
             field(
@@ -118,17 +126,23 @@ def assistant_card(state: State) -> Html:
     fields = h(
         "form",
         option_field(MODEL_SETTINGS["prompt"], form["prompt"]),
-        row(
-            option_field(option, form[option.name], prefix="model-") for option in ASSISTANT_OPTIONS if option.is_number
+        folded(
+            "More options",
+            row(
+                option_field(option, form[option.name], prefix="model-")
+                for option in ASSISTANT_OPTIONS
+                if option.is_number
+            ),
+            (option_field(option, form[option.name]) for option in _OTHER_OPTIONS),
         ),
-        (option_field(option, form[option.name]) for option in _OTHER_OPTIONS),
         data_input=events.Remember(state.own_form("assistant")).json,
         cls="stack",
     )
     if not _is_set_up(state):
-        return card(
-            "A model as the assistant", fields, h("p", view_link(state.route, "Connect a model first", "model"))
+        connect = state.route.view != "model" and view_link(
+            state.route, "Connect a model first", "model", cls="button primary"
         )
+        return card("A model as the assistant", fields, h("p", connect or "Enter an endpoint and a model above."))
     try:
         plan = call_plan(*planned_calls(cases, *model_settings(state)), connection_form(state)["endpoint"])
     except InputError as error:
@@ -145,7 +159,7 @@ def _judge(state: State) -> Html:
     return card(
         "A model as the judge",
         endpoint_offer(state) or muted("Enter an endpoint and a model above."),
-        h("p", f"The score is {run.score} ({run.breakdown})."),
+        h("p", f"The score is {score_in_words(run)}."),
         bullets(model_notes(run)),
     )
 

@@ -2,8 +2,16 @@
 
 from app.core import events
 from app.core.state import State
-from app.features.assistants.state import PICKED, URL_OPTIONS, header_lines, paths_of, url_form, was_stopped
-from app.ui.widgets import button, callout, card, field, muted, option_field, prose, row, select, text_field
+from app.features.assistants.state import (
+    PICKED,
+    URL_OPTIONS,
+    header_lines,
+    holds_a_secret,
+    paths_of,
+    url_form,
+    was_stopped,
+)
+from app.ui.widgets import button, callout, card, field, folded, muted, option_field, prose, row, select, text_field
 from workflow.candidates.remote.replies import NoAnswer, paths_in, read_reply
 from workflow.candidates.remote.template import DEFAULT
 from workflow.formats.columns.cells import json_or_text
@@ -13,6 +21,10 @@ from workflow.presentation.phrases import count, shorten
 from workflow.trace.calls import calls_in
 
 _BODY_HINT = "{{question}}, {{history}}, {{messages}}, {{session}} and {{inputs.NAME}} go in as JSON values."
+_SECRET_WARNING = (
+    "This looks like a key. The URL and the body are stored in this browser, and headers are not. "
+    "Move the key to Headers if your server takes it there."
+)
 
 
 def assistant_card(state: State) -> Html:
@@ -47,9 +59,10 @@ def assistant_card(state: State) -> Html:
         "Your assistant at a URL",
         muted("Each question is a POST, sent once you press a button. It may be acted on, so use a test system."),
         address,
+        holds_a_secret(form["address"], form["body"]) and callout(_SECRET_WARNING),
         body,
         headers,
-        call_options,
+        folded("More options", call_options),
         "url" in state.messages and h("div", callout(prose(state.messages["url"]), level="fault"), role="alert"),
         _reply(state),
         is_stopped

@@ -6,16 +6,20 @@ from app.core.state import State
 from app.features.results.views.case import work
 from app.features.results.views.conversation import aligned
 from app.features.results.views.stages import NOT_RECORDED, STAGE_VIEWS, told_in_conversation
-from app.features.results.views.verdicts import missed_sources, verdict_list
-from app.ui.widgets import badge, card, case_heading, case_link, muted, paged
+from app.features.results.views.verdicts import marked_answer, outcome_badge, verdict_lines, verdict_title
+from app.ui.widgets import badge, card, case_link, case_steps, muted, paged, prose
 from workflow.analysis.compare import first_differing_stage
 from workflow.analysis.diagnosis.steps import is_conversation
 from workflow.presentation.markup import Html, h, join
 from workflow.presentation.phrases import shorten
+from workflow.reports.findings import finding_of
+from workflow.reports.wording import expected_of, teaches_stages
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Run
 
 Paired = list[CaseResult | None]
+# With more runs than this, a cell has room for its outcome alone.
+_MOST_WITH_ANSWERS = 3
 
 
 def compared_cases(state: State, names: list[str], runs: list[Run]) -> Html:
@@ -24,27 +28,33 @@ def compared_cases(state: State, names: list[str], runs: list[Run]) -> Html:
     paired = {name: [cases.get(name) for cases in by_id] for lookup in by_id for name in lookup}
     order = sorted(paired, key=lambda name: _change(paired[name]) or "unchanged")
     shown, pager = paged(route, order, order.index(route.case) if route.case in paired else None)
-    rows = []
+    has_answers = len(runs) <= _MOST_WITH_ANSWERS and not teaches_stages(runs[0])
+    header, rows = ["Case", *["Expected"] * has_answers, *names, "Change"], []
     for name in shown:
-        question = next(case.question for case in paired[name] if case)
-        label = [h("strong", shorten(name, 28)), " ", h("span", shorten(question, 120))]
-        outcomes = [
-            h("td", badge(case.outcome) if case else "absent", data_label=run_name)
-            for run_name, case in zip(names, paired[name], strict=True)
-        ]
-        heading, change = h("th", case_link(route, name, label), scope="row"), h("strong", _change(paired[name]))
-        rows.append(h("tr", heading, outcomes, h("td", change), cls="open" if name == route.case else None))
+        first = next(case for case in paired[name] if case)
+        label = [h("strong", shorten(name, 28)), " ", h("span", shorten(first.question, 120))]
+        outcomes = [has_answers and h("td", shorten("; ".join(expected_of(first)), 120), data_label="Expected")]
+        for run_name, run, case in zip(names, runs, paired[name], strict=True):
+            cell = case and [outcome_badge(run, case), has_answers and h("p", marked_answer(case, 120))]
+            outcomes.append(h("td", cell or "not asked", data_label=run_name))
+        heading, change = h("th", case_link(route, name, label), scope="row"), _change(paired[name])
+        rows.append(
+            h(
+                "tr",
+                heading,
+                outcomes,
+                h("td", h("strong", change, cls=f"sign-{change}")),
+                cls="open" if name == route.case else None,
+            )
+        )
         if name == route.case:
-            title = case_heading(route, f"{name}: {shorten(question, 300)}", order)
-            pane = h("td", _traces(title, names, runs, paired[name]), colspan=len(names) + 2)
+            title = h("h2", f"{name}: {shorten(first.question, 300)}", cls="grow")
+            title = h("div", title, case_steps(route, order), cls="row heading")
+            pane = h("td", _traces(title, names, runs, paired[name]), colspan=len(header))
             rows.append(h("tr", pane, cls="pane", id="pane"))
-    head = h("thead", h("tr", (h("th", name, scope="col") for name in ["Case", *names, "Change"])))
-    return card(
-        "Cases",
-        muted("Broken and fixed cases come first. Open one to see its traces side by side."),
-        h("table", head, h("tbody", rows), cls="grid compared"),
-        pager,
-    )
+    head = h("thead", h("tr", (h("th", name, scope="col") for name in header)))
+    kind = "answers" if has_answers else "crowded" * (len(runs) > _MOST_WITH_ANSWERS)
+    return card(None, h("table", head, h("tbody", rows), cls=f"grid compared {kind}"), pager, aria_label="Cases")
 
 
 def _change(cases: Paired) -> str:
@@ -89,11 +99,15 @@ def _traces(title: Html, names: list[str], runs: list[Run], cases: Paired) -> Ht
         return h("section", heading, h("div", columns, cls="abreast"), cls=f"stage {cls}".strip())
 
     def verdicts(run: Run, case: CaseResult) -> Html:
-        return join(h("p", badge(case.outcome)), verdict_list(case), missed_sources(case))
+        finding = finding_of(run, case)
+        title = h("strong", verdict_title(run, case, finding), cls=f"sign-{case.outcome}")
+        advice = finding and h("p", h("strong", "Next: "), prose(finding.advice))
+        return join(h("p", title), verdict_lines(case, finding), advice)
 
     return card(
         None,
         title,
+        part("Verdict", verdicts, "evaluator"),
         is_talk and aligned([name for _, name in present], list(present.values())),
         not (differing or is_talk) and muted("No stage differs for this case."),
         (
@@ -102,7 +116,6 @@ def _traces(title: Html, names: list[str], runs: list[Run], cases: Paired) -> Ht
             if stage not in told
         ),
         part("Work", work),
-        part("Evaluator", verdicts, "evaluator"),
         id="trace",
         tabindex="-1",
     )

@@ -7,21 +7,24 @@ from app.features.compare.views.cases import compared_cases
 from app.features.results.views import groups
 from app.ui.charts import dimension_chart
 from app.ui.widgets import (
-    badge,
     bullets,
     button,
     callout,
     card,
     checkbox,
+    file_button,
+    folded,
     link,
     muted,
     problem_list,
     prose,
     route_choice,
     row,
+    symbol,
     table,
 )
 from workflow.analysis.compare import (
+    Comparison,
     compare,
     differing_settings,
     prompt_diff,
@@ -32,89 +35,104 @@ from workflow.analysis.compare import (
 from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.markup import Child, Html, h, join
-from workflow.presentation.phrases import amount, count, shorten, some
+from workflow.presentation.phrases import amount, count, shorten
+from workflow.reports.changes import direction, is_it_real, what_changed
+from workflow.reports.wording import outcome_word, teaches_stages
 from workflow.runs.breakdowns import latency_of
 from workflow.runs.run import Run
 
 _LEADS = ("win", "loss")
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
+_LEVELS = {"Better": "ok", "Worse": "fault", "Mixed": "warn", "No change": "idle"}
 
 
 def main(state: State) -> Html:
-    """The choice of runs."""
+    """Which way it went, the choice of runs, and the cases."""
     offered, ticked, of_sets = comparable_runs(state), chosen(state), compares_sets(state)
     title = "Compare sets of answers" if of_sets else "Compare runs"
     other = None
-    if len(state.workspace.sets) > 1:
+    if len(state.workspace.sets) > 1 and (state.all_frozen or not of_sets):
         label = "Compare frozen runs instead" if of_sets else "Compare this suite's sets of answers instead"
         other = link(state.route, label, {"among": FROZEN if of_sets else SETS, "case": "", "page": 1})
     if of_sets and not state.set_runs.value:
-        return card(
-            title, muted("Running…") if state.progress else h("p", button("Run them", events.RunAgain())), other
-        )
+        waits = muted("Running…") if state.progress else h("p", button("Run them", events.RunAgain()))
+        return card(title, waits, other)
     unusable = [problem for live in ((of_sets and state.set_runs.value) or {}).values() for problem in live.problems]
     faults = bool(unusable) and callout(problem_list(unusable), level="fault")
     if len(offered) < 2:
-        how = "Freeze a run, change one setting, and freeze again. Or drop a second file of answers."
-        return card(title, h("p", how), faults, other)
+        how = "Freeze a run, change one setting, and freeze again. Or add a second file of answers."
+        second = file_button("Choose a file of answers", events.ReceiveFiles(), "second-answers")
+        return card(title, h("p", how), faults, row(second, other))
     boxes = [
         checkbox(f"compare-{key}", shorten(name, 60), key in ticked, data_input=events.ToggleCompared(key).json)
         for key, (name, _) in offered.items()
     ]
-    names = {key: shorten(name, 60) for key, (name, _) in ticked.items()}
-    baseline = len(ticked) > 1 and route_choice("baseline", "Baseline", names, next(iter(names)), "inline")
-    return card(title, row(boxes, baseline, other), faults, len(ticked) < 2 and callout("Tick two runs or more."))
+    names, runs = {key: shorten(name, 60) for key, (name, _) in ticked.items()}, [run for _, run in ticked.values()]
+    if len(runs) < 2:
+        return card(title, row(boxes, other), faults, callout("Tick two runs or more."))
+    baseline = route_choice("baseline", "Baseline", names, next(iter(names)), "inline")
+    choices = h("div", boxes, baseline, other, cls="row compared-runs")
+    return join(
+        card(None, _outcome(state, names, runs), faults, choices, id="comparison"),
+        compared_cases(state, list(names.values()), runs),
+    )
+
+
+def _outcome(state: State, names: dict[str, str], runs: list[Run]) -> Html:
+    (first_key, first_name), *later = names.items()
+    results = [compare(runs[0], run) for run in runs[1:]]
+    verdicts = []
+    for (key, name), run, result in zip(later, runs[1:], results, strict=True):
+        way = direction(result)
+        verdict = h("strong", symbol(_LEVELS[way]), f"{way}: ", cls=f"sign-{_LEVELS[way]}")
+        scores = h("p", f"{name} passes {run.score}, and {first_name} {runs[0].score}. ", is_it_real(result))
+        heading = h("h2", verdict, what_changed(result), cls="headline" if len(later) == 1 else None)
+        pairwise = _pairwise(state, first_key, key)
+        verdicts.append(
+            h("div", h("div", heading, _first_broken(state, result), cls="score"), scores, pairwise, cls="stack tight")
+        )
+    holds = [f"{name}: {why}" for name, run in zip(names.values(), runs, strict=True) for why in run.holds.values()]
+    provisional = sum(run.totals.provisional for run in runs)
+    return join(
+        verdicts,
+        bool(provisional)
+        and muted(f"{count(provisional, 'verdict is', 'verdicts are')} provisional: a quick reading of the words."),
+        _settings(list(names.values()), runs),
+        bool(warnings := [*holds, *warnings_about(runs)]) and callout(h("p", prose(warning)) for warning in warnings),
+    )
+
+
+def _first_broken(state: State, result: Comparison) -> Html | None:
+    if not result.broken or state.route.case:
+        return None
+    return link(state.route, "See what broke", {"case": result.broken[0]}, cls="button primary")
+
+
+def _settings(names: list[str], runs: list[Run]) -> Html | None:
+    """Who answered is left out where the runs are named after that."""
+    rows: list[list[Child]] = [
+        [setting_label(name), *(_prompts(runs) if name == "prompt" else map(show_value, values))]
+        for name, values in differing_settings(runs).items()
+        if values != names
+    ]
+    return table("Differences", ["What differs", *names], rows, "columns") if rows else None
 
 
 def detail(state: State) -> Html:
-    """What differs between the chosen runs."""
+    """The groups, a judge's scores, and every total."""
     ticked = chosen(state)
     if len(ticked) < 2:
         return join()
     names, runs = [shorten(name, 60) for name, _ in ticked.values()], [run for _, run in ticked.values()]
-    return join(
-        _changes(state, list(ticked), names, runs),
-        compared_cases(state, names, runs),
-        _totals(names, runs),
-        dimension_chart(names, runs),
-    )
-
-
-def _changes(state: State, keys: list[str], names: list[str], runs: list[Run]) -> Html:
-    rows: list[list[Child]] = [
-        [setting_label(name), *(_prompts(runs) if name == "prompt" else map(show_value, values))]
-        for name, values in differing_settings(runs).items()
-    ]
-    has_settings = bool(rows)
     results = [compare(runs[0], run) for run in runs[1:]]
-    rows += [
-        ["Score", *([h("strong", run.score), muted(run.breakdown)] for run in runs)],
-        ["Fixed", "baseline", *(badge("ok", _cases(result.fixed)) if result.fixed else "none" for result in results)],
-        [
-            "Broken",
-            "baseline",
-            *(badge("fault", _cases(result.broken)) if result.broken else "none" for result in results),
-        ],
-    ]
-    if all(latencies := [latency_of(run.cases) for run in runs]):
-        rows.append(["Latency, p95", *(amount(latency.p95_ms, "ms") for latency in latencies if latency)])
-    diagnostics: list[Child] = [f"{names[0]}: {score_range(runs[0])}"]
-    for key, name, run, result in zip(keys[1:], names[1:], runs[1:], results, strict=True):
-        diagnostics.append([f"{name}: {score_range(run)} {result.conclusion} ", _pairwise(state, keys[0], key)])
-    return card(
-        "What differs",
-        (callout(warning) for warning in warnings_about(runs)),
-        (callout(prose(f"{name}: {why}")) for name, run in zip(names, runs, strict=True) for why in run.holds.values()),
-        not has_settings and muted("No setting differs."),
-        table("Differences", ["Setting or result", *names], rows, "columns"),
-        groups.changes(names[1:], results),
-        h("h3", "Is the gain real?"),
-        bullets(diagnostics),
+    by_group = groups.changes(names[1:], results)
+    notes = [f"{name}: {score_range(run)}" for name, run in zip(names, runs, strict=True)]
+    notes += [f"{name}: {result.conclusion}" for name, result in zip(names[1:], results, strict=True)]
+    return join(
+        by_group and card("By group", by_group),
+        dimension_chart(names, runs),
+        folded("How to read this", bullets(notes), _totals(names, runs), cls="card", id="how-to-read"),
     )
-
-
-def _cases(names: list[str]) -> str:
-    return f"{count(len(names), 'case')}: {some(names, 5)}"
 
 
 def _prompts(runs: list[Run]) -> list[Html]:
@@ -128,7 +146,7 @@ def _prompts(runs: list[Run]) -> list[Html]:
 def _pairwise(state: State, first_key: str, second_key: str) -> Child:
     first, second = (comparable_runs(state)[key].run for key in (first_key, second_key))
     result = state.pairwise.get(pair_key(first, second))
-    offer: Child = link(state.route, "Ask a judge which is better", {"judge": second_key}, cls="button small")
+    offer: Child = h("p", link(state.route, "Ask a judge which is better", {"judge": second_key}))
     if state.route.judge == second_key:
         from app.features.grading.views.judge import pair_panel
 
@@ -142,7 +160,8 @@ def _pairwise(state: State, first_key: str, second_key: str) -> Child:
 
 
 def _totals(names: list[str], runs: list[Run]) -> Html:
-    labels = {name: name.title() for name in ("cases", "passed", "complete", "handled", "failed", "ungraded")}
+    outcomes = ("complete", "handled") if teaches_stages(runs[0]) else ("handled",)
+    labels = {name: outcome_word(runs[0], name).capitalize() for name in ("passed", *outcomes, "failed", "ungraded")}
     labels |= {name: meaning[0] for name, meaning in MEANINGS.items()}
     labels |= {
         "scored": "Documents scored",
@@ -155,12 +174,8 @@ def _totals(names: list[str], runs: list[Run]) -> Html:
     latencies = [latency_of(run.cases) for run in runs]
     figures["Latency, p50 (ms)"] = [latency and latency.p50_ms for latency in latencies]
     figures["Latency, p95 (ms)"] = [latency and latency.p95_ms for latency in latencies]
-    rows = [
-        [label, *map(amount, row_figures)]
-        for label, row_figures in figures.items()
-        if row_figures.count(None) < len(row_figures)
-    ]
+    rows = [[label, *map(amount, row_figures)] for label, row_figures in figures.items() if any(row_figures)]
     rows.append(["Measured time (ms)", *(f"{run.measured_ms:,.1f}" for run in runs)])
     if any(run.retrieval for run in runs):
         rows.append(["nDCG at k", *(f"{run.retrieval.ndcg:.3f}" if run.retrieval else "unknown" for run in runs)])
-    return card("Totals", table("Totals", ["Total", *names], rows, "columns"))
+    return table("Totals", ["Total", *names], rows, "columns")

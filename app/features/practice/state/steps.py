@@ -42,6 +42,8 @@ class Step(NamedTuple):
     check: Callable[[State, Answers], str]
     # The route that the step starts from.
     start: dict[str, Any]
+    # Whether it is done on the copy of the suite that has the learner's own case, once there is one.
+    uses_own_copy: bool = False
 
 
 def _run(state: State, **wanted: Any) -> Run:
@@ -74,7 +76,7 @@ def _change_one(state: State, answers: Answers) -> str:
 def _recovered(state: State, answers: Answers) -> str:
     case = _case(state, "robotics", tools=True)
     if answers["failed"] != ("retrieve" if case.missed else ""):
-        raise NotYet("Look at the cut at k. Which side of it is build-night on?")
+        raise NotYet("Under Retrieve, look at the cut at k. Which side of it is build-night on?")
     if answers["recovered"] != ("tools" if any(fact.receipt for fact in case.trace.answer.facts) else "extract"):
         raise NotYet("Look at the answer's evidence. Is it a document or a receipt?")
     return (
@@ -138,7 +140,7 @@ def _unfamiliar(state: State, answers: Answers) -> str:
     if state.workspace.is_built_in or not new:
         raise NotYet("Under Suite, press Add a case, and give it a question and a check.")
     if new[-1].is_flagged:
-        raise NotYet(f"Your case {new[-1].id} is flagged. {new[-1].objections}")
+        raise NotYet(f"Your case {new[-1].id} needs correcting. {new[-1].objections}")
     return (
         f"Your case {new[-1].id} is {new[-1].outcome}. A case that the assistant was not tuned on is the honest kind."
     )
@@ -175,6 +177,7 @@ def _campus(**settings: Any) -> dict[str, Any]:
     }
 
 
+_NEEDS_PYTHON = "This step needs a few lines of Python. If you write none, press Skip."
 _MISLED = "bike-01"
 _STAGE_OPTIONS: dict[str, str] = {stage: stage.title() for stage in STAGES}
 _REASONS = {
@@ -232,14 +235,15 @@ STEPS = [
     ),
     Step(
         "Validate a receipt",
-        "Accept a tool's value only if its receipt names this very task, tool and arguments.",
+        f"Accept a tool's value only if its receipt names this very task, tool and arguments. {_NEEDS_PYTHON}",
         [Ask("receipt", "Your Python", code=exercises.RECEIPT_STARTER)],
         _code("receipt", exercises.receipt_fault),
         _campus(tools=True),
     ),
     Step(
         "Bound the arithmetic",
-        "The price must be from 0 to 1,000,000, and the quantity a whole number from 1 to 10,000. Money is decimal.",
+        "The price must be from 0 to 1,000,000, and the quantity a whole number from 1 to 10,000. Money is decimal. "
+        + _NEEDS_PYTHON,
         [Ask("multiply", "Your Python", code=exercises.MULTIPLY_STARTER)],
         _code("multiply", exercises.multiply_fault),
         _campus(tools=True),
@@ -250,6 +254,7 @@ STEPS = [
         [],
         _unfamiliar,
         _campus(tools=True) | {"view": "suite"},
+        uses_own_copy=True,
     ),
     Step(
         "Write the brief",
@@ -257,6 +262,7 @@ STEPS = [
         [],
         _brief,
         {"view": "decide"},
+        uses_own_copy=True,
     ),
     Step(
         "Find the stage in a paragraph",

@@ -9,35 +9,56 @@ from app.features.results.views.verdicts import shown
 from app.ui.widgets import badge, muted
 from workflow.analysis.diagnosis.steps import Move, first_difference, first_differing_call, moves_of
 from workflow.checks.call_limits import MUST_NOT_CALL, is_named
-from workflow.checks.calls import EXPECTED_CALLS
+from workflow.checks.calls import EXPECTED_CALLS, ExpectedCall, differences, near_misses
 from workflow.evaluation.effects import invalid_proposals
-from workflow.formats.messages.call_syntax import show_call
+from workflow.formats.messages.call_syntax import show_call, show_value
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count, shorten
 from workflow.runs.run import CaseResult
+from workflow.runs.sampling import answer_in_words
 from workflow.suite.expectation import Expectation
-from workflow.trace.calls import ToolCall
+from workflow.trace.calls import ToolCall, calls_in
 from workflow.trace.task import Message
 
 _SHORT = 240
 
 
-def conversation(case: CaseResult, *, is_blind: bool = False) -> Html:
-    """All of it, and the calls that were expected. For a blind review, no call is marked as wrong."""
-    wanted = [
-        h("li", h("code", show_call(expected.name, expected.arguments)))
-        for expected in EXPECTED_CALLS.of(case.expected) or []
+def conversation(case: CaseResult, *, is_blind: bool = False, without_answer: bool = False) -> Html:
+    """All of it, and the calls that it left out. For a blind review, no call is marked as wrong."""
+    moves = moves_of(case)
+    if without_answer and moves and moves[-1] == Message("assistant", answer_in_words(case)):
+        moves = moves[:-1]
+    if is_blind:
+        return _moves(replace(case, expected=Expectation()), moves)
+    never_made = [
+        h("p", badge("fault", "never called"), " ", h("code", show_call(expected.name, expected.arguments)))
+        for expected, nearest in _misses(case)
+        if nearest is None
     ]
-    expected = wanted and h("details", h("summary", f"The {count(len(wanted), 'expected call')}"), h("ul", wanted))
-    return join(_moves(replace(case, expected=Expectation()) if is_blind else case, moves_of(case)), expected)
+    return join(_moves(case, moves), never_made)
+
+
+def _misses(case: CaseResult) -> list[tuple[ExpectedCall, ToolCall | None]]:
+    has_failed = any(verdict.check == EXPECTED_CALLS.column and verdict.status == "fail" for verdict in case.checks)
+    return near_misses(EXPECTED_CALLS.of(case.expected) or [], calls_in(case.trace) or []) if has_failed else []
 
 
 def _moves(case: CaseResult, moves: Sequence[Move], marked: Move | None = None) -> Html:
     invalid = invalid_proposals(case.trace, case.expected) or []
-    items = []
+    misses, items = _misses(case), []
     for move in moves:
-        content = _said(move) if isinstance(move, Message) else _call(case, move, move in invalid, move is marked)
-        items.append(h("li", content, cls=move.role if isinstance(move, Message) and move.role == "user" else None))
+        if isinstance(move, Message):
+            items.append(h("li", _said(move), cls="user" if move.role == "user" else None))
+            continue
+        meant = next((expected for expected, nearest in misses if nearest == move), None)
+        is_forbidden = is_named(move.name, MUST_NOT_CALL.of(case.expected))
+        marks = [
+            move is marked and badge("warn", "first different call"),
+            _marks(move, meant, move in invalid, is_forbidden),
+        ]
+        items.append(
+            h("li", _call(move, marks, meant), cls="wrong" if meant or is_forbidden or move in invalid else None)
+        )
     return h("ol", items, cls="conversation")
 
 
@@ -50,17 +71,31 @@ def _said(turn: Message) -> Child:
     return [h("strong", turn.role.title()), h("div", text, cls="text")]
 
 
-def _call(case: CaseResult, call: ToolCall, is_invalid: bool, is_marked: bool) -> Child:
-    marks = [
-        is_marked and badge("warn", "first different call"),
-        call.was_in_vain and badge("warn", "failed" if call.has_failed else "did not run"),
-        is_named(call.name, MUST_NOT_CALL.of(case.expected)) and badge("fault", "forbidden"),
-        is_invalid and badge(*(("warn", "invalid proposal") if call.was_in_vain else ("fault", "unexpected effect"))),
-    ]
-    arguments = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in call.arguments.items())
+def _marks(call: ToolCall, meant: ExpectedCall | None, is_invalid: bool, is_forbidden: bool) -> Child:
+    fault = "forbidden" if is_forbidden else ""
+    if meant and differences(meant.arguments, call.arguments):
+        fault = "wrong call"
+    elif is_invalid and not fault:
+        fault = "not allowed"
+    in_vain = call.was_in_vain and badge("warn", "failed" if call.has_failed else "did not run")
+    return [in_vain, fault and badge("fault", fault)]
+
+
+def _call(call: ToolCall, marks: Child, meant: ExpectedCall | None) -> Child:
+    """An argument that is not the expected one is struck out, with the expected one beside it."""
+    wanted = {
+        key: value
+        for key, value in (meant.arguments if meant else {}).items()
+        if differences({key: value}, call.arguments)
+    }
+    arguments: list[Child] = []
+    for key in call.arguments | wanted:
+        given = shorten(json.dumps(call.arguments[key], ensure_ascii=False), 2000) if key in call.arguments else ""
+        change = key in wanted and [given and h("del", given), " expected ", h("ins", show_value(wanted[key]))]
+        arguments.append([", " * bool(arguments), f"{key}=", change or given])
     outcome = call.error or call.result
     result = outcome and h("div", h("span", "→ ", aria_hidden="true"), _long(outcome, _SHORT), cls="text muted result")
-    return [h("strong", "Call"), h("div", h("code", f"{call.name}({shorten(arguments, 2000)})"), " ", marks, result)]
+    return [h("strong", "Call"), h("div", h("code", f"{call.name}(", arguments, ")"), " ", marks, result)]
 
 
 def aligned(names: Sequence[str], cases: Sequence[CaseResult]) -> Html:

@@ -24,9 +24,7 @@ def scores(state: State, run: Run) -> Html | None:
     if not rows:
         return None
     more = len(groups) > _LISTED and muted(f"These are the weakest {_LISTED} of {len(groups):,}.")
-    return card(
-        "By group, the weakest first", table("Groups", ["Group", "Passed", "Share", "95% interval"], rows), more
-    )
+    return card("By group, the weakest first", table("Groups", ["Group", "Passed", "Share", "Likely"], rows), more)
 
 
 def changes(names: Sequence[str], results: Sequence[Comparison]) -> Html | None:

@@ -1,44 +1,41 @@
-"""The first screen: the score, and every case by stage."""
+"""The first screen: the score, and every case."""
 
 from importlib import import_module
 
 from app.core import events
 from app.core.state import State
-from app.core.workspace import LIVE, MODEL, PYTHON, URL
+from app.core.workspace import LIVE
 from app.features.grading.state import LIVE_RUN
 from app.features.results.views.grid import filters, grid
-from app.features.results.views.score import observations, score
+from app.features.results.views.reading import confusions, how_to_read
+from app.features.results.views.score import score
 from app.ui.widgets import button, callout, card, muted, problem_list, view_link
 from workflow.presentation.markup import Html, h, join
 
 
 def main(state: State) -> Html:
     """The results, or why there are none."""
-    has_form = state.workspace.suite is not None and not state.slot
-    own_form = {PYTHON: "code", URL: "url", MODEL: "model"}.get(state.candidate) if has_form else None
-    form = own_form and import_module(f"app.features.assistants.views.{own_form}").assistant_card(state)
+    has_form = state.workspace.suite is not None and not state.slot and state.candidate in LIVE
+    form = has_form and import_module("app.features.assistants.views.ways").form(state)
     run = state.run
     if run is None and state.route.edit and state.progress and state.live.latest:
         run = state.live.latest.run  # The form that is being typed in must stay on the screen.
     if run is None:
         return join(no_run(state), form)
-    has_meaning = bool(run.meaning or state.reviews or run.totals.provisional or not run.has_stages)
-    panel = has_meaning and import_module("app.features.grading.views.measures").meaning_panel(state, run)
     is_asking = state.route.judge == LIVE_RUN and not state.slot
     judge = is_asking and import_module("app.features.grading.views.judge").judge_panel(state, run)
     heading = muted("Running again…") if state.run is None else score(state, run, filters(state, run))
-    return join(card(None, heading, judge, panel, grid(state, run), aria_label="Results", id="results"), form)
+    return join(card(None, heading, judge, grid(state, run), aria_label="Results", id="results"), form)
 
 
 def detail(state: State) -> Html:
-    """The groups and the counts."""
+    """The groups, and how to read the results."""
     run = state.run
     if run is None:
         return join()
     has_columns = any(case.expected.other for case in run.cases)
-    return join(
-        has_columns and import_module("app.features.results.views.groups").scores(state, run), observations(run)
-    )
+    groups = has_columns and import_module("app.features.results.views.groups").scores(state, run)
+    return join(groups, confusions(run), how_to_read(state, run))
 
 
 def problems_card(state: State) -> Html | None:
@@ -65,9 +62,10 @@ def no_run(state: State) -> Html:
             h("p", view_link(state.route, "Write one, or add a table of questions", "suite")),
         )
     if state.candidate in LIVE:
-        which = "held-out " if state.split == "test" else ""
-        return card(
-            f"Nothing has answered the {which}cases yet",
-            h("p", "Drop a file of recorded answers on this page, or start your assistant in the workbench."),
-        )
+        if state.route.view != "workbench":
+            way = view_link(state.route, "Connect your assistant", "workbench")
+            return card("Nothing has answered the cases yet", h("p", way, ", or drop a file of its answers here."))
+        from app.features.assistants.views.ways import first_steps
+
+        return first_steps(state, sum(case.expected.held_out == (state.split == "test") for case in suite.cases))
     return card("The run was cancelled", h("p", button("Run again", events.RunAgain(), cls="primary")))

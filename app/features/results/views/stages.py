@@ -153,12 +153,23 @@ def _act(run: Run, case: CaseResult) -> Html:
 
 def _fact(fact: FactAnswer) -> Child:
     if fact.value is None:
-        return [h("code", fact.key), f" is unresolved: {fact.reason}."]
+        return [h("code", fact.key), f" has no answer: {fact.reason}."]
     evidence = ["by the receipt for ", _request(fact.receipt)] if fact.receipt else _from(fact.documents)
     return [h("code", fact.key), f" = {fact.value} ", evidence]
 
 
 def _answer(run: Run, case: CaseResult) -> Html:
+    answer = case.trace.answer
+    return join(
+        answer.error and h("p", badge("fault", "error"), f" {answer.error}"),
+        answer.outage and h("p", badge("warn", "no reply"), f" {answer.outage}"),
+        not answer.facts and h("blockquote", shown(answer.text or answer.label or "")),
+        behind_the_answer(run, case),
+    )
+
+
+def behind_the_answer(run: Run, case: CaseResult) -> Html:
+    """Where each value came from, what it cited, and a model's replies. Empty if there is only the answer."""
     trace, answer = case.trace, case.trace.answer
     facts = [_fact(fact) for fact in answer.facts]
     turns = [
@@ -170,9 +181,6 @@ def _answer(run: Run, case: CaseResult) -> Html:
         for turn in trace.turns
     ]
     return join(
-        answer.error and h("p", badge("fault", "error"), f" {answer.error}"),
-        answer.outage and h("p", badge("warn", "unanswered"), f" {answer.outage}"),
-        h("blockquote", shown(answer.text or answer.label or "")),
         answer.label and answer.text and h("p", f"Label: {answer.label}"),
         bullets(facts),
         bool(answer.sources) and not facts and muted(f"Sources: {', '.join(answer.sources or [])}"),

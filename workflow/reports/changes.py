@@ -1,0 +1,36 @@
+"""A comparison in plain words: which way it went, and whether that is more than chance."""
+
+from workflow.analysis.compare import Comparison, show_p
+from workflow.presentation.phrases import count
+from workflow.runs.statistics import SIGNIFICANCE
+
+
+def direction(change: Comparison) -> str:
+    """One word or two, by the cases that both runs ask."""
+    gain = len(change.fixed) - len(change.broken)
+    if gain:
+        return "Better" if gain > 0 else "Worse"
+    return "Mixed" if change.fixed else "No change"
+
+
+def what_changed(change: Comparison) -> str:
+    """As in "2 cases fixed and 1 broken", with no zeros."""
+    fixed, broken = len(change.fixed), len(change.broken)
+    if fixed and broken:
+        return f"{count(fixed, 'case')} fixed and {broken:,} broken"
+    if fixed or broken:
+        return f"{count(fixed or broken, 'case')} {'fixed' if fixed else 'broken'}"
+    return "no case was fixed or broken"
+
+
+def is_it_real(change: Comparison) -> str:
+    """The question, and an answer that begins with yes, no, or too few cases to tell."""
+    if change.totals[0].cases == len(change.only_in_first):
+        return "The runs share no case."
+    gain = len(change.fixed) - len(change.broken)
+    question = f"Is the {'loss' if gain < 0 else 'gain'} real?"
+    if not gain:
+        return f"{question} No: {'as many cases broke as were fixed' if change.fixed else 'the same cases pass'}."
+    if change.p_value < SIGNIFICANCE:
+        return f"{question} Yes: it is unlikely to be chance ({show_p(change.p_value)})."
+    return f"{question} Too few cases to tell: it would take about {change.cases_needed:,}."

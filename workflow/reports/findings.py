@@ -1,0 +1,142 @@
+"""For a case that did not pass: where, why, and what to do. For a run: the commonest causes, and the one next step."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from workflow.analysis.diagnosis import causes
+from workflow.analysis.diagnosis.causes import Cause, cause_of, seems_wrong, stage_at_fault
+from workflow.evaluation.verdict import Verdict
+from workflow.graders.grader import waiting_for_a_judge
+from workflow.presentation.phrases import count
+from workflow.reports.wording import missed_source, objections_to, reason_of
+from workflow.runs.run import CaseResult, Run
+from workflow.trace.passages import passages_in
+
+WRONG_ANSWER, NO_REPLY, FAULTY_ROW, UNDECIDED = "wrong answer", "no reply", "row to correct", "needs a judge"
+_USE_THE_PASSAGES = "The search did its part, so change the prompt or the model."
+_ADVICE = {
+    causes.NOT_RETRIEVED: "Check that your documents have the answer, then improve the search or read more passages.",
+    causes.NOT_USED: _USE_THE_PASSAGES,
+    causes.ANSWERED_WRONGLY: _USE_THE_PASSAGES,
+    causes.CONTRADICTED: _USE_THE_PASSAGES,
+    causes.INVENTED: "Tell the model to say only what its passages say.",
+    causes.NOT_DECLINED: "Tell the model to decline when its passages do not have the answer.",
+    causes.BROKE_A_RULE: "State that rule in the prompt, or correct the rule if it is wrong.",
+    causes.WRONG_CALL: "Say when and how to call the tool, in the prompt or in the tool's description.",
+    causes.UNAUTHORIZED: "Have your code refuse that action unless it is allowed.",
+    causes.TOOL_FAILED: "Fix the tool, or have the assistant try it again.",
+    causes.CRASHED: "Fix the error in the assistant, and run it again.",
+    WRONG_ANSWER: "Correct the assistant, or the expected answer if that is wrong.",
+    NO_REPLY: "Check that the service is up, and run it again.",
+    FAULTY_ROW: "Correct the row, and run it again.",
+    UNDECIDED: "Have a judge or a person decide.",
+}
+_RECORD_PASSAGES = "To see which stage failed, add a `contexts` column with the passages that it read."
+# For the stages that only the built-in workflow has.
+_BY_STAGE = {
+    "retrieve": Cause("retrieve", causes.NOT_RETRIEVED, ""),
+    "extract": Cause("extract", "wrong sentence quoted", "it read the right document, and quoted the wrong sentence"),
+    "check": Cause("check", "misjudged support", "its check of the documents went the wrong way"),
+    "tools": Cause("tools", "needed a tool", "only a tool could give the answer"),
+    "act": Cause("act", causes.UNAUTHORIZED, ""),
+}
+# Where one of these fails, the cause says all that its reason would, and more.
+_LACKS_CONTENT = ("reference", "must_say", "answered", "answers", "sources")
+_TOLD_BESIDE_THE_REASON = (causes.NOT_USED, causes.ANSWERED_WRONGLY, causes.CONTRADICTED, causes.TOOL_FAILED)
+
+
+class Finding(NamedTuple):
+    """`stage` is empty where the record does not show one. `told` are the verdicts that `why` speaks for."""
+
+    stage: str
+    label: str
+    why: str
+    advice: str
+    told: list[Verdict]
+
+
+def finding_of(run: Run, case: CaseResult) -> Finding | None:
+    """None for a case that passed."""
+    if case.passed:
+        return None
+    verdicts = objections_to(case)
+    if case.outcome == "ungraded":
+        label = NO_REPLY if case.is_unanswered else FAULTY_ROW if case.is_flagged else UNDECIDED
+        doubt = cause_of(run, case) if seems_wrong(case) else None
+        return Finding((doubt and doubt.stage) or "", label, _reasons(case, verdicts), _ADVICE[label], verdicts)
+    cause = _cause(run, case)
+    label = WRONG_ANSWER if cause.label == causes.UNKNOWN else cause.label
+    advice = _ADVICE.get(label, "Change one setting at a time, and compare.")
+    if label == WRONG_ANSWER and passages_in(case.trace, run.documents) is None and not case.trace.answer.label:
+        advice += f" {_RECORD_PASSAGES}"
+    return Finding(cause.stage or "", label, _why(case, cause, verdicts), advice, verdicts)
+
+
+def _cause(run: Run, case: CaseResult) -> Cause:
+    cause = cause_of(run, case)
+    assert cause is not None
+    stage = stage_at_fault(run, case) if run.candidate.kind == "workflow" else ""
+    return _BY_STAGE.get(stage, cause) if stage != cause.stage else cause
+
+
+def _reasons(case: CaseResult, verdicts: list[Verdict]) -> str:
+    return " ".join(dict.fromkeys(reason_of(case, verdict) for verdict in verdicts))
+
+
+def _why(case: CaseResult, cause: Cause, verdicts: list[Verdict]) -> str:
+    shown = f"{cause.shown[:1].upper()}{cause.shown[1:]}." if cause.shown else ""
+    if cause.label == causes.NOT_RETRIEVED:
+        others = [
+            verdict
+            for verdict in verdicts
+            if verdict.check not in _LACKS_CONTENT or verdict.judge or verdict.decided_by
+        ]
+        if opening := missed_source(case) or shown:
+            return f"{opening} {_reasons(case, others)}".strip()
+    if cause.label in _TOLD_BESIDE_THE_REASON or cause in _BY_STAGE.values():
+        return f"{_reasons(case, verdicts)} {shown}".strip()
+    return _reasons(case, verdicts)
+
+
+def findings_of(run: Run) -> dict[str, Finding]:
+    """By the case's id."""
+    return {case.id: finding for case in run.cases if (finding := finding_of(run, case))}
+
+
+def failures_by_cause(run: Run, findings: dict[str, Finding]) -> list[tuple[str, int]]:
+    """The commonest first."""
+    return Counter(findings[case.id].label for case in run.cases if case.outcome == "failed").most_common()
+
+
+def causes_line(run: Run, findings: dict[str, Finding]) -> str:
+    """As in "12 failures: 7 never retrieved, 5 contradicted". Empty where no cause is known."""
+    counted = failures_by_cause(run, findings)
+    if all(label == WRONG_ANSWER for label, _ in counted):
+        return ""
+    return f"{count(run.totals.failed, 'failure')}: {', '.join(f'{times:,} {label}' for label, times in counted)}"
+
+
+class NextStep(NamedTuple):
+    """The page and the command each have their own way to take a step of each kind."""
+
+    kind: Literal["correct", "judge", "review", "fix", "gate"]
+    advice: str = ""
+
+
+def next_step(run: Run, findings: dict[str, Finding], *, confirms: bool = True) -> NextStep:
+    """What keeps the score from being true comes before what keeps it from being good.
+
+    Without `confirms`, provisional verdicts are taken as they stand.
+    """
+    labels = {finding.label for finding in findings.values()}
+    for label in (NO_REPLY, causes.CRASHED, FAULTY_ROW):
+        if label in labels:
+            return NextStep("correct", _ADVICE[label])
+    if (confirms or UNDECIDED in labels) and waiting_for_a_judge(run):
+        return NextStep("judge")
+    if UNDECIDED in labels:
+        return NextStep("review")
+    if not run.totals.failed:
+        return NextStep("gate")
+    commonest = failures_by_cause(run, findings)[0][0]
+    return NextStep("fix", next(finding.advice for finding in findings.values() if finding.label == commonest))

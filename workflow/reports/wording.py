@@ -1,0 +1,153 @@
+"""A case and a score in the words that users use. The page, the terminal and the brief all take them from here."""
+
+from typing import Any
+
+from workflow.checks.calls import EXPECTED_CALLS
+from workflow.checks.check import Check
+from workflow.checks.exact import EQUALS, LABEL
+from workflow.checks.judged import GROUNDED
+from workflow.checks.reference import REFERENCE
+from workflow.checks.terms import MUST_SAY
+from workflow.checks.unanswerable import UNANSWERABLE
+from workflow.evaluation.verdict import Verdict
+from workflow.formats.messages.call_syntax import show_call
+from workflow.presentation.phrases import count, percent, quoted, shorten, some
+from workflow.runs.intervals import likely_rates
+from workflow.runs.run import CaseResult, Run
+
+_OUTCOMES = {"complete": "passed", "handled": "rightly declined"}
+_FLAGS = {
+    UNANSWERABLE.column: "It should decline, as there is no answer",
+    GROUNDED.column: "Only what its passages support",
+}
+
+
+def teaches_stages(run: Run) -> bool:
+    """Whether it is a run like that of the nine cases, which show six stages and tell complete from handled."""
+    return run.candidate.kind == "workflow" and any(case.expected.answers for case in run.cases)
+
+
+def outcome_word(run: Run, outcome: str) -> str:
+    """What an outcome is called in this run."""
+    return outcome if teaches_stages(run) else _OUTCOMES.get(outcome, outcome)
+
+
+def expected_of(case: CaseResult) -> list[str]:
+    """What the case asks for, one demand on a line, with the content before the form."""
+    expected = case.expected
+    checks = sorted(expected.checks, key=lambda check: check is not REFERENCE)
+    lines = [_facts(expected.answers)] if expected.answers else []
+    lines += [_demand(check, check.of(expected)) for check in checks]
+    lines += [f"{assertion.name} {assertion.value}".strip() for assertion in expected.assertions]
+    lines += [f"Your check {name}" for name in expected.own_checks]
+    if not lines and expected.judgments:
+        lines.append(f"To read {some([name for name, grade in expected.judgments.items() if grade > 0], 5)}")
+    return lines
+
+
+def _demand(check: Check[Any], value: Any) -> str:
+    if value is True:
+        return _FLAGS.get(check.column, check.label)
+    if check is REFERENCE:
+        return " or ".join(value)
+    if check in (EQUALS, LABEL):
+        return str(value)
+    if check is EXPECTED_CALLS:
+        return "; ".join(show_call(call.name, call.arguments) for call in value) or "No tool call"
+    if not isinstance(value, list):
+        return f"{check.label}: {value}"
+    items = "; ".join(" or ".join(item) if isinstance(item, list) else str(item) for item in value)
+    return items if check is MUST_SAY else f"{check.label}: {items}"
+
+
+def _facts(values: dict[str, str | None]) -> str:
+    if len(values) == 1:
+        return next(iter(values.values())) or "No answer"
+    return "; ".join(f"{key}: {value or 'no answer'}" for key, value in values.items())
+
+
+def answer_of(case: CaseResult) -> str:
+    """What the assistant said. Empty if it said nothing."""
+    answer = case.trace.answer
+    if any(fact.value for fact in answer.facts):
+        return _facts({fact.key: fact.value for fact in answer.facts})
+    return "" if answer.facts else answer.text or answer.label or some(answer.files)
+
+
+def reason_of(case: CaseResult, verdict: Verdict) -> str:
+    """Stored reasons are part of the digest, so those in our own terms are worded again here."""
+    if verdict.decided_by or verdict.judge:
+        return verdict.explanation
+    if verdict.check == "answered":
+        return "It gave no answer, but the question has one."
+    if not (verdict.fact and case.trace.answer.facts):
+        return verdict.reason
+    wanted, given = case.expected.answers.get(verdict.fact), case.answers.get(verdict.fact)
+    about = f" for {verdict.fact}" if len(case.expected.answers) > 1 else ""
+    expected = f"Expected “{wanted}”{about}." if wanted else f"Expected no answer{about}."
+    return f"{expected} It gave “{shorten(given)}”." if given else f"{expected} It gave no answer."
+
+
+def objections_to(case: CaseResult) -> list[Verdict]:
+    """The verdicts that kept it from passing."""
+    status = "fail" if case.outcome == "failed" else "ungraded"
+    return [verdict for verdict in case.checks if verdict.status == status]
+
+
+def missed_source(case: CaseResult) -> str:
+    """Where the first missed source ranked, if one was missed."""
+    if not case.missed:
+        return ""
+    name, rank = next(iter(case.missed.items()))
+    if not rank or case.counts.read is None:
+        return f"The search did not find the right document, {quoted([name])}."
+    read = count(case.counts.read, "was", "were")
+    return f"The right document, {quoted([name])}, ranked {_ordinal(rank)}, and {read} read."
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{ending}"
+
+
+def ungraded_parts(run: Run) -> list[str]:
+    """Why cases have no verdict, as in "2 cases still need a judge"."""
+    if not run.totals.ungraded:
+        return []
+    unanswered = run.totals.unanswered
+    flagged = sum(case.is_flagged and not case.is_unanswered for case in run.cases)
+    numbers = {
+        ("case still needs a judge", "cases still need a judge"): run.totals.ungraded - unanswered - flagged,
+        ("case got no reply", "cases got no reply"): unanswered,
+        ("row needs correcting", "rows need correcting"): flagged,
+    }
+    return [count(number, *words) for words, number in numbers.items() if number]
+
+
+def breakdown(run: Run) -> str:
+    """What is behind the score, with no zeros. Empty if every case passed for good."""
+    totals = run.totals
+    shown = ("complete", "handled", "failed") if teaches_stages(run) else ("failed",)
+    parts = [f"{number:,} {name}" for name in shown if (number := getattr(totals, name))]
+    outcomes = ", ".join([*parts, *ungraded_parts(run)])
+    provisional = f"{count(totals.provisional, 'verdict is', 'verdicts are')} provisional"
+    return "; ".join(filter(None, [outcomes, provisional * bool(totals.provisional)]))
+
+
+def likely_range(run: Run) -> str:
+    """The one interval. While cases are ungraded it would say little, so there is none."""
+    if found := run.estimate:
+        return (
+            f"a person would pass about {percent(found.rate)} ({percent(found.low)} to {percent(found.high)}), "
+            f"going by {count(found.reviewed, 'review')}"
+        )
+    if run.totals.ungraded:
+        return ""
+    low, high = likely_rates(run.cases)
+    return f"likely {percent(low)} to {percent(high)} on similar questions"
+
+
+def score_in_words(run: Run) -> str:
+    """As in "22 of 30 (8 failed), likely 55% to 86% on similar questions"."""
+    behind = breakdown(run)
+    return ", ".join(filter(None, [f"{run.score} ({behind})" if behind else run.score, likely_range(run)]))
