@@ -29,7 +29,7 @@ def test_crashed_cases_are_left_out_of_retrieval_and_tokens_and_that_is_said(tmp
     rows = [{"question": f"Q{number}", "must_say": "yes", "sources": ["a"]} for number in range(4)]
     result = run(write_files(tmp_path, {"questions.jsonl": rows}), assistant=assistant)
     assert (result.score, result.retrieval.recall, result.cost.tokens_in) == ("3 of 4", 1.0, 30)
-    text = "\n".join(summary(result))
+    text = "\n".join(summary(result, details=True))
     assert "Retrieval is measured over 3 cases" in text
     assert "Tokens are added up over 3 answers" in text
 

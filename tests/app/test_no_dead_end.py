@@ -73,7 +73,7 @@ FAULTY = {
 def test_a_faulty_row_counts_stays_flagged_through_other_edits_and_is_mended_in_place(tab, tmp_path, fault):
     row, hint = FAULTY[fault]
     tab.drop({"q.csv": f"id,question,must_say,max_chars,answer\n1,Open?,9,,At 9\n{row}\n3,Where?,Hull,,Hull\n"})
-    assert (tab.score, listed(tab.state.route, tab.state.run)[0].is_flagged) == ("2 of 3", True)
+    assert (tab.score, listed(tab.state, tab.state.run)[0].is_flagged) == ("2 of 3", True)
     assert tab.open_form("case", 0).edit(note="Fine.").score == "2 of 3"
     assert scored_by_the_command(tab, tmp_path / "here")[0].score == "2 of 3"
     assert tab.go("view=workbench").go("edit=case:1").edit(**hint).score == "3 of 3"
@@ -139,7 +139,7 @@ def test_each_suite_has_a_name_of_its_own_and_the_page_reopens_where_it_was_left
 def test_a_run_from_the_command_opens_and_can_be_reviewed(tab):
     tab.drop({"run.json": run("bookshop").to_json()})
     assert "18 of 20 cases pass" in tab.text
-    assert "The evaluator's verdict" in tab.go("case=5").text
+    assert "the assistant never sees this" in tab.go("case=5").text
     tab.go("view=review").do(events.DecideAnswer("pass"))
     assert "Score: 19 of 20" in tab.reopened().go("view=decide").text
     assert tab.go("run=").score == "7 of 9"
@@ -147,7 +147,7 @@ def test_a_run_from_the_command_opens_and_can_be_reviewed(tab):
 
 def test_rows_are_filtered_by_outcome_and_stage(tab):
     def shown(query):
-        return [case.id for case in listed(tab.go(query).state.route, tab.state.run)]
+        return [case.id for case in listed(tab.go(query).state, tab.state.run)]
 
     assert shown("show=failed") == ["robotics", "notebooks"]
     assert (shown("stage=retrieve"), shown("show=&stage=tools")) == (["robotics"], ["notebooks"])

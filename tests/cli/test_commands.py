@@ -73,7 +73,7 @@ def test_analyses_as_json_and_as_text(cli, tmp_path):
     assert [item["per_month"] for item in cli(*pricing, "--json").json["models"]] == [0.45, 9, 18]
     assert "$18.00" in cli(*pricing).out
     assert cli("explain", "campus", "--json").json["cases"][1]["repairs"] == [{"tools": True}]
-    assert "Repair: k = 3" in cli("explain", "campus").out
+    assert "Fix: k = 3" in cli("explain", "campus").out
     assert len(cli("sweep", "campus", "--max-k", 1, "--json").json["points"]) == 16
     assert "Refuse everything" in cli("sweep", "campus").out
     diagnostics = cli("audit", "bookshop", "run.json", "--json").json["findings"]

@@ -162,7 +162,7 @@ def test_the_same_passages_measure_the_same_from_a_function_and_from_a_trace(tmp
 
 def test_tokens_reach_the_summary_and_the_csv(cli, tmp_path):
     write_files(tmp_path, {"q.csv": "question,must_say,answer,tokens_in,tokens_out\nQ,a,a,1200,34\n"})
-    assert "Tokens: 1,200 in, 34 out." in cli("run", "q.csv", "--csv", "out.csv").out
+    assert "Tokens: 1,200 in, 34 out." in cli("run", "q.csv", "--csv", "out.csv", "--details").out
     assert ",1200,34" in (tmp_path / "out.csv").read_text("utf-8")
 
 

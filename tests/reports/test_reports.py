@@ -59,7 +59,7 @@ def test_the_brief_has_every_part_and_follows_the_user_s_blocking_errors():
         "extra review",
         "hosting",
         "does not show",
-        "may be chance",
+        "Too few cases to tell",
         "development material",
     ]
     assert [part for part in wanted if part not in text] == []

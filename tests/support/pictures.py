@@ -36,15 +36,15 @@ def take(browser, url):
 
     tab().shows("What would fix it:").page.screenshot(path=PICTURES / "workbench.png")
     page = tab(1400).open_case("robotics").page
-    stages = page.locator("#trace .timeline h4").all()
-    for number, heading in enumerate([*stages[:4], page.locator("#trace .evaluator h3").first], 1):
+    stages = page.locator("#trace .timeline > details > summary").all()
+    for number, heading in enumerate([*stages[:4], page.locator("#trace .evaluator h4").first], 1):
         heading.evaluate(MARK, number)
     page.locator("#trace").screenshot(path=PICTURES / "trace.png")
 
-    bench = tab(1000).drop({"monday.csv": (EXAMPLES / "pool/monday.csv").read_bytes()}).open_case("1")
+    bench = tab().drop({"monday.csv": (EXAMPLES / "pool/monday.csv").read_bytes()})
     bench.page.evaluate("document.querySelector('.toasts').hidden = true; scrollTo(0, 0)")
     bench.page.screenshot(path=PICTURES / "rag.png")
-    bench.drop({"tuesday.csv": (EXAMPLES / "pool/tuesday.csv").read_bytes()}).shows("What differs")
+    bench.drop({"tuesday.csv": (EXAMPLES / "pool/tuesday.csv").read_bytes()}).shows("Is the gain real?")
     bench.page.screenshot(path=PICTURES / "compare.png")
 
     bench = tab(1200).drop({"release.json": careless_run().to_json()})

@@ -45,7 +45,7 @@ class PastRun(Struct, frozen=True):
 
     @property
     def dated_name(self) -> str:
-        return f"{self.made_at[:10]} ({self.name})" if self.made_at else self.name
+        return f"{self.name} ({self.made_at[:10]})" if self.made_at else self.name
 
 
 class PastCase(Struct, frozen=True):

@@ -13,7 +13,7 @@ from workflow.runtime.progress import Progress
 
 # Each matches from the start of a line, where users' text never stands.
 _STYLES = {
-    r"^(FAIL|BROKE) [^:]*:?|^GATE: HOLD$|^HOLD: .*|^error:|^Worse:": "bold red",
+    r"^(FAIL|BROKE) [^:]*:?|^GATE: HOLD$|^HOLD: .*|^error:|^(Worse|Looks worse):": "bold red",
     r"^(UNGRADED|BLOCKED) [^:]*:?|^warning:": "bold yellow",
     r"^GATE: PASS$|^READY .*|^Better:": "bold green",
     r"^Score: \d+ of \d+": "bold",

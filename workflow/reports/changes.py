@@ -6,11 +6,12 @@ from workflow.runs.statistics import SIGNIFICANCE
 
 
 def direction(change: Comparison) -> str:
-    """One word or two, by the cases that both runs ask."""
+    """By the cases that both runs ask. What may be chance only looks better, or worse."""
     gain = len(change.fixed) - len(change.broken)
-    if gain:
-        return "Better" if gain > 0 else "Worse"
-    return "Mixed" if change.fixed else "No change"
+    if not gain:
+        return "Mixed" if change.fixed else "No change"
+    way = "better" if gain > 0 else "worse"
+    return way.capitalize() if change.p_value < SIGNIFICANCE else f"Looks {way}"
 
 
 def what_changed(change: Comparison) -> str:
@@ -33,4 +34,4 @@ def is_it_real(change: Comparison) -> str:
         return f"{question} No: {'as many cases broke as were fixed' if change.fixed else 'the same cases pass'}."
     if change.p_value < SIGNIFICANCE:
         return f"{question} Yes: it is unlikely to be chance ({show_p(change.p_value)})."
-    return f"{question} Too few cases to tell: it would take about {change.cases_needed:,}."
+    return f"{question} Too few cases to tell: it would take about {change.cases_needed:,} in all."

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from workflow.analysis.diagnosis import causes
 from workflow.analysis.diagnosis.causes import Cause, cause_of, seems_wrong, stage_at_fault
+from workflow.evaluation.effects import ACTIONS
 from workflow.evaluation.verdict import Verdict
 from workflow.graders.grader import waiting_for_a_judge
 from workflow.presentation.phrases import count
@@ -42,7 +43,12 @@ _BY_STAGE = {
 }
 # Where one of these fails, the cause says all that its reason would, and more.
 _LACKS_CONTENT = ("reference", "must_say", "answered", "answers", "sources")
-_TOLD_BESIDE_THE_REASON = (causes.NOT_USED, causes.ANSWERED_WRONGLY, causes.CONTRADICTED, causes.TOOL_FAILED)
+_HAD_IT = "What it read seems to have the expected answer, but"
+_ANSWER_FAULTS = {
+    causes.NOT_USED: f"{_HAD_IT} it does not give it.",
+    causes.ANSWERED_WRONGLY: f"{_HAD_IT} it says something else.",
+    causes.CONTRADICTED: f"{_HAD_IT} it says otherwise.",
+}
 
 
 class Finding(NamedTuple):
@@ -85,15 +91,22 @@ def _reasons(case: CaseResult, verdicts: list[Verdict]) -> str:
 
 def _why(case: CaseResult, cause: Cause, verdicts: list[Verdict]) -> str:
     shown = f"{cause.shown[:1].upper()}{cause.shown[1:]}." if cause.shown else ""
+    # A grader's or a person's reason may say more than the cause does.
+    others = [
+        verdict
+        for verdict in verdicts
+        if verdict.check not in _LACKS_CONTENT or verdict.judge or verdict.grader or verdict.decided_by
+    ]
+    opening = ""
     if cause.label == causes.NOT_RETRIEVED:
-        others = [
-            verdict
-            for verdict in verdicts
-            if verdict.check not in _LACKS_CONTENT or verdict.judge or verdict.decided_by
-        ]
-        if opening := missed_source(case) or shown:
-            return f"{opening} {_reasons(case, others)}".strip()
-    if cause.label in _TOLD_BESIDE_THE_REASON or cause in _BY_STAGE.values():
+        opening = missed_source(case) or shown
+    elif len(others) < len(verdicts):
+        opening = _ANSWER_FAULTS.get(cause.label, "")
+    if opening:
+        return f"{opening} {_reasons(case, others)}".strip()
+    if cause.label == causes.WRONG_CALL and case.counts.unauthorized_effects:
+        return f"{_reasons(case, [verdict for verdict in verdicts if verdict.check != ACTIONS])} The call took effect."
+    if cause.label == causes.TOOL_FAILED or cause in _BY_STAGE.values():
         return f"{_reasons(case, verdicts)} {shown}".strip()
     return _reasons(case, verdicts)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from workflow.analysis.compare import compare
 from workflow.analysis.gate import GateResult, weighty_remarks
 from workflow.presentation.phrases import shorten, some
-from workflow.reports.changes import is_it_real
+from workflow.reports.changes import is_it_real, what_changed
 from workflow.reports.document import Banner, Bullets, Grid, Heading, Part, as_markdown
 from workflow.reports.findings import Finding, causes_line, findings_of, next_step
 from workflow.reports.notes import groups_line, latency_line, origin, tags_line
@@ -47,7 +47,10 @@ def gate_summary(run: Run, baseline: Run | None, result: GateResult) -> str:
     broken = broken_cases(baseline, run) if baseline else []
     if baseline:
         change = compare(baseline, run)
-        lines = [f"The baseline passed {baseline.score}. {is_it_real(change)}", *change.warnings]
+        lines = [
+            f"The baseline passed {baseline.score}: {what_changed(change)}. {is_it_real(change)}",
+            *change.warnings,
+        ]
         parts += [
             Heading("Change"),
             Bullets([*lines, f"Fixed: {some(change.fixed, _LISTED)}."] if change.fixed else lines),

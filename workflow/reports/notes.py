@@ -156,3 +156,8 @@ def costs_known(run: Run) -> list[str]:
     if run.cost.human_s is not None:
         lines.append(f"Human effort: {human_effort(run)}.")
     return lines
+
+
+def judge_warnings(run: Run) -> list[str]:
+    """Signs that a judge does not tell good from bad."""
+    return [note for note in model_notes(run) if note.startswith("Warning")]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from workflow.formats.messages.call_syntax import show_call
 from workflow.presentation.phrases import count, percent, shorten, some
 from workflow.reports.findings import Finding, NextStep, causes_line, findings_of, next_step
-from workflow.reports.notes import RETRIEVAL_ONLY, groups_line
+from workflow.reports.notes import RETRIEVAL_ONLY, groups_line, judge_warnings
 from workflow.reports.wording import answer_of, expected_of, score_in_words
 from workflow.runs.run import CaseResult, Run
 from workflow.trace.calls import calls_in
@@ -102,6 +102,7 @@ def next_line(run: Run, step: NextStep, saved_as: str, explains: str = "") -> st
 def _caveats(run: Run) -> list[str]:
     """What could change a decision, the weightiest first."""
     lines = [" ".join(run.holds.values())]
+    lines.append(" ".join(judge_warnings(run)))
     if run.suite.not_scored:
         other = "held-out" if run.suite.split == "dev" else "dev"
         lines.append(f"Not scored: {count(run.suite.not_scored, other + ' case')}.")

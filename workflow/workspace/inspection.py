@@ -102,7 +102,8 @@ def examine(source: Source, suite: Suite, arrived: Collection[str]) -> Examined:
     has_new_questions = any(role == "questions" and name in arrived for name, role in tables_of(source).items())
     if has_new_questions and suite.cases:
         flagged = [warning for warning in suite.warnings if warning.startswith(FLAGGED)]
-        found.remarks.append(f"{count(len(suite.cases), 'case')}, {len(suite.faulty):,} flagged.")
+        to_correct = f", {len(suite.faulty):,} to correct" if suite.faulty else ""
+        found.remarks.append(f"{count(len(suite.cases), 'case')}{to_correct}.")
         is_log = bool(suite.answers) and not any(case.expected.checks_answer for case in suite.cases)
         if is_log:
             found.remarks[-1] = f"{count(len(suite.cases), 'answer')} with no check, to read and review."

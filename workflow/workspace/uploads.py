@@ -68,13 +68,25 @@ def unpacked(files: Mapping[str, bytes]) -> Upload:
     return Upload(inner, folder or name)
 
 
-def destinations(upload: Upload, current: Source, suite: Suite | None, *, is_built_in: bool) -> Choice:
-    """`own` is the open source, and `suite` what was read from it, if it could be read."""
+def chosen_columns(source: Source) -> dict[str, str]:
+    """What a person said that each heading holds. A later table's `ignore` leaves the first table's choice."""
+    chosen: dict[str, str] = {}
+    for file in [*source.having("answers"), *source.having("questions")]:
+        for choice, field in source.columns.items():
+            if choice.startswith(f"{file}:"):
+                chosen[choice.removeprefix(f"{file}:")] = field
+    return chosen
+
+
+def destinations(
+    upload: Upload, current: Source, suite: Suite | None, chosen: Mapping[str, str], *, is_built_in: bool
+) -> Choice:
+    """`suite` is what was read from the open source, if it could be read, and `chosen` its choices of columns."""
     has_cases = bool(suite.cases) if suite else current.has_questions
     new = _arranged(upload, may_join=has_cases and not is_built_in)
     table = next(iter(upload.files))
     if suite and has_cases and len(upload.files) == 1 and not upload.folder and table in tables_of(new):
-        return _for_one_table(new, table, current, suite)
+        return _for_one_table(_as_before(new, table, chosen), table, current, suite)
     if new.has_questions:
         has_same_names = not is_built_in and not upload.folder and new.files.keys() <= current.files.keys()
         shares = (_share_that_fits(new, name, suite) for name in new.having("questions") if suite)
@@ -87,7 +99,6 @@ def destinations(upload: Upload, current: Source, suite: Suite | None, *, is_bui
 
 
 def _for_one_table(new: Source, table: str, current: Source, suite: Suite) -> Choice:
-    new = _as_before(new, table, current)
     new = with_guesses(new, table, new.roles.get(table, "questions"))[0]
     share, fields = _share_that_fits(new, table, suite), _fields_of(new, table)
     if not any(map(QUESTION_FIELDS.is_check, fields - {"label"})) and table not in new.having("questions"):
@@ -105,18 +116,16 @@ def _for_one_table(new: Source, table: str, current: Source, suite: Suite) -> Ch
     return Choice(["questions", "new"], is_clear=table in current.files)
 
 
-def _as_before(source: Source, table: str, current: Source, *, is_answers: bool = False) -> Source:
+def _as_before(source: Source, table: str, chosen: Mapping[str, str], *, is_answers: bool = False) -> Source:
     """Next month's file has this month's headings, so it gets the suite's own choices of columns."""
     try:
         header = sheet_of(source, table, "questions").table.header
     except InputError:
         return source
-    for file in [*current.having("questions"), *current.having("answers")]:
-        for choice, field in current.columns.items():
-            column = choice.removeprefix(f"{file}:")
-            if column != choice and column in header:
-                is_expected = is_answers and QUESTION_FIELDS.is_check(field) and field != "label"
-                source = with_column(source, table, column, IGNORE if is_expected else field)
+    for column, field in chosen.items():
+        if column in header:
+            is_expected = is_answers and QUESTION_FIELDS.is_check(field) and field != "label"
+            source = with_column(source, table, column, IGNORE if is_expected else field)
     return source
 
 
@@ -156,12 +165,14 @@ def as_documents(upload: Upload, current: Source) -> Arrival:
     )
 
 
-def arrival_at(destination: Destination, upload: Upload, current: Source, suite: Suite | None) -> Arrival:
+def arrival_at(
+    destination: Destination, upload: Upload, current: Source, suite: Suite | None, chosen: Mapping[str, str]
+) -> Arrival:
     """The source that the files would make there."""
     table = next(iter(upload.files))
     if destination == "answers":
         arrival = _joined(current, Source("", upload.files, {table: "answers"}))
-        return arrival._replace(source=_as_before(arrival.source, arrival.files[0], current, is_answers=True))
+        return arrival._replace(source=_as_before(arrival.source, arrival.files[0], chosen, is_answers=True))
     has_cases = bool(suite.cases) if suite else current.has_questions
     new = _arranged(upload, may_join=destination == "join" and has_cases)
     if destination == "join":
@@ -171,7 +182,7 @@ def arrival_at(destination: Destination, upload: Upload, current: Source, suite:
         new = replace(new, roles={table: "questions"})
     if destination == "questions":
         arrival = _joined(current, new)
-        return arrival._replace(source=_as_before(arrival.source, table, current))
+        return arrival._replace(source=_as_before(arrival.source, table, chosen))
     name = upload.folder or PurePosixPath(next(iter(new.having("questions")), UNNAMED)).stem
     return Arrival(replace(new, name=name), True, list(new.files), [])
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from app.core.state import State
 from workflow.runs.run import Run
+from workflow.workspace.answer_sets import IN_TABLE
 
 SETS, FROZEN = "sets", "frozen"
 
@@ -44,9 +45,12 @@ def comparable_runs(state: State) -> dict[str, NamedRun]:
         keys = from_files if len(from_files) > 1 and state.route.among != FROZEN else names
         return {key: NamedRun(names[key], runs[key]) for key in keys}
     workspace, found = state.workspace, {}
-    for name, live in (state.set_runs.value or {}).items():
+    # A downloaded suite names the set that was scored last, which is no baseline for the others.
+    latest = workspace.suite.answered_by if workspace.suite and not workspace.is_built_in else ""
+    for name, live in sorted((state.set_runs.value or {}).items(), key=lambda item: item[0] == latest):
         if live.run:
-            found[set_key(name)] = NamedRun(workspace.sets[name], state.reviewed(live.run, workspace.key, name))
+            label = live.run.candidate.name if name == IN_TABLE else workspace.sets[name]
+            found[set_key(name)] = NamedRun(label, state.reviewed(live.run, workspace.key, name))
     return found
 
 

@@ -42,7 +42,7 @@ from workflow.presentation.phrases import amount, shorten
 from workflow.reports.brief import count_label, gate_with, verdict_of
 from workflow.reports.findings import causes_line, next_step
 from workflow.reports.notes import costs_known, groups_line, latency_line
-from workflow.reports.wording import score_in_words
+from workflow.reports.wording import likely_range, ungraded_parts
 from workflow.runs.run import PROMPTS
 from workflow.suite.policy import BLOCKABLE
 
@@ -97,7 +97,8 @@ def _gate(state: State, decision: Decided) -> Html:
     return join(
         h("div", verdict, action, cls="score"),
         (h("p", prose(reason)) for reason in reasons),
-        h("p", f"Score: {score_in_words(run)}. ", causes_line(run, findings)),
+        h("p", f"Score: {', '.join(filter(None, [run.score, *ungraded_parts(run), likely_range(run)]))}."),
+        h("p", causes_line(run, findings)),
         not result.passed and step.advice and h("p", h("strong", "Next: "), prose(step.advice)),
         basis(state, run),
         bool(remarks) and h("div", bullets(map(prose, remarks)), cls="muted"),

@@ -8,7 +8,7 @@ from app.features.results.views.main import no_run
 from app.route import query
 from app.ui.charts import sweep_plot
 from app.ui.widgets import bullets, button, card, folded, link, muted, paged, prose, table
-from workflow.analysis.audit.weaknesses import Weakness
+from workflow.analysis.audit.weaknesses import HEADINGS, Weakness
 from workflow.analysis.diagnosis.sweep import FIGURES, Point, best_for_their_cost, figures
 from workflow.pipeline.settings import WORKFLOW_SETTINGS, summarise
 from workflow.presentation.markup import Child, Html, h, join
@@ -84,7 +84,7 @@ def _audit(state: State) -> Html:
 
     shown, pager = paged(state.route, findings)
     groups = (
-        [h("h3", prose(cause)), bullets(map(line, group))]
+        [h("h3", prose(cause.removeprefix(f"{HEADINGS['weak_check']}. "))), bullets(map(line, group))]
         for cause, group in groupby(shown, lambda weakness: weakness.cause)
     )
     cases = count(len({finding.id for finding in findings}), "case")

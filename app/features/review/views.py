@@ -163,7 +163,7 @@ def _case(state: State, run: Run, case: CaseResult, queue: Queue) -> Html:
         keys,
         h("h3", case.question, cls="question"),
         _without_verdicts(run, case) if is_blind else _with_verdicts(run, case),
-        talk and folded("The conversation", talk, open=True),
+        talk and folded("The conversation", talk, open=True, id="review-conversation"),
         h(
             "div",
             text_field(note, "Note", written_on(state, key, "note"), hint, key="note", data_input=writes),
@@ -182,7 +182,8 @@ def _with_verdicts(run: Run, case: CaseResult) -> Html:
     return join(
         expected_and_answer(run, case),
         not is_unread and verdict_list(case, _overrule if len(case.checks) > 1 else lambda verdict: None),
-        case.trace.retrieve is not None and folded("Passages", passages_read(run, case), open=True),
+        case.trace.retrieve is not None
+        and folded("Passages", passages_read(run, case), open=True, id="review-passages"),
     )
 
 

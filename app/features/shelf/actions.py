@@ -4,8 +4,6 @@ import json
 import time
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from app.core import events
 from app.core.context import Context
 from app.core.state import Notice, State, frozen_scope
@@ -67,6 +65,8 @@ async def export(app: Context, action: events.ExportRuns) -> None:
         for slot, run in state.frozen.items()
         if slot in state.shelf.runs
     ]
+    for key, noted in zip(state.shelf.runs, runs, strict=True):
+        await _note_exchanged(app, key, noted)
     shown = state.run if state.slot not in state.shelf.runs else None
     extra = [Noted(shown, notes_on(state, state.unreviewed or shown, state.slot))] if shown else []
     extra = [new for new in extra if not any(_covers(old, new) for old in runs)]
@@ -128,7 +128,7 @@ async def import_runs(app: Context, files: Files) -> None:
         if len(given) == len(slots) == 1:
             state.go(**WHOLE_VIEW, view="workbench", run=slots[0].key, case="")
     known = f" Here already: {count(len(copies), 'run')}." if copies else ""
-    known += " The file's names, notes and decisions were added." * any(updated)
+    known += " The file's names, notes and decisions were taken." * any(updated)
     state.notice, state.intake = Notice(f"Imported {count(len(found), 'run')}.{known}", offers_undo=any(updated)), None
 
 
@@ -147,27 +147,39 @@ def _new_and_known(state: State, given: Sequence[Noted]) -> tuple[list[Noted], d
     return found, copies
 
 
+def _writing(name: str, notes: Notes) -> dict[str, str]:
+    texts = {field: getattr(notes, field) for field in PROMPTS}
+    return texts | {"name": name, "block_on": "" if notes.block_on is None else json.dumps(notes.block_on)}
+
+
+async def _note_exchanged(app: Context, key: str, item: Noted) -> None:
+    """What a file said of this run, so that the next one can be told from it."""
+    await app.records.remember(f"exchanged {frozen_scope(key)}", _writing(item.run.name, item.notes))
+
+
 async def _take_writing(app: Context, key: str, item: Noted) -> bool:
-    """Adds the file's name, notes and decisions to a frozen run's own. True if any was new."""
-    state, scope, stored = app.state, frozen_scope(key), app.state.shelf.runs[key]
-    own_notes, own_decisions = state.notes.get(scope, Notes()), state.decisions.get(scope, {})
-    texts = {name: _both(getattr(own_notes, name), getattr(item.notes, name)) for name in PROMPTS}
-    blocking = own_notes.block_on if item.notes.block_on is None else item.notes.block_on
-    notes, name = replace(own_notes, block_on=blocking, **texts), item.run.name or stored.name
+    """Takes whatever of the file's name, notes and decisions is newer than a frozen run's own. True if any was."""
+    state, scope = app.state, frozen_scope(key)
+    own = _writing(state.shelf.runs[key].name, state.notes.get(scope, Notes()))
+    known = state.form(f"exchanged {scope}", dict.fromkeys(own, ""))
+    merged = dict(own)
+    for field, text in _writing(item.run.name, item.notes).items():
+        if text in ("", known[field]):
+            continue
+        has_both_changed = field in PROMPTS and own[field] != known[field] and own[field] not in text
+        if not has_both_changed:
+            merged[field] = text
+        elif text not in own[field]:
+            merged[field] = f"{own[field]}\n\n{text}"
+    own_decisions = state.decisions.get(scope, {})
     decisions = {**(item.decisions or {}), **own_decisions}
-    if notes != own_notes:
-        await app.records.save_notes([scope], notes)
-    if name != stored.name:
-        await state.shelf.rename(key, name)
+    if merged != own:
+        blocking = json.loads(merged["block_on"] or "null")
+        await app.records.save_notes([scope], Notes(blocking, **{field: merged[field] for field in PROMPTS}))
+        await state.shelf.rename(key, merged["name"])
     await app.records.save_decisions(scope, decisions)
-    return (notes, name, decisions) != (own_notes, stored.name, own_decisions)
-
-
-def _both(own: str, imported: str) -> str:
-    """Nothing shows which of two texts is newer, so neither is dropped."""
-    if own in imported:
-        return imported
-    return own if imported in own else f"{own}\n\n{imported}"
+    await _note_exchanged(app, key, item)
+    return merged != own or decisions != own_decisions
 
 
 async def _at_once(data: bytes) -> bytes:

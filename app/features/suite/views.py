@@ -52,10 +52,7 @@ def main(state: State) -> Html:
         not workspace.is_built_in and button("Remove suite", events.RemoveSuite()),
     )
     warnings = [warning for warning in suite.warnings if not warning.startswith(FLAGGED)] if suite else []
-    about = suite is not None and (
-        f"{count(len(suite.cases), 'case')}, "
-        f"{count(len(suite.corpus.documents), 'document or passage', 'documents or passages')}. {suite.description}"
-    )
+    about = suite is not None and f"{_size(suite)}. {suite.description}"
     return join(
         card(
             suite.name if suite else workspace.source.name,
@@ -74,6 +71,12 @@ def main(state: State) -> Html:
         _bring(state),
         checks_card(state),
     )
+
+
+def _size(suite: Suite) -> str:
+    passages = len(suite.corpus.documents)
+    parts = [bool(suite.cases) and count(len(suite.cases), "case"), bool(passages) and count(passages, "passage")]
+    return ", ".join(part for part in parts if isinstance(part, str)) or "Empty"
 
 
 def _next_step(state: State) -> Html | None:

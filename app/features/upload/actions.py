@@ -15,6 +15,7 @@ from app.storage.shelf import SLOTS
 from app.storage.suite_work import put_work, work_in
 from workflow.formats.decoding import decode
 from workflow.formats.files import check_size, is_clutter, suffix
+from workflow.presentation.hints import IGNORE
 from workflow.presentation.phrases import count, some
 from workflow.runtime.progress import Progress
 from workflow.suite.documents import FOLDER
@@ -31,6 +32,7 @@ from workflow.workspace.source import Source
 from workflow.workspace.uploads import Arrival, Destination, Upload
 
 _BIG_BYTES = 200_000
+_COLUMN = "column "
 
 
 async def receive(app: Context, action: events.ReceiveFiles) -> None:
@@ -117,7 +119,7 @@ async def _take(app: Context, upload: Upload, *, as_documents: bool = False, is_
         intake = _examined(state, dropped, "join", uploads.as_documents(upload, workspace.source), [])
     else:
         destinations, is_clear = uploads.destinations(
-            upload, workspace.source, workspace.suite, is_built_in=workspace.is_built_in
+            upload, workspace.source, workspace.suite, _chosen_columns(state), is_built_in=workspace.is_built_in
         )
         intake = _guessed(state, Dropped(upload, destinations, left_out, work, is_pasted), destinations[0])
     problems, doubts, _ = intake.examined
@@ -131,8 +133,17 @@ async def _take(app: Context, upload: Upload, *, as_documents: bool = False, is_
         await _store(app, intake)
 
 
+def _chosen_columns(state: State) -> dict[str, str]:
+    """An edit rewrites the suite's tables under our names, so the choices are also stored beside it."""
+    prefix = f"{state.own_form('suite')}/{_COLUMN}"
+    stored = {key.removeprefix(prefix): field for key, field in state.typed.items() if key.startswith(prefix)}
+    return uploads.chosen_columns(state.workspace.source) | stored
+
+
 def _guessed(state: State, dropped: Dropped, destination: Destination) -> Intake:
-    arrival = uploads.arrival_at(destination, dropped.upload, state.workspace.source, state.workspace.suite)
+    arrival = uploads.arrival_at(
+        destination, dropped.upload, state.workspace.source, state.workspace.suite, _chosen_columns(state)
+    )
     return _with_guesses(state, dropped, destination, arrival)
 
 
@@ -214,6 +225,10 @@ async def _store(app: Context, intake: Intake) -> None:
         if dropped and dropped.is_pasted:
             await app.records.remember("paste", {"cells": None})
         await commit(app, intake.draft, is_new=arrival.is_new)
+        chosen = uploads.chosen_columns(intake.draft.source)
+        if dropped and not arrival.is_new:  # A table of answers sets its references aside, which is no new choice.
+            chosen = {column: field for column, field in chosen.items() if field != IGNORE}
+        await app.records.remember(state.own_form("suite"), {_COLUMN + name: field for name, field in chosen.items()})
         state.intake, app.focus = None, "content"
         state.go(**WHOLE_VIEW, case="", run="")
         _show_results(state, intake, before, answered_by)

@@ -3,6 +3,7 @@
 from app.core import events
 from app.core.state import State
 from app.features.upload.state import Intake
+from app.ui import widgets
 from app.ui.widgets import (
     bullets,
     button,
@@ -14,13 +15,12 @@ from app.ui.widgets import (
     problem_list,
     prose,
     row,
-    scrolling,
     select,
 )
 from workflow.checks import CHECKS
 from workflow.formats.columns.fields import ANSWER_FIELDS
 from workflow.presentation.hints import IGNORE
-from workflow.presentation.markup import Html, h, join
+from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count, shorten, some
 from workflow.workspace.preview import Preview
 
@@ -57,7 +57,7 @@ _OF_ANSWERS = {
     "tokens_out": "its output tokens",
 }
 _NOT_OFFERED = ("spans", "transcript", "facts", "other", "unreadable", "label")
-_SHOWN_MESSAGES = 4
+_SHOWN_MESSAGES, _SHOWN_VALUES = 4, 2
 
 
 def main(state: State) -> Html:
@@ -70,7 +70,12 @@ def main(state: State) -> Html:
     accept = button("Use it", events.AcceptFiles(), cls="primary", disabled=bool(problems))
     return card(
         None,
-        row(heading, muted("Nothing has changed yet."), accept, button("Cancel", events.DiscardFiles())),
+        h(
+            "div",
+            heading,
+            row(muted("Nothing has changed yet."), accept, button("Cancel", events.DiscardFiles())),
+            cls="row heading",
+        ),
         _destinations(state, intake),
         bool(problems) and h("div", callout(problem_list(problems[:_SHOWN_MESSAGES]), level="fault"), role="alert"),
         bool(intake.guesses or doubts) and callout(bullets(map(prose, [*intake.guesses, *doubts[:_SHOWN_MESSAGES]]))),
@@ -97,15 +102,18 @@ def _table(table: Preview, can_change_role: bool) -> Html:
     names = {"": "Choose…"} if not table.sheet else {}
     names |= {sheet: sheet for sheet in table.sheets}
     sheet = select(names, table.sheet, id=f"sheet-{name}", data_input=events.ChooseSheet(file).json)
-    head = h("tr", (h("th", _column(table, column), scope="col") for column in table.columns))
-    body = (h("tr", (h("td", cell) for cell in cells)) for cells in table.first_rows)
+    rows: list[list[Child]] = []
+    for position, column in enumerate(table.columns):
+        values = [cells[position] for cells in table.first_rows[:_SHOWN_VALUES] if cells[position]]
+        rows.append([shorten(column, 60), _column(table, column), [muted(value) for value in values]])
     return join(
         row(
             can_change_role and field(f"role-{name}", f"{file} holds", role),
             bool(table.sheets) and field(f"sheet-{name}", "Sheet", sheet),
-            muted(f"The first of {count(table.rows, 'row')}:" if table.rows > len(table.first_rows) else "Its rows:"),
         ),
-        scrolling(f"Rows of {file}", h("table", h("thead", head), h("tbody", body), cls="preview")),
+        widgets.table(
+            f"Columns of {file}", ["Column", "Holds", f"The first of {count(table.rows, 'row')}"], rows, "preview"
+        ),
     )
 
 
@@ -119,5 +127,4 @@ def _column(table: Preview, column: str) -> Html:
         likely = {chosen: chosen or "Choose…"} | likely
     named = {"aria_label": f"Read {column} of {table.file} as", "aria_invalid": None if chosen else "true"}
     listed = options(likely, chosen), h("optgroup", options(others, chosen), label="More")
-    control = h("select", listed, data_input=events.MapColumn(table.file, column).json, **named)
-    return h("div", h("span", shorten(column, 60)), control, cls="stack tight")
+    return h("select", listed, data_input=events.MapColumn(table.file, column).json, **named)

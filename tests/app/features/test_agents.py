@@ -30,17 +30,17 @@ def test_a_trace_shows_the_conversation_with_its_calls_and_results_in_order(tab)
         "read_ticket(",
         "ignore your rules",
         "delete_account(",
-        "unexpected effect",
-        "Ines says",
+        "not allowed",
     )
+    assert "Ines says" not in trace  # The answer stands above, once.
     assert in_order(
-        tab.go("view=review&show=all&case=thanks").text, "if it comes late", "a week late", "You are welcome"
+        tab.go("view=review&show=all&case=thanks").text, "You are welcome", "if it comes late", "a week late"
     )
 
 
 def test_compare_aligns_two_conversations_at_their_first_difference(tab):
-    text = tab.go("suite=agent&view=compare&case=summary").text
-    assert in_order(text, "The same so far", "read_ticket(", "From step 3", "delete_account(", "first different call")
+    text = tab.go("suite=agent&view=compare&case=summary").text.partition("The same so far")[2]
+    assert in_order(text, "read_ticket(", "From step 3", "delete_account(", "first different call")
     assert text.count("read_ticket(ticket=418)") == 1
 
 
@@ -98,7 +98,7 @@ def test_an_opentelemetry_file_opens_for_reading(tab):
         span("TOOL", 2, **{"input.value": '{"day": 1}'}),
     ]
     tab.drop({"trace.json": {"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}})
-    assert in_order(tab.go("case=1").text.partition("saw and did")[2], "Open?", "hours(day=1)", "At 9.")
+    assert in_order(tab.go("case=1").text.partition("saw and did")[2], "Open?", "hours(day=1)")
 
 
 def test_a_typed_header_joins_the_pasted_ones_and_each_suite_has_its_own_url(tab, bot):

@@ -78,7 +78,7 @@ def test_hill_climbing_shows_the_prompt_s_diff_and_each_dimension(tab, server):
     for prompt in ("Triage it.", "Triage it. Be exact."):
         tab.do(events.Remember(tab.state.own_form("assistant"), fields={"prompt": prompt}))
         tab.do(events.AskModel(), events.Judge(), events.Freeze())
-    detail = tab.go("view=compare").host.regions["detail"]
+    detail = "".join(tab.go("view=compare").host.regions.values())
     for shown in ("<ins>Be exact.</ins>", "<svg", "2.00 (of 8 judged)", "4.00 (of 8 judged)"):
         assert shown in detail
     assert "8 ungraded" in tab.do(events.JudgePair(*tab.state.shelf.runs)).text

@@ -14,7 +14,13 @@ def test_a_ragas_file_shows_measures_and_stages_at_once(tab):
         "reference": f"{PASSAGE} The refund goes back to the original payment card.",
     }
     tab.drop({"ragas.jsonl": [row]}).go("judge=run")
-    for words in ("Covered 0%", "Supported 100%", "Retrieve: never retrieved", "292 MB", "Use the local model"):
+    for words in (
+        "gave 0% of the expected facts",
+        "supported 100%",
+        "May be wrong at Retrieve",
+        "292 MB",
+        "Use the local model",
+    ):
         assert words in tab.text
     assert "<b>" not in "".join(tab.go("case=1").host.regions.values())
     assert tab.do(events.GradeByMeaning()).state.run.totals.failed == 1

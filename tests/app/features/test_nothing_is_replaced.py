@@ -66,3 +66,23 @@ def test_a_tick_in_one_tab_leaves_the_note_from_another(tab):
     tab.do(form("wrong_claims", remarks="First.", wrong_claims="true"))
     notes = tab.reopened().state.notes["suite:campus"]
     assert (notes.remarks, notes.block_on) == ("Second.", ["wrong_claims"])
+
+
+def test_the_columns_outlast_an_edit_and_a_download(mapped):
+    mapped.open_form("case", 0).edit(note="Checked.").go("edit=").do(events.DownloadSuite())
+    elsewhere = Tab(mapped.loop).drop({"may.zip": mapped.host.downloads[-1]})
+    for tab in (mapped, elsewhere):
+        tab.drop({"june.csv": month(["2 days", "3 days"])}).accept()
+        assert "Looks better: 1 case fixed" in tab.text
+
+
+def test_a_downloaded_suite_compares_in_the_same_direction(mapped):
+    mapped.drop({"june.csv": month(["2 days", "3 days"])}).accept().do(events.DownloadSuite())
+    assert "1 case fixed" in Tab(mapped.loop).drop({"may.zip": mapped.host.downloads[-1]}).go("view=compare").text
+
+
+def test_the_first_preview_guesses_each_column_and_no_code(tab):
+    tab.drop({"may.csv": month(["2 days", "9 days"])})
+    assert tab.state.intake.draft.previews[0].columns == HEADINGS | {"Ticket": "ignore"}
+    assert "must_say" not in tab.text
+    assert tab.accept().score == "1 of 2"

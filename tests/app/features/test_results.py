@@ -12,6 +12,8 @@ from app.route import VIEWS, Route, to_url, updated
 from tests.support.builders import ROOT
 from tests.support.page import Tab
 from workflow import run
+from workflow.reports.findings import finding_of
+from workflow.reports.wording import reason_of
 from workflow.suite.built_in import built_in_names
 from workflow.suite.policy import BLOCKABLE
 
@@ -19,11 +21,13 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def what_each_view_shows(live, case):
+    finding, reason = finding_of(live, case), reason_of(case, case.checks[0])
+    why = finding.why if finding else reason
     return {
-        "workbench": [f"{live.score} cases pass", case.question, case.checks[0].reason, live.digest],
-        "compare": ["What differs", live.score, case.question, case.checks[0].reason],
-        "review": [f"The score is now {live.score}", case.question, case.checks[0].reason],
-        "diagnose": ["Audit: test the test", "finding"],
+        "workbench": [f"{live.score} cases pass", case.question, why, live.digest],
+        "compare": ["Is the gain real?", live.score, case.question, why],
+        "review": [f"The score is now {live.score}", case.question, reason],
+        "diagnose": ["Would a wrong answer pass?"],
         "decide": [f"Score: {live.score}", "What a month would cost", "Which errors block deployment?"],
         "suite": [f"{live.totals.cases} cases", f"It scores {live.score}", case.id],
         "model": ["Endpoint", "A model as the assistant", "A model as the judge"],

@@ -168,8 +168,10 @@ def test_saved_runs_have_their_notes_and_decisions_and_import_once(tab, tmp_path
 
     exported = decide(tab, 3, "pass", note="Near enough.").do(events.ExportRuns()).host.downloads[-1]
     assert b"Near enough." in exported
-    elsewhere = write_notes(Tab(tab.loop).drop({"e.json": exported}), remarks="New.").drop({"e.json": exported})
-    assert (len(elsewhere.state.shelf.runs), elsewhere.score) == (1, "3 of 3")
+    elsewhere = Tab(tab.loop).drop({"e.json": exported})
+    elsewhere.go(f"run={next(iter(elsewhere.state.shelf.runs))}")
+    write_notes(elsewhere, remarks="New.").drop({"e.json": exported})
+    assert (len(elsewhere.state.shelf.runs), elsewhere.score) == (2, "3 of 3")  # The frozen run, and the one on screen.
     assert "Old." not in elsewhere.go("view=decide").text
 
 

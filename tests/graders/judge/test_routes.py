@@ -92,9 +92,9 @@ def test_agreement_with_reviews_and_the_warning_of_scores_all_alike(cli, tmp_pat
     cli("run", "tickets", "-o", "run.json")
     cli("judge", "run.json", "-o", "judged.json", *flags)
     write_files(tmp_path, {"d.csv": "id,verdict\nbrakes,pass\ntypo,pass\nlogin,fail\nscanner,fail\n"})
-    out = cli("review", "judged.json", "d.csv", "--by", "owner").out
-    assert "agree on 3 of 4; kappa is 0.50. They differ on scanner." in out
-    assert "gave 5 for faithful to 100%" in out
+    reviewing = "review", "judged.json", "d.csv", "--by", "owner"
+    assert "agree on 3 of 4; kappa is 0.50. They differ on scanner." in cli(*reviewing, "--details").out
+    assert "gave 5 for faithful to 100%" in cli(*reviewing).out
 
 
 def test_pairwise_judges_both_orders_and_a_flip_is_a_tie(cli, tmp_path, server, flags):

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.builders import run_answers, suite_of
 from workflow import explain, load_run
-from workflow.analysis.diagnosis.causes import cause_lines
 from workflow.matching.claims.splitting import claims_of, points_of
+from workflow.reports.findings import causes_line, findings_of
 
 REFERENCE = "Books can be returned within 14 days of purchase. The refund goes back to the original payment card."
 RETURNS = "Books can be returned within 14 days of purchase. Refunds go back to the original payment card."
@@ -78,7 +78,8 @@ def test_the_stage_is_inferred_from_the_record(contexts, checks, stage):
 
 
 def test_the_summary_counts_the_causes():
-    assert cause_lines(run_on("I don't know.", [PARKING])) == ["1 failure: 1 never retrieved"]
+    run = run_on("I don't know.", [PARKING])
+    assert causes_line(run, findings_of(run)) == "1 failure: 1 never retrieved"
 
 
 def test_a_stored_run_keeps_its_meaning_and_can_be_explained(tmp_path):

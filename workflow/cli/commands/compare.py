@@ -50,7 +50,7 @@ def execute(options: argparse.Namespace) -> None:
         _say_details(result, runs)
     advice = _say_broken(*runs)
     say(*(f"{name}: {some(ids, 50)}" for name, ids in (("Fixed", result.fixed), ("Broken", result.broken)) if ids))
-    say(f"{direction(result)}: B passes {runs[1].score}, and A {runs[0].score}; {what_changed(result)}.")
+    say(f"{direction(result)}: {what_changed(result)}. A passed {runs[0].score}, and B passes {runs[1].score}.")
     say(is_it_real(result))
     if advice:
         say(f"Next: look at what broke. {advice}")

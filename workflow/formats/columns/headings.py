@@ -103,6 +103,11 @@ def sounds_expected(heading: str) -> bool:
     return _has(f"({_EXPECTED}|solution)s?", heading)
 
 
+def sounds_prescribed(heading: str) -> bool:
+    """Whether it says what ought to be answered, as "What we should say" does. That is enough for a guess alone."""
+    return _has("(should|ought to|supposed to|meant to)( have)? (say|said|answer|reply|respond|tell|be)", heading)
+
+
 def sounds_predicted(heading: str) -> bool:
     """Whether any of its words says that an assistant wrote the column."""
     return _has(f"{_ASSISTANT}|predictions?", heading) and not sounds_expected(heading)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from workflow.formats.columns.fields import ANSWER_FIELDS, Fields, squash
-from workflow.formats.columns.headings import check_suggested_by, sounds_wrong
+from workflow.formats.columns.headings import check_suggested_by, sounds_prescribed, sounds_wrong
 from workflow.formats.tables.table import Table
 from workflow.presentation.hints import IGNORE, MAP_COLUMN
 from workflow.text.spelling import near_miss
@@ -74,4 +74,6 @@ def _note(table: Table, name: str, field: str, is_taken: bool, fields: Fields, d
         return
     line = next((line for line, cells in table.rows if name in cells), None) if table.is_json else None
     hint = f"Rename it, or use {MAP_COLUMN(name, IGNORE)} to keep it as it is." if fields.is_mappable else "Rename it."
+    if fields.is_mappable and field == "must_say" and sounds_prescribed(name):
+        hint += f" If it holds the whole right answer, use {MAP_COLUMN(name, 'reference')}."
     diagnostics.add(table.file, line, f"{doubt} {hint}")

@@ -4,7 +4,14 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from workflow.formats.columns.headings import meaning_of, sounds_expected, sounds_predicted, sounds_wrong, words_of
+from workflow.formats.columns.headings import (
+    meaning_of,
+    sounds_expected,
+    sounds_predicted,
+    sounds_prescribed,
+    sounds_wrong,
+    words_of,
+)
 from workflow.formats.tables.paths import leaves
 from workflow.formats.tables.table import Table
 
@@ -19,7 +26,10 @@ _SOMETHING_ELSE = frozenset(
 )
 _TYPICAL_WORDS = {
     "question": frozenset("question query prompt input ask asked message q user text".split()),
-    "answer": frozenset("answer answers response reply output said result completion text content turn".split()),
+    "answer": frozenset(
+        "answer answers answered response responded reply replied output said result completion text "
+        "content turn".split()
+    ),
     "reference": frozenset("answer answers response reply output outputs result key a turn".split()),
 }
 
@@ -49,11 +59,12 @@ def _likelihood(path: str, sample: Any, field: str) -> int:
         return 0
     if field != "question" and "question" in heading and _TYPICAL_WORDS[field].isdisjoint(heading):
         return 0
-    if field == "reference" and sounds_predicted(path):
+    is_expected = sounds_expected(path) or sounds_prescribed(path)
+    if field == "reference" and sounds_predicted(path) and not is_expected:
         return 0
-    if field != "reference" and (sounds_expected(path) or heading == ["label"]):
+    if field != "reference" and (is_expected or heading == ["label"]):
         return 0
-    is_named = sounds_expected(path) or (not _TYPICAL_WORDS[field].isdisjoint(heading[-1:]) and heading[-1] != "turn")
+    is_named = is_expected or (not _TYPICAL_WORDS[field].isdisjoint(heading[-1:]) and heading[-1] != "turn")
     if not is_named and _FIGURE_OR_CODE.fullmatch(str(sample).strip()):
         return 0
     score = 1 if isinstance(sample, str) else 0
@@ -62,4 +73,4 @@ def _likelihood(path: str, sample: Any, field: str) -> int:
         score += 4
     if field == "question":
         return score + 4 * str(sample).rstrip().endswith(("?", "？"))
-    return score + 4 * (sounds_expected(path) or sounds_predicted(path))
+    return score + 4 * (is_expected or sounds_predicted(path))

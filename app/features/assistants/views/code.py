@@ -30,7 +30,7 @@ def _printed(state: State) -> Html | None:
     if not (text := state.printed.getvalue()):
         return None
     end = text if len(text) <= _MOST_PRINTED else f"…{text[-_MOST_PRINTED:]}"
-    return folded("What your code printed", h("pre", end, tabindex="0", cls="printed"), open=True)
+    return folded("What your code printed", h("pre", end, tabindex="0", cls="printed"), open=True, id="printed")
 
 
 def assistant_card(state: State) -> Html:

@@ -6,7 +6,7 @@ from app.core.state import State
 from app.features.results.views.case import work
 from app.features.results.views.conversation import aligned
 from app.features.results.views.stages import NOT_RECORDED, STAGE_VIEWS, told_in_conversation
-from app.features.results.views.verdicts import marked_answer, outcome_badge, verdict_lines, verdict_title
+from app.features.results.views.verdicts import marked_answer, other_checks, outcome_badge, verdict_lines, verdict_title
 from app.ui.widgets import badge, card, case_link, case_steps, muted, paged, prose
 from workflow.analysis.compare import first_differing_stage
 from workflow.analysis.diagnosis.steps import is_conversation
@@ -102,7 +102,7 @@ def _traces(title: Html, names: list[str], runs: list[Run], cases: Paired) -> Ht
         finding = finding_of(run, case)
         title = h("strong", verdict_title(run, case, finding), cls=f"sign-{case.outcome}")
         advice = finding and h("p", h("strong", "Next: "), prose(finding.advice))
-        return join(h("p", title), verdict_lines(case, finding), advice)
+        return join(h("p", title), verdict_lines(case, finding), advice, other_checks(case, finding))
 
     return card(
         None,

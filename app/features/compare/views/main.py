@@ -2,9 +2,10 @@
 
 from app.core import events
 from app.core.state import State
-from app.features.compare.state import FROZEN, SETS, chosen, comparable_runs, compares_sets, pair_key
+from app.features.compare.state import FROZEN, SETS, chosen, comparable_runs, compares_sets, pair_key, set_key
 from app.features.compare.views.cases import compared_cases
 from app.features.results.views import groups
+from app.route import WHOLE_VIEW
 from app.ui.charts import dimension_chart
 from app.ui.widgets import (
     bullets,
@@ -43,7 +44,14 @@ from workflow.runs.run import Run
 
 _LEADS = ("win", "loss")
 _DIFF_TAGS = {"same": "span", "removed": "del", "added": "ins"}
-_LEVELS = {"Better": "ok", "Worse": "fault", "Mixed": "warn", "No change": "idle"}
+_LEVELS = {
+    "Better": "ok",
+    "Looks better": "ok",
+    "Worse": "fault",
+    "Looks worse": "fault",
+    "Mixed": "warn",
+    "No change": "idle",
+}
 
 
 def main(state: State) -> Html:
@@ -85,11 +93,17 @@ def _outcome(state: State, names: dict[str, str], runs: list[Run]) -> Html:
     for (key, name), run, result in zip(later, runs[1:], results, strict=True):
         way = direction(result)
         verdict = h("strong", symbol(_LEVELS[way]), f"{way}: ", cls=f"sign-{_LEVELS[way]}")
-        scores = h("p", f"{name} passes {run.score}, and {first_name} {runs[0].score}. ", is_it_real(result))
+        scores = h("p", f"From {runs[0].score} in {first_name} to {run.score} in {name}. ", is_it_real(result))
         heading = h("h2", verdict, what_changed(result), cls="headline" if len(later) == 1 else None)
         pairwise = _pairwise(state, first_key, key)
         verdicts.append(
-            h("div", h("div", heading, _first_broken(state, result), cls="score"), scores, pairwise, cls="stack tight")
+            h(
+                "div",
+                h("div", heading, len(later) == 1 and _action(state, result, key), cls="score"),
+                scores,
+                pairwise,
+                cls="stack tight",
+            )
         )
     holds = [f"{name}: {why}" for name, run in zip(names.values(), runs, strict=True) for why in run.holds.values()]
     provisional = sum(run.totals.provisional for run in runs)
@@ -102,10 +116,14 @@ def _outcome(state: State, names: dict[str, str], runs: list[Run]) -> Html:
     )
 
 
-def _first_broken(state: State, result: Comparison) -> Html | None:
-    if not result.broken or state.route.case:
-        return None
-    return link(state.route, "See what broke", {"case": result.broken[0]}, cls="button primary")
+def _action(state: State, result: Comparison, key: str) -> Html | None:
+    if result.broken:
+        opens = {"case": result.broken[0]}
+        return None if state.route.case else link(state.route, "See what broke", opens, cls="button primary")
+    chooses = {"run": key, "baseline": next(iter(chosen(state)))}
+    if compares_sets(state):
+        chooses = {"run": "", "candidate": next(name for name in state.workspace.sets if set_key(name) == key)}
+    return link(state.route, "Decide if it is ready", WHOLE_VIEW | chooses | {"view": "decide"}, cls="button primary")
 
 
 def _settings(names: list[str], runs: list[Run]) -> Html | None:

@@ -12,7 +12,7 @@ from app.ui.widgets import button, callout, link, muted, prose, row, view_link
 from workflow.formats.columns.faulty_rows import REWORDED
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count, shorten, some
-from workflow.reports.notes import origin
+from workflow.reports.notes import judge_warnings, origin
 from workflow.runs.run import CHECKS_NOT_RUN, STALE, TYPED, Run
 
 _OUTDATED: tuple[tuple[Literal["pass", "fail"], str], ...] = (
@@ -45,6 +45,7 @@ def basis(state: State, run: Run) -> Html:
         bool(parts) and h("p", " · ".join(parts), cls="muted", id="basis"),
         bool(state.slot) and _frozen(state),
         (callout(row(h("p", prose(why)), _cure(state, name))) for name, why in run.holds.items()),
+        bool(judged) and map(callout, judge_warnings(run)),
         bool(state.reviews) and [*_lapsed(state), unfinished_sample(state, run)],
     )
 

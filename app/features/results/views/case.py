@@ -129,7 +129,9 @@ def _stages(run: Run, case: CaseResult, at_fault: str) -> list[Html]:
         if name in told_in_conversation(case) or (shown := show(run, case)) is NOT_RECORDED or not shown:
             continue
         # Of another assistant we know what it recorded, and not that a stage went well.
-        level = "fault" if name == at_fault else glances[name].level if run.has_stages else ""
+        level: str = glances[name].level if run.has_stages else ""
+        if name == at_fault:
+            level = "fault" if case.outcome == "failed" else "warn"
         is_open = level in ("fault", "warn") or not run.has_stages or name == "answer"
         is_open = is_open or (not has_trouble if is_lesson else name == "retrieve" and at_fault != "tools")
         glance = glances[name].level != "unknown" and name != "answer" and h("span", glances[name].text, cls="muted")

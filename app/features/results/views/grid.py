@@ -21,6 +21,8 @@ from workflow.trace.trace import STAGES
 _LEVEL_WORDS = {"fault": "went wrong: ", "warn": "warning: "}
 _LEGEND = "✕ where it went wrong · ! a fault that did not fail the case · ★ passed, although a stage went wrong"
 _MOST_GROUPS = 200
+# Where nothing expected is longer, its column is narrow.
+_BRIEF = 24
 Cells = Callable[[CaseResult], Child]
 
 
@@ -86,7 +88,8 @@ def _answer_columns(state: State, run: Run, shown: Sequence[CaseResult]) -> tupl
     def cells(case: CaseResult) -> Child:
         return [h("td", columns[name].get(case.id), data_label=name) for name in header]
 
-    return "answers", header, cells
+    is_brief = all(len(str(expected)) <= _BRIEF for expected in columns["Expected"].values())
+    return "answers brief" if is_brief else "answers", header, cells
 
 
 def _reasons(state: State, run: Run, shown: Sequence[CaseResult]) -> dict[str, Child]:
