@@ -113,7 +113,13 @@ def test_the_summary_has_the_verdict_the_change_and_the_broken_cases(tmp_path, c
     arguments = "gate", "runs/new.json", "--baseline", "runs/old.json", "--max-broken", 0, "--markdown", "s.md"
     assert cli(*arguments).status == 1
     text = (tmp_path / "s.md").read_text("utf-8")
-    for part in ("**HOLD: regressions**", "1 case fixed and 1 broken", "## Broken", "| 4 | Q3? | yes | no |", "p95 3.80 s"):
+    for part in (
+        "**HOLD: regressions**",
+        "1 case fixed and 1 broken",
+        "## Broken",
+        "| 4 | Q3? | yes | no |",
+        "p95 3.80 s",
+    ):
         assert part in text
     assert "the file exists" in cli(*arguments).err
 

@@ -121,6 +121,9 @@ class Workbench:
 
     def set(self, label, value):
         control = self.field(label)
+        if not control.is_visible():
+            for summary in self.page.locator("details:not([open])", has=control).locator("> summary").all():
+                summary.click()
         if isinstance(value, bool):
             control.set_checked(value)
         elif control.evaluate("element => element.tagName") == "SELECT":

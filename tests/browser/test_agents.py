@@ -75,7 +75,7 @@ def test_the_agent_suite_and_a_log(bench, width, height):
     bench.visit("#suite=agent")
     bench.page.set_viewport_size({"width": width, "height": height})
     look(bench.shows("5 of 8", "#score"), "agent")
-    look(bench.open_case("summary").shows("unexpected effect", ".conversation"), "conversation")
+    look(bench.open_case("summary").shows("not allowed", ".conversation"), "conversation")
     look(bench.view("compare").open_case("refund").shows("first different call", ".differs"), "aligned")
     bench.drop({"log.csv": "time,user message,bot reply\n09:00,Open today?,Until 5.\n09:05,Parking?,No idea.\n"})
     look(bench.shows("2 answers to read", "#score"), "log")

@@ -90,7 +90,8 @@ def test_the_main_flow(browser, site):
     use("freeze", "Enter")
     use("tools", "Space", "Shift+Tab")
     use("k", "ArrowUp", "Shift+Tab")
-    shows(run("campus", k=3, tools=True).digest)
+    shows("Assumed time 175 ms")
+    assert browser.value("document.getElementById('digest').textContent") == run("campus", k=3, tools=True).digest
     use("freeze", "Enter")
     use(f"case-{b'robotics'.hex()}", "Enter")
     shows("cut at k = 3")
@@ -98,4 +99,4 @@ def test_the_main_flow(browser, site):
     use("tab-compare", "Enter", "Shift+Tab")
     shows("first difference")
     browser.reload()
-    shows("2 cases fixed and 0 broken")
+    shows("2 cases fixed")

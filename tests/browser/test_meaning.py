@@ -10,7 +10,7 @@ def test_the_page_grades_as_the_command_does_and_cancel_keeps_the_verdicts(page_
     page = bench.page
     page.set_default_timeout(240_000)
     page.click("#ask-judge")
-    bench.idle().shows("292 MB", "#judge").shows("never retrieved", "#meaning")
+    bench.idle().shows("292 MB", "#judge").shows("never retrieved", "#causes")
     assert page_hub.asked == []
 
     bench.open_case("bike-05")
@@ -18,8 +18,8 @@ def test_the_page_grades_as_the_command_does_and_cancel_keeps_the_verdicts(page_
     expect(page.locator(".sentence:focus")).to_contain_text("5 business days")
 
     page.get_by_role("button", name="Use the local model").click()
-    expect(page.locator("#meaning")).to_contain_text("the local model.", timeout=240_000)
-    bench.press("Cancel").shows("The verdicts so far are kept").shows("By the local model")
+    expect(page.locator("#how-to-read")).to_contain_text("the local model.", timeout=240_000)
+    bench.press("Cancel").shows("The verdicts so far are kept").shows("by the local model")
     page.get_by_role("button", name="Use the local model").click()
     bench.idle().press("Freeze run").has_frozen(1)
 

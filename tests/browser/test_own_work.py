@@ -19,8 +19,8 @@ def test_two_spreadsheets_give_wrong_answers_a_month_s_cost_and_a_verdict(bench)
         "READY FOR A LARGER OFFLINE TEST"
     )
     assert bench.page.locator(".prices strong").all_inner_texts() == ["$0.45", "$9.00", "$18.00"]
-    assert bench.field("Read on, row 1").input_value() == "2026-11-10"
-    bench.set("Questions a day", 100).set("$ a million out, row 1", "1,00").shows("$1.20", ".prices")
+    assert bench.field("Date of the price, row 1").input_value() == "2026-11-10"
+    bench.set("Questions a day", 100).set("Output, $ per million tokens, row 1", "1,00").shows("$1.20", ".prices")
     assert b'"failed"' in bench.download("Results as CSV")
 
     bench.view("review").set("Your name, for the record", "owner").page.keyboard.press("Escape")
@@ -36,14 +36,14 @@ def test_drop_documents_write_a_case_see_it_fail_repair_it_and_download(bench, t
     leaflet = pdf([(18, "Workshop"), (11, "A puncture repair costs 12 euros.")])
     bench.drop(
         {"handbook.md": "# Ask us\nWe do puncture repair; ask what it would cost.", "leaflet.pdf": leaflet}
-    ).shows("2 documents or passages")
+    ).shows("2 passages")
     bench.press("Add a case").set("Question", "What does a puncture repair cost?").shows("has no check", ".error")
     bench.set("Must say", "12").set("Sources that have to be read", "leaflet.pfd").shows(
         "Did you mean “leaflet.pdf”?", ".error"
     )
-    bench.set("Sources that have to be read", "leaflet.pdf").shows("failed", "#editor-result")
+    bench.set("Sources that have to be read", "leaflet.pdf").shows("Failed", "#editor-result")
     bench.set("Question", "How many euros does a puncture repair cost?").set("Retriever", "bm25").shows(
-        "complete", "#editor-result"
+        "Passed", "#editor-result"
     )
     archive = write_files(tmp_path, {"suite.zip": bench.reload().download("Download suite")}) / "suite.zip"
     bench.view("workbench").shows(run(archive, retriever="bm25").digest, "#digest").open_case("case-1").shows(

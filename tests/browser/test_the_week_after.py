@@ -79,7 +79,7 @@ def test_the_whole_loop(tmp_path, open_tab, view):
     open_tab.allowed.append(url.partition("#")[0])
     bench = open_tab(url=url).shows("28 of 30", "#score").shows("q4: Question 4?", "#trace").has_frozen(0)
     look(bench, "viewed")
-    follow(bench, "Review this answer").press("Pass").set("Queue", "failed").shows("q20", "#review-case")
+    follow(bench, "Overrule").press("Pass").set("Queue", "failed").shows("q20", "#review-case")
     bench.set("Tag", "wrong price").reload().press("Fail")
     bench.shows("wrong price (1)", "#tagged").shows("The score is now 29 of 30")
     look(bench, "tagged")
@@ -111,7 +111,7 @@ def test_view_serves_its_runs_and_the_site_alone_and_to_this_machine_s_own_name(
 def test_more_runs_than_slots_open_as_a_history_with_the_damaged_one_named(bench):
     runs = {f"day {k}.json": run("campus", k=k).to_json() for k in range(1, 9)}
     bench.drop({"cut.json": runs["day 1.json"][:500]} | runs).shows("8 runs").shows("Skipped: cut.json")
-    follow(bench, "day 2").shows("7 of 9", "#score").has_frozen(0).reload().shows("That run came from a file")
+    follow(bench, "day 2").shows("7 of 9", "#score").has_frozen(0).reload().shows("7 of 9", "#score").shows("day 2")
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")

@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.builders import pdf, workbook
+from tests.support.builders import ROOT, pdf, workbook
 
 ROWS = [
     [f"What does item {number} cost?", f"{number} euros", f"It costs {number} euros.", "prices"]
@@ -17,12 +17,16 @@ SECOND = "Question,Bot said\n" + "".join(
     f"{row[0]},It costs {number} euros.\n" for number, row in enumerate(ROWS[:-1], 1)
 )
 SIZES = [(1280, 800), (1366, 650), (390, 844)]
+CUT_OFF = """[...document.querySelectorAll(".scroll, .grid td, .chart")].filter(box => box.matches(".chart")
+    ? [...box.querySelectorAll("text")].some(text => text.getBoundingClientRect().left < box.getBoundingClientRect().left - 1)
+    : box.scrollWidth > box.clientWidth + 1).map(box => box.outerHTML.slice(0, 120))"""
 
 
 def look(bench, name):
     """Nothing may be wider than the screen. STAGECHECK_SCREENSHOTS names a folder for pictures."""
     page = bench.page
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], name
+    assert page.evaluate(CUT_OFF) == [], name
     if folder := os.environ.get("STAGECHECK_SCREENSHOTS"):
         page.screenshot(path=f"{folder}/{page.viewport_size['width']}-{name}.png")
 
@@ -50,7 +54,7 @@ def test_from_an_untidy_workbook_to_a_verdict(bench, width, height):
     )
     look(bench, "results")
 
-    follow(bench.open_case("4"), "Mend it")
+    follow(bench.open_case("4"), "Correct it")
     bench.field("Must say").press_sequentially("4 euros", delay=120)
     bench.idle().shows("29 of 30", "#score")
     expect(bench.field("Must say")).to_be_focused()
@@ -86,7 +90,7 @@ def test_the_nine_cases_compared_and_practised(bench, width, height):
     look(bench, "case")
     bench.view("compare").open_case("robotics").shows("(Tools, Support check)")
     look(bench, "stages")
-    bench.view("diagnose").shows("Undominated")
+    bench.view("diagnose").shows("Best for its cost")
     look(bench, "sweep")
     follow(bench, "Guided practice").shows("7 of 9", "#score").press("Skip").press("Skip").open_case("holiday")
     for selector in ("#practice h2", "#trace h2"):
@@ -94,6 +98,29 @@ def test_the_nine_cases_compared_and_practised(bench, width, height):
     look(bench, "practice")
     follow(bench, "Close practice").set("Suite", "helpdesk").open_case("bike-01")
     look(bench, "paragraph")
+
+
+def test_the_verdict_the_causes_and_the_first_failure_are_in_view(bench):
+    bench.drop({"monday.csv": (ROOT / "docs/examples/pool/monday.csv").read_bytes()})
+    for selector in ("#score", "#causes", "#cases tbody tr"):
+        expect(bench.page.locator(selector).first).to_be_in_viewport(ratio=1)
+    first = bench.page.locator("#cases tbody tr").first.inner_text()
+    assert all(part in first for part in ("5 pm", "The pool closes at 9 pm.", "Retrieve"))
+    verdict, case = (bench.open_case("1").page.locator(own).bounding_box() for own in ("#case-verdict", "#trace"))
+    assert (verdict["width"] > case["width"] - 40, verdict["y"] < case["y"] + 20) == (True, True)
+
+
+def test_on_a_phone_k_is_beside_its_score_and_nothing_is_cut_off(bench):
+    bench.page.set_viewport_size({"width": 390, "height": 844})
+    for k in (1, 2, 3, 4, 5, 3):
+        bench.set("Documents to read (k)", k).press("Freeze run")
+    expect(bench.shows("8 of 9", "#score").page.locator("#score")).to_be_in_viewport(ratio=1)
+    assert bench.page.evaluate("scrollY") == 0
+    look(bench.view("compare"), "six runs")
+    bench.page.set_viewport_size({"width": 1280, "height": 800})
+    look(bench, "six runs")
+    bench.page.set_viewport_size({"width": 390, "height": 844})
+    look(bench.view("decide").set("Suite", "bookshop").shows("$9.00"), "prices")
 
 
 def test_a_double_click_acts_once(bench):

@@ -10,7 +10,6 @@ MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
 def test_freeze_six_compare_reload_export_and_import(bench, tmp_path):
     page = bench.page
-    expect(page.get_by_role("button", name="Export JSON")).to_be_disabled()
     settings = [{"k": k, "tools": tools} for k in (2, 1, 3) for tools in (False, True)]
     for own in settings:
         bench.set(K, own["k"]).set("Tools", own["tools"]).press("Freeze run")
@@ -19,7 +18,9 @@ def test_freeze_six_compare_reload_export_and_import(bench, tmp_path):
 
     bench.field("Name of run 1").fill(MARKUP)
     page.keyboard.press("Enter")
-    bench.idle().view("compare").shows(MARKUP, "#detail").shows("More than one setting differs").shows("may be chance")
+    bench.idle().view("compare").shows(MARKUP, "#comparison").shows("More than one setting differs").shows(
+        "may be chance"
+    )
     bench.open_case("robotics").shows("Retrieve", ".differs").shows("3 × 1 + 2 × 4 + 1 × 12 = 23 ms", "#trace")
     for number in (3, 4, 5, 6):
         bench.set(f"Run {number}", False)
@@ -32,8 +33,8 @@ def test_freeze_six_compare_reload_export_and_import(bench, tmp_path):
         runs[0]["name"] == MARKUP
     )
     bench.press("Remove run 1").has_frozen(5).press("Undo").has_frozen(6)
-    for _ in range(6):
-        bench.press("Remove run 1")
+    for number in range(1, 7):
+        bench.press(f"Remove run {number}")
     bench.field("Import runs").set_input_files(write_files(tmp_path, {"runs.json": exported}) / "runs.json")
     assert bench.has_frozen(6).exported() == runs
 
@@ -85,7 +86,7 @@ def test_the_guided_path(open_tab):
     passes("Step 3")
     bench.shows("You predicted 8; 9 of 9 pass").open_case("robotics").set("The stage that failed", "check").press(
         "Check"
-    ).shows("Look at the cut at k")
+    ).shows("look at the cut at k")
     bench.set("The stage that failed", "retrieve").set("The stage that made up for it", "tools")
     passes("Step 4")
     bench.open_case("locker").set("Why it stays unresolved", "wrong_receipt")

@@ -70,7 +70,7 @@ def brief(
         Banner(result.verdict, result.passed),
         Bullets(reasons),
         Heading(f"{run.score} cases passed"),
-        Bullets(_summary(run)),
+        " ".join(_summary(run)),
     ]
     if baseline:
         parts.append(_change(baseline, run))
@@ -94,7 +94,8 @@ def _summary(run: Run) -> list[str]:
     step = next_step(run, findings)
     advice = step.advice or {"gate": ""}.get(step.kind, "Have a judge or a person confirm the open verdicts.")
     behind = "; ".join(filter(None, [breakdown(run), likely_range(run)]))
-    lines = [behind and f"{behind[0].upper()}{behind[1:]}.", causes_line(run, findings), advice and f"Next: {advice}"]
+    causes = causes_line(run, findings)
+    lines = [behind and f"{behind[0].upper()}{behind[1:]}.", causes and f"{causes}.", advice and f"Next: {advice}"]
     return list(filter(None, lines))
 
 
@@ -109,7 +110,7 @@ def _change(baseline: Run, run: Run) -> Bullets:
     named = [
         f"{what}: {some(ids)}." for what, ids in (("Fixed", comparison.fixed), ("Broken", comparison.broken)) if ids
     ]
-    return Bullets(list(filter(None, [*lines, " ".join(named), " ".join(comparison.warnings)])))
+    return Bullets(list(filter(None, [" ".join([*lines, *named]), " ".join(comparison.warnings)])))
 
 
 def _counts(runs: list[Run]) -> Grid:

@@ -95,7 +95,7 @@ def _connection(state: State) -> Html:
         h(
             "form",
             h("div", fields, cls="fields"),
-            folded("Limits", h("div", limits, cls="fields")),
+            h("div", limits, cls="fields"),
             cls="stack",
             data_input=events.ChangeConnection().json,
         ),

@@ -56,8 +56,8 @@ def _on_work(run: Run) -> list[str]:
             f"Assumed time is {written} for documents scored, documents read and calls. "
             "Nothing waits that long, and it leaves out proposals, effects and evaluation."
         )
-    measured = h("span", f"Measured time, {run.measured_ms:,.0f} ms,", cls="measured")
-    notes.append(h("span", measured, " is the real time to run and evaluate every case, without drawing the page."))
+    measured = "" if teaches_stages(run) else f", {run.measured_ms:,.0f} ms,"
+    notes.append(f"Measured time{measured} is the real time to run and evaluate every case, without drawing the page.")
     if trials := run.trials:
         notes.append(
             f"A case passes only if all {trials.k} trials do: pass^{trials.k} is {percent(trials.pass_k)}, and single "
