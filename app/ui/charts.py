@@ -43,7 +43,7 @@ class _Axes:
         ]
         titles = [
             h("text", x_title, x=(_LEFT + _WIDTH - _RIGHT) / 2, y=_HEIGHT - 6, text_anchor="middle"),
-            h("text", y_title, transform=f"translate(12 {(_HEIGHT - _BOTTOM) / 2}) rotate(-90)", text_anchor="middle"),
+            h("text", y_title, transform=f"translate(22 {(_HEIGHT - _BOTTOM) / 2}) rotate(-90)", text_anchor="middle"),
         ]
         return h(
             "svg",
@@ -82,7 +82,7 @@ def sweep_plot(sweep: "Sweep") -> Html:
     # One label for each score, at the cheapest point that reaches it.
     for point in {point.totals.passed: point for point in reversed(best_for_their_cost(sweep))}.values():
         x, y = place(point.totals)
-        marks.append(h("text", summarise(point.settings), x=x - 14, y=y - 6, text_anchor="end"))
+        marks.append(h("text", summarise(point.settings), x=x - 14, y=y - 6, text_anchor="end", cls="point"))
     for reference in sweep.references:
         x, y = place(reference.totals)
         marks.append(

@@ -18,7 +18,8 @@ SECOND = "Question,Bot said\n" + "".join(
 )
 SIZES = [(1280, 800), (1366, 650), (390, 844)]
 CUT_OFF = """[...document.querySelectorAll(".scroll, .grid td, .chart")].filter(box => box.matches(".chart")
-    ? [...box.querySelectorAll("text")].some(text => text.getBoundingClientRect().left < box.getBoundingClientRect().left - 1)
+    ? [...box.querySelectorAll("text")]
+        .some(text => text.getBoundingClientRect().left < box.getBoundingClientRect().left - 1)
     : box.scrollWidth > box.clientWidth + 1).map(box => box.outerHTML.slice(0, 120))"""
 
 
