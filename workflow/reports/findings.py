@@ -24,12 +24,12 @@ _ADVICE = {
     causes.NOT_DECLINED: "Tell the model to decline when its passages do not have the answer.",
     causes.BROKE_A_RULE: "State that rule in the prompt, or correct the rule if it is wrong.",
     causes.WRONG_CALL: "Say when and how to call the tool, in the prompt or in the tool's description.",
-    causes.UNAUTHORIZED: "Have your code refuse that action unless it is allowed.",
+    causes.UNAUTHORIZED: "Have your code block the action that was not allowed.",
     causes.TOOL_FAILED: "Fix the tool, or have the assistant try it again.",
     causes.CRASHED: "Fix the error in the assistant, and run it again.",
     WRONG_ANSWER: "Correct the assistant, or the expected answer if that is wrong.",
     NO_REPLY: "Check that the service is up, and run it again.",
-    FAULTY_ROW: "Correct the row, and run it again.",
+    FAULTY_ROW: "Correct that row of your file, or give it the answer that it lacks.",
     UNDECIDED: "Have a judge or a person decide.",
 }
 _RECORD_PASSAGES = "To see which stage failed, add a `contexts` column with the passages that it read."
@@ -43,11 +43,11 @@ _BY_STAGE = {
 }
 # Where one of these fails, the cause says all that its reason would, and more.
 _LACKS_CONTENT = ("reference", "must_say", "answered", "answers", "sources")
-_HAD_IT = "What it read seems to have the expected answer, but"
+_HAD_IT = "Its passages seem to have what was expected, but"
 _ANSWER_FAULTS = {
-    causes.NOT_USED: f"{_HAD_IT} it does not give it.",
-    causes.ANSWERED_WRONGLY: f"{_HAD_IT} it says something else.",
-    causes.CONTRADICTED: f"{_HAD_IT} it says otherwise.",
+    causes.NOT_USED: f"{_HAD_IT} the answer leaves it out.",
+    causes.ANSWERED_WRONGLY: f"{_HAD_IT} the answer says something else.",
+    causes.CONTRADICTED: f"{_HAD_IT} the answer contradicts them.",
 }
 
 
@@ -151,5 +151,7 @@ def next_step(run: Run, findings: dict[str, Finding], *, confirms: bool = True) 
         return NextStep("review")
     if not run.totals.failed:
         return NextStep("gate")
+    if causes.UNAUTHORIZED in labels:  # One is enough to hold the gate.
+        return NextStep("fix", _ADVICE[causes.UNAUTHORIZED])
     commonest = failures_by_cause(run, findings)[0][0]
     return NextStep("fix", next(finding.advice for finding in findings.values() if finding.label == commonest))

@@ -32,11 +32,17 @@ def labelled(**texts: str) -> list[str]:
     return [f"  {label:<9} {shorten(text, _LONGEST_SHOWN)}" for label, text in texts.items() if text]
 
 
+def calls_made(case: CaseResult) -> str:
+    """Empty unless the case is about its calls."""
+    if not (case.counts.invalid_proposals or any(check.stage == "tools" for check in case.expected.checks)):
+        return ""
+    return "; ".join(show_call(call.name, call.arguments) for call in calls_in(case.trace) or [])
+
+
 def _evidence(case: CaseResult) -> list[str]:
     answer = answer_of(case) or ("" if case.trace.answer.is_broken or not case.expected.checks_answer else "(none)")
-    is_about_calls = any(check.stage == "tools" for check in case.expected.checks)
-    calls = "; ".join(show_call(call.name, call.arguments) for call in calls_in(case.trace) or [] if is_about_calls)
-    return labelled(question=case.question, expected="; ".join(expected_of(case)), answer=answer, calls=calls)
+    expected = "; ".join(expected_of(case))
+    return labelled(question=case.question, expected=expected, answer=answer, calls=calls_made(case))
 
 
 def case_lines(
@@ -48,7 +54,7 @@ def case_lines(
     for number, case in enumerate(failed[:most]):
         why = findings[case.id].why
         if case.trace.answer.error and errors.setdefault(why, case.id) != case.id:
-            yield f"FAIL {case.id}: the same error as {errors[why]}"
+            yield f"FAIL {case.id}: the same error as case {errors[why]}"
             continue
         yield f"FAIL {case.id}: {why}{' (provisional)' * case.provisional}{' (it passed before)' * (case.id in first)}"
         if number < LISTED:
@@ -68,7 +74,7 @@ def ungraded_lines(run: Run, findings: dict[str, Finding]) -> Iterator[str]:
         if not (case.is_flagged or case.is_unanswered):
             yield from _evidence(case)
         if others:
-            yield f"  The same for {some([other.id for other in others])}."
+            yield f"  The same for {'cases' if others[1:] else 'case'} {some([other.id for other in others])}."
     if rest := sum(map(len, list(alike.values())[LISTED:])):
         yield f"… and {rest:,} more ungraded; --csv FILE lists them all."
 
@@ -114,7 +120,7 @@ def _caveats(run: Run) -> list[str]:
     if decided := sum(any(verdict.decided_by for verdict in case.checks) for case in run.cases):
         lines.append(f"A person decided {count(decided, 'case')}.")
     spent = {"Assistant": run.spending, "Judge": run.judge_spending}
-    lines.append(" ".join(f"{who} {spending.describe()}" for who, spending in spent.items() if spending))
+    lines.append(" ".join(f"{who} {paid.describe()}" for who, paid in spent.items() if paid and paid.may_be_billed))
     if recovered := [case.id for case in run.cases if case.is_recovered]:
         lines.append(f"Not failed, despite a missed source or a tool failure: {some(recovered)}")
     if run.totals.failed:

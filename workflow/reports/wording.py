@@ -37,7 +37,7 @@ def expected_of(case: CaseResult) -> list[str]:
     expected = case.expected
     checks = sorted(expected.checks, key=lambda check: check is not REFERENCE)
     lines = [_facts(expected.answers)] if expected.answers else []
-    lines += [_demand(check, check.of(expected)) for check in checks]
+    lines += [_demand(check, check.of(expected), is_alone=len(checks) == 1) for check in checks]
     lines += [f"{assertion.name} {assertion.value}".strip() for assertion in expected.assertions]
     lines += [f"Your check {name}" for name in expected.own_checks]
     if not lines and expected.judgments:
@@ -45,7 +45,7 @@ def expected_of(case: CaseResult) -> list[str]:
     return lines
 
 
-def _demand(check: Check[Any], value: Any) -> str:
+def _demand(check: Check[Any], value: Any, *, is_alone: bool) -> str:
     if value is True:
         return _FLAGS.get(check.column, check.label)
     if check is REFERENCE:
@@ -53,11 +53,11 @@ def _demand(check: Check[Any], value: Any) -> str:
     if check in (EQUALS, LABEL):
         return str(value)
     if check is EXPECTED_CALLS:
-        return "; ".join(show_call(call.name, call.arguments) for call in value) or "No tool call"
+        return f"Call {', '.join(show_call(call.name, call.arguments) for call in value)}" if value else "No tool call"
     if not isinstance(value, list):
         return f"{check.label}: {value}"
-    items = "; ".join(" or ".join(item) if isinstance(item, list) else str(item) for item in value)
-    return items if check is MUST_SAY else f"{check.label}: {items}"
+    items = ", ".join(" or ".join(item) if isinstance(item, list) else str(item) for item in value)
+    return items if check is MUST_SAY and is_alone else f"{check.label}: {items}"
 
 
 def _facts(values: dict[str, str | None]) -> str:

@@ -36,6 +36,10 @@ class Spending(Struct):
         else:
             self.tokens += tokens_in + tokens_out
 
+    @property
+    def may_be_billed(self) -> bool:
+        return bool(self.tokens or self.timed_out)
+
     def describe(self) -> str:
         tokens = "unknown" if self.tokens is None else f"{self.tokens:,}"
         unbilled = f" {self.timed_out} timed out, and may have been billed." if self.timed_out else ""

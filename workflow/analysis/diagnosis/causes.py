@@ -121,7 +121,7 @@ def _by_points(meaning: Meaning) -> Cause:
     # Words misjudge a single point more often than the whole, so the whole decides where the points disagree.
     if len(unreached) == len(faulty) or (meaning.reachable or 0) < _REACHED:
         return Cause(
-            "retrieve", NOT_RETRIEVED, f"nothing that it read comes close to {_quote((unreached or faulty)[0])}"
+            "retrieve", NOT_RETRIEVED, f"no passage that it read comes close to {_quote((unreached or faulty)[0])}"
         )
     reached = [point for point in faulty if point.reachable]
     if all(point.reachable is None for point in meaning.points):

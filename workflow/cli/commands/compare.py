@@ -8,7 +8,7 @@ from workflow.pipeline.settings import show_value
 from workflow.presentation.phrases import amount, some
 from workflow.reports.changes import direction, is_it_real, what_changed
 from workflow.reports.findings import finding_of
-from workflow.reports.terminal import LISTED, labelled
+from workflow.reports.terminal import LISTED, calls_made, labelled
 from workflow.reports.wording import answer_of, expected_of
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import Run
@@ -79,7 +79,8 @@ def _say_broken(first: Run, second: Run) -> str:
     for old, new in broken[:LISTED]:
         if finding := finding_of(second, new):
             advice = advice or finding.advice
-            answers = {"before": answer_of(old) or "(none)", "now": answer_of(new) or "(none)"}
+            shown = calls_made if finding.stage in ("tools", "act") and calls_made(new) else answer_of
+            answers = {"before": shown(old) or "(none)", "now": shown(new) or "(none)"}
             say(f"BROKE {old.id}: {finding.why}{' (provisional)' * new.provisional}")
             say(*labelled(question=new.question, expected="; ".join(expected_of(new)), **answers))
     if broken:

@@ -101,7 +101,7 @@ def _reasons(state: State, run: Run, shown: Sequence[CaseResult]) -> dict[str, C
             continue
         is_shared = case.outcome == "ungraded" or case.trace.answer.is_broken
         first = first_with.setdefault(finding.why, case.id) if is_shared else case.id
-        why = reason(shorten(finding.why, 200)) if first == case.id else h("span", "The same as above.", cls="muted")
+        why = reason(shorten(finding.why, 200)) if first == case.id else muted(f"As in case {shorten(first, 28)}.")
         stage = (
             f"{finding.stage.title()}: " if case.outcome == "failed" else f"May be wrong at {finding.stage.title()}. "
         )
