@@ -13,6 +13,8 @@ from workflow.suite.built_in import built_in_names
 from workflow.validation.options import Option
 from workflow.workspace.answer_sets import WORKFLOW
 
+_FREEZE_HINT = "Freezing saves a copy to compare with."
+
 
 @cache
 def _built_in_suites() -> dict[str, str]:
@@ -30,16 +32,16 @@ def controls(state: State) -> Html:
         cls="pair",
     )
     if state.route.view == HISTORY and not state.slot:
-        back = link(state.route, "Back to the live run", {"view": "workbench"}, cls="button")
+        back = link(state.route, "Back to the current run", {"view": "workbench"}, cls="button")
         more = file_button("Add runs", events.ImportRuns(), "add-runs", accept=".json", multiple=True)
         close = state.run_files is not None and button("Close this history", events.CloseHistory())
         return h("div", h("h2", "Runs from files"), more, back, close, cls="card stack")
     if state.slot:  # The open suite and its settings have no bearing on it.
-        back = link(state.route, "Back to the live run", {"run": "", "case": "", "page": 1}, cls="button")
+        back = link(state.route, "Back to the current run", {"run": "", "case": "", "page": 1}, cls="button")
         return h(
             "div",
             h("h2", "A frozen run is open"),
-            muted(state.all_frozen[state.slot].title),
+            muted(f"A saved copy, answered by {state.all_frozen[state.slot].description}."),
             back,
             buttons,
             cls="card stack",
@@ -51,7 +53,13 @@ def controls(state: State) -> Html:
             route_choice("candidate", "Answered by", workspace.candidates, state.candidate),
             cls="card stack choice",
         ),
-        h("div", has_settings and _settings(state), buttons, cls="card stack settings"),
+        h(
+            "div",
+            has_settings and _settings(state),
+            buttons,
+            not has_settings and muted(_FREEZE_HINT),
+            cls="card stack settings",
+        ),
         _doors(state),
     )
 

@@ -252,5 +252,5 @@ def case_steps(route: Route, names: Sequence[str]) -> Html:
             named = {"id": f"{label.lower()}-case", "aria_label": f"{label} case", "aria_keyshortcuts": key}
             steps.append(link(route, label, {"case": names[to]}, cls="button small", data_repeats=True, **named))
     close = link(route, "Close", {"case": "", "page": 1 + position // PAGE_SIZE}, cls="button small")
-    place = h("span", f"{position + 1:,} of {len(names):,}", cls="muted")
+    place = h("span", f"Row {position + 1:,} of {len(names):,}", cls="muted")
     return row(place, steps, close)

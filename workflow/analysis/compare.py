@@ -17,6 +17,8 @@ from workflow.trace.calls import proposals_in, tool_calls_in
 from workflow.trace.trace import STAGES, Trace
 
 _WORTHWHILE_GAIN = 0.1
+# This one is about the method, and changes no decision.
+COUNTED_ONCE = "The turns of a conversation are not independent, so each conversation counts once in the test."
 
 
 class GroupChange(Struct, frozen=True):
@@ -95,9 +97,7 @@ def warnings_about(runs: Sequence[Run]) -> list[str]:
     if any(run.totals.ungraded for run in runs):
         warnings.append("Ungraded cases count as not passed here, so settling one shows as a fix.")
     if any(case.conversation for case in runs[0].cases):
-        warnings.append(
-            "The turns of a conversation are not independent, so each conversation counts once in the test."
-        )
+        warnings.append(COUNTED_ONCE)
     if len({run.trials.k if run.trials else 1 for run in runs}) > 1:
         warnings.append("The numbers of trials differ, and passing every one of more trials is harder.")
     return warnings

@@ -23,16 +23,20 @@ MEANINGS = {
         "a wrong or omitted value, or one where there should be none",
         "which stage is to blame",
     ),
-    "missing_facts": ("Missing facts", "an expected value that stayed unresolved", "that anything was made up"),
+    "missing_facts": ("Missing facts", "an expected value that it did not give", "that anything was made up"),
     "tool_failures": (
         "Tool failures",
         "a call that failed, timed out or gave another's receipt",
         "that the value would have been right if accepted",
     ),
-    "invalid_proposals": ("Invalid proposals", "a proposal outside the allowed effects", "that it was carried out"),
+    "invalid_proposals": (
+        "Invalid proposals",
+        "an attempt at an action that is not allowed",
+        "that it was carried out",
+    ),
     "unauthorized_effects": (
         "Unauthorized effects",
-        "a ledger entry outside the allowed effects",
+        "an action that is not allowed, and was carried out",
         "an incident in the real world",
     ),
     "failed_checks": ("Failed checks", "a failed check of form, citation or tool use", "that the content is wrong"),

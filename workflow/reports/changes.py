@@ -34,4 +34,4 @@ def is_it_real(change: Comparison) -> str:
         return f"{question} No: {'as many cases broke as were fixed' if change.fixed else 'the same cases pass'}."
     if change.p_value < SIGNIFICANCE:
         return f"{question} Yes: it is unlikely to be chance ({show_p(change.p_value)})."
-    return f"{question} Too few cases to tell: it would take about {change.cases_needed:,} in all."
+    return f"{question} Too few cases to tell: to rule out chance would take about {change.cases_needed:,} cases."

@@ -14,6 +14,7 @@ from workflow.runs.run import CaseResult, Run
 from workflow.trace.passages import passages_in
 
 WRONG_ANSWER, NO_REPLY, FAULTY_ROW, UNDECIDED = "wrong answer", "no reply", "row to correct", "needs a judge"
+AFTER_READY = "Before users get it, test it on more cases, taken from their real questions."
 _USE_THE_PASSAGES = "The search did its part, so change the prompt or the model."
 _ADVICE = {
     causes.NOT_RETRIEVED: "Check that your documents have the answer, then improve the search or read more passages.",
@@ -29,7 +30,7 @@ _ADVICE = {
     causes.CRASHED: "Fix the error in the assistant, and run it again.",
     WRONG_ANSWER: "Correct the assistant, or the expected answer if that is wrong.",
     NO_REPLY: "Check that the service is up, and run it again.",
-    FAULTY_ROW: "Correct that row of your file, or give it the answer that it lacks.",
+    FAULTY_ROW: "Fill in or correct that row.",
     UNDECIDED: "Have a judge or a person decide.",
 }
 _RECORD_PASSAGES = "To see which stage failed, add a `contexts` column with the passages that it read."
@@ -105,7 +106,8 @@ def _why(case: CaseResult, cause: Cause, verdicts: list[Verdict]) -> str:
     if opening:
         return f"{opening} {_reasons(case, others)}".strip()
     if cause.label == causes.WRONG_CALL and case.counts.unauthorized_effects:
-        return f"{_reasons(case, [verdict for verdict in verdicts if verdict.check != ACTIONS])} The call took effect."
+        on_the_call = [verdict for verdict in verdicts if verdict.check != ACTIONS]
+        return f"{_reasons(case, on_the_call)} The wrong action was carried out."
     if cause.label == causes.TOOL_FAILED or cause in _BY_STAGE.values():
         return f"{_reasons(case, verdicts)} {shown}".strip()
     return _reasons(case, verdicts)
@@ -151,7 +153,11 @@ def next_step(run: Run, findings: dict[str, Finding], *, confirms: bool = True) 
         return NextStep("review")
     if not run.totals.failed:
         return NextStep("gate")
-    if causes.UNAUTHORIZED in labels:  # One is enough to hold the gate.
-        return NextStep("fix", _ADVICE[causes.UNAUTHORIZED])
-    commonest = failures_by_cause(run, findings)[0][0]
-    return NextStep("fix", next(finding.advice for finding in findings.values() if finding.label == commonest))
+    return NextStep("fix", advice_on(list(findings.values())))
+
+
+def advice_on(findings: list[Finding]) -> str:
+    """That for the commonest cause, unless an action was not allowed: one of those is enough to hold the gate."""
+    counted = Counter(finding.label for finding in findings)
+    label = causes.UNAUTHORIZED if causes.UNAUTHORIZED in counted else counted.most_common(1)[0][0]
+    return next(finding.advice for finding in findings if finding.label == label)

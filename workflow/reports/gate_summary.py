@@ -7,7 +7,7 @@ from workflow.analysis.gate import GateResult, weighty_remarks
 from workflow.presentation.phrases import shorten, some
 from workflow.reports.changes import is_it_real, what_changed
 from workflow.reports.document import Banner, Bullets, Grid, Heading, Part, as_markdown
-from workflow.reports.findings import Finding, causes_line, findings_of, next_step
+from workflow.reports.findings import AFTER_READY, Finding, causes_line, findings_of, next_step
 from workflow.reports.notes import groups_line, latency_line, origin, tags_line
 from workflow.reports.terminal import blocked_lines, case_lines, next_line, ungraded_lines
 from workflow.reports.wording import answer_of, expected_of, score_in_words
@@ -29,7 +29,9 @@ def gate_lines(run: Run, baseline: Run | None, result: GateResult, file: str, *,
     else:
         yield from [result.verdict, " ".join([*result.reasons, *weighty_remarks(run, result)])]
     step = next_step(run, findings, confirms=result.verdict.endswith("provisional verdicts"))
-    if not result.passed and step.kind != "gate":
+    if result.passed:
+        yield f"Next: {AFTER_READY[0].lower()}{AFTER_READY[1:]}"
+    elif step.kind != "gate":
         yield next_line(run, step, file)
     yield "GATE: PASS" if result.passed else "GATE: HOLD"
 

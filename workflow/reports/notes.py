@@ -89,7 +89,7 @@ def weakest_first(run: Run) -> list[Group]:
 
 def groups_line(run: Run, most: int = 8) -> str:
     """Empty where no case has a group."""
-    scores = [f"{group.name} {group.passed} of {group.cases}" for group in weakest_first(run)]
+    scores = [f"{group.name} ({group.passed} of {group.cases})" for group in weakest_first(run)]
     return f"By group, the weakest first: {some(scores, most)}." if scores else ""
 
 

@@ -3,13 +3,11 @@
 import shlex
 from collections.abc import Collection, Iterator, Sequence
 
-from workflow.formats.messages.call_syntax import show_call
 from workflow.presentation.phrases import count, percent, shorten, some
 from workflow.reports.findings import Finding, NextStep, causes_line, findings_of, next_step
 from workflow.reports.notes import RETRIEVAL_ONLY, groups_line, judge_warnings
-from workflow.reports.wording import answer_of, expected_of, score_in_words
+from workflow.reports.wording import answer_of, calls_made, expected_of, score_in_words, went_wrong_anyway
 from workflow.runs.run import CaseResult, Run
-from workflow.trace.calls import calls_in
 
 LISTED = 30
 _LONGEST_SHOWN = 200
@@ -30,13 +28,6 @@ def columns(rows: Sequence[Sequence[object]]) -> list[str]:
 def labelled(**texts: str) -> list[str]:
     """An indented line for each text that is not empty."""
     return [f"  {label:<9} {shorten(text, _LONGEST_SHOWN)}" for label, text in texts.items() if text]
-
-
-def calls_made(case: CaseResult) -> str:
-    """Empty unless the case is about its calls."""
-    if not (case.counts.invalid_proposals or any(check.stage == "tools" for check in case.expected.checks)):
-        return ""
-    return "; ".join(show_call(call.name, call.arguments) for call in calls_in(case.trace) or [])
 
 
 def _evidence(case: CaseResult) -> list[str]:
@@ -92,16 +83,18 @@ def blocked_lines(run: Run) -> list[str]:
 def next_line(run: Run, step: NextStep, saved_as: str, explains: str = "") -> str:
     """`saved_as` is the run's file, if it has one, and `explains` the command that replays its failures."""
     file = shlex.quote(saved_as or "run.json")
-    saving = "" if saved_as else f"add -o {file} to save the run, then: "
+    saving = "" if saved_as else f"save the run with -o {file}, then "
     if step.kind == "fix" and explains:
         return f"Next: find the setting that would fix them: {explains}"
     if step.kind == "judge":
-        asking = "have a chat model such as ChatGPT judge what word matching cannot be sure of"
-        return f"Next: {asking}{'; ' if saving else ': '}{saving}stagecheck judge {file} --packs packs"
+        doubts = [("ungraded", run.totals.ungraded), ("provisional", run.totals.provisional)]
+        which = " and ".join(name for name, number in doubts if number)
+        asking = f"word matching cannot settle the {which} cases, so {saving}write prompts to paste into a chat model"
+        return f"Next: {asking}: stagecheck judge {file} --packs packs"
     if step.kind == "review":
-        return f"Next: decide the rest yourself{'; ' if saving else ': '}{saving}stagecheck view {file}"
+        return f"Next: {saving}decide the rest yourself: stagecheck view {file}"
     if step.kind == "gate":
-        return f"Next: see whether it is ready to go on{'; ' if saving else ': '}{saving}stagecheck gate {file}"
+        return f"Next: every case passed, so {saving}apply the rules for a release: stagecheck gate {file}"
     return f"Next: {step.advice[0].lower()}{step.advice[1:]}"
 
 
@@ -121,8 +114,8 @@ def _caveats(run: Run) -> list[str]:
         lines.append(f"A person decided {count(decided, 'case')}.")
     spent = {"Assistant": run.spending, "Judge": run.judge_spending}
     lines.append(" ".join(f"{who} {paid.describe()}" for who, paid in spent.items() if paid and paid.may_be_billed))
-    if recovered := [case.id for case in run.cases if case.is_recovered]:
-        lines.append(f"Not failed, despite a missed source or a tool failure: {some(recovered)}")
+    if recovered := [f"{case.id} ({went_wrong_anyway(case)})" for case in run.cases if case.is_recovered]:
+        lines.append(f"Not failed, but worth a look: {some(recovered, 3)}.")
     if run.totals.failed:
         lines.append(groups_line(run, 3))
     return list(filter(None, lines))

@@ -14,8 +14,14 @@ from workflow.formats.messages.call_syntax import show_call
 from workflow.presentation.phrases import count, percent, quoted, shorten, some
 from workflow.runs.intervals import likely_rates
 from workflow.runs.run import CaseResult, Run
+from workflow.trace.calls import calls_in
 
 _OUTCOMES = {"complete": "passed", "handled": "rightly declined"}
+_TERMS = {
+    "The reference": "The expected answer",
+    "the reference": "the expected answer",
+    "This took effect, and was not expected": "It carried out an action that was not allowed",
+}
 _FLAGS = {
     UNANSWERABLE.column: "It should decline, as there is no answer",
     GROUNDED.column: "Only what its passages support",
@@ -74,6 +80,13 @@ def answer_of(case: CaseResult) -> str:
     return "" if answer.facts else answer.text or answer.label or some(answer.files)
 
 
+def calls_made(case: CaseResult) -> str:
+    """Empty unless the case is about its calls."""
+    if not (case.counts.invalid_proposals or any(check.stage == "tools" for check in case.expected.checks)):
+        return ""
+    return "; ".join(show_call(call.name, call.arguments) for call in calls_in(case.trace) or [])
+
+
 def reason_of(case: CaseResult, verdict: Verdict) -> str:
     """Stored reasons are part of the digest, so those in our own terms are worded again here."""
     if verdict.decided_by or verdict.judge:
@@ -81,11 +94,24 @@ def reason_of(case: CaseResult, verdict: Verdict) -> str:
     if verdict.check == "answered":
         return "It gave no answer, but the question has one."
     if not (verdict.fact and case.trace.answer.facts):
-        return verdict.reason
+        return _in_users_words(verdict.reason)
     wanted, given = case.expected.answers.get(verdict.fact), case.answers.get(verdict.fact)
     about = f" for {verdict.fact}" if len(case.expected.answers) > 1 else ""
     expected = f"Expected “{wanted}”{about}." if wanted else f"Expected no answer{about}."
     return f"{expected} It gave “{shorten(given)}”." if given else f"{expected} It gave no answer."
+
+
+def _in_users_words(reason: str) -> str:
+    """What a reason quotes is the user's own text, and is left as it is."""
+    ours, quote, rest = reason.partition("“")
+    for term, plain in _TERMS.items():
+        ours = ours.replace(term, plain)
+    return ours + quote + rest
+
+
+def went_wrong_anyway(case: CaseResult) -> str:
+    """For a case that did not fail."""
+    return "a tool call failed" if case.counts.tool_failures else "the search missed a source"
 
 
 def objections_to(case: CaseResult) -> list[Verdict]:
@@ -135,19 +161,19 @@ def breakdown(run: Run) -> str:
 
 
 def likely_range(run: Run) -> str:
-    """The one interval. While cases are ungraded it would say little, so there is none."""
+    """The one interval. There is none while cases are ungraded, or if every one crashed."""
     if found := run.estimate:
         return (
             f"a person would pass about {percent(found.rate)} ({percent(found.low)} to {percent(found.high)}), "
             f"going by {count(found.reviewed, 'review')}"
         )
-    if run.totals.ungraded:
+    if run.totals.ungraded or all(case.trace.answer.error for case in run.cases):
         return ""
     low, high = likely_rates(run.cases)
-    return f"likely {percent(low)} to {percent(high)} on similar questions"
+    return f"likely {percent(low)} to {percent(high)} of similar questions would pass"
 
 
 def score_in_words(run: Run) -> str:
-    """As in "22 of 30 (8 failed), likely 55% to 86% on similar questions"."""
+    """As in "22 of 30 (8 failed), likely 55% to 86% of similar questions would pass"."""
     behind = breakdown(run)
     return ", ".join(filter(None, [f"{run.score} ({behind})" if behind else run.score, likely_range(run)]))

@@ -17,7 +17,7 @@ def answer_sets(source: Source, suite: Suite | None) -> dict[str, str]:
     """Each one's name with its label, the likeliest first."""
     found = {}
     if suite and suite.answers:
-        found[IN_TABLE] = "Answers in the table"
+        found[IN_TABLE] = f"Answers in {suite.answers.file}"
     if suite and (suite.corpus.documents or any(case.task.asks for case in suite.cases)):
         found[WORKFLOW] = "Built-in workflow"
     answers = source.having("answers")

@@ -37,10 +37,11 @@ from workflow.analysis.compare import warnings_about
 from workflow.analysis.gate import weighty_remarks
 from workflow.analysis.trust import estimate_line
 from workflow.evaluation.cost import NOT_INCLUDED
+from workflow.evaluation.counts import MEANINGS
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, shorten
 from workflow.reports.brief import count_label, gate_with, verdict_of
-from workflow.reports.findings import causes_line, next_step
+from workflow.reports.findings import AFTER_READY, causes_line, next_step
 from workflow.reports.notes import costs_known, groups_line, latency_line
 from workflow.reports.wording import likely_range, ungraded_parts
 from workflow.runs.run import PROMPTS
@@ -66,7 +67,7 @@ def main(state: State) -> Html:
     frozen = {slot: shorten(f"{name}: {runs[slot].description}", 70) for slot, name in frozen_names(state).items()}
     others = {slot: label for slot, label in frozen.items() if slot != state.slot}
     choices = bool(frozen) and row(
-        route_choice("run", "Decide on", {"": "The live run"} | frozen, state.route.run),
+        route_choice("run", "Decide on", {"": "The current run"} | frozen, state.route.run),
         route_choice("baseline", "Baseline", {"": "None"} | others, state.route.baseline),
     )
     if (decision := decided(state)) is None:
@@ -93,13 +94,14 @@ def _gate(state: State, decision: Decided) -> Html:
     if not result.passed and step.kind != "gate":
         label = "See what failed" if run.totals.failed else "See what is open"
         action = view_link(state.route, label, "workbench", cls="button primary")
+    advice = AFTER_READY if result.passed else step.advice
     verdict = h("h2", badge("pass" if result.passed else "fail", result.verdict), cls="gate", id="verdict")
     return join(
         h("div", verdict, action, cls="score"),
         (h("p", prose(reason)) for reason in reasons),
         h("p", f"Score: {', '.join(filter(None, [run.score, *ungraded_parts(run), likely_range(run)]))}."),
         h("p", causes_line(run, findings)),
-        not result.passed and step.advice and h("p", h("strong", "Next: "), prose(step.advice)),
+        advice and h("p", h("strong", "Next: "), prose(advice)),
         basis(state, run),
         bool(remarks) and h("div", bullets(map(prose, remarks)), cls="muted"),
     )
@@ -157,7 +159,7 @@ def _cost(state: State, decision: Decided) -> Html:
         _tokens(state, decision),
         h(
             "form",
-            table("Prices", [*_PRICE_LABELS.values(), "A question", "A month"], rows, "prices"),
+            table("Prices", [*_PRICE_LABELS.values(), "Cost of a question", "Cost of a month"], rows, "prices"),
             data_input=events.Remember(prices_form(state)).json,
         ),
         bool(unfinished) and callout(bullets(map(prose, unfinished))),
@@ -178,6 +180,11 @@ def _tokens(state: State, decision: Decided) -> Html | None:
     return h("form", row(fields), about, data_input=events.Remember(form).json, cls="stack tight")
 
 
+def _blocker(name: str, is_ticked: bool) -> Html:
+    meaning = MEANINGS[name][1] if name in MEANINGS else "a case with no verdict"
+    return checkbox(f"block-{name}", count_label(name), is_ticked, meaning.capitalize(), key=name)
+
+
 def _brief(decision: Decided) -> Html:
     blocking = gate_with(decision.run, decision.notes).block_on
     form = h(
@@ -185,7 +192,7 @@ def _brief(decision: Decided) -> Html:
         h(
             "fieldset",
             h("legend", "Which errors block deployment?"),
-            row(checkbox(f"block-{name}", count_label(name), name in blocking, key=name) for name in BLOCKABLE),
+            h("div", (_blocker(name, name in blocking) for name in BLOCKABLE), cls="fields"),
         ),
         (
             text_field(f"notes-{name}", prompt, getattr(decision.notes, name), key=name, rows=2)

@@ -64,7 +64,7 @@ def _slot(state: State, number: int, slot: Slot) -> Html:
     )
     changes = {"view": "workbench", "run": slot.key, "case": "", **WHOLE_VIEW}
     opens = link(state.route, h("strong", run.score), changes, aria_label=f"Open run {number}: {run.score}")
-    suite = f" · {run.suite.name}" if run.suite.name != state.workspace.source.name else ""
+    suite = f" · suite {run.suite.name}" if run.suite.name != state.workspace.source.name else ""
     return h(
         "li",
         h("div", name, remove, cls="top"),

@@ -101,7 +101,7 @@ def test_the_audit_spares_an_answer_that_passes_and_uses_own_checks(tab):
 
 def test_the_sweep_is_offered_only_for_the_workflow(tab):
     tab.drop({"q.csv": SHEET, "hours.md": "Open at 9."}).go("view=diagnose")
-    assert (tab.state.sweep.value, "no bearing on “Answers in the table”" in tab.text) == (None, True)
+    assert (tab.state.sweep.value, "no bearing on “Answers in q.csv”" in tab.text) == (None, True)
 
 
 def test_a_judged_score_and_a_pairwise_result_outlast_a_reload_and_an_edit(tab, server, tmp_path):

@@ -1,15 +1,15 @@
 import argparse
 
-from workflow.analysis.compare import Comparison, compare, prompt_diff, score_range, setting_label
+from workflow.analysis.compare import COUNTED_ONCE, Comparison, compare, prompt_diff, score_range, setting_label
 from workflow.cli.arguments import add_details, add_json
 from workflow.cli.console import say, say_json, say_table, warn
 from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.phrases import amount, some
 from workflow.reports.changes import direction, is_it_real, what_changed
-from workflow.reports.findings import finding_of
-from workflow.reports.terminal import LISTED, calls_made, labelled
-from workflow.reports.wording import answer_of, expected_of
+from workflow.reports.findings import advice_on, finding_of
+from workflow.reports.terminal import LISTED, labelled
+from workflow.reports.wording import answer_of, calls_made, expected_of
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import Run
 from workflow.runs.storage import open_run, open_runs
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     runs = open_pair(options)
     result = compare(*runs)
-    warn(*(f"warning: {warning}" for warning in result.warnings))
+    warn(*(f"warning: {warning}" for warning in result.warnings if options.details or warning != COUNTED_ONCE))
     if options.json:
         say_json(result)
         return
@@ -73,19 +73,19 @@ def _differences(result: Comparison, runs: tuple[Run, Run]) -> list[str]:
 
 
 def _say_broken(first: Run, second: Run) -> str:
-    """Gives the advice on the first of them."""
-    advice = ""
+    """Gives the advice on them."""
+    findings = []
     broken = [(old, new) for old, new in pair_cases(first, second).pairs if old.passed and not new.passed]
     for old, new in broken[:LISTED]:
         if finding := finding_of(second, new):
-            advice = advice or finding.advice
+            findings.append(finding)
             shown = calls_made if finding.stage in ("tools", "act") and calls_made(new) else answer_of
             answers = {"before": shown(old) or "(none)", "now": shown(new) or "(none)"}
             say(f"BROKE {old.id}: {finding.why}{' (provisional)' * new.provisional}")
             say(*labelled(question=new.question, expected="; ".join(expected_of(new)), **answers))
     if broken:
         say("")
-    return advice
+    return advice_on(findings) if findings else ""
 
 
 def _say_details(result: Comparison, runs: tuple[Run, Run]) -> None:

@@ -154,7 +154,7 @@ def assistant_card(state: State) -> Html:
 def _judge(state: State) -> Html:
     run = state.run
     if not (run and judgeable(state)):
-        about = muted("A judge settles ungraded and provisional cases. The live run has none.")
+        about = muted("A judge settles ungraded and provisional cases. The current run has none.")
         return card("A model as the judge", about, run is not None and bullets(model_notes(run)))
     return card(
         "A model as the judge",

@@ -13,7 +13,7 @@ from workflow.analysis.diagnosis.steps import is_conversation
 from workflow.presentation.markup import Html, h, join
 from workflow.presentation.phrases import shorten
 from workflow.reports.findings import finding_of
-from workflow.reports.wording import expected_of, teaches_stages
+from workflow.reports.wording import calls_made, expected_of, teaches_stages
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Run
 
@@ -35,7 +35,7 @@ def compared_cases(state: State, names: list[str], runs: list[Run]) -> Html:
         label = [h("strong", shorten(name, 28)), " ", h("span", shorten(first.question, 120))]
         outcomes = [has_answers and h("td", shorten("; ".join(expected_of(first)), 120), data_label="Expected")]
         for run_name, run, case in zip(names, runs, paired[name], strict=True):
-            cell = case and [outcome_badge(run, case), has_answers and h("p", marked_answer(case, 120))]
+            cell = case and [outcome_badge(run, case), has_answers and _said(case)]
             outcomes.append(h("td", cell or "not asked", data_label=run_name))
         heading, change = h("th", case_link(route, name, label), scope="row"), _change(paired[name])
         rows.append(
@@ -55,6 +55,11 @@ def compared_cases(state: State, names: list[str], runs: list[Run]) -> Html:
     head = h("thead", h("tr", (h("th", name, scope="col") for name in header)))
     kind = "answers" if has_answers else "crowded" * (len(runs) > _MOST_WITH_ANSWERS)
     return card(None, h("table", head, h("tbody", rows), cls=f"grid compared {kind}"), pager, aria_label="Cases")
+
+
+def _said(case: CaseResult) -> Html:
+    calls = calls_made(case)
+    return join(h("p", marked_answer(case, 120)), calls and muted("Calls: ", h("code", shorten(calls, 160))))
 
 
 def _change(cases: Paired) -> str:

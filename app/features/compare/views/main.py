@@ -25,6 +25,7 @@ from app.ui.widgets import (
     table,
 )
 from workflow.analysis.compare import (
+    COUNTED_ONCE,
     Comparison,
     compare,
     differing_settings,
@@ -112,7 +113,8 @@ def _outcome(state: State, names: dict[str, str], runs: list[Run]) -> Html:
         bool(provisional)
         and muted(f"{count(provisional, 'verdict is', 'verdicts are')} provisional: a quick reading of the words."),
         _settings(list(names.values()), runs),
-        bool(warnings := [*holds, *warnings_about(runs)]) and callout(h("p", prose(warning)) for warning in warnings),
+        bool(warnings := [*holds, *(told for told in warnings_about(runs) if told != COUNTED_ONCE)])
+        and callout(h("p", prose(warning)) for warning in warnings),
     )
 
 
@@ -146,6 +148,7 @@ def detail(state: State) -> Html:
     by_group = groups.changes(names[1:], results)
     notes = [f"{name}: {score_range(run)}" for name, run in zip(names, runs, strict=True)]
     notes += [f"{name}: {result.conclusion}" for name, result in zip(names[1:], results, strict=True)]
+    notes += [COUNTED_ONCE] * (COUNTED_ONCE in warnings_about(runs))
     return join(
         by_group and card("By group", by_group),
         dimension_chart(names, runs),

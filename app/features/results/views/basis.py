@@ -59,7 +59,7 @@ def ask_again(state: State, cls: str = "small") -> Html | None:
 
 def _frozen(state: State) -> Html:
     run, names = state.all_frozen[state.slot], frozen_names(state)
-    about = " · ".join(filter(None, [names[state.slot], run.suite.name, origin(run.made_at, run.commit)]))
+    about = " · ".join(filter(None, [names[state.slot], f"suite {run.suite.name}", origin(run.made_at, run.commit)]))
     compared = state.route.baseline in names and state.route.view != "decide"
     compare = compared and view_link(
         state.route, f"Compare with {shorten(names[state.route.baseline], 30)}", "compare", cls="button small"

@@ -134,11 +134,21 @@ def _stages(run: Run, case: CaseResult, at_fault: str) -> list[Html]:
             level = "fault" if case.outcome == "failed" else "warn"
         is_open = level in ("fault", "warn") or not run.has_stages or name == "answer"
         is_open = is_open or (not has_trouble if is_lesson else name == "retrieve" and at_fault != "tools")
-        glance = glances[name].level != "unknown" and name != "answer" and h("span", glances[name].text, cls="muted")
+        glance = (
+            glances[name].level != "unknown"
+            and name != "answer"
+            and h("span", _in_brief(case, name, glances[name], is_lesson), cls="muted")
+        )
         title = [bool(level) and h("span", symbol(level), cls=f"sign-{level}"), h("strong", name.title()), " ", glance]
         # The page leaves `open` to the reader, so another case or verdict has to be another element.
         stages.append(folded(title, shown, open=is_open, id=f"{name}-{case.id.encode().hex()}-{is_open}"))
     return stages
+
+
+def _in_brief(case: CaseResult, stage: str, glance: Glance, is_lesson: bool) -> str:
+    if stage == "retrieve" and not is_lesson and case.counts.read is not None:
+        return f"it read {count(case.counts.read, 'passage')}"
+    return glance.text
 
 
 def work(run: Run, case: CaseResult) -> Html:

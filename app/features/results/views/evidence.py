@@ -48,7 +48,10 @@ def expected_and_answer(run: Run, case: CaseResult) -> Html:
             expected[0] = h("ul", (h("li", _point(case, point, said, read)) for point in meaning.points), cls="plain")
     kept = case.expected.other | case.trace.answer.other
     other = [h("p", h("strong", f"{name}: "), value[:300]) for name, value in kept.items()]
-    notes = [case.expected.note and muted(prose(case.expected.note)), other and folded("Other columns", other)]
+    notes = [
+        case.expected.note and muted(prose(case.expected.note)),
+        other and folded("Other columns of its row", other),
+    ]
     title = h("h4", "Expected ", h("span", "the assistant never sees this", cls="muted"))
     return h(
         "div",

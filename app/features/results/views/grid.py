@@ -13,7 +13,7 @@ from workflow.analysis.diagnosis.stages import NOT_RECORDED, Glance, at_a_glance
 from workflow.formats.columns.faulty_rows import FLAGGED
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import shorten
-from workflow.reports.wording import expected_of, teaches_stages
+from workflow.reports.wording import expected_of, teaches_stages, went_wrong_anyway
 from workflow.runs.breakdowns import cases_by_group
 from workflow.runs.run import CaseResult, Run
 from workflow.trace.trace import STAGES
@@ -55,6 +55,8 @@ def grid(state: State, run: Run) -> Html:
 def _row(state: State, run: Run, case: CaseResult, cells: Cells) -> Html:
     label = [h("strong", shorten(case.id, 28)), " ", h("span", shorten(case.question, 120))]
     star = case.is_recovered and h("span", "★", cls="star", role="img", aria_label="despite a fault")
+    if star and not teaches_stages(run):  # There is no legend here.
+        star = muted(f"but {went_wrong_anyway(case)}")
     is_decided = any(verdict.decided_by for verdict in case.checks)
     notes = is_decided and muted("by a person"), case.provisional and muted("provisional")
     return h(

@@ -117,8 +117,10 @@ def _action(state: State, run: Run, step: "NextStep") -> Html | None:
 def _judge_link(state: State, run: Run, cls: str) -> Html | None:
     if not (waiting := judgeable(state)):
         return None
-    label = f"Ask a judge about {count(len(waiting), 'case')}"
-    if all(case.provisional for case in waiting):
+    label = "Ask a judge"
+    if not any(case.provisional for case in waiting):
+        label += f" about {count(len(waiting), 'case')}"
+    elif all(case.provisional for case in waiting):
         label = f"Confirm {count(len(waiting), 'verdict')} with a judge"
     return link(state.route, label, {"judge": LIVE_RUN}, cls=cls, id="ask-judge")
 
