@@ -22,6 +22,8 @@ VIEWS = {
 }
 # It has a tab only while runs from files are open.
 HISTORY = "history"
+# It is reached from Suite, and from "I have only documents".
+GENERATE = "generate"
 
 
 class Route(msgspec.Struct, frozen=True):
@@ -98,6 +100,6 @@ def updated(route: Route, changes: str) -> Route:
         with suppress(InputError, msgspec.ValidationError):
             if name in WORKFLOW_SETTINGS:
                 route = with_setting(route, name, text)
-            elif name in _DEFAULTS and (name != "view" or text in VIEWS or text == HISTORY):
+            elif name in _DEFAULTS and (name != "view" or text in (*VIEWS, HISTORY, GENERATE)):
                 route = replace(route, **{name: msgspec.convert(text, type(_DEFAULTS[name]), strict=False)})
     return route

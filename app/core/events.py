@@ -16,7 +16,10 @@ from app.host import OfferedFile
 
 _HANDLER_MODULES = {
     **dict.fromkeys(("navigation", "running", "undoing", "forms"), "app.shell.navigation"),
-    **{name: f"app.features.{name}.actions" for name in ("decide", "editor", "history", "practice", "review", "shelf")},
+    **{
+        name: f"app.features.{name}.actions"
+        for name in ("decide", "editor", "generate", "history", "practice", "review", "shelf")
+    },
     **{name: f"app.features.assistants.actions.{name}" for name in ("code", "model", "url")},
     "diagnosis": "app.features.diagnose.actions",
     "intake": "app.features.upload.actions",
@@ -170,6 +173,36 @@ class RemoveSuite(Action, frozen=True, tag="suites.remove"): ...
 
 
 class DownloadSuite(Action, frozen=True, tag="suites.download"): ...
+
+
+class ChangeWishes(Action, frozen=True, tag="generate.change_form"):
+    form: str
+    name: str = ""
+    value: str = ""
+
+
+class WritingPackCopied(Action, frozen=True, tag="generate.pack_copied"): ...
+
+
+class DownloadWritingPack(Action, frozen=True, tag="generate.download_pack"): ...
+
+
+class PasteCases(Action, frozen=True, tag="generate.paste_reply"):
+    value: str = ""
+
+
+class WriteWithModel(Action, frozen=True, tag="generate.ask_endpoint"): ...
+
+
+class UseFaq(Action, frozen=True, tag="generate.use_faq"): ...
+
+
+class DownloadWorksheet(Action, frozen=True, tag="generate.download_worksheet"): ...
+
+
+class CheckCase(Action, frozen=True, tag="generate.decide"):
+    case: str
+    keeps: bool
 
 
 class OpenForm(Action, frozen=True, tag="editor.open_form"):

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from workflow.analysis.diagnosis.sweep import Sweep
     from workflow.analysis.trust import Pairwise
     from workflow.candidates.remote.target import Received
+    from workflow.generation.packs import Pack as WritingPack
     from workflow.graders.judge.packs import Pack
     from workflow.reports.findings import Finding
     from workflow.runs.review import Reviews
@@ -126,6 +127,8 @@ class State:
         self.packs: Derived[list[Pack]] = Derived(
             lambda: (self.live_run, self.set_runs.value, self.route, self.typed, len(self.judgments))
         )
+        self.writing_packs: Derived[list[WritingPack] | str] = Derived(lambda: (self.workspace, self.typed))
+        self.uncovered: Derived[list[str]] = Derived(lambda: (self.workspace,))
         # Those of the run that was drawn last.
         self.findings: tuple[Run, dict[str, Finding]] | None = None
         self._reviewed: dict[str, tuple[Run, Reviews, Run]] = {}

@@ -17,7 +17,7 @@ _SCREENS = {
     "workbench": "results.views.main",
     "compare": "compare.views.main",
     "model": "assistants.views.model",
-    **{name: f"{name}.views" for name in ("review", "diagnose", "decide", "suite", "history")},
+    **{name: f"{name}.views" for name in ("review", "diagnose", "decide", "suite", "history", "generate")},
 }
 
 

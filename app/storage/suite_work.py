@@ -11,7 +11,7 @@ _PREFIXES = (
     "notes/suite:*",
     "decision/*/",
     "kept/*/",
-    *(f"typed/{form} */" for form in ("suite", "prices", "assistant", "code", "edit", "note")),
+    *(f"typed/{form} */" for form in ("suite", "prices", "assistant", "code", "edit", "note", "generate")),
 )
 # This follows a suite into a copy, but not into a download: no file may choose where questions are sent.
 _URL = "typed/url */"

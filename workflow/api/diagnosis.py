@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from workflow.analysis.audit.weaknesses import Weakness, audit
+from workflow.analysis.coverage import uncovered
 from workflow.analysis.diagnosis.explain import Explanation, explain, explain_record
 from workflow.analysis.diagnosis.replay import Replayer
 from workflow.analysis.diagnosis.sweep import LARGEST_SWEPT_K, Sweep, sweep
@@ -38,6 +39,8 @@ class Audited(Struct, frozen=True):
     """What the audit found."""
 
     findings: list[Weakness]
+    # The documents that no case touches.
+    uncovered: list[str]
 
 
 def explain_given(given: Location | Run, job: Job) -> Explained:
@@ -79,7 +82,7 @@ def sweep_suite(session: Session, max_k: int | None) -> Sweep:
 def audit_suite(session: Session, runs: Sequence[Run]) -> Audited:
     """Probes the suite's checks, and looks in the runs for those that never fail."""
     steps = audit(session.suite, session.indexes, runs, _own_run(session), session.own_checks)
-    return Audited(finish(steps, session.job.on_progress))
+    return Audited(finish(steps, session.job.on_progress), uncovered(session.suite.cases, session.indexes))
 
 
 def _own_run(session: Session) -> Run | None:

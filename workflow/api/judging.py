@@ -1,6 +1,6 @@
 """Judging runs that are already made, and writing packs for a person's own chat."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -74,21 +74,7 @@ def _write_packs(requests: Sequence[Request], folder: Path, job: Job, ports: Por
     if unseen := sum(bool(request.images) for request in requests):
         ports.announce(f"warning: {NEEDS_ENDPOINT.format(count(unseen, 'answer'))}")
     packs = make_packs([request for request in requests if not request.images], job.pack_size or PACK_SIZE)
-    paths = [folder / f"pack-{number:0{len(str(len(packs)))}}.txt" for number in range(1, len(packs) + 1)]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # A pack can always be made again. One that a reply was saved in cannot.
-        outdated = [path for path in folder.glob("pack-*.txt") if _is_only_a_pack(path)]
-        if taken := [path for path in paths if path.exists() and path not in outdated]:
-            raise refuse(
-                str(taken[0]), "this is not only a pack, so it is not replaced. Move it, or name another folder."
-            )
-        for path in outdated:
-            path.unlink()
-        for path, pack in zip(paths, packs, strict=True):
-            path.write_bytes(pack.text.encode())
-    except OSError as error:
-        raise refuse(str(folder), f"the packs cannot be written ({error.strerror}). Name another folder.") from None
+    write_packs([pack.text for pack in packs], folder, _is_only_a_pack)
     if not packs:
         ports.announce("Nothing is left for your chat to judge, so no pack was written.")
         return
@@ -98,6 +84,24 @@ def _write_packs(requests: Sequence[Request], folder: Path, job: Job, ports: Por
     )
 
 
-def _is_only_a_pack(path: Path) -> bool:
-    text = path.read_text("utf-8", "replace")
+def write_packs(texts: Sequence[str], folder: Path, is_only_a_pack: Callable[[str], bool]) -> list[Path]:
+    """In place of the packs that are there."""
+    paths = [folder / f"pack-{number:0{len(str(len(texts)))}}.txt" for number in range(1, len(texts) + 1)]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # A pack can always be made again. One that a reply was saved in cannot.
+        outdated = [path for path in folder.glob("pack-*.txt") if is_only_a_pack(path.read_text("utf-8", "replace"))]
+        if taken := [path for path in paths if path.exists() and path not in outdated]:
+            hint = "Move it, or name another folder."
+            raise refuse(str(taken[0]), f"this is not only a pack, so it is not replaced. {hint}")
+        for path in outdated:
+            path.unlink()
+        for path, text in zip(paths, texts, strict=True):
+            path.write_bytes(text.encode())
+    except OSError as error:
+        raise refuse(str(folder), f"the packs cannot be written ({error.strerror}). Name another folder.") from None
+    return paths
+
+
+def _is_only_a_pack(text: str) -> bool:
     return text.startswith(OPENING) and read_reply(text, {}).faults == [ONLY_THE_PACK]

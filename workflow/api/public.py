@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from workflow.analysis.compare import compare
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from workflow.analysis.history import RunHistory
     from workflow.analysis.trust import Pairwise
     from workflow.api.diagnosis import Audited, Explained
+    from workflow.api.generation import Generated
 
 __all__ = ["InputError", "budget", "compare", "gate", "review", "sample"]
 
@@ -123,6 +125,27 @@ def pairwise(
     from workflow.api.judging import judge_pairwise
 
     return judge_pairwise(first, second, job_from(options | {"judge_via": via}), files, packs)
+
+
+@_taking(*_JUDGING)
+def generate(
+    documents: Location | Iterable[Location],
+    *,
+    output: Location | None = None,
+    n: int | None = None,
+    about: str = "",
+    like: Location | None = None,
+    seed: int = 0,
+    via: Program | None = None,
+    packs: Location | None = None,
+    **options: Any,
+) -> "Generated":
+    """Writes a suite from documents, or adds to one. With no model, it takes FAQs and writes a worksheet."""
+    from workflow.api.generation import Wishes, generate_suite
+
+    places = [documents] if isinstance(documents, str | Path) else list(documents)
+    wishes = Wishes(n=n, output=output, packs=packs, about=about, like=like, seed=seed)
+    return generate_suite(places, wishes, job_from(options | {"judge_via": via}))
 
 
 def history(*runs: Location) -> "RunHistory":

@@ -17,6 +17,7 @@ from workflow.validation.errors import InputError
 # Each is a module in `commands`. Only the one in use is imported, which keeps start-up short.
 COMMANDS = {
     "serve": "open the workbench in your browser",
+    "generate": "write a suite of questions from your documents",
     "run": "run and evaluate a suite",
     "gate": "pass or hold a run, for CI",
     "compare": "show what was fixed and broken between two runs",

@@ -24,9 +24,9 @@ def add_connection(parser: argparse.ArgumentParser, *, required: bool) -> argpar
     return group
 
 
-def add_routes(parser: argparse.ArgumentParser, via: str) -> argparse._ArgumentGroup:
-    """The ways to a judge that need no key. `via` is the flag that names a program."""
-    group = parser.add_argument_group("judge, with no key")
+def add_routes(parser: argparse.ArgumentParser, via: str, title: str = "judge, with no key") -> argparse._ArgumentGroup:
+    """The ways to a model that need no key. `via` is the flag that names a program."""
+    group = parser.add_argument_group(title)
     about = "files, or a folder of them, with a chat's replies to packs, or a run that was judged"
     group.add_argument("--replies", metavar="FILE", nargs="+", action="extend", type=Path, help=about)
     about = "a program that reads a prompt and prints a reply. It is started with no shell, in an empty folder"

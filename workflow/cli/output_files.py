@@ -1,4 +1,4 @@
-"""Writes files whole or not at all, and never over another without --force."""
+"""Checks before any work that an output can be written, and would replace no input."""
 
 import argparse
 import os
@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from workflow.formats.files import Folder
-from workflow.validation.errors import InputError, refuse
+from workflow.runtime.atomic_files import draft_beside, file_exists, unwritable
+from workflow.validation.errors import refuse
 
 # The options that can name an input, and the parts of a suite's folder.
 INPUT_OPTIONS = (
@@ -37,14 +38,6 @@ def add_output(parser: argparse.ArgumentParser, what: str, *, required: bool = F
     """The flags for one output file."""
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=required, help=f"write {what}")
     parser.add_argument("--force", action="store_true", help="replace a file that exists")
-
-
-def _exists(path: Path) -> InputError:
-    return refuse(str(path), "the file exists. Choose another name, or add --force to replace it.")
-
-
-def _unwritable(path: Path, error: OSError) -> InputError:
-    return refuse(str(path), f"it could not be written ({error.strerror}), and nothing was changed. Try another place.")
 
 
 def _named_inputs(options: argparse.Namespace) -> Iterator[Path]:
@@ -89,7 +82,7 @@ def check_writable(options: argparse.Namespace, paths: Iterable[Path | None], al
         if sum(other.resolve() == resolved for other in targets) > 1:
             raise refuse(str(path), "two outputs have this name. Give each its own.")
         if path.exists() and not options.force:
-            raise _exists(path)
+            raise file_exists(path)
         _probe(path)
 
 
@@ -97,18 +90,14 @@ def _probe(path: Path) -> None:
     """Only making a file shows that one can be made: permissions say nothing of a full or read-only disk."""
     if path.exists() and not path.is_file():
         return
-    draft = _draft_beside(path.resolve())
+    draft = draft_beside(path.resolve())
     try:
         try:
             draft.write_bytes(b"probe")
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _draft_beside(path: Path) -> Path:
-    return path.with_name(f".stagecheck-{os.urandom(6).hex()}.tmp")
+        raise unwritable(path, error) from None
 
 
 def save_elsewhere(run: bytes) -> Path | None:
@@ -126,36 +115,3 @@ def save_elsewhere(run: bytes) -> Path | None:
                 raise
             return Path(name)
     return None
-
-
-def write_atomically(path: Path, data: bytes, force: bool) -> None:
-    """The file is there whole, or as it was before."""
-    try:
-        if force and path.exists() and not path.is_file():  # A device or a pipe is written to, never replaced.
-            path.write_bytes(data)
-        else:
-            _write_and_move(path.resolve(), data, force)
-    except FileExistsError:
-        raise _exists(path) from None
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _write_and_move(path: Path, data: bytes, force: bool) -> None:
-    draft = _draft_beside(path)
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if force:
-            os.replace(draft, path)
-            return
-        try:
-            os.link(draft, path)  # Unlike a rename, it fails if the name has been taken meanwhile.
-        except OSError:
-            if path.exists():
-                raise FileExistsError from None
-            os.replace(draft, path)  # A file system without hard links.
-    finally:
-        draft.unlink(missing_ok=True)

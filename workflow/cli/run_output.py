@@ -6,8 +6,9 @@ from pathlib import Path
 
 from workflow.cli.arguments import add_details, add_json
 from workflow.cli.console import say, say_json, warn
-from workflow.cli.output_files import add_output, check_not_input, check_writable, save_elsewhere, write_atomically
+from workflow.cli.output_files import add_output, check_not_input, check_writable, save_elsewhere
 from workflow.runs.run import Run, encode
+from workflow.runtime.atomic_files import write_atomically
 from workflow.validation.errors import InputError, Problem
 
 _FORMS = {".csv": "csv", ".xml": "junit"}

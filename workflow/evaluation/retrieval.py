@@ -1,6 +1,7 @@
 """Which expected sources were read, and the usual measures of that, defined as in trec_eval."""
 
 import math
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -8,6 +9,7 @@ from msgspec.structs import astuple
 from workflow.evaluation.verdict import Verdict, status_of
 from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
+from workflow.text.quotes import completing
 from workflow.trace.task import source_names
 from workflow.trace.trace import RECORDED, Trace
 
@@ -34,26 +36,47 @@ def names_read(trace: Trace) -> list[set[str]] | None:
     return None if sources is None else [source_names(source, source.partition("#")[0]) for source in sources]
 
 
+class Evidence(NamedTuple):
+    """What a case wants read, by name, and the names of each passage that was. `read` is None where that is unknown."""
+
+    wanted: list[str]
+    grades: dict[str, int]
+    read: list[set[str]] | None
+
+
+def evidence_in(trace: Trace, expected: Expectation) -> Evidence:
+    """Quotes go before sources, where the passages' text is known. A quote is the name of the passage that ends it."""
+    quotes = expected.source_quotes
+    hits = [hit for hit in trace.retrieve.hits if hit.read] if quotes and trace.retrieve else None
+    if hits is not None and all(hit.text for hit in hits):
+        ends = {quote: completing(quote, [hit.text for hit in hits]) for quote in quotes}
+        read = [{quote for quote in quotes if ends[quote] == position} for position in range(len(hits))]
+        return Evidence(quotes, dict.fromkeys(quotes, 1), read)
+    if quotes and not expected.sources:
+        return Evidence(quotes, expected.judgments, None)
+    return Evidence(expected.sources, expected.judgments, names_read(trace))
+
+
 def missed_sources(trace: Trace, expected: Expectation) -> list[str] | None:
-    """The expected sources that were not read. None where what was read is unknown."""
-    if not expected.sources:
+    """The expected sources or quotes that were not read. None where what was read is unknown."""
+    if not (expected.sources or expected.source_quotes):
         return []
-    read = names_read(trace)
+    wanted, _, read = evidence_in(trace, expected)
     if read is None:
         return None
     names = set().union(*read)
-    return [source for source in expected.sources if source not in names]
+    return [source for source in wanted if source not in names]
 
 
 def judge_retrieval(trace: Trace, expected: Expectation) -> Verdict:
     """For a case that expects nothing but sources."""
     missed = missed_sources(trace, expected)
     passed: bool | None = None
-    if not expected.sources:
+    if not (expected.sources or expected.source_quotes):
         reason = "No document is judged relevant, so there is nothing to find."
     elif missed is None:
         reason = "What the assistant read was not recorded."
-    elif expected.relevance:
+    elif expected.relevance and not expected.source_quotes:
         passed = len(missed) < len(expected.sources)
         reason = (
             f"It read {len(expected.sources) - len(missed)} of {len(expected.sources)} relevant documents; "

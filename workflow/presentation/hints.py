@@ -54,6 +54,9 @@ GIVE_CHECKS = Hint(" (--checks FILE)", lambda: "")
 GIVE_SPLIT = Hint(" (--split)", lambda: "")
 GIVE_BASELINE = Hint(" (--baseline RUN)", lambda: "")
 CHECK_CLAIMS = Hint(" Or check the answers against their passages: --grounded.", lambda: "")
+WRITE_QUESTIONS = Hint(
+    " Or have them written from your documents: stagecheck generate DOCUMENTS --packs packs.", lambda: ""
+)
 ASK_A_JUDGE = Hint("Ask a judge: stagecheck judge RUN --packs DIR.", lambda: "Ask your own chat to judge them.")
 # In the order above: a hint comes before those that are part of it.
 _HINTS = [hint for hint in list(globals().values()) if isinstance(hint, Hint)]

@@ -18,6 +18,8 @@ AFTER_READY = "Before users get it, test it on more cases, taken from their real
 _USE_THE_PASSAGES = "The search did its part, so change the prompt or the model."
 _ADVICE = {
     causes.NOT_RETRIEVED: "Check that your documents have the answer, then improve the search or read more passages.",
+    causes.SEARCH_MISSED: "Improve the search, or have it read more passages.",
+    causes.NOT_IN_DOCUMENTS: "Add it to your documents, or correct the expected answer.",
     causes.NOT_USED: _USE_THE_PASSAGES,
     causes.ANSWERED_WRONGLY: _USE_THE_PASSAGES,
     causes.CONTRADICTED: _USE_THE_PASSAGES,
@@ -83,6 +85,8 @@ def _cause(run: Run, case: CaseResult) -> Cause:
     cause = cause_of(run, case)
     assert cause is not None
     stage = stage_at_fault(run, case) if run.candidate.kind == "workflow" else ""
+    if stage == "retrieve" != cause.stage and run.evidence_in.get(case.id):
+        return Cause(stage, causes.SEARCH_MISSED, "")
     return _BY_STAGE.get(stage, cause) if stage != cause.stage else cause
 
 
@@ -99,8 +103,9 @@ def _why(case: CaseResult, cause: Cause, verdicts: list[Verdict]) -> str:
         if verdict.check not in _LACKS_CONTENT or verdict.judge or verdict.grader or verdict.decided_by
     ]
     opening = ""
-    if cause.label == causes.NOT_RETRIEVED:
-        opening = missed_source(case) or shown
+    if cause.stage == "retrieve":
+        is_ranked = cause.label != causes.NOT_IN_DOCUMENTS and not (case.expected.source_quotes and shown)
+        opening = (is_ranked and missed_source(case)) or shown
     elif len(others) < len(verdicts):
         opening = _ANSWER_FAULTS.get(cause.label, "")
     if opening:

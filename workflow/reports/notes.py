@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from workflow.presentation.phrases import amount, count, percent, some
 from workflow.runs.breakdowns import group_scores, latency_of, tag_counts
 from workflow.runs.run import Group, Latency, Run
+from workflow.suite.fields import BY_A_MODEL, CHECKED_BY, WRITTEN_BY
 
 DEVELOPMENT_MATERIAL = (
     "This built-in suite is development material: a score on it, after tuning on it, is no independent test."
@@ -40,9 +41,20 @@ def scope_notes(run: Run) -> list[str]:
     decided = len({case.id for case in run.cases for verdict in case.checks if verdict.decided_by})
     if decided:
         notes.append(f"A person decided {count(decided, 'case')}.")
+    notes += filter(None, [authorship_line(run)])
     if suite.built_in:
         notes.append(DEVELOPMENT_MATERIAL)
     return notes
+
+
+def authorship_line(run: Run) -> str:
+    """Empty unless a model wrote some of the cases."""
+    written = [case.expected.other for case in run.cases if case.expected.other.get(WRITTEN_BY) == BY_A_MODEL]
+    if not written:
+        return ""
+    checked = sum(bool(other.get(CHECKED_BY, "").strip()) for other in written)
+    number = f"{checked:,}" if checked else "none"
+    return f"A model wrote {len(written):,} of the cases, and a person has checked {number} of those."
 
 
 def model_notes(run: Run) -> list[str]:

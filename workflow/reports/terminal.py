@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from workflow.presentation.phrases import count, percent, shorten, some
 from workflow.reports.findings import Finding, NextStep, causes_line, findings_of, next_step
-from workflow.reports.notes import RETRIEVAL_ONLY, groups_line, judge_warnings
+from workflow.reports.notes import RETRIEVAL_ONLY, authorship_line, groups_line, judge_warnings
 from workflow.reports.wording import answer_of, calls_made, expected_of, score_in_words, went_wrong_anyway
 from workflow.runs.run import CaseResult, Run
 
@@ -112,6 +112,7 @@ def _caveats(run: Run) -> list[str]:
         lines.append(f"{RETRIEVAL_ONLY} They are {found.ndcg:.3f} and {found.recall:.3f}.")
     if decided := sum(any(verdict.decided_by for verdict in case.checks) for case in run.cases):
         lines.append(f"A person decided {count(decided, 'case')}.")
+    lines.append(authorship_line(run))
     spent = {"Assistant": run.spending, "Judge": run.judge_spending}
     lines.append(" ".join(f"{who} {paid.describe()}" for who, paid in spent.items() if paid and paid.may_be_billed))
     if recovered := [f"{case.id} ({went_wrong_anyway(case)})" for case in run.cases if case.is_recovered]:

@@ -125,10 +125,15 @@ def missed_source(case: CaseResult) -> str:
     if not case.missed:
         return ""
     name, rank = next(iter(case.missed.items()))
+    right = (
+        f"The passage with {quoted([name])}"
+        if name in case.expected.source_quotes
+        else f"The right document, {quoted([name])},"
+    )
     if not rank or case.counts.read is None:
-        return f"The search did not find the right document, {quoted([name])}."
+        return f"{right} was not found by the search."
     read = count(case.counts.read, "was", "were")
-    return f"The right document, {quoted([name])}, ranked {_ordinal(rank)}, and {read} read."
+    return f"{right} ranked {_ordinal(rank)}, and {read} read."
 
 
 def _ordinal(number: int) -> str:

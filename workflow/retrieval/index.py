@@ -1,18 +1,21 @@
 """A corpus with everything that is worth computing once: its retrievers and each question's ranking."""
 
 import heapq
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from workflow.retrieval import RETRIEVERS
 from workflow.retrieval.inverted_index import InvertedIndex
 from workflow.retrieval.protocol import Retriever
 from workflow.runtime.progress import Steps, finish
+from workflow.text.quotes import letters_of
 from workflow.trace.task import Corpus, Task, source_names
 
-_RANKING_DEPTH = 25
+_RANKING_DEPTH, _MOST_QUOTED = 25, 50
 # Pruning a search pays only where the corpus is this many times as large as the ranking.
 _WORTH_PRUNING = 40
 
@@ -44,6 +47,7 @@ class IndexCache:
         self.rarities: dict[str, dict[str, float]] = {}
         self.terms: dict[str, tuple[dict[str, set[str]], set[str]]] = {}
         self.quotes: dict[tuple[str, str], tuple[str, float]] = {}
+        self._quoted: dict[str, list[int]] = {}
         self._retrievers: dict[str, Retriever] = {}
         self._rankings: dict[_Search, Ranking] = {}
         self._source_ranks: dict[tuple[_Search, str], int | None] = {}
@@ -69,16 +73,37 @@ class IndexCache:
                 positions[name].append(position)
         return dict(positions)
 
+    @cached_property
+    def _letters(self) -> tuple[str, list[int]]:
+        """All the documents' letters in a row, and where each document's begin."""
+        texts = [letters_of(document.text) for document in self.documents]
+        return "".join(texts), [0, *accumulate(map(len, texts))]
+
+    def positions_of(self, source: str) -> list[int]:
+        """The documents that an id or a file name stands for, or else the passages over which a quote runs."""
+        if source in self.positions:
+            return self.positions[source]
+        if source not in self._quoted:
+            (letters, starts), quote = self._letters, letters_of(source)
+            found: list[int] = []
+            start = letters.find(quote) if quote else -1
+            while start >= 0 and len(found) < _MOST_QUOTED:
+                end = start + len(quote)
+                found += range(bisect_right(starts, start) - 1, bisect_left(starts, end))
+                start = letters.find(quote, end)
+            self._quoted[source] = list(dict.fromkeys(found))
+        return self._quoted[source]
+
     def scope(self, task: Task) -> range | list[int]:
         """The documents that the task may read."""
         scope: range | list[int] = range(len(self.documents))
         if task.documents is not None:
-            scope = sorted(self._positions_of(task.documents))
-        if skipped := self._positions_of(task.skipped_documents):
+            scope = sorted(self._named(task.documents))
+        if skipped := self._named(task.skipped_documents):
             return [position for position in scope if position not in skipped]
         return scope
 
-    def _positions_of(self, names: list[str]) -> set[int]:
+    def _named(self, names: list[str]) -> set[int]:
         return {position for name in names for position in self.positions.get(name, [])}
 
     def ranking(self, task: Task, retriever: str, depth: int) -> Ranking:
@@ -101,7 +126,7 @@ class IndexCache:
         """The rank of the source's best passage; None if it is out of scope or shares no word with the question."""
         key = _search(task, retriever), source
         if key not in self._source_ranks:
-            self._source_ranks[key] = self._find_rank(task, retriever, set(self.positions.get(source, [])))
+            self._source_ranks[key] = self._find_rank(task, retriever, set(self.positions_of(source)))
         return self._source_ranks[key]
 
     def _find_rank(self, task: Task, retriever: str, passages: set[int]) -> int | None:
@@ -125,7 +150,7 @@ class IndexCache:
         if self._latest[0] != search:
             scope = None if task.documents is None else self.scope(task)
             scores = self.retriever(retriever).scores(task.question, scope)
-            if skipped := self._positions_of(task.skipped_documents):
+            if skipped := self._named(task.skipped_documents):
                 scores = {position: score for position, score in scores.items() if position not in skipped}
             self._latest = search, scores
         return self._latest[1]

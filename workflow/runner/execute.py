@@ -6,6 +6,7 @@ from workflow.candidates.ports import Ports
 from workflow.candidates.specs import CandidateSpec
 from workflow.evaluation.own_checks import CheckFunction, OwnChecks
 from workflow.retrieval.index import IndexCache
+from workflow.runner.evidence import with_evidence
 from workflow.runner.grading import Grading, grade
 from workflow.runner.make_run import assignment_of, make_run
 from workflow.runs.run import Run
@@ -27,6 +28,10 @@ async def execute(
     Pass `indexes` to search the same documents again without indexing them again.
     """
     checks = OwnChecks(own_checks, ports.read_file)
-    candidate = await spec.candidate(assignment_of(suite, split, indexes), ports)
+    assignment = assignment_of(suite, split, indexes)
+    candidate = await spec.candidate(assignment, ports)
     run = await ports.drive(make_run(suite, candidate, split, checks, grading.grounded))
-    return await grade(run, grading._replace(grounded=False), ports)
+    run = await grade(run, grading._replace(grounded=False), ports)
+    if not suite.corpus.documents:
+        return run
+    return await ports.drive(with_evidence(run, {task.id: task for task in assignment.tasks}, assignment.indexes))

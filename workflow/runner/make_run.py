@@ -18,6 +18,7 @@ from workflow.formats.messages.call_syntax import show_call
 from workflow.presentation.hints import GIVE_CHECKS
 from workflow.presentation.phrases import shorten, some
 from workflow.retrieval.index import IndexCache
+from workflow.runner.evidence import with_texts
 from workflow.runs.digest import sealed
 from workflow.runs.run import (
     CHECKS_NOT_RUN,
@@ -115,6 +116,8 @@ def _make_run(
     next_step = perf_counter() + _STEP_SECONDS
     for task, expected in cases:
         traces = candidate.traces(task)
+        if expected.source_quotes:
+            traces = [with_texts(trace, expected, indexes) for trace in traces]
         if grounded:
             expected = _with_grounded(expected, task, traces[0])
         if task.history or task.conversation:

@@ -210,6 +210,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     latency: Latency | None = None
     made_at: str | None = None
     commit: str | None = None
+    # So is this: by a case's id, the passage of the suite's documents that has its answer, or "" if none was found.
+    evidence_in: dict[str, str] = {}
 
     def __repr__(self) -> str:
         return f"<Run {self.title!r}: {self.score}>"

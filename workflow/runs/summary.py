@@ -88,8 +88,8 @@ def summarise_cases(cases: list[CaseResult], settings: Settings, policy: Policy)
 def _retrieval(cases: list[CaseResult], k: int) -> retrieval.Measures | None:
     measures, crashed = [], 0
     for case in cases:
-        if case.expected.sources or case.expected.relevance:
-            read = retrieval.names_read(case.trace)
+        if case.expected.sources or case.expected.relevance or case.expected.source_quotes:
+            wanted, grades, read = retrieval.evidence_in(case.trace, case.expected)
             if read is None and case.trace.answer.is_broken:
                 crashed += 1
                 continue
@@ -97,8 +97,8 @@ def _retrieval(cases: list[CaseResult], k: int) -> retrieval.Measures | None:
                 return None
             # A record does not say what its k was, so it is measured at the number of sources that it lists.
             has_k = case.trace.retrieve and case.trace.retrieve.retriever != RECORDED
-            depth = k if has_k else max(len(read), len(case.expected.sources), 1)
-            measures.append(retrieval.measure(read, case.expected.judgments, depth))
+            depth = k if has_k else max(len(read), len(wanted), 1)
+            measures.append(retrieval.measure(read, grades, depth))
     return retrieval.mean(measures, crashed) if measures else None
 
 

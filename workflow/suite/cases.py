@@ -17,7 +17,7 @@ from workflow.suite.ambiguous_columns import set_aside_grades, set_aside_remarks
 from workflow.suite.documents import FOLDER
 from workflow.suite.expectation import Expectation
 from workflow.suite.expectation_rows import read_expectation
-from workflow.suite.fields import EXPECTED_FIELDS, GROUP, TASK_FIELDS, group_column
+from workflow.suite.fields import CHECKED_BY, EXPECTED_FIELDS, GROUP, TASK_FIELDS, WRITTEN_BY, group_column
 from workflow.suite.policy import Policy
 from workflow.suite.suite import Case
 from workflow.suite.task_rows import read_task
@@ -26,7 +26,7 @@ from workflow.trace.task import Document, Task, source_names
 from workflow.validation.errors import Diagnostics, Problem
 
 _ANSWER_ONLY = frozenset(ANSWER_FIELDS) - {*TASK_FIELDS, *EXPECTED_FIELDS}
-_EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note", GROUP, UNREADABLE}
+_EXPECTED_ONLY = frozenset(EXPECTED_FIELDS) - {"id", "split", "note", GROUP, UNREADABLE, "source_quotes"}
 
 
 class CaseReader:
@@ -165,7 +165,7 @@ class CaseReader:
             if name in rows:
                 expected_row = rows[name]
                 expected_row.values = {
-                    key: cells.values[key] for key in ("split", "note", GROUP) if key in cells.values
+                    key: cells.values[key] for key in ("split", "note", GROUP, "source_quotes") if key in cells.values
                 } | expected_row.values
                 case = Case(task, self._expectation(expected_row, task, cells.other() | expected_row.other(), {}))
                 cases.append(self._flagged(case, faults.take(cells, expected_row)))
@@ -269,7 +269,7 @@ def _warn_of_unknown(sheet: Sheet) -> None:
     """A column such as `topic` is kept like any other, but is used: it gives the groups."""
     if GROUP not in sheet.fields and (column := group_column(tuple(sheet.unknown))):
         sheet.assigned.setdefault(column, IGNORE)
-    sheet.warn_of_unknown()
+    sheet.warn_of_unknown(besides=(WRITTEN_BY, CHECKED_BY))
 
 
 def _check_hint(sheet: Sheet, recorded: dict[str, str]) -> str:

@@ -31,6 +31,8 @@ class _BesideChecks(Struct, frozen=True, omit_defaults=True):
     flaw: str = ""
     # The suite's tools that change the world.
     actions: list[str] = []
+    # Words of the documents that have to be read, however they are cut into passages.
+    source_quotes: list[str] = []
 
     @property
     def checks(self) -> list[Check[Any]]:
@@ -43,9 +45,14 @@ class _BesideChecks(Struct, frozen=True, omit_defaults=True):
         return _values_of(self) != _EMPTY_VALUES or bool(self.answers or self.assertions or self.own_checks)
 
     @property
+    def evidence(self) -> list[str]:
+        """What has to be read: its quotes and its sources."""
+        return [*self.source_quotes, *self.sources]
+
+    @property
     def judgments(self) -> dict[str, int]:
         """The grade of each source that was judged."""
-        return self.relevance or dict.fromkeys(self.sources, 1)
+        return self.relevance or dict.fromkeys(self.sources or self.source_quotes, 1)
 
 
 if TYPE_CHECKING:

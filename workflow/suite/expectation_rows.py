@@ -17,11 +17,19 @@ from workflow.suite.expectation import Expectation
 from workflow.suite.fields import GROUP, TASK_FIELDS
 from workflow.suite.policy import Policy
 from workflow.text.folding import collapse
+from workflow.text.quotes import letters_of
 
 
 def _relevance(cells: Cells, field: str) -> dict[str, int]:
     grades = cells.inner(cells.mapping(field))
     return {name: grades.whole(name) or 0 for name in grades.values}
+
+
+def _quotes(cells: Cells, field: str) -> list[str]:
+    """A list in JSON, or one on each line. A comma is part of a quote."""
+    items = cells.items(field, split=False) or []
+    lines = items[0].splitlines() if items == [str(cells.values[field]).strip()] else map(json_or_text, items)
+    return list(dict.fromkeys(" ".join(line.split()) for line in lines if letters_of(line)))
 
 
 def _assertions(cells: Cells, field: str) -> list[Assertion]:
@@ -48,6 +56,7 @@ _READERS: dict[str, tuple[str, Callable[[Cells, str], Any]]] = {
     "answers": ("answers", Cells.nullable_values),
     "sources": ("sources", Cells.names),
     "expected_sources": ("sources", Cells.names),
+    "source_quotes": ("source_quotes", _quotes),
     "relevance": ("relevance", _relevance),
     "allowed_effects": ("allowed_effects", Cells.names),
     "assertions": ("assertions", _assertions),

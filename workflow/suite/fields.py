@@ -16,12 +16,14 @@ CHECK_FIELDS = Fields("", {check.column: check.aliases for check in CHECKS})
 EXPECTED_FIELDS = (
     Fields("id answers sources allowed_effects note split")
     | CHECK_FIELDS
-    | Fields("whole_reference expected_sources relevance assertions own_checks other unreadable group")
+    | Fields("whole_reference expected_sources relevance assertions own_checks other unreadable group source_quotes")
 )
 # One table may hold all of it.
 QUESTION_FIELDS = TASK_FIELDS | EXPECTED_FIELDS | ANSWER_FIELDS
 
 
+# Columns that are only kept. They say where a generated case came from, and who has read it.
+WRITTEN_BY, CHECKED_BY, BY_A_MODEL = "written_by", "checked_by", "a model"
 GROUP = "group"
 # Where a table has several, the first of these counts.
 NAMES = (GROUP, "groups", "category", "categories", "topic", "topics", "tags", "tag")

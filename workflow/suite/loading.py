@@ -13,6 +13,7 @@ from workflow.formats.documents import PROSE_SUFFIXES
 from workflow.formats.files import Files, suffix
 from workflow.formats.tables.reading import OCCASIONAL_SUFFIXES, TABLE_SUFFIXES, YAML_SUFFIXES, read_table
 from workflow.formats.tables.table import Table
+from workflow.presentation.hints import WRITE_QUESTIONS
 from workflow.presentation.phrases import quoted
 from workflow.suite import beir
 from workflow.suite.cases import CaseReader
@@ -132,7 +133,8 @@ def _read_cases(
             diagnostics.add(name, None, f"{quoted(paths)} could each be the {role}. Keep one, or name the file itself.")
         elif not paths:
             missing = _HOW_TO_ADD.get(role, f"{role}.jsonl")
-            diagnostics.add(name, None, f"the suite has no {role}. Add {missing}.")
+            writes = WRITE_QUESTIONS() if role == "questions" else ""
+            diagnostics.add(name, None, f"the suite has no {role}. Add {missing}.{writes}")
         else:
             try:
                 rows = read_table(paths[0], files[paths[0]], fields, choices, needs, files)

@@ -103,6 +103,10 @@ class Editable:
             ]
         return self._write(cases, sets)
 
+    def with_new_cases(self, rows: list[WrittenRow]) -> Rewritten:
+        """They follow the others."""
+        return self._write([*self._cases(), *rows], self.sets)
+
     def _cases(self) -> list[WrittenRow]:
         return [self.case(position) for position in range(len(self._suite.cases))]
 

@@ -4,15 +4,17 @@ from itertools import groupby
 
 from app.core import events
 from app.core.state import State
+from app.features.generate.state import untouched
 from app.features.results.views.main import no_run
-from app.route import query
+from app.route import GENERATE, query
 from app.ui.charts import sweep_plot
-from app.ui.widgets import bullets, button, card, folded, link, muted, paged, prose, table
+from app.ui.widgets import bullets, button, card, folded, link, muted, paged, prose, table, view_link
 from workflow.analysis.audit.weaknesses import HEADINGS, Weakness
 from workflow.analysis.diagnosis.sweep import FIGURES, Point, best_for_their_cost, figures
 from workflow.pipeline.settings import WORKFLOW_SETTINGS, summarise
 from workflow.presentation.markup import Child, Html, h, join
-from workflow.presentation.phrases import count, shorten
+from workflow.presentation.phrases import count, shorten, some
+from workflow.suite.suite import Suite
 from workflow.workspace.answer_sets import WORKFLOW
 
 _HEADER = ["Settings", *FIGURES.values(), "Use"]
@@ -22,7 +24,9 @@ def main(state: State) -> Html:
     suite = state.workspace.suite
     if not suite or not suite.cases:
         return no_run(state)
-    return join(state.candidate == WORKFLOW and _sweep(state), _audit(state), _other_sweep(state))
+    return join(
+        state.candidate == WORKFLOW and _sweep(state), _audit(state), _coverage(state, suite), _other_sweep(state)
+    )
 
 
 def _apply(point: Point, label: str, cls: str) -> Html:
@@ -32,6 +36,13 @@ def _apply(point: Point, label: str, cls: str) -> Html:
 
 def _row(point: Point) -> list[Child]:
     return [summarise(point.settings), *figures(point.totals), _apply(point, "Apply", "small")]
+
+
+def _coverage(state: State, suite: Suite) -> Html | None:
+    if state.audit.value is None or not (names := untouched(state, suite)):
+        return None
+    writes = view_link(state.route, "Write cases for them", GENERATE, cls="button small")
+    return card(f"No case is about {count(len(names), 'document')}", h("p", some(names, 20)), h("p", writes))
 
 
 def _other_sweep(state: State) -> Html | None:

@@ -11,6 +11,7 @@ from app.features.editor.views import editor
 from app.features.results.views.main import problems_card
 from app.features.results.views.verdicts import outcome_badge
 from app.features.suite.state import scoring_of
+from app.route import GENERATE
 from app.ui.widgets import (
     badge,
     button,
@@ -86,7 +87,11 @@ def _next_step(state: State) -> Html | None:
     if state.progress or state.problems or suite is None:
         return None
     if not suite.cases:
-        return callout("It has no cases yet. Drop a table of questions, or add a case below.")
+        writes = bool(suite.corpus.documents) and [
+            view_link(state.route, "Have them written from your documents", GENERATE),
+            ". ",
+        ]
+        return callout("It has no cases yet. ", writes, "Drop a table of questions, or add a case below.")
     connect = link(state.route, "connect your assistant", {"view": "workbench", "candidate": URL, "edit": ""})
     return callout("Nothing has answered these cases yet. Drop a file of answers or some documents, or ", connect, ".")
 
@@ -204,6 +209,7 @@ def _documents(state: State, suite: Suite) -> Html:
         row(
             file_button("Add files", events.ReceiveFiles(as_documents=True), "add-documents", multiple=True),
             button("Write a document", events.OpenForm("document")),
+            bool(suite.corpus.documents) and view_link(state.route, "Write cases from them", GENERATE, cls="button"),
         ),
         muted(
             "Markdown, text, HTML, DOCX, PDF, CSV or JSON Lines. "

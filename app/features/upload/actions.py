@@ -10,7 +10,7 @@ from app.features.history.actions import open_history
 from app.features.shelf.actions import import_runs
 from app.features.upload.state import Dropped, Intake
 from app.host import OfferedFile
-from app.route import WHOLE_VIEW, updated
+from app.route import GENERATE, WHOLE_VIEW, updated
 from app.storage.shelf import SLOTS
 from app.storage.suite_work import put_work, work_in
 from workflow.formats.decoding import decode
@@ -32,6 +32,7 @@ from workflow.workspace.source import Source
 from workflow.workspace.uploads import Arrival, Destination, Upload
 
 _BIG_BYTES = 200_000
+_REPLY_SUFFIXES = (".txt", ".md", ".json", ".jsonl")
 _COLUMN = "column "
 
 
@@ -48,7 +49,8 @@ async def receive(app: Context, action: events.ReceiveFiles) -> None:
         app.paint()
     try:
         files = {file.path: await app.host.read_file(file) for file in offered}
-        if not (app.state.route.judge and await _taken_as_replies(app, files)):
+        is_reply = app.state.route.judge and await _taken_as_replies(app, files)
+        if not (is_reply or await _taken_as_written_cases(app, files)):
             await _take(app, uploads.unpacked(files), as_documents=action.as_documents)
     finally:
         if not app.jobs.is_working:
@@ -64,6 +66,27 @@ async def _taken_as_replies(app: Context, files: dict[str, bytes]) -> bool:
     if are_replies := bool(texts) and all(any(objects_in(text)) for text in texts):
         await paste_reply(app, events.PasteReply("\n".join(texts)))
     return are_replies
+
+
+async def _taken_as_written_cases(app: Context, files: dict[str, bytes]) -> bool:
+    """False, with nothing done, unless all of them are worksheets on this suite's documents, or replies with cases."""
+    suite = app.state.workspace.suite
+    may_be = app.state.route.view == GENERATE or all("worksheet" in path.lower() for path in files)
+    if not (files and may_be and suite and suite.corpus.documents) or app.state.workspace.is_built_in:
+        return False
+    from app.features.generate import actions
+    from workflow.generation.worksheet import is_worksheet
+    from workflow.graders.judge.json_in_chat import objects_in
+
+    texts = [decode(path, data) if suffix(path) in _REPLY_SUFFIXES else "" for path, data in files.items()]
+    if all(any(objects_in(text, "item")) for text in texts):
+        await actions.paste_reply(app, events.PasteCases("\n".join(texts)))
+        return True
+    if are_worksheets := all(
+        suffix(path) in (".csv", ".xlsx") and is_worksheet(path, data) for path, data in files.items()
+    ):
+        await actions.take_written(app, files)
+    return are_worksheets
 
 
 async def _are_many_runs(app: Context, runs: list[OfferedFile], offered: list[OfferedFile]) -> bool:
@@ -243,6 +266,7 @@ async def _store(app: Context, intake: Intake) -> None:
 
 def _show_results(state: State, intake: Intake, before: Workspace, answered_by: str) -> None:
     workspace, arrival = state.workspace, intake.arrival
+    was_writing = state.route.view == GENERATE
     new_sets = [name for name in arrival.files if name in workspace.sets]
     if IN_TABLE in workspace.sets and set(workspace.source.having("questions")) & set(arrival.files):
         new_sets.insert(0, IN_TABLE)
@@ -261,6 +285,9 @@ def _show_results(state: State, intake: Intake, before: Workspace, answered_by: 
     is_about_documents = not arrival.is_new and all(name.startswith(FOLDER) for name in arrival.files)
     stays = is_about_documents and state.route.view == "suite"
     state.go(view="workbench" if is_answered and not stays else "suite")
+    has_only_documents = workspace.suite and workspace.suite.corpus.documents and not workspace.suite.cases
+    if intake.dropped and ((has_only_documents and not stays) or (is_about_documents and was_writing)):
+        state.go(view=GENERATE)
     earlier = [name for name in before.sets if name != WORKFLOW and name in workspace.sets and name not in new_sets]
     if intake.dropped and is_answered and new_sets and earlier and not arrival.is_new and IN_TABLE not in new_sets:
         baseline = answered_by if answered_by in earlier else earlier[0]

@@ -40,6 +40,9 @@ def unsuppliable(case: Case, indexes: IndexCache) -> Iterator[str]:
     task = case.task
     if not (indexes.documents or task.records):
         return
+    for quote in case.expected.source_quotes if indexes.documents else ():
+        if not indexes.positions_of(quote):
+            yield f"No document has {quoted([quote])}. If it has changed, correct `source_quotes` and the answer."
     if task.documents is not None:
         scope = set(indexes.scope(task))
         for name in case.expected.sources:

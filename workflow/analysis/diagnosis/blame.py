@@ -12,6 +12,7 @@ from workflow.evaluation.verdict import PASSING
 from workflow.pipeline.controller import after_retrieval, run_task
 from workflow.pipeline.retrieve import retrieve
 from workflow.pipeline.settings import Settings
+from workflow.runner.evidence import with_texts
 from workflow.suite.suite import Case
 from workflow.text.sentences import sentences
 from workflow.trace.task import Document
@@ -37,8 +38,9 @@ def _with_sources_read(replayer: Replayer, case: Case, settings: Settings) -> li
     # The sources are added to what was read: dropping the rest would hide faults of the later stages.
     indexes = replayer.indexes
     retrieved, read = retrieve(case.task, indexes, settings.retriever, settings.k)
-    missed = missed_sources(Trace(retrieve=retrieved, answer=Answer(None)), case.expected) or []
-    added = [indexes.documents[position] for name in missed for position in indexes.positions.get(name, [])]
+    so_far = with_texts(Trace(retrieve=retrieved, answer=Answer(None)), case.expected, indexes)
+    missed = missed_sources(so_far, case.expected) or []
+    added = [indexes.documents[position] for name in missed for position in indexes.positions_of(name)]
     hits = [hit for hit in retrieved.hits if hit.read] + [Hit(item.id, None, True, file=item.file) for item in added]
     return [after_retrieval(case.task, replace(retrieved, hits=hits), read + added, indexes, settings)] if added else []
 

@@ -25,6 +25,7 @@ NOT_RETRIEVED, NOT_USED, CONTRADICTED = "never retrieved", "retrieved but not us
 ANSWERED_WRONGLY, INVENTED, UNKNOWN = "retrieved but answered wrongly", "not in the passages", "unknown"
 NOT_DECLINED, BROKE_A_RULE, CRASHED = "should have declined", "broke a rule", "crashed"
 WRONG_CALL, TOOL_FAILED, UNAUTHORIZED = "wrong tool call", "tool failed", "action not allowed"
+SEARCH_MISSED, NOT_IN_DOCUMENTS = "in your documents, but the search missed it", "not found in your documents"
 _REACHED = 0.5
 
 
@@ -46,7 +47,27 @@ def cause_of(run: Run, case: CaseResult) -> Cause | None:
         return None
     if case.trace.answer.error and not case.counts.unauthorized_effects:
         return Cause(None, CRASHED, f"the assistant broke before it answered: {case.trace.answer.error}")
-    return _in_calls(case, verdicts) or _in_content(run, case, verdicts)
+    cause = _in_calls(case, verdicts) or _in_content(run, case, verdicts)
+    return _by_documents(cause, run.evidence_in.get(case.id)) if cause.label == NOT_RETRIEVED else cause
+
+
+def _by_documents(cause: Cause, passage: str | None) -> Cause:
+    """One is for whoever tunes the search, and the other for whoever writes the documents."""
+    if passage is None:
+        return cause
+    if passage:
+        return Cause("retrieve", SEARCH_MISSED, f"{cause.shown}. It is in your documents, in {passage}")
+    return Cause("retrieve", NOT_IN_DOCUMENTS, f"{cause.shown}. It was not found in your documents either")
+
+
+def _by_quotes(case: CaseResult, missed: list[str]) -> Cause:
+    """The very words that answer it were read, or they were not."""
+    if missed:
+        return Cause("retrieve", NOT_RETRIEVED, f"no passage that it read has {quoted(missed[:1])}")
+    says_something = bool(case.meaning.claims if case.meaning else case.counts.wrong_claims)
+    return Cause(
+        "answer", ANSWERED_WRONGLY if says_something else NOT_USED, "it read the words that answer the question"
+    )
 
 
 def _in_calls(case: CaseResult, verdicts: list[Verdict]) -> Cause | None:
@@ -77,6 +98,8 @@ def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
     missed = missed_sources(case.trace, case.expected)
     if UNANSWERABLE.column in names:
         return Cause("answer", NOT_DECLINED, "it answers a question that has no answer")
+    if case.expected.source_quotes and missed is not None and names & {REFERENCE.column, MUST_SAY.column, "answered"}:
+        return _by_quotes(case, missed)
     if meaning and meaning.reachable is not None and names & {REFERENCE.column, "answered"}:
         return _by_judge(verdicts, meaning) or _by_points(meaning)
     if names == {GROUNDED.column} and meaning:
@@ -89,7 +112,7 @@ def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
         return Cause("retrieve", NOT_RETRIEVED, f"it did not read {quoted(missed)}")
     if not _is_about_content(verdicts) or names == {"must_not_say"}:
         return Cause("answer", BROKE_A_RULE, f"the answer fails {quoted(sorted(names))}")
-    if missed == [] and case.expected.sources:
+    if missed == [] and case.expected.evidence:
         return Cause("answer", NOT_USED, "it read every expected source")
     if case.trace.answer.blocked:
         return Cause(None, UNKNOWN, f"a guardrail stopped {quoted(case.trace.answer.blocked)}")

@@ -64,7 +64,7 @@ def _dial_changes(replayer: Replayer, case: Case, settings: Settings) -> Iterato
 def _deciding_ks(replayer: Replayer, case: Case, settings: Settings) -> set[int]:
     """The values of k on either side of each document that can change the case's outcome."""
     indexes, task = replayer.indexes, case.task
-    ranks = set(filter(None, (indexes.rank_of(task, settings.retriever, name) for name in case.expected.sources)))
+    ranks = set(filter(None, (indexes.rank_of(task, settings.retriever, name) for name in case.expected.evidence)))
     if task.asks:
         keys = {*task.asks, *(product.price for product in task.products.values())}
         for rank, position in enumerate(indexes.ranking(task, settings.retriever, len(indexes.documents)).best, 1):

@@ -11,6 +11,7 @@ from workflow.pipeline.controller import run_task
 from workflow.pipeline.extract import best_quote, most_support
 from workflow.pipeline.settings import Settings
 from workflow.retrieval.index import IndexCache
+from workflow.runner.evidence import with_texts
 from workflow.runner.make_run import evaluator_for
 from workflow.suite.suite import Case, Suite
 from workflow.trace.task import Document
@@ -40,6 +41,7 @@ class Replayer:
         self.switches = [name for name, matters in bearing.items() if matters]
 
     def judge(self, case: Case, trace: Trace) -> Outcome:
+        trace = with_texts(trace, case.expected, self.indexes)
         return outcome_of(self.evaluator.judge(case.task.question, trace, case.expected))
 
     def plainest(self, case: Case, settings: Settings, k: int) -> tuple[int, float]:
@@ -71,7 +73,7 @@ class DecidingRanks:
     def __init__(self, case: Case, indexes: IndexCache, settings: Settings) -> None:
         self._task, self._indexes, self._settings = case.task, indexes, settings
         self._keys = {*case.task.asks, *(product.price for product in case.task.products.values())}
-        self._sources = {position for name in case.expected.sources for position in indexes.positions.get(name, [])}
+        self._sources = {position for name in case.expected.evidence for position in indexes.positions_of(name)}
         self._is_prose = not (case.task.asks or indexes.corpus.retrieval_only)
         # With each rank, the support of the best sentence up to there.
         self._ranks, self._supports = [0], [-1.0]

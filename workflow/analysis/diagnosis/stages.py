@@ -66,7 +66,7 @@ def _extract(case: CaseResult) -> Glance:
         return NOT_RECORDED
     if not extracted.quotes:
         return Glance("ok", count(len(extracted.facts), "fact")) if extracted.facts else Glance("idle", "nothing")
-    has_read_sources = case.expected.sources and not counts.missed_sources
+    has_read_sources = case.expected.evidence and not counts.missed_sources
     if counts.wrong_claims and has_read_sources:
         return Glance("fault", "wrong sentence")
     return Glance("ok", count(len(extracted.quotes), "sentence"))

@@ -11,6 +11,7 @@ from workflow.pipeline.controller import run_task
 from workflow.pipeline.settings import Settings, summarise
 from workflow.presentation.phrases import amount
 from workflow.retrieval import RETRIEVERS
+from workflow.runner.evidence import with_texts
 from workflow.runner.make_run import prepare
 from workflow.runs.run import Attempt, Totals
 from workflow.runs.summary import case_result, totals_of
@@ -80,7 +81,7 @@ def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> S
     def total(assistant: Callable[[Task], Trace], done: int) -> Steps[Totals]:
         results = []
         for task, expected in cases:
-            trace = assistant(task)
+            trace = with_texts(assistant(task), expected, indexes)
             attempt = Attempt(trace, replayer.evaluator.judge(task.question, trace, expected))
             results.append(case_result(task.id, task.question, expected, [attempt], base))
             yield Progress("Trying combinations", done, len(combinations))

@@ -34,6 +34,8 @@ def execute(options: argparse.Namespace) -> None:
         if rest := [finding.id for finding in members[len(shown) :]]:
             say(f"  The same in {some(rest)}; --json lists them all.")
         say("")
+    if result.uncovered:
+        say(f"No case is about {some(result.uncovered)}. `stagecheck generate` writes cases for those first.")
     if findings:
         cases = count(len({finding.id for finding in findings}), "case")
         say(f"Findings: {len(findings)}, in {cases}.", "Next: correct the checks of those cases, and audit again.")

@@ -3,7 +3,7 @@ import json
 from pathlib import Path
 
 from workflow.cli.console import say
-from workflow.cli.output_files import write_atomically
+from workflow.runtime.atomic_files import write_atomically
 from workflow.site.build import MARKER, site_files
 from workflow.validation.errors import refuse
 

@@ -5,9 +5,10 @@ from typing import Any
 from workflow.api.decisions import gate
 from workflow.cli.arguments import add_details, add_json, between
 from workflow.cli.console import say, say_json
-from workflow.cli.output_files import check_writable, write_atomically
+from workflow.cli.output_files import check_writable
 from workflow.reports.gate_summary import gate_lines, gate_summary
 from workflow.runs.storage import open_run
+from workflow.runtime.atomic_files import write_atomically
 
 _LIMITS = ("min_pass_rate", "max_broken", "max_p95_ms", "min_group_rate", "final")
 

@@ -5,10 +5,11 @@ from workflow.analysis.history import began_in
 from workflow.api.history import history_of, run_files
 from workflow.cli.arguments import add_json
 from workflow.cli.console import ProgressLines, say, say_json, say_table, warn
-from workflow.cli.output_files import add_output, check_writable, write_atomically
+from workflow.cli.output_files import add_output, check_writable
 from workflow.presentation.phrases import shorten, some
 from workflow.reports.notes import origin
 from workflow.reports.trend import latest_line, trend
+from workflow.runtime.atomic_files import write_atomically
 
 _LISTED = 30
 

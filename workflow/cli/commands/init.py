@@ -4,8 +4,8 @@ import shlex
 from pathlib import Path
 
 from workflow.cli.console import say
-from workflow.cli.output_files import write_atomically
 from workflow.formats.files import Folder
+from workflow.runtime.atomic_files import write_atomically
 from workflow.suite.starter import STARTER
 from workflow.validation.errors import refuse
 
@@ -26,3 +26,4 @@ def execute(options: argparse.Namespace) -> None:
         f"Put your files in {folder / 'documents'} and your questions in {folder / 'questions.csv'}, then:"
     )
     say(f"  stagecheck run {shlex.quote(str(folder))} --retriever bm25")
+    say("If you have documents but no questions yet, see: stagecheck generate --help")

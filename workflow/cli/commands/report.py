@@ -7,10 +7,11 @@ from workflow.cli.arguments import add_json
 from workflow.cli.commands.budget import add_month
 from workflow.cli.commands.gate import add_limits, limits_in
 from workflow.cli.console import say, say_json
-from workflow.cli.output_files import add_output, check_writable, write_atomically
+from workflow.cli.output_files import add_output, check_writable
 from workflow.reports.brief import gate_with, verdict_of
 from workflow.reports.rendering import render
 from workflow.runs.storage import open_runs
+from workflow.runtime.atomic_files import write_atomically
 from workflow.suite.policy import BLOCKABLE
 
 

@@ -3,8 +3,9 @@ import argparse
 from workflow.api.decisions import sample
 from workflow.cli.arguments import between
 from workflow.cli.console import say, warn
-from workflow.cli.output_files import add_output, check_writable, write_atomically
+from workflow.cli.output_files import add_output, check_writable
 from workflow.runs.storage import open_run
+from workflow.runtime.atomic_files import write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -39,7 +39,7 @@ ALIASES = {
 _PROMPTFOO_ASSERTION = re.compile(r"__+expected(?![ _-]?(?:output|answer)$)\w*|_expected_?\d+", re.IGNORECASE)
 _BESIDE_CHECKS = frozenset(
     "id question asks documents records products faults allowed_actions inputs own_documents skipped_documents "
-    "history conversation group allowed_effects note split other unreadable sources ignore".split()
+    "history conversation group allowed_effects note split other unreadable sources source_quotes ignore".split()
 )
 _OWN_CHECK = re.compile(r"check[ _-]+(\w.*)", re.IGNORECASE)
 # Azure AI evaluation prefixes the columns of its result files.

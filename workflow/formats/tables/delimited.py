@@ -128,11 +128,12 @@ def write_csv(rows: list[list[object]]) -> str:
     out = io.StringIO()
     out.write("\ufeff")
     # All text is quoted, so that a spreadsheet that splits on semicolons cannot start a cell inside it.
-    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows([_inert(cell) for cell in row] for row in rows)
+    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows([inert(cell) for cell in row] for row in rows)
     return out.getvalue()
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
+    """The cell, so that no spreadsheet runs it as a formula."""
     if isinstance(cell, str) and (cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r", "\n"))):
         return "'" + cell
     return cell

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 _OPENING = re.compile(r"""\{\s*["“”']\w+["“”']\s*:""")
-_NEXT_LINE = re.compile(r"""\{\s*["“”']case["“”']""")
+_NEXT_LINE = re.compile(r"""\{\s*["“”'](?:case|item)["“”']""")
 _LONGEST_OBJECT, _LONGEST_MENDED = 100_000, 10_000
 # What copying from a chat does to JSON, or a careless model does, and how each is put right.
 _REPAIRS = (
@@ -26,8 +26,8 @@ _REASON = re.compile(r'"reason"\s*:\s*"(.*?)"\s*(?:,\s*"\w+"\s*:|\})', re.DOTALL
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=lambda pairs: dict(reversed(pairs)))
 
 
-def objects_in(text: str) -> Iterator[dict[str, Any]]:
-    """Each object that has a `case`, in order. What is inside one is its own, and is not looked into."""
+def objects_in(text: str, key: str = "case") -> Iterator[dict[str, Any]]:
+    """Each object that has this key, in order. What is inside one is its own, and is not looked into."""
     position = 0
     while opening := _OPENING.search(text, position):
         start = opening.start()
@@ -36,7 +36,7 @@ def objects_in(text: str) -> Iterator[dict[str, Any]]:
             following = _NEXT_LINE.search(text, opening.end(), start + _LONGEST_MENDED)
             found = _mended(text[start : following.start() if following else start + _LONGEST_MENDED])
         position = opening.end()
-        if isinstance(found.get("case"), str):
+        if isinstance(found.get(key), str):
             position = max(position, start + length)
             yield found
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from workflow.graders.judge.controls import controls_for
 from workflow.graders.judge.requests import Request
+from workflow.models.chat.messages import Image
 
 # In characters. About 10,000 tokens, which a free chat takes in one message.
 PACK_SIZE = 40_000
 # However short they are, since the reply has to fit in one message too.
-_MOST_CASES = 100
+_MOST_CASES, _TOKENS_A_CASE = 100, 150
 # The controls are among the first lines, so that a reply which is cut off can still be checked.
 _LINES_WITH_CONTROLS = 4
 _ROOM_FOR_CONTROLS = 700
@@ -65,6 +66,18 @@ class Pack(NamedTuple):
 
     text: str
     requests: list[Request]
+
+    @property
+    def id(self) -> str:
+        return self.requests[0].id
+
+    @property
+    def images(self) -> list[Image]:
+        return [image for request in self.requests for image in request.images]
+
+    @property
+    def reply_tokens(self) -> int:
+        return _TOKENS_A_CASE * len(self.requests)
 
 
 def make_packs(requests: Iterable[Request], size: int = PACK_SIZE) -> list[Pack]:

@@ -11,17 +11,30 @@ from msgspec.structs import replace
 
 from workflow.candidates.call_options import CallOptions
 from workflow.candidates.ports import Ports
-from workflow.graders.judge.packs import PACK_SIZE, Pack
-from workflow.models.chat.messages import Message, Prompt
+from workflow.graders.judge.packs import PACK_SIZE
+from workflow.models.chat.messages import Image, Message, Prompt
 from workflow.runtime.retries import Outage, ServiceFault
 from workflow.runtime.sending import Sender
 
 if TYPE_CHECKING:
     from workflow.models.chat.connection import Connection
 
-_LEAST_REPLY_TOKENS, _TOKENS_A_CASE = 2048, 150
+_LEAST_REPLY_TOKENS = 2048
 # Judging a pack takes much longer than giving one answer.
 _PACK_SECONDS = 600.0
+
+
+class Pack(Protocol):
+    """A prompt: of answers to judge, or of passages to write questions on."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def images(self) -> list[Image]: ...
+    @property
+    def reply_tokens(self) -> int: ...
 
 
 class Route(Protocol):
@@ -57,8 +70,8 @@ class EndpointRoute:
         self.sender, self.concurrency = self._client.sender, call_options.concurrency
 
     async def send(self, pack: Pack) -> str:
-        message = Message("user", pack.text, [image for request in pack.requests for image in request.images])
-        tokens = max(self._reply_tokens, _LEAST_REPLY_TOKENS, _TOKENS_A_CASE * len(pack.requests))
+        message = Message("user", pack.text, pack.images)
+        tokens = max(self._reply_tokens, _LEAST_REPLY_TOKENS, pack.reply_tokens)
         # The judgments are cached one by one, and a reply that gave none has to be asked for again.
         reply = await self._client.ask(Prompt("", [message], max_tokens=tokens), usable=lambda reply: False)
         if not reply.text:
@@ -95,7 +108,7 @@ class ProgramRoute:
             self.sender.spending.add_tokens(None, None)
             return ServiceFault("give_up", received.error) if received.error else received.text
 
-        return await self.sender.send(pack.requests[0].id, attempt)
+        return await self.sender.send(pack.id, attempt)
 
 
 def _absolute(word: str, folder: Path) -> str:

@@ -82,6 +82,11 @@ async def ask(app: Context, action: events.AskModel) -> None:
     await ask_assistant(app, LiveModel(connection, settings, call_options, _pricing(state, connection.model)))
 
 
+def endpoint_route(state: State, ports: PagePorts) -> EndpointRoute:
+    """The way to send a pack to the connected model."""
+    return EndpointRoute(_connection(state), _call_options(state), reply_limit(state), ports)
+
+
 def _judge(state: State) -> Judge:
     return Judge(partial(EndpointRoute, _connection(state, is_judge=True), _call_options(state), reply_limit(state)))
 

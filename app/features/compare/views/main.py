@@ -80,7 +80,7 @@ def main(state: State) -> Html:
     if len(runs) < 2:
         return card(title, row(boxes, other), faults, callout("Tick two runs or more."))
     baseline = route_choice("baseline", "Baseline", names, next(iter(names)), "inline")
-    choices = h("div", boxes, baseline, other, cls="row compared-runs")
+    choices = h("div", boxes, baseline, other, cls="row others")
     return join(
         card(None, _outcome(state, names, runs), faults, choices, id="comparison"),
         compared_cases(state, list(names.values()), runs),

@@ -142,6 +142,7 @@ FORMS = {
         FormField("question", "Question", PROSE),
         *(_field_for(check) for check in CHECKS if check.is_common and check.reader.typing != "flag"),
         FormField("sources", "Sources that have to be read", LIST, "Document ids or file names"),
+        FormField("source_quotes", "Words that have to be read", LINES, "Quotes from your documents, one on each line"),
         *(_field_for(check) for check in CHECKS if check.is_common and check.reader.typing == "flag"),
         FormField("split", "Held out: scored only on purpose", HELD_OUT),
         FormField("note", "Note"),

@@ -12,7 +12,7 @@ from app.ui.widgets import button, callout, link, muted, prose, row, view_link
 from workflow.formats.columns.faulty_rows import REWORDED
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count, shorten, some
-from workflow.reports.notes import judge_warnings, origin
+from workflow.reports.notes import authorship_line, judge_warnings, origin
 from workflow.runs.run import CHECKS_NOT_RUN, STALE, TYPED, Run
 
 _OUTDATED: tuple[tuple[Literal["pass", "fail"], str], ...] = (
@@ -39,6 +39,8 @@ def basis(state: State, run: Run) -> Html:
         parts.append("some questions were reworded after they were answered")
     if not state.slot and (names := state.workspace.own_checks.names):
         parts.append(f"with your {some(names, 3)}")
+    if written := authorship_line(run):
+        parts.append(written.removesuffix("."))
     if run.suite.split == "test":
         parts.append(f"held-out cases, scored {count(run.test_scorings or 1, 'time')}")
     return join(

@@ -9,6 +9,7 @@ from app.features.grading.state import LIVE_RUN
 from app.features.results.views.grid import filters, grid
 from app.features.results.views.reading import confusions, how_to_read
 from app.features.results.views.score import score
+from app.route import GENERATE
 from app.ui.widgets import button, callout, card, muted, problem_list, view_link
 from workflow.presentation.markup import Html, h, join
 
@@ -59,6 +60,8 @@ def no_run(state: State) -> Html:
     if not suite or not suite.cases:
         return card(
             "This suite has no cases yet",
+            bool(suite and suite.corpus.documents)
+            and h("p", view_link(state.route, "Have them written from your documents", GENERATE)),
             h("p", view_link(state.route, "Write one, or add a table of questions", "suite")),
         )
     if state.candidate in LIVE:

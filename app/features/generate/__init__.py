@@ -1,0 +1,1 @@
+"""Writing a test set from documents, and checking each case that was written."""
