@@ -134,7 +134,7 @@ class ReadAgain(Action, frozen=True, tag="intake.read_again"):
 
 
 class ChooseDestination(Action, frozen=True, tag="intake.choose_destination"):
-    value: Literal["new", "answers", "questions", "join"] = "new"
+    value: Literal["new", "answers", "update", "questions", "join"] = "new"
 
 
 class MapColumn(Action, frozen=True, tag="intake.map_column"):

@@ -5,7 +5,7 @@ from functools import cache
 from app.core import events
 from app.core.state import State
 from app.core.workspace import MODEL, URL
-from app.route import HISTORY, WHOLE_VIEW
+from app.route import GENERATE, HISTORY, WHOLE_VIEW
 from app.ui.widgets import button, file_button, link, muted, option_field, route_choice, text_field
 from workflow.pipeline.settings import WORKFLOW_SETTINGS
 from workflow.presentation.markup import Html, h, join
@@ -24,6 +24,7 @@ def _built_in_suites() -> dict[str, str]:
 def controls(state: State) -> Html:
     workspace = state.workspace
     has_settings = workspace.suite is not None and state.candidate in (WORKFLOW, MODEL) and not state.slot
+    has_settings = has_settings and state.route.view != GENERATE
     can_freeze = state.live_run is not None and not (state.invalid or state.progress or state.slot)
     buttons = h(
         "div",
@@ -66,7 +67,7 @@ def controls(state: State) -> Html:
 
 def _doors(state: State) -> Html:
     """The ways in for a newcomer and, once they have a suite of their own, the way to its next answers."""
-    if not state.workspace.is_built_in and state.workspace.sets:
+    if not state.workspace.is_built_in and state.workspace.sets.keys() - {WORKFLOW}:
         newer = file_button("Compare newer answers", events.ReceiveFiles(), "newer-answers")
         return h("div", newer, muted("A file with the same questions."), cls="card stack tight doors")
     running = WHOLE_VIEW | {"view": "workbench", "candidate": URL, "case": "", "practice": False}

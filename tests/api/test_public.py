@@ -15,7 +15,7 @@ def as_json(result):
 
 
 def test_the_public_api_is_the_listed_one():
-    listed = "InputError audit budget compare explain gate history judge load_run pairwise report review run"
+    listed = "InputError audit budget compare explain gate generate history judge load_run pairwise report review run"
     assert workflow.__all__ == [*listed.split(), "sample", "sweep"]
     assert all(callable(getattr(workflow, name)) for name in workflow.__all__)
 

@@ -40,7 +40,7 @@ def test_a_sample_that_finds_the_grader_flattering_lowers_the_estimate_and_holds
     for minimum in (0.9, run.totals.passed / 200):
         assert "By the sample" in gate(run, min_pass_rate=minimum).reasons[0]
     assert gate(run, min_pass_rate=run.estimate.high).passed
-    assert "a person would pass" in report(run, format="md")
+    assert "A person would pass" in report(run, format="md")
     (tmp_path / "run.json").write_text(run.to_json(), "utf-8")
     assert load_run(tmp_path / "run.json").estimate == run.estimate
 

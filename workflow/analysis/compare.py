@@ -103,14 +103,27 @@ def warnings_about(runs: Sequence[Run]) -> list[str]:
     return warnings
 
 
+def _demands(case: CaseResult) -> object:
+    expected = case.expected
+    return [(check.column, check.of(expected)) for check in expected.checks], expected.answers, expected.assertions
+
+
 def _pairing_warnings(runs: Sequence[Run]) -> list[str]:
     unpaired: set[str] = set()
+    redefined: dict[str, None] = {}
     has_moved = False
     for run in runs[1:]:
         pairing = pair_cases(runs[0], run)
         unpaired.update(case.id for case in [*pairing.only_in_first, *pairing.only_in_second])
         has_moved = has_moved or any(old.id != new.id for old, new in pairing.pairs)
+        for old, new in pairing.pairs:
+            if old.passed != new.passed and _demands(old) != _demands(new):
+                redefined[old.id] = None
     warnings = []
+    if redefined:
+        warnings.append(
+            f"What is expected of {some(list(redefined))} was edited, so that change may not be the assistant's."
+        )
     if unpaired:
         warnings.append(f"Not asked in every run, and so neither fixed nor broken: {some(sorted(unpaired))}.")
     if has_moved:

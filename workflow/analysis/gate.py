@@ -6,8 +6,9 @@ from fractions import Fraction
 from msgspec import Struct
 
 from workflow.analysis.trust import error_notes, estimate_line
+from workflow.checks.calls import EXPECTED_CALLS, unexpected
 from workflow.checks.exact import LABEL
-from workflow.presentation.hints import GIVE_BASELINE
+from workflow.presentation.hints import GIVE_BASELINE, LIST_ACTIONS
 from workflow.presentation.phrases import amount, count, some
 from workflow.runs.breakdowns import group_scores, latency_of, percentile, times_of
 from workflow.runs.pairing import Pairing, pair_cases
@@ -66,7 +67,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
     remarks += [f"{what.capitalize()} was not compared, as no baseline was given." for what in rules.uncompared]
     if run.suite.not_scored:
         remarks.append(f"Only the {run.suite.split} split was scored; {count(run.suite.not_scored, 'other case')} not.")
-    remarks += filter(None, [_overruled(run), estimate_line(run), *error_notes(run)])
+    remarks += filter(None, [_overruled(run), unchecked_calls_line(run), estimate_line(run), *error_notes(run)])
     if holds:
         return GateResult(False, f"HOLD: {holds[0][0]}", [reason for _, reason in holds], remarks)
     return GateResult(True, READY, [], [NO_APPROVAL, *remarks])
@@ -95,6 +96,18 @@ def _reworded_and_broken(pairing: Pairing) -> list[str]:
     passed = {case.id: case.expected for case in pairing.only_in_first if case.passed and not case.id.isdecimal()}
     unpassed = (case for case in pairing.only_in_second if not case.passed)
     return [f"{case.id} (reworded)" for case in unpassed if passed.get(case.id) == case.expected]
+
+
+def unchecked_calls_line(run: Run) -> str:
+    """Whether a passed case's further calls did harm is unknown until the suite lists its actions."""
+    found = []
+    for case in () if run.suite.policy.actions else run.cases:
+        if case.passed and (wanted := EXPECTED_CALLS.of(case.expected)) is not None:
+            names = dict.fromkeys(call.name for call in unexpected(wanted, calls_in(case.trace) or []))
+            found += [f"{name} (in {case.id})" for name in names]
+    return (
+        f"These calls were not expected, and nothing checks them: {some(found, 5)}. {LIST_ACTIONS()}" if found else ""
+    )
 
 
 def _overruled(run: Run) -> str:

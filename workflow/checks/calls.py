@@ -1,5 +1,6 @@
 """The calls that an assistant has to have made, with their arguments."""
 
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -88,7 +89,8 @@ def differences(wanted: Any, given: Any, path: str = "") -> list[str]:
         return [found for index, pair in pairs for found in differences(*pair, f"{path}[{index}]")]
     if wanted == given and isinstance(wanted, bool) == isinstance(given, bool):
         return []
-    return [f"{path} is {shorten(json_or_text(given), 120)}, not {shorten(json_or_text(wanted), 120)}"]
+    shown = json_or_text if json_or_text(given) != json_or_text(wanted) else json.dumps  # The text "16" is not 16.
+    return [f"{path} is {shorten(shown(given), 120)}, not {shorten(shown(wanted), 120)}"]
 
 
 def _fits_loosely(kind: str, text: str, given: Any) -> bool:

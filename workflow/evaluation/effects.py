@@ -5,6 +5,7 @@ from workflow.checks.calls import EXPECTED_CALLS, unexpected
 from workflow.checks.conduct import MUST_CALL
 from workflow.evaluation.verdict import Verdict
 from workflow.formats.messages.call_syntax import show_call
+from workflow.presentation.hints import LIST_ACTIONS
 from workflow.presentation.phrases import shorten, some
 from workflow.suite.expectation import Expectation
 from workflow.trace.calls import NAMELESS, ToolCall, calls_in
@@ -35,7 +36,7 @@ def invalid_proposals(trace: Trace, expected: Expectation) -> list[ToolCall] | N
 def judge_effects(trace: Trace, expected: Expectation) -> list[Verdict]:
     """A failure if an action took effect that was not expected, and otherwise no verdict, unless nobody can tell."""
     if not expected.actions and EXPECTED_CALLS.of(expected) == [] and (calls := calls_in(trace)):
-        hint = "List the tools that change the world as `actions` in suite.json."
+        hint = LIST_ACTIONS()
         reason = f"No call is expected, and it calls {some([call.name for call in calls], 3)}. {hint}"
         return [Verdict(ACTIONS, "ungraded", reason, "failed_checks")]
     effects = [call for call in invalid_proposals(trace, expected) or [] if not call.was_in_vain]

@@ -123,7 +123,7 @@ class Checker:
             group=_kind_as_written(item, found),
             written_by=BY_A_MODEL,
             history=history,
-            nearest=[] if is_answerable else self._nearest(question),
+            nearest=[] if is_answerable else self._nearest(question, item),
         )
 
     def _in_documents(self, quote: str, item: Item) -> str | None:
@@ -149,9 +149,9 @@ class Checker:
         earlier = (f" {' '.join(search_words(turn.content))} " for turn in history)
         return answer <= set(search_words(question)) or any(phrase in turn for turn in earlier)
 
-    def _nearest(self, question: str) -> list[NearPassage]:
-        passages = (self._indexes.documents[position] for position in nearest(question, self._indexes, _NEAREST))
-        return [NearPassage(passage.id, passage.text) for passage in passages]
+    def _nearest(self, question: str, item: Item) -> list[NearPassage]:
+        passages = [self._indexes.documents[position] for position in nearest(question, self._indexes, _NEAREST)]
+        return [NearPassage(passage.id, passage.text) for passage in passages or item.passages]
 
 
 def _kind_as_written(item: Item, quotes: list[str]) -> str:

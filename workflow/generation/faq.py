@@ -32,7 +32,7 @@ def faq_drafts(passages: Sequence[Document], repeats: Repeats) -> list[Draft]:
     """Those that the suite does not ask yet."""
     drafts = []
     for _, of_document in groupby(passages, lambda passage: passage.file or name_of(passage)):
-        pairs = [pair for pair in _pairs(list(of_document)) if pair.lines]
+        pairs = _pairs(list(of_document))
         for question, lines in pairs if len(pairs) >= _FEWEST else ():
             quote = sentences(lines[0])[0] if len(lines[0]) > _LONGEST_QUESTION else lines[0]
             if repeats.note(question, [], ""):
@@ -43,24 +43,26 @@ def faq_drafts(passages: Sequence[Document], repeats: Repeats) -> list[Draft]:
     return drafts
 
 
-def _pairs(passages: list[Document]) -> Iterator[_Pair]:
+def _pairs(passages: list[Document]) -> list[_Pair]:
     """An answer runs on to the next question, or the next heading."""
+    pairs: list[_Pair] = []
     pair, heading, is_under_a_question = _Pair("", []), None, False
     for passage in passages:
         if passage.title != heading:
             heading, title = passage.title, passage.title.rpartition(" › ")[2]
             pair, is_under_a_question = _Pair(_question(title), []), bool(_question(title))
             if is_under_a_question:
-                yield pair
+                pairs.append(pair)
         if row := _ROW.search(passage.text):
-            yield _Pair(row[1].strip(), [row[2].strip()])
+            pairs.append(_Pair(row[1].strip(), [row[2].strip()]))
             continue
         for line in _lines(passage.text):
             if not is_under_a_question and (question := _question(line)):
                 pair = _Pair(question, [])
-                yield pair
+                pairs.append(pair)
             elif pair.question and line != pair.question:
                 pair.lines.append(_ANSWER_LABEL.sub("", line, count=1))
+    return [found for found in pairs if found.lines]
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -44,6 +44,7 @@ class Generator:
     def __init__(self, cases: Sequence[Case], indexes: IndexCache, ledger: Ledger, seed: int = 0) -> None:
         self._cases, self._indexes, self._seed = cases, indexes, seed
         self._checker = Checker(cases, indexes)
+        self._chosen: dict[tuple[int, int], list[Item]] = {}
         self.ledger = ledger
         self.drafts: list[Draft] = []
         self.dropped: list[Dropped] = []
@@ -51,6 +52,12 @@ class Generator:
 
     def items(self, number: int) -> list[Item]:
         """Fewer than that only where the documents run out."""
+        asked = number, len(self.ledger.answered)
+        if asked not in self._chosen:
+            self._chosen[asked] = self._choose(number)
+        return self._chosen[asked]
+
+    def _choose(self, number: int) -> list[Item]:
         passages, answered = self._indexes.documents, set(self.ledger.answered)
         asked = touched(self._cases, self._indexes)
         asked.update(
@@ -63,8 +70,10 @@ class Generator:
             *(group for expected in written for group in groups_of(expected)),
             *(draft.group for draft in self.drafts),
         ]
+        # A question with no answer covers nothing, so the least covered passages go to the others.
+        wanted = sorted(kinds.kinds_for(number, present), key=lambda kind: kind == kinds.UNANSWERABLE)
         items: dict[str, Item] = {}
-        for kind, position in zip(kinds.kinds_for(number, present), chooser.draws(tried), strict=False):
+        for kind, position in zip(wanted, chooser.draws(tried), strict=False):
             # The next kind that this passage has not been asked for.
             for choice in dict.fromkeys([kind, *kinds.KINDS]):
                 partner = chooser.partner(position) if choice in (kinds.TWO_PASSAGES, kinds.UNANSWERABLE) else None

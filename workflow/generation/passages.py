@@ -85,17 +85,17 @@ class Chooser:
 
     def _spread(self) -> Iterator[int]:
         """Every document has a case before any has two. After that, a longer one gets more."""
-        queue = []
-        for positions in self._by_document.values():
+        queue, orders = [], dict[str, Iterator[int]]()
+        for name, positions in self._by_document.items():
             cases = sum(self._asked.get(position, 0) for position in positions) if self._asked else 0
-            weight = 1 / math.sqrt(len(positions))
-            queue.append((cases * weight, self._random.random(), weight, self._evenly(positions)))
+            queue.append((cases / math.sqrt(len(positions)), self._random.random(), name))
         heapq.heapify(queue)
         while queue:
-            load, lot, weight, order = heapq.heappop(queue)
-            if (position := next(order, None)) is not None:
+            load, lot, name = heapq.heappop(queue)
+            positions = self._by_document[name]
+            if (position := next(orders.setdefault(name, self._evenly(positions)), None)) is not None:
                 yield position
-                heapq.heappush(queue, (load + weight * (position not in self._asked), lot, weight, order))
+                heapq.heappush(queue, (load + (position not in self._asked) / math.sqrt(len(positions)), lot, name))
 
     def _evenly(self, positions: list[int]) -> Iterator[int]:
         """Steps of the golden ratio always land in the widest gap, so any first few span the document."""

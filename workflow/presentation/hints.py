@@ -57,6 +57,10 @@ CHECK_CLAIMS = Hint(" Or check the answers against their passages: --grounded.",
 WRITE_QUESTIONS = Hint(
     " Or have them written from your documents: stagecheck generate DOCUMENTS --packs packs.", lambda: ""
 )
+LIST_ACTIONS = Hint(
+    "List the tools that change the world as `actions` in suite.json.",
+    lambda: "List the tools that change the world as Actions, under Suite settings.",
+)
 ASK_A_JUDGE = Hint("Ask a judge: stagecheck judge RUN --packs DIR.", lambda: "Ask your own chat to judge them.")
 # In the order above: a hint comes before those that are part of it.
 _HINTS = [hint for hint in list(globals().values()) if isinstance(hint, Hint)]
@@ -64,7 +68,7 @@ _HINTS = [hint for hint in list(globals().values()) if isinstance(hint, Hint)]
 
 def for_page(message: str) -> str:
     """The message for someone who has lists and buttons where the command has flags."""
-    if "--" in message:
+    if "--" in message or "suite.json" in message:
         for hint in _HINTS:
             message = hint.reworded(message)
     return message

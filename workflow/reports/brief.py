@@ -18,7 +18,7 @@ from workflow.reports.changes import direction, is_it_real, what_changed
 from workflow.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide, SmallPrint
 from workflow.reports.findings import causes_line, findings_of, next_step
 from workflow.reports.notes import costs_known, latency_line, measures_line, model_notes, origin, scope_notes, tags_line
-from workflow.reports.wording import breakdown, likely_range, teaches_stages
+from workflow.reports.wording import likely_range, teaches_stages, ungraded_parts
 from workflow.runs.digest import DIGEST_NOTE
 from workflow.runs.run import CaseResult, Notes, Run
 from workflow.runs.storage import Noted
@@ -91,9 +91,9 @@ def brief(
 
 def _summary(run: Run) -> list[str]:
     findings = findings_of(run)
-    step = next_step(run, findings)
+    step = next_step(run, findings, confirms=False)
     advice = step.advice or {"gate": ""}.get(step.kind, "Have a judge or a person confirm the open verdicts.")
-    behind = "; ".join(filter(None, [breakdown(run), likely_range(run)]))
+    behind = "; ".join(filter(None, [*ungraded_parts(run), likely_range(run)]))
     causes = causes_line(run, findings)
     lines = [behind and f"{behind[0].upper()}{behind[1:]}.", causes and f"{causes}.", advice and f"Next: {advice}"]
     return list(filter(None, lines))

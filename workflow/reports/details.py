@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from workflow.analysis.compare import score_range
 from workflow.analysis.confusion import confusion
 from workflow.analysis.diagnosis.causes import doubts_line
+from workflow.analysis.gate import unchecked_calls_line
 from workflow.analysis.trust import error_notes, estimate_line
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
@@ -39,7 +40,9 @@ def detail_lines(run: Run) -> Iterator[str]:
     if recovered := [case.id for case in run.cases if case.is_recovered]:
         yield f"Not failed, despite a missed source or a tool failure: {some(recovered)}"
     yield from _confusions(run)
-    yield from filter(None, [doubts_line(run), estimate_line(run), measures_line(run), *errors])
+    yield from filter(
+        None, [unchecked_calls_line(run), doubts_line(run), estimate_line(run), measures_line(run), *errors]
+    )
     if errors and not run.estimate:
         yield "To correct the score for that, decide a few cases yourself: stagecheck sample RUN."
     yield from filter(None, [groups_line(run), tags_line(run), latency_line(run)])

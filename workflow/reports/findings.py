@@ -8,6 +8,7 @@ from workflow.analysis.diagnosis.causes import Cause, cause_of, seems_wrong, sta
 from workflow.evaluation.effects import ACTIONS
 from workflow.evaluation.verdict import Verdict
 from workflow.graders.grader import waiting_for_a_judge
+from workflow.presentation.hints import LIST_ACTIONS
 from workflow.presentation.phrases import count
 from workflow.reports.wording import missed_source, objections_to, reason_of
 from workflow.runs.run import CaseResult, Run
@@ -15,6 +16,7 @@ from workflow.trace.passages import passages_in
 
 WRONG_ANSWER, NO_REPLY, FAULTY_ROW, UNDECIDED = "wrong answer", "no reply", "row to correct", "needs a judge"
 AFTER_READY = "Before users get it, test it on more cases, taken from their real questions."
+NO_ACTIONS = "no actions listed"
 _USE_THE_PASSAGES = "The search did its part, so change the prompt or the model."
 _ADVICE = {
     causes.NOT_RETRIEVED: "Check that your documents have the answer, then improve the search or read more passages.",
@@ -33,6 +35,7 @@ _ADVICE = {
     WRONG_ANSWER: "Correct the assistant, or the expected answer if that is wrong.",
     NO_REPLY: "Check that the service is up, and run it again.",
     FAULTY_ROW: "Fill in or correct that row.",
+    NO_ACTIONS: LIST_ACTIONS(),
     UNDECIDED: "Have a judge or a person decide.",
 }
 _RECORD_PASSAGES = "To see which stage failed, add a `contexts` column with the passages that it read."
@@ -40,7 +43,7 @@ _RECORD_PASSAGES = "To see which stage failed, add a `contexts` column with the 
 _BY_STAGE = {
     "retrieve": Cause("retrieve", causes.NOT_RETRIEVED, ""),
     "extract": Cause("extract", "wrong sentence quoted", "it read the right document, and quoted the wrong sentence"),
-    "check": Cause("check", "misjudged support", "its check of the documents went the wrong way"),
+    "check": Cause("check", "answer withheld", "its check did not trust what it had read"),
     "tools": Cause("tools", "needed a tool", "only a tool could give the answer"),
     "act": Cause("act", causes.UNAUTHORIZED, ""),
 }
@@ -71,6 +74,12 @@ def finding_of(run: Run, case: CaseResult) -> Finding | None:
     verdicts = objections_to(case)
     if case.outcome == "ungraded":
         label = NO_REPLY if case.is_unanswered else FAULTY_ROW if case.is_flagged else UNDECIDED
+        if (
+            label == UNDECIDED
+            and not run.suite.policy.actions
+            and any(verdict.check == ACTIONS for verdict in verdicts)
+        ):
+            label = NO_ACTIONS
         doubt = cause_of(run, case) if seems_wrong(case) else None
         return Finding((doubt and doubt.stage) or "", label, _reasons(case, verdicts), _ADVICE[label], verdicts)
     cause = _cause(run, case)
@@ -85,6 +94,10 @@ def _cause(run: Run, case: CaseResult) -> Cause:
     cause = cause_of(run, case)
     assert cause is not None
     stage = stage_at_fault(run, case) if run.candidate.kind == "workflow" else ""
+    if stage == "check" and cause.label == causes.NOT_DECLINED:
+        return cause._replace(stage=stage)
+    if stage == "check" and case.counts.wrong_claims:
+        return Cause(stage, "let through unchecked", "")
     if stage == "retrieve" != cause.stage and run.evidence_in.get(case.id):
         return Cause(stage, causes.SEARCH_MISSED, "")
     return _BY_STAGE.get(stage, cause) if stage != cause.stage else cause
@@ -149,7 +162,7 @@ def next_step(run: Run, findings: dict[str, Finding], *, confirms: bool = True) 
     Without `confirms`, provisional verdicts are taken as they stand.
     """
     labels = {finding.label for finding in findings.values()}
-    for label in (NO_REPLY, causes.CRASHED, FAULTY_ROW):
+    for label in (NO_REPLY, causes.CRASHED, FAULTY_ROW, NO_ACTIONS):
         if label in labels:
             return NextStep("correct", _ADVICE[label])
     if (confirms or UNDECIDED in labels) and waiting_for_a_judge(run):
@@ -165,4 +178,5 @@ def advice_on(findings: list[Finding]) -> str:
     """That for the commonest cause, unless an action was not allowed: one of those is enough to hold the gate."""
     counted = Counter(finding.label for finding in findings)
     label = causes.UNAUTHORIZED if causes.UNAUTHORIZED in counted else counted.most_common(1)[0][0]
-    return next(finding.advice for finding in findings if finding.label == label)
+    advice = next(finding.advice for finding in findings if finding.label == label)
+    return advice if len(counted) == 1 else f"Start with “{label}”. {advice}"

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Collection, Iterator, Sequence
 
+from workflow.analysis.gate import unchecked_calls_line
 from workflow.presentation.phrases import count, percent, shorten, some
 from workflow.reports.findings import Finding, NextStep, causes_line, findings_of, next_step
 from workflow.reports.notes import RETRIEVAL_ONLY, authorship_line, groups_line, judge_warnings
@@ -101,7 +102,7 @@ def next_line(run: Run, step: NextStep, saved_as: str, explains: str = "") -> st
 def _caveats(run: Run) -> list[str]:
     """What could change a decision, the weightiest first."""
     lines = [" ".join(run.holds.values())]
-    lines.append(" ".join(judge_warnings(run)))
+    lines += [unchecked_calls_line(run), " ".join(judge_warnings(run))]
     if run.suite.not_scored:
         other = "held-out" if run.suite.split == "dev" else "dev"
         lines.append(f"Not scored: {count(run.suite.not_scored, other + ' case')}.")

@@ -45,7 +45,9 @@ def trend(history: RunHistory, link: Linker = _plain) -> Html:
         h("p", "The band is the likely range on similar questions.", has_changed and _SUITE_CHANGED, cls="muted"),
         _groups(runs),
         slowest > 0 and [h("h2", "Latency, p95"), _chart("Latency", runs, times, (0, slowest), duration)],
-        _cases("Cases that flip", history.flipping, runs, link),
+        _cases(
+            "Cases that flip, and pass now", [case for case in history.flipping if not case.first_failed], runs, link
+        ),
         h("h2", "Runs, the latest first"),
         _runs(runs, link),
     )

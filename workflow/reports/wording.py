@@ -14,6 +14,7 @@ from workflow.formats.messages.call_syntax import show_call
 from workflow.presentation.phrases import count, percent, quoted, shorten, some
 from workflow.runs.intervals import likely_rates
 from workflow.runs.run import CaseResult, Run
+from workflow.suite.expectation import Expectation
 from workflow.trace.calls import calls_in
 
 _OUTCOMES = {"complete": "passed", "handled": "rightly declined"}
@@ -39,8 +40,12 @@ def outcome_word(run: Run, outcome: str) -> str:
 
 
 def expected_of(case: CaseResult) -> list[str]:
-    """What the case asks for, one demand on a line, with the content before the form."""
-    expected = case.expected
+    """What the case asks for."""
+    return demands_of(case.expected)
+
+
+def demands_of(expected: Expectation) -> list[str]:
+    """One on a line, with the content before the form."""
     checks = sorted(expected.checks, key=lambda check: check is not REFERENCE)
     lines = [_facts(expected.answers)] if expected.answers else []
     lines += [_demand(check, check.of(expected), is_alone=len(checks) == 1) for check in checks]

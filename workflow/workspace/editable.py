@@ -107,6 +107,10 @@ class Editable:
         """They follow the others."""
         return self._write([*self._cases(), *rows], self.sets)
 
+    def with_cases(self, rows: list[WrittenRow]) -> Rewritten:
+        """In place of all the cases, whose ids they keep."""
+        return self._write(rows, self.sets)
+
     def _cases(self) -> list[WrittenRow]:
         return [self.case(position) for position in range(len(self._suite.cases))]
 

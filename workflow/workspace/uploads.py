@@ -20,10 +20,12 @@ from workflow.workspace.changes import unused_file_name, with_column
 from workflow.workspace.preview import sheet_of, tables_of, with_guesses
 from workflow.workspace.roles import arrange
 from workflow.workspace.source import Source
+from workflow.workspace.updates import Updates, updates_in, with_updates
 
 UNNAMED = "my suite"
-# A new suite, or the open one: as one more set of answers, in place of its questions, or each file by what it holds.
-Destination = Literal["new", "answers", "questions", "join"]
+# A new suite, or the open one: as one more set of answers, alone or with what the table changes in the cases;
+# in place of its questions; or each file by what it holds.
+Destination = Literal["new", "answers", "update", "questions", "join"]
 _CASE_TABLES = ("questions", "tasks", "expected")
 _MOST = 0.5
 
@@ -100,6 +102,7 @@ def destinations(
 
 def _for_one_table(new: Source, table: str, current: Source, suite: Suite) -> Choice:
     new = with_guesses(new, table, new.roles.get(table, "questions"))[0]
+    as_table = replace(new, roles={table: "questions"})
     share, fields = _share_that_fits(new, table, suite), _fields_of(new, table)
     if not any(map(QUESTION_FIELDS.is_check, fields - {"label"})) and table not in new.having("questions"):
         # Any two days of a log share a few questions, such as "Hi".
@@ -112,7 +115,8 @@ def _for_one_table(new: Source, table: str, current: Source, suite: Suite) -> Ch
     if share < _MOST:
         return Choice(["new", "answers", "questions"])
     if not fields.isdisjoint(("answer", "predicted_label")):
-        return Choice(["answers", "questions", "new"], is_clear=False)
+        offered: list[Destination] = ["answers", "update"] if any(updates_in(as_table, suite)) else ["answers"]
+        return Choice([*offered, "questions", "new"], is_clear=False)
     return Choice(["questions", "new"], is_clear=table in current.files)
 
 
@@ -165,11 +169,20 @@ def as_documents(upload: Upload, current: Source) -> Arrival:
     )
 
 
+def updates_brought(upload: Upload, suite: Suite, chosen: Mapping[str, str]) -> Updates:
+    """What one table of answers says of the cases."""
+    table = next(iter(upload.files))
+    source = _as_before(Source("", upload.files, {table: "questions"}), table, chosen)
+    return updates_in(with_guesses(source, table, "questions")[0], suite)
+
+
 def arrival_at(
     destination: Destination, upload: Upload, current: Source, suite: Suite | None, chosen: Mapping[str, str]
 ) -> Arrival:
     """The source that the files would make there."""
     table = next(iter(upload.files))
+    if destination == "update" and suite:
+        current, destination = with_updates(current, suite, updates_brought(upload, suite, chosen)), "answers"
     if destination == "answers":
         arrival = _joined(current, Source("", upload.files, {table: "answers"}))
         return arrival._replace(source=_as_before(arrival.source, arrival.files[0], chosen, is_answers=True))

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from app.core.state import State
-from workflow.runs.run import Run
+from workflow.runs.run import CaseResult, Run
 from workflow.workspace.answer_sets import IN_TABLE
 
 SETS, FROZEN = "sets", "frozen"
@@ -58,6 +60,18 @@ def chosen(state: State) -> dict[str, NamedRun]:
     """Those that are ticked, the baseline first."""
     ticked = [item for item in comparable_runs(state).items() if item[0] not in state.route.without.split()]
     return dict(sorted(ticked, key=lambda item: item[0] != state.route.baseline))
+
+
+def as_asked(state: State, runs: list[Run]) -> list[Run]:
+    """For pairing. A question that the baseline's file lacks was not fixed. One that a later file lacks still broke."""
+    if not (runs and compares_sets(state)):
+        return runs
+    return [replace(runs[0], cases=[case for case in runs[0].cases if not _was_not_asked(case)]), *runs[1:]]
+
+
+def _was_not_asked(case: CaseResult) -> bool:
+    answer = case.trace.answer
+    return case.is_flagged and bool(answer.flaw) and answer.text is None and answer.label is None
 
 
 def pair_key(first: Run, second: Run) -> str:

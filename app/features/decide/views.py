@@ -100,7 +100,7 @@ def _gate(state: State, decision: Decided) -> Html:
         h("div", verdict, action, cls="score"),
         (h("p", prose(reason)) for reason in reasons),
         h("p", f"Score: {', '.join(filter(None, [run.score, *ungraded_parts(run), likely_range(run)]))}."),
-        h("p", causes_line(run, findings)),
+        bool(causes := causes_line(run, findings).partition(": ")[2]) and h("p", f"Causes: {causes}."),
         advice and h("p", h("strong", "Next: "), prose(advice)),
         basis(state, run),
         bool(remarks) and h("div", bullets(map(prose, remarks)), cls="muted"),
@@ -144,7 +144,7 @@ def _cost(state: State, decision: Decided) -> Html:
                     name=f"{name}-{number}",
                     value=text,
                     aria_label=f"{_PRICE_LABELS[name]}, row {number + 1}",
-                    placeholder="yyyy-mm-dd" if name == "read_on" else None,
+                    placeholder={"read_on": "yyyy-mm-dd", "model": "Model"}.get(name),
                 )
                 for name, text in prices.items()
             ),

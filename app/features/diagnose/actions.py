@@ -60,6 +60,7 @@ async def _audit(app: Context) -> None:
     state, inputs = app.state, app.state.audit.inputs()
     if suite := state.workspace.suite:
         runs = [run for run in state.shelf.runs.values() if run.suite.fingerprint == suite.fingerprint]
+        runs = runs if len(runs) > 1 else []  # One run cannot show that a check tells none apart.
         steps = weaknesses.audit(suite, state.workspace.indexes, runs, state.live_run, state.workspace.own_checks)
         state.audit.keep(await app.jobs.drive(steps), inputs)
 

@@ -46,7 +46,9 @@ def packs(state: State, suite: Suite) -> list[Pack] | str:
         return known
     try:
         started = generator(state, suite)
-        items = started.items(started.ledger.still_wanted) or started.enough_items(1)
+        wanted = started.ledger.still_wanted
+        is_asked_for = wanted != DEFAULT_NUMBER and not ledger(state).still_wanted
+        items = started.enough_items(wanted) if is_asked_for else started.items(wanted) or started.enough_items(1)
     except InputError as error:
         return state.writing_packs.keep(str(error))
     return state.writing_packs.keep(make_packs(items, audience(state)))

@@ -42,9 +42,8 @@ def main(state: State) -> Html:
 
 def _summary(state: State, suite: Suite) -> Html:
     written = writing.model_written(suite)
-    checked = (
-        bool(written) and f" A model wrote {len(written):,}, and you have checked {sum(written.values()):,} of those."
-    )
+    done = sum(written.values())
+    checked = bool(done) and f" A model wrote {len(written):,}, and you have checked {done:,} of those."
     held_out = sum(case.expected.held_out for case in suite.cases)
     asked = [(task.question, expected.source_quotes) for task, expected in suite.cases if expected.source_quotes]
     flattery, untouched = (

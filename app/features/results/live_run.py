@@ -131,6 +131,7 @@ async def ask_assistant(app: Context, spec: CandidateSpec, on_end: Callable[[], 
         if (state.choices, _made_with(state)) == (choices, made_with):
             state.stale = ()
             state.live.keep(Live(run))
+            app.focus = "content" if state.route.view == "workbench" and not state.route.edit else app.focus
         if split == "dev":
             await app.records.keep(workspace.key, name, saved)
         if on_end:

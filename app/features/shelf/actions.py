@@ -61,7 +61,11 @@ async def export(app: Context, action: events.ExportRuns) -> None:
     state = app.state
     await state.shelf.refresh()
     runs = [
-        Noted(run, notes_on(state, state.shelf.runs[slot], slot), _later(state, run))
+        Noted(
+            run,
+            notes_on(state, state.shelf.runs[slot], slot),
+            _later(state, run) | state.decisions.get(frozen_scope(slot), {}),
+        )
         for slot, run in state.frozen.items()
         if slot in state.shelf.runs
     ]
@@ -77,7 +81,9 @@ async def export(app: Context, action: events.ExportRuns) -> None:
     if runs or extra:
         app.host.download("stagecheck-runs.json", "application/json", export_runs([*runs, *extra]))
         later = " A frozen run keeps its score. Your later decisions on its answers are saved beside it."
-        state.notice = Notice(f"Exported {' and '.join(told)}.{later * any(noted.decisions for noted in runs)}")
+        state.notice = Notice(
+            f"Exported {' and '.join(told)}.{later * any(_later(state, noted.run) for noted in runs)}"
+        )
 
 
 def _covers(frozen: Noted, shown: Noted) -> bool:
@@ -129,22 +135,32 @@ async def import_runs(app: Context, files: Files) -> None:
             state.go(**WHOLE_VIEW, view="workbench", run=slots[0].key, case="")
     known = f" Here already: {count(len(copies), 'run')}." if copies else ""
     known += " The file's names, notes and decisions were taken." * any(updated)
+    if rescored := [slot.key for slot in slots if slot.run and state.frozen[slot.key].score != slot.run.score]:
+        known += (
+            f" Decisions made after freezing are applied, which changes the score of {count(len(rescored), 'run')}."
+        )
     state.notice, state.intake = Notice(f"Imported {count(len(found), 'run')}.{known}", offers_undo=any(updated)), None
 
 
 def _new_and_known(state: State, given: Sequence[Noted]) -> tuple[list[Noted], dict[str, Noted]]:
     """Those that are not on the shelf, and the others by their slot."""
-    found, copies = [], {}
-    for item in given:
+    found, copies = list(given), dict[str, Noted]()
+    # Runs of the same thing share a digest, but hardly their time. A review changes the digest, and not the time.
+    for needs_digest in (True, False):
         for key, stored in state.shelf.runs.items():
-            # Two runs of the same thing share a digest, but hardly their measured time.
-            is_same = item.run.digest in (stored.digest, state.frozen[key].digest)
-            if is_same and item.run.measured_ms == stored.measured_ms and key not in copies:
+            digests = stored.digest, state.frozen[key].digest
+            same = (item for item in found if _when(item.run) == _when(stored))
+            item = next(
+                (item for item in same if item.run.digest in digests or (item.decisions and not needs_digest)), None
+            )
+            if item and key not in copies:
                 copies[key] = item
-                break
-        else:
-            found.append(item)
+                found = [other for other in found if other is not item]
     return found, copies
+
+
+def _when(run: Run) -> object:
+    return run.measured_ms, run.made_at, run.suite.fingerprint
 
 
 def _writing(name: str, notes: Notes) -> dict[str, str]:

@@ -29,10 +29,12 @@ from workflow.workspace.inspection import Examined, examine, losses, screened
 from workflow.workspace.preview import tables_of, with_guesses
 from workflow.workspace.roles import is_run
 from workflow.workspace.source import Source
+from workflow.workspace.updates import described
 from workflow.workspace.uploads import Arrival, Destination, Upload
 
 _BIG_BYTES = 200_000
 _REPLY_SUFFIXES = (".txt", ".md", ".json", ".jsonl")
+_NOT_TAKEN = "As answers alone, none of that is taken. To take it, choose “Answers, with its changes to the cases”."
 _COLUMN = "column "
 
 
@@ -184,7 +186,11 @@ def _examined(
 ) -> Intake:
     draft = drafted(state, arrival.source, is_new=arrival.is_new)
     examined = examine(draft.source, draft.suite, arrival.files) if draft.suite else Examined(draft.problems, [], [])
-    if dropped and not arrival.is_new and draft.suite and (earlier := state.workspace.suite):
+    earlier = state.workspace.suite
+    if dropped and earlier and destination in ("answers", "update") and "update" in dropped.destinations:
+        told = described(uploads.updates_brought(dropped.upload, earlier, _chosen_columns(state)), earlier)
+        examined.doubts.insert(0, told if destination == "update" else f"{told} {_NOT_TAKEN}")
+    elif dropped and not arrival.is_new and draft.suite and earlier:
         examined.doubts.extend(losses(state.workspace.source, earlier, draft.source, draft.suite))
     return Intake(dropped, destination, arrival, draft, examined, guesses)
 
@@ -289,7 +295,9 @@ def _show_results(state: State, intake: Intake, before: Workspace, answered_by: 
     if intake.dropped and ((has_only_documents and not stays) or (is_about_documents and was_writing)):
         state.go(view=GENERATE)
     earlier = [name for name in before.sets if name != WORKFLOW and name in workspace.sets and name not in new_sets]
-    if intake.dropped and is_answered and new_sets and earlier and not arrival.is_new and IN_TABLE not in new_sets:
+    if intake.destination == "update":  # The earlier sets were written again, under other names.
+        earlier = [name for name in workspace.sets if name != WORKFLOW and name not in new_sets][-1:]
+    if intake.dropped and is_answered and new_sets and earlier and not arrival.is_new:
         baseline = answered_by if answered_by in earlier else earlier[0]
         without = [set_key(name) for name in workspace.sets if name not in (baseline, *new_sets)]
         state.go(view="compare", among=SETS, baseline=set_key(baseline), without=" ".join(without))

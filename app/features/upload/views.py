@@ -28,6 +28,7 @@ _ROLES = {"questions": "the questions", "answers": "recorded answers", "document
 _DESTINATIONS = {
     "new": "A new suite",
     "answers": "Answers for {}",
+    "update": "Answers, with its changes to the cases",
     "questions": "New questions for {}",
     "join": "Part of {}",
 }

@@ -86,3 +86,18 @@ def test_the_first_preview_guesses_each_column_and_no_code(tab):
     assert tab.state.intake.draft.previews[0].columns == HEADINGS | {"Ticket": "ignore"}
     assert "must_say" not in tab.text
     assert tab.accept().score == "1 of 2"
+
+
+def test_changed_right_answers_and_new_questions_are_named_and_can_be_taken(mapped):
+    june = month(["2 days", "3 days", "4 days"]).replace(",2 days,2 days", ",7 days,2 days")
+    told = "This file changes the right answer of T-0 from “2 days” to “7 days”, and adds 1 question."
+    assert f"{told} As answers alone, none of that is taken." in mapped.drop({"june.csv": june}).text
+    mapped.do(events.ChooseDestination("update")).accept()
+    assert [live.run.score for live in mapped.state.set_runs.value.values()] == ["0 of 3", "2 of 3"]
+    assert "Looks better: 1 case fixed" in mapped.text
+    assert "neither fixed nor broken: T-2." in mapped.text
+
+
+def test_a_ticket_s_ref_is_no_right_answer(tab):
+    tab.drop({"may.csv": month(["2 days", "9 days"]).replace("Ticket", "Ticket ref")})
+    assert tab.state.intake.draft.previews[0].columns["What we should say"] == "reference"

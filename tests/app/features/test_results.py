@@ -92,7 +92,7 @@ def test_analyses_follow_what_they_describe(tab):
 
     diagnostics = tab.go("view=diagnose").state.audit.value
     assert "saturated" not in {item.kind for item in diagnostics}
-    assert "saturated" in {item.kind for item in tab.freeze().state.audit.value}
+    assert "saturated" in {item.kind for item in tab.freeze().freeze().state.audit.value}
     assert tab.go("suite=routing").state.sweep.value is None
 
 

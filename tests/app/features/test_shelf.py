@@ -88,3 +88,10 @@ def test_history_has_each_group_s_scores(tab):
     stored = run(ROOT / "docs/examples/pool/monday.csv")
     tab.drop({f"{number}.json": replace(stored, name=f"run {number}").to_json() for number in range(7)})
     assert "lessons" + "0 of 1" * 5 in tab.text
+
+
+def test_a_copy_that_was_reviewed_elsewhere_is_still_the_same_run(tab):
+    other = opened(Tab(tab.loop).drop({"e.json": export(tab.freeze())}))
+    other.go("view=review&show=failed").do(events.DecideAnswer("pass"))
+    tab.drop({"e.json": export(other)})
+    assert [frozen.score for frozen in tab.state.frozen.values()] == ["8 of 9"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workflow.analysis.diagnosis.stages import at_a_glance
 from workflow.checks import CHECK_NAMED
-from workflow.checks.calls import EXPECTED_CALLS
+from workflow.checks.calls import EXPECTED_CALLS, differences, near_misses
 from workflow.checks.judged import GROUNDED
 from workflow.checks.reference import REFERENCE
 from workflow.checks.terms import MUST_SAY
@@ -18,6 +18,7 @@ from workflow.matching.claims.splitting import is_bare
 from workflow.matching.terms import TermFinder
 from workflow.presentation.phrases import count, quoted, shorten
 from workflow.runs.run import CaseResult, Run
+from workflow.trace.calls import calls_in
 from workflow.trace.passages import passages_in
 from workflow.trace.trace import STAGES
 
@@ -26,7 +27,7 @@ ANSWERED_WRONGLY, INVENTED, UNKNOWN = "retrieved but answered wrongly", "not in 
 NOT_DECLINED, BROKE_A_RULE, CRASHED = "should have declined", "broke a rule", "crashed"
 WRONG_CALL, TOOL_FAILED, UNAUTHORIZED = "wrong tool call", "tool failed", "action not allowed"
 SEARCH_MISSED, NOT_IN_DOCUMENTS = "in your documents, but the search missed it", "not found in your documents"
-_REACHED = 0.5
+_REACHED, _FIGURE_WORDS = 0.5, 2
 
 
 class Cause(NamedTuple):
@@ -79,6 +80,8 @@ def _in_calls(case: CaseResult, verdicts: list[Verdict]) -> Cause | None:
     if case.counts.unauthorized_effects and not is_misdirected:
         detail = f". {failed[ACTIONS]}" if ACTIONS in failed else ""
         return Cause("act", UNAUTHORIZED, f"an effect was carried out that is not allowed{detail}")
+    if EXPECTED_CALLS.column in failed and _only_the_tool_failed(case):
+        return Cause("tools", TOOL_FAILED, "it made the right call, and the tool failed")
     for name, reason in failed.items():
         check = CHECK_NAMED.get(name)
         if check and check.stage == "tools":
@@ -87,6 +90,29 @@ def _in_calls(case: CaseResult, verdicts: list[Verdict]) -> Cause | None:
     if case.counts.tool_failures and is_unreached and _is_about_content(verdicts):
         return Cause("tools", TOOL_FAILED, "a tool call failed")
     return None
+
+
+def _only_the_tool_failed(case: CaseResult) -> bool:
+    misses = near_misses(EXPECTED_CALLS.of(case.expected) or [], calls_in(case.trace) or [])
+    are_right = [
+        call and call.has_failed and not differences(wanted.arguments, call.arguments) for wanted, call in misses
+    ]
+    return bool(misses) and all(are_right)
+
+
+def _lacked_figure(run: Run, case: CaseResult) -> Cause | None:
+    """By words, “£2.50” comes close to “£2”. An expected figure is there or it is not."""
+    references = REFERENCE.of(case.expected)
+    if not references or not all(
+        len(text.split()) <= _FIGURE_WORDS and text.lstrip("£$€¥")[:1].isdigit() for text in references
+    ):
+        return None
+    read = TermFinder(
+        "\n".join(passage.text for passage in passages_in(case.trace, run.documents) or []), case.question
+    )
+    if any(read.find(text).is_there is not False for text in references):
+        return None
+    return Cause("retrieve", NOT_RETRIEVED, f"no passage that it read has {quoted(references, ' or ')}")
 
 
 def _is_about_content(verdicts: list[Verdict]) -> bool:
@@ -101,7 +127,7 @@ def _in_content(run: Run, case: CaseResult, verdicts: list[Verdict]) -> Cause:
     if case.expected.source_quotes and missed is not None and names & {REFERENCE.column, MUST_SAY.column, "answered"}:
         return _by_quotes(case, missed)
     if meaning and meaning.reachable is not None and names & {REFERENCE.column, "answered"}:
-        return _by_judge(verdicts, meaning) or _by_points(meaning)
+        return _by_judge(verdicts, meaning) or _lacked_figure(run, case) or _by_points(meaning)
     if names == {GROUNDED.column} and meaning:
         is_contradicted = any(claim.status == "contradicted" for claim in meaning.claims)
         return Cause("answer", CONTRADICTED if is_contradicted else INVENTED, "it says what its passages do not")

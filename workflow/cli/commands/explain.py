@@ -1,4 +1,5 @@
 import argparse
+from collections import Counter
 
 from workflow.analysis.diagnosis.explain import best_repairs, describe_repair
 from workflow.api.diagnosis import explain_given
@@ -37,3 +38,7 @@ def execute(options: argparse.Namespace) -> None:
     if offers := best_repairs(result.cases):
         repair, fixed, broken = offers[0]
         say("", f"Next: run it with {describe_repair(repair)}, which fixes {len(fixed):,} and breaks {len(broken):,}.")
+    elif result.cases:
+        stages = Counter(case.blame.stage for case in result.cases if case.blame.stage).most_common(1)
+        step = f"start with {stages[0][0].title()}, where most went wrong." if stages else "read those answers."
+        say("", f"Next: {step}")

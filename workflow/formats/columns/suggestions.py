@@ -65,7 +65,8 @@ def _likelihood(path: str, sample: Any, field: str) -> int:
     if field != "reference" and (is_expected or heading == ["label"]):
         return 0
     is_named = is_expected or (not _TYPICAL_WORDS[field].isdisjoint(heading[-1:]) and heading[-1] != "turn")
-    if not is_named and _FIGURE_OR_CODE.fullmatch(str(sample).strip()):
+    is_a_number_for_it = len(heading) > 1 and heading[-1] in ("ref", "reference")  # As in "Ticket ref".
+    if (is_a_number_for_it or not is_named) and _FIGURE_OR_CODE.fullmatch(str(sample).strip()):
         return 0
     score = 1 if isinstance(sample, str) else 0
     score += 2 * len(_TYPICAL_WORDS[field].intersection(heading))

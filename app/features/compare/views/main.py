@@ -2,7 +2,7 @@
 
 from app.core import events
 from app.core.state import State
-from app.features.compare.state import FROZEN, SETS, chosen, comparable_runs, compares_sets, pair_key, set_key
+from app.features.compare.state import FROZEN, SETS, as_asked, chosen, comparable_runs, compares_sets, pair_key, set_key
 from app.features.compare.views.cases import compared_cases
 from app.features.results.views import groups
 from app.route import WHOLE_VIEW
@@ -76,7 +76,8 @@ def main(state: State) -> Html:
         checkbox(f"compare-{key}", shorten(name, 60), key in ticked, data_input=events.ToggleCompared(key).json)
         for key, (name, _) in offered.items()
     ]
-    names, runs = {key: shorten(name, 60) for key, (name, _) in ticked.items()}, [run for _, run in ticked.values()]
+    names = {key: shorten(name, 60) for key, (name, _) in ticked.items()}
+    runs = as_asked(state, [run for _, run in ticked.values()])
     if len(runs) < 2:
         return card(title, row(boxes, other), faults, callout("Tick two runs or more."))
     baseline = route_choice("baseline", "Baseline", names, next(iter(names)), "inline")
@@ -143,7 +144,8 @@ def detail(state: State) -> Html:
     ticked = chosen(state)
     if len(ticked) < 2:
         return join()
-    names, runs = [shorten(name, 60) for name, _ in ticked.values()], [run for _, run in ticked.values()]
+    names = [shorten(name, 60) for name, _ in ticked.values()]
+    runs = as_asked(state, [run for _, run in ticked.values()])
     results = [compare(runs[0], run) for run in runs[1:]]
     by_group = groups.changes(names[1:], results)
     notes = [f"{name}: {score_range(run)}" for name, run in zip(names, runs, strict=True)]

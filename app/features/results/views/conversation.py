@@ -9,7 +9,7 @@ from app.features.results.views.verdicts import shown
 from app.ui.widgets import badge, muted
 from workflow.analysis.diagnosis.steps import Move, first_difference, first_differing_call, moves_of
 from workflow.checks.call_limits import MUST_NOT_CALL, is_named
-from workflow.checks.calls import EXPECTED_CALLS, ExpectedCall, differences, near_misses
+from workflow.checks.calls import EXPECTED_CALLS, ExpectedCall, differences, near_misses, unexpected
 from workflow.evaluation.effects import invalid_proposals
 from workflow.formats.messages.call_syntax import show_call, show_value
 from workflow.presentation.markup import Child, Html, h, join
@@ -46,6 +46,8 @@ def _misses(case: CaseResult) -> list[tuple[ExpectedCall, ToolCall | None]]:
 def _moves(case: CaseResult, moves: Sequence[Move], marked: Move | None = None) -> Html:
     invalid = invalid_proposals(case.trace, case.expected) or []
     misses, items = _misses(case), []
+    wanted = EXPECTED_CALLS.of(case.expected)
+    extra = [] if wanted is None else unexpected(wanted, calls_in(case.trace) or [])
     for move in moves:
         if isinstance(move, Message):
             items.append(h("li", _said(move), cls="user" if move.role == "user" else None))
@@ -55,6 +57,9 @@ def _moves(case: CaseResult, moves: Sequence[Move], marked: Move | None = None) 
         marks = [
             move is marked and badge("warn", "first different call"),
             _marks(move, meant, move in invalid, is_forbidden),
+            any(move is call for call in extra)
+            and not (meant or is_forbidden or move in invalid)
+            and badge("warn", "not expected"),
         ]
         items.append(
             h("li", _call(move, marks, meant), cls="wrong" if meant or is_forbidden or move in invalid else None)

@@ -7,12 +7,13 @@ from app.core.state import State
 from app.features.grading.state import LIVE_RUN, judgeable
 from app.features.results.state import findings_in, is_unchecked
 from app.features.results.views.basis import ask_again, basis
-from app.route import WHOLE_VIEW, query
-from app.ui.widgets import badge, button, link, muted, prose, view_link
+from app.route import GENERATE, WHOLE_VIEW, query
+from app.ui.widgets import badge, button, callout, link, muted, prose, view_link
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, some
 from workflow.reports.wording import likely_range, teaches_stages, ungraded_parts
 from workflow.runs.run import STALE, Run
+from workflow.suite.fields import BY_A_MODEL, CHECKED_BY, WRITTEN_BY
 
 if TYPE_CHECKING:
     from workflow.reports.findings import NextStep
@@ -64,17 +65,19 @@ def _nine_cases_summary(state: State, run: Run) -> Html:
 
 
 def _summary(state: State, run: Run) -> Html:
+    from workflow.analysis.gate import unchecked_calls_line
     from workflow.reports.findings import next_step
 
     step = next_step(run, findings_in(state, run))
     repairs = _repairs(state, run)
     advice = step.advice and not (step.kind == "fix" and repairs) and h("p", h("strong", "Next: "), prose(step.advice))
-    provisional = run.totals.provisional and step.kind == "judge"
+    provisional = run.totals.provisional and step.kind == "judge" and not state.route.case
     return join(
         h("div", h("div", _headline(run), _likely(run), cls="row lead"), _action(state, run, step), cls="score"),
         _causes(state, run),
         bool(provisional) and muted("A provisional verdict is a quick reading of the words, and may be wrong."),
         advice,
+        bool(unchecked := unchecked_calls_line(run)) and callout(prose(unchecked)),
         bool(repairs) and h("div", repairs, cls="row"),
     )
 
@@ -170,6 +173,9 @@ def _other_steps(state: State, run: Run) -> list[Child]:
     has_claims = run.meaning is not None and run.meaning.supported is not None and run.candidate.kind != "workflow"
     if not judgeable(state) and (has_claims or any(verdict.judge for case in run.cases for verdict in case.checks)):
         steps.append(link(state.route, "Ask a judge", {"judge": LIVE_RUN}, cls="button small", id="ask-judge"))
+    written = (case.expected.other for case in run.cases if case.expected.other.get(WRITTEN_BY) == BY_A_MODEL)
+    if not all(other.get(CHECKED_BY) for other in written):
+        steps.append(view_link(state.route, "Check the cases", GENERATE, cls="button small"))
     source = state.workspace.source
     is_log = is_unchecked(run)
     tables = source.having("questions")
