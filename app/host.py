@@ -8,6 +8,7 @@ from msgspec import Struct
 from workflow.runtime.progress import Reporter
 
 if TYPE_CHECKING:
+    from workflow.models.local.embedding import Embedder
     from workflow.models.local.model import Entailer
     from workflow.runtime.transport import Response
 
@@ -69,5 +70,10 @@ class Host(Protocol):
     async def has_model(self) -> bool:
         """Whether the local model's files are here, so that `entailer` would download nothing from the hub."""
 
+    async def embedder(self, report: Reporter) -> "Embedder":
+        """As `entailer`, for the search model."""
+
+    async def has_search_model(self) -> bool: ...
+
     async def forget_model(self) -> None:
-        """Removes the local model's files, and frees its memory."""
+        """Removes both models' files, and frees their memory."""

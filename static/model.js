@@ -10,7 +10,7 @@ let lastId = 0;
 let cancellations = 0;
 let received = 0;
 // With storage full or switched off, the worker has the only copy.
-let isInWorker = false;
+const inWorker = new Set();
 
 async function readSite() {
   site ??= await (await fetch("stagecheck-site.json")).json();
@@ -41,29 +41,32 @@ async function start() {
 
 function stop(reason) {
   started?.then((worker) => worker.terminate(), () => {});
-  [started, isInWorker, received] = [undefined, false, 0];
+  [started, received] = [undefined, 0];
+  inWorker.clear();
   waiting.forEach(({ reject }) => reject(new Error(reason)));
 }
 
-async function askWorker(message) {
+// `which` is the model's key in the site's description.
+async function askWorker({ which = "model", ...message }) {
   const [id, before] = [++lastId, cancellations];
   const answer = new Promise((resolve, reject) => waiting.set(id, { resolve, reject }));
   started ??= start();
   started.then((worker) => {
+    const hashes = [...site.model.files, ...site.search_model.files].map(({ sha256 }) => sha256);
     if (cancellations !== before && message.ask !== "take") waiting.get(id)?.reject(new Error("Cancelled."));
-    else worker.postMessage({ ...message, id, model: site.model });
+    else worker.postMessage({ ...message, id, which, model: site[which], hashes });
   }).catch((error) => stop(error.message));
   try {
     const value = await answer;
-    isInWorker = true;
+    inWorker.add(which);
     return value;
   } finally {
     waiting.delete(id);
   }
 }
 
-async function isStored() {
-  const { files } = (await readSite()).model;
+async function isStored(which) {
+  const { files } = (await readSite())[which];
   return (await Promise.all(files.map(store.has))).every(Boolean);
 }
 
@@ -71,7 +74,7 @@ const asks = {
   load: askWorker,
   infer: askWorker,
   received: () => received,
-  has: () => isInWorker || isStored().catch(() => false),
+  has: ({ which = "model" }) => inWorker.has(which) || isStored(which).catch(() => false),
   cancel() {
     cancellations += 1;
     started?.then((worker) => worker.postMessage({ ask: "cancel" }), () => {});

@@ -207,7 +207,7 @@ def test_the_command_the_api_and_the_page_share_their_limits(cli, tab, name, val
 def test_the_api_takes_every_flag_that_shapes_a_run(cli):
     flags = {word.strip("[],")[2:].replace("-", "_") for word in cli("run", "--help").out.split() if word[:3] == "[--"}
     about_output = {"json", "force", "csv", "junit", "details"}
-    other_names = {"map": "columns", "sheet": "sheets", "python": "assistant", "no_cache": "cache"}
+    other_names = {"param": "params", "map": "columns", "sheet": "sheets", "python": "assistant", "no_cache": "cache"}
     keywords = inspect.signature(workflow.run).parameters
     assert {other_names.get(flag, flag) for flag in flags - about_output} == keywords.keys() - {"suite"}
     with pytest.raises(TypeError):

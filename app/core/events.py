@@ -18,7 +18,7 @@ _HANDLER_MODULES = {
     **dict.fromkeys(("navigation", "running", "undoing", "forms"), "app.shell.navigation"),
     **{
         name: f"app.features.{name}.actions"
-        for name in ("decide", "editor", "generate", "history", "practice", "review", "shelf")
+        for name in ("decide", "editor", "generate", "history", "practice", "review", "shelf", "variants")
     },
     **{name: f"app.features.assistants.actions.{name}" for name in ("code", "model", "url")},
     "diagnosis": "app.features.diagnose.actions",
@@ -265,6 +265,15 @@ class Explain(Action, frozen=True, tag="diagnosis.explain"):
 class RunSweep(Action, frozen=True, tag="diagnosis.sweep"): ...
 
 
+class TryVariants(Action, frozen=True, tag="variants.sweep"): ...
+
+
+class ConfirmVariant(Action, frozen=True, tag="variants.confirm"): ...
+
+
+class DownloadVariants(Action, frozen=True, tag="variants.download"): ...
+
+
 class RunAudit(Action, frozen=True, tag="diagnosis.audit"): ...
 
 
@@ -321,6 +330,9 @@ class ForgetVerdicts(Action, frozen=True, tag="judge.forget_verdicts"): ...
 
 
 class LoadModel(Action, frozen=True, tag="local_model.load"): ...
+
+
+class AllowSearchModel(Action, frozen=True, tag="local_model.allow_search_model"): ...
 
 
 class ModelFilesChosen(Action, frozen=True, tag="local_model.files_chosen"):

@@ -1,7 +1,7 @@
 """The engine's ports in the page."""
 
 import asyncio
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,13 +11,15 @@ from app.host import Host
 from workflow.candidates.ports import Ports
 from workflow.runtime.progress import Progress, Steps
 from workflow.runtime.transport import ReplyStore
+from workflow.validation.errors import refuse
 
 if TYPE_CHECKING:
+    from workflow.models.local.embedding import Embedder, VectorStore
     from workflow.models.local.model import Entailer
     from workflow.runtime.transport import ReplyStore, Transport
 
 Result = TypeVar("Result")
-REPLY = "reply/"
+REPLY, VECTOR = "reply/", "vector/"
 CANCELLED = Notice("Cancelled. No score is given for part of a suite.")
 
 
@@ -51,6 +53,21 @@ class _Judgments(ReplyStore):
 
     async def remove(self, keys: Sequence[str]) -> None:
         await self._app.records.save_judgments(dict.fromkeys(keys))
+
+
+class _Vectors:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    async def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        with suppress(OSError):
+            stored = await self._host.read(VECTOR)
+            return {key: stored[VECTOR + key] for key in keys if VECTOR + key in stored}
+        return {}
+
+    async def put(self, vectors: Mapping[str, bytes]) -> None:
+        with suppress(OSError):
+            await self._host.write({VECTOR + key: vector for key, vector in vectors.items()})
 
 
 class PagePorts(Ports):
@@ -94,3 +111,14 @@ class PagePorts(Ports):
 
     async def entailer(self) -> "Entailer":
         return await self._app.host.entailer(self.report)
+
+    async def embedder(self) -> "Embedder":
+        """A link can choose the retriever, but only a button starts the download."""
+        state = self._app.state
+        state.lacks_search_model = not (state.allows_search_model or await self._app.host.has_search_model())
+        if state.lacks_search_model:
+            raise refuse("", "This retriever needs the search model. Download it first, under Retriever.")
+        return await self._app.host.embedder(self.report)
+
+    def vector_store(self) -> "VectorStore":
+        return _Vectors(self._app.host)

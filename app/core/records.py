@@ -101,9 +101,13 @@ class Records:
         self._state.saved = {name.removeprefix(f"{suite}/"): saved for name, saved in found.items()}
 
     async def keep(self, suite: str, name: str, saved: SavedRun) -> None:
+        await self.keep_all(suite, {name: saved})
+
+    async def keep_all(self, suite: str, runs: Mapping[str, SavedRun | None]) -> None:
+        """None removes one."""
         if suite == self._state.workspace.key:
-            self._state.saved = self._state.saved | {name: saved}
-        await self.save(f"kept/{suite}", {name: saved})
+            self._state.saved = {name: saved for name, saved in {**self._state.saved, **runs}.items() if saved}
+        await self.save(f"kept/{suite}", runs)
 
     async def open_suite(self, key: str) -> Source | None:
         self._revisions[key] = await self._store.text(f"suite-revision/{key}")

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from workflow.analysis.diagnosis.explain import Explanation
     from workflow.analysis.diagnosis.sweep import Sweep
     from workflow.analysis.trust import Pairwise
+    from workflow.analysis.variants.table import Variants
     from workflow.candidates.remote.target import Received
     from workflow.generation.packs import Pack as WritingPack
     from workflow.graders.judge.packs import Pack
@@ -122,6 +123,9 @@ class State:
         )
         self.explanations: Derived[dict[str, Explanation]] = Derived(lambda: (self.workspace, self.route.settings))
         self.sweep: Derived[Sweep] = Derived(lambda: (self.workspace, self.route.settings))
+        # The latest sweep of variants of the built-in workflow. A live assistant's is among the saved runs.
+        self.variant_runs: Derived[dict[str, list[Run]]] = Derived(lambda: (self.workspace,))
+        self.variant_table: tuple[list[Run], Variants] | None = None
         self.audit: Derived[list[Weakness]] = Derived(lambda: (self.workspace, list(self.shelf.runs), self.live_run))
         self.judgeable: Derived[list[CaseResult]] = Derived(lambda: (self.live_run,))
         self.packs: Derived[list[Pack]] = Derived(
@@ -150,6 +154,8 @@ class State:
 
         # Whether the local model's files are in this browser.
         self.has_model = False
+        # Whether the user has agreed to download the search model, and whether work waits for that.
+        self.allows_search_model = self.lacks_search_model = False
 
         # What the user's own code printed in its latest run.
         self.printed = StringIO()

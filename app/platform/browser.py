@@ -22,6 +22,7 @@ from workflow.runtime.timelimit import use_alarm
 from workflow.validation import limits
 
 if TYPE_CHECKING:
+    from workflow.models.local.embedding import Embedder
     from workflow.models.local.model import Entailer
     from workflow.runtime.transport import Response
 
@@ -146,11 +147,21 @@ class BrowserHost:
             abort.abort()  # Frees the connection when the call was cancelled or timed out.
 
     async def entailer(self, report: Reporter) -> "Entailer":
-        from app.platform.entailer import PageEntailer
+        from app.platform.models import PageEntailer
 
         entailer = PageEntailer(_request, report)
         await entailer.load()
         return entailer
+
+    async def embedder(self, report: Reporter) -> "Embedder":
+        from app.platform.models import PageEmbedder
+
+        embedder = PageEmbedder(_request, report)
+        await embedder.load()
+        return embedder
+
+    async def has_search_model(self) -> bool:
+        return bool(await _request("model", {"ask": "has", "which": "search_model"}))
 
     async def has_model(self) -> bool:
         return bool(await _request("model", {"ask": "has"}))

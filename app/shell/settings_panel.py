@@ -6,9 +6,12 @@ from app.core import events
 from app.core.state import State
 from app.core.workspace import MODEL, URL
 from app.route import GENERATE, HISTORY, WHOLE_VIEW
+from app.ui.search_model import ABOUT, download_button
 from app.ui.widgets import button, file_button, link, muted, option_field, route_choice, text_field
+from workflow.models.local.embedding import LIMITS
 from workflow.pipeline.settings import WORKFLOW_SETTINGS
 from workflow.presentation.markup import Html, h, join
+from workflow.retrieval import BY_MEANING
 from workflow.suite.built_in import built_in_names
 from workflow.validation.options import Option
 from workflow.workspace.answer_sets import WORKFLOW
@@ -87,6 +90,12 @@ def _settings(state: State) -> Html:
     shown, more = [], []
     for option in WORKFLOW_SETTINGS.values():
         control = _control(state, option)
+        if option.name == "retriever" and state.route.settings.retriever in BY_MEANING:
+            control = join(
+                control,
+                muted(ABOUT if state.candidate == MODEL else LIMITS),
+                state.lacks_search_model and state.candidate == MODEL and download_button(),
+            )
         if option.about.place == "main" or (option.about.place == "prose" and is_prose):
             shown.append(control)
         else:

@@ -11,6 +11,7 @@ from workflow.runs.run import Run, Totals
 
 if TYPE_CHECKING:
     from workflow.analysis.diagnosis.sweep import Sweep
+    from workflow.analysis.variants.table import Variants
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 760, 300, 70, 130, 24, 52
 _DASHES = ("none", "7 4", "2 4", "10 3 2 3")
@@ -96,6 +97,34 @@ def sweep_plot(sweep: "Sweep") -> Html:
         "● no wrong claim · ▲ makes wrong claims · ringed: best for its cost · ■ an assistant that does not try"
     )
     return join(axes.chart("Assumed time (ms)", "Cases passed", ticks, marks), legend)
+
+
+def variants_plot(found: "Variants") -> Html | None:
+    """Score against cost, if a cost is known. Those that beat every cheaper variant are joined and numbered."""
+    from workflow.reports.variants import best_for_cost, label_of, score_label, score_of
+
+    if not found.cost_measure:
+        return None
+    widest = max(point.cost_figure or 0 for point in found.points)
+    axes, places = _Axes((0, widest), (0, 100)), []
+    for point in found.points:
+        good, cases = score_of(found, point)
+        places.append((axes.x(point.cost_figure or 0), axes.y(100 * good / cases)))
+    front = best_for_cost(found)
+    marks: list[Child] = [h("polyline", points=" ".join("{},{}".format(*places[one]) for one in front), cls="front")]
+    for position, (x, y) in enumerate(places):
+        shape = "sound" if position in front else "ring"
+        marks.append(h("circle", h("title", label_of(found, position)), cx=x, cy=y, r=5, cls=shape))
+    for number, position in enumerate(front, 1):
+        marks.append(h("text", number, x=places[position][0], y=places[position][1] - 10, text_anchor="middle"))
+    if found.own_bot:
+        y = axes.y(100 * found.own_bot.share)
+        marks.append(h("polyline", points=f"{_LEFT},{y} {_WIDTH - _RIGHT},{y}", stroke_dasharray="2 4", cls="front"))
+        marks.append(h("text", "Your bot", x=_WIDTH - _RIGHT + 12, y=y + 4))
+    ticks = {widest * step / 4: f"{widest * step / 4:,.{0 if widest >= 20 else 2}f}" for step in range(5)}
+    key = "; ".join(f"{number}: {label_of(found, position)}" for number, position in enumerate(front, 1))
+    chart = axes.chart(found.cost_measure, f"{score_label(found)} (%)", ticks, marks)
+    return join(chart, muted(f"● Best for its cost. {key}."))
 
 
 def dimension_chart(names: list[str], runs: list[Run]) -> Html | None:

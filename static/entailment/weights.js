@@ -16,17 +16,17 @@ async function isIntact(file, bytes) {
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("") === file.sha256;
 }
 
-async function keep(file, bytes, { model }) {
-  await store.removeWhere((url) => !model.files.some(({ sha256 }) => url.includes(sha256)));
-  if (!(await store.write(file, bytes))) held.set(file.name, bytes);
+async function keep(file, bytes, { hashes }) {
+  await store.removeWhere((url) => !hashes.some((sha256) => url.includes(sha256)));
+  if (!(await store.write(file, bytes))) held.set(file.sha256, bytes);
 }
 
-async function stored(file) {
+async function stored(file, { model }) {
   if (!(await store.has(file))) return null;
   const bytes = await store.read(file);
   if (await isIntact(file, bytes)) return bytes;
   await store.removeWhere((url) => url.includes(file.sha256));
-  throw new Fault(`The stored copy of the local model's ${file.name} was damaged. Try again, to download it afresh.`);
+  throw new Fault(`The stored copy of the ${model.label}'s ${file.name} was damaged. Try again, to download it afresh.`);
 }
 
 // `stagecheck serve` hands over the command's copy, or an empty file if it has none.
@@ -35,10 +35,11 @@ async function fromThisMachine(file, options) {
   return response?.ok && Number(response.headers.get("Content-Length")) === file.size ? response : null;
 }
 
-async function download(file, { model }, signal, report) {
+async function download(file, { model, which }, signal, report) {
   const bytes = new Uint8Array(file.size);
-  const cure = `Check the connection and try again, or get ${namesOf(model)} from ${model.page} and choose them here.`;
-  const failure = (reason) => new Fault(`The local model's ${file.name} could not be downloaded (${reason}). ${cure}`);
+  const byHand = which === "model" ? `, or get ${namesOf(model)} from ${model.page} and choose them here` : "";
+  const cure = `Check the connection and try again${byHand}.`;
+  const failure = (reason) => new Fault(`The ${model.label}'s ${file.name} could not be downloaded (${reason}). ${cure}`);
   const options = { signal, cache: "no-store", credentials: "omit", referrerPolicy: "no-referrer" };
   try {
     const response = (await fromThisMachine(file, options)) ?? (await fetch(file.url, options));
@@ -67,7 +68,7 @@ export async function obtain(request, signal) {
   let before = 0;
   try {
     for (const file of request.model.files) {
-      found[file.name] = held.get(file.name) ?? (await stored(file));
+      found[file.name] = held.get(file.sha256) ?? (await stored(file, request));
       if (!found[file.name]) {
         found[file.name] = await download(file, request, signal, (size) => postMessage({ received: before + size }));
         await keep(file, found[file.name], request);
@@ -77,7 +78,7 @@ export async function obtain(request, signal) {
   } finally {
     postMessage({ received: 0 });
   }
-  held.clear();
+  for (const { sha256 } of request.model.files) held.delete(sha256);
   return found;
 }
 

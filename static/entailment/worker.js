@@ -1,8 +1,8 @@
-// The local model's own worker, so that neither the page nor Python waits while it computes.
+// The local models' own worker, so that neither the page nor Python waits while they compute.
 import { Fault, obtain, take } from "./weights.js";
+import { loadEmbedder } from "./embedder.js";
 import { loadNetwork } from "./network.js";
 
-let infer;
 let work = new AbortController();
 let queue = Promise.resolve();
 
@@ -13,20 +13,24 @@ const pause = () => new Promise((resume) => {
   port2.postMessage(null);
 });
 
+// Each model's function, by its key in the site's description.
+const loaded = {};
+const loaders = { model: (files, model) => loadNetwork(files, model.most_tokens), search_model: loadEmbedder };
+
 const asks = {
   take,
   async load(request, signal) {
-    infer ??= await loadNetwork(await obtain(request, signal), request.model.most_tokens);
+    loaded[request.which] ??= await loaders[request.which](await obtain(request, signal), request.model);
   },
-  async infer({ pairs }, signal) {
-    if (!infer) throw new Fault("The local model is no longer loaded. Try again.");
-    const inferences = [];
-    for (const [premise, hypothesis] of pairs) {
+  async infer({ which, model, inputs }, signal) {
+    if (!loaded[which]) throw new Fault(`The ${model.label} is no longer loaded. Try again.`);
+    const results = [];
+    for (const texts of inputs) {
       await pause();
       signal.throwIfAborted();
-      inferences.push(await infer(premise, hypothesis));
+      results.push(await loaded[which](...texts));
     }
-    return inferences;
+    return results;
   },
 };
 
@@ -38,7 +42,7 @@ async function answer(request, signal) {
     if (error instanceof Fault || error === signal.reason) return postMessage({ id, error: error.message });
     // onnxruntime does not recover, so the next attempt gets a new worker.
     const cure = "Check the connection, close other tabs to free memory, and try again.";
-    postMessage({ id, isFatal: true, error: `The local model could not run (${error?.message || error}). ${cure}` });
+    postMessage({ id, isFatal: true, error: `The ${request.model.label} could not run (${error?.message || error}). ${cure}` });
   }
 }
 

@@ -96,7 +96,7 @@ def test_answers_join_the_open_suite_and_a_second_set_leads_to_compare(tab):
     tab.drop({"sheet.csv": SHEET}).drop({"v2.csv": "Question,Bot said\nWhere?,In Hull\nShut?,At five\n"})
     assert (tab.state.route.view, len(tab.state.suites), tab.state.shelf.slots) == ("compare", 1, [])
     assert "1 case fixed and 2 broken" in tab.reopened().text
-    assert "2 cases fixed and 1 broken" in tab.do(events.Choose("baseline", b"v2.csv".hex())).text
+    assert "1 case fixed and 1 broken" in tab.do(events.Choose("baseline", b"v2.csv".hex())).text
     assert tab.go("view=workbench").score == "1 of 3"
 
 

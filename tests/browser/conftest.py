@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.browsers import launch_chromium
 from tests.support.builders import as_bytes
 from workflow.cli import main
-from workflow.models.local.model import HUB
+from workflow.models.local.files import HUB
 from workflow.site.build import MARKER
 
 PATIENCE_MS = 90_000

@@ -8,7 +8,7 @@ def test_one_copy_and_one_paste_confirm_a_dropped_file_for_good(context, open_ta
     context.grant_permissions(["clipboard-read", "clipboard-write"])
     bench = open_tab().drop({"answers.jsonl": rows()})
     page = bench.page
-    page.get_by_role("link", name="Ask a judge about 25 cases").click()
+    page.get_by_role("link", name="Ask an AI judge about 25 cases").click()
     bench.idle().press("Copy for your chat").shows("Copied.", "#judge")
     pack = page.evaluate("navigator.clipboard.readText()")
     assert len(own_cases(pack)) == 25

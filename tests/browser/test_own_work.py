@@ -36,7 +36,7 @@ def test_drop_documents_write_a_case_see_it_fail_repair_it_and_download(bench, t
     leaflet = pdf([(18, "Workshop"), (11, "A puncture repair costs 12 euros.")])
     bench.drop(
         {"handbook.md": "# Ask us\nWe do puncture repair; ask what it would cost.", "leaflet.pdf": leaflet}
-    ).shows("2 passages")
+    ).view("suite").shows("2 passages")
     bench.press("Add a case").set("Question", "What does a puncture repair cost?").shows("has no check", ".error")
     bench.set("Must say", "12").set("Sources that have to be read", "leaflet.pfd").shows(
         "Did you mean “leaflet.pdf”?", ".error"

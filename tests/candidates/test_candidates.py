@@ -99,6 +99,7 @@ def test_a_function_sees_the_task_alone():
     seen = []
     result = run("campus", assistant=lambda task: seen.append(task) or dict.fromkeys(task.asks))
     assert set(seen[0]) == {
+        "params",
         "id",
         "question",
         "asks",

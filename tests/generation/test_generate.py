@@ -2,8 +2,10 @@
 
 import csv
 import json
+import shutil
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -238,3 +240,52 @@ def test_what_cannot_be_used_gets_its_cure_and_nothing_is_written(cli, tmp_path,
 
 def test_running_a_folder_of_documents_points_to_generate(cli, docs):
     assert "stagecheck generate" in cli("run", "docs").err
+
+
+def test_a_corrected_reply_is_taken_and_a_dropped_item_is_asked_again_where_the_text_runs_out(tmp_path):
+    docs = write_files(tmp_path / "docs", dict(list(documents().items())[:1]))
+    [pack] = packs_for(docs)
+    options = {"output": tmp_path / "evals", "packs": tmp_path / "packs", "replies": tmp_path / "reply.txt"}
+    write_files(
+        tmp_path, {"reply.txt": reply_to(pack, lambda number, case: case | {"quotes": ["Not in there at all."]})}
+    )
+    first = workflow.generate(docs, **options)
+    assert first.still_wanted == len(items_in(Path(first.packs[0]).read_text("utf-8"))) > 0
+    write_files(tmp_path, {"reply.txt": reply_to(pack, lambda number, case: case)})
+    assert workflow.generate(docs, **options).cases
+    assert "read before" in " ".join(workflow.generate(docs, **options).warnings)
+
+
+def test_a_suites_own_files_never_become_documents(docs, tmp_path):
+    answered(docs)
+    assert "questions.csv" not in "".join(packs_for_all(tmp_path))
+    archive = shutil.make_archive(str(tmp_path / "suite"), "zip", tmp_path / "evals")
+    with pytest.raises(workflow.InputError, match="Unzip it"):
+        workflow.generate(archive, packs=tmp_path / "packs")
+
+
+def packs_for_all(folder):
+    return [open(path, encoding="utf-8").read() for path in workflow.generate(folder, packs=folder / "packs").packs]
+
+
+def test_a_figure_that_the_passage_lacks_drops_its_case(docs):
+    result = answered(docs, lambda number, case: case | {"reference": "98765 euros [cite: 3]"})
+    assert "a figure that its passages lack" in {case.reason for case in result.dropped}
+    assert not any("cite" in case.reference for case in result.cases)
+
+
+def test_an_faq_keeps_every_question_apart_and_stores_no_quote_that_fits_any_passage(tmp_path):
+    faq = (
+        "Q: When are you open?\nA: We open at nine on weekdays.\nQ: Is there parking\nA: Yes.\n\n"
+        "# Basic\n## How much is it?\nIt costs ten dollars a month.\n"
+        "# Pro\n## How much is it?\nIt costs thirty dollars.\n"
+        "## How do I reset it?\n### On a phone\nHold the button for five seconds.\n"
+    )
+    result = workflow.generate(write_files(tmp_path / "docs", {"faq.md": faq}), output=tmp_path / "evals")
+    assert [(case.question, bool(case.source_quotes)) for case in result.cases] == [
+        ("When are you open?", True),
+        ("Is there parking", False),
+        ("Basic: How much is it?", True),
+        ("Pro: How much is it?", True),
+        ("How do I reset it?", True),
+    ]

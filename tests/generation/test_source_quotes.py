@@ -83,3 +83,18 @@ def test_a_table_that_had_such_a_column_is_still_accepted(tmp_path, column):
         for cell in ("[1, {}]", {"a": 1}, 7, "[")
     ]
     assert workflow.run(write_files(tmp_path, {"questions.jsonl": rows})).score == "4 of 4"
+
+
+def test_a_row_of_a_table_is_found_among_a_bots_raw_cells():
+    row = "City: Lisbon; Nightly cap: €130"
+    assert (completing(row, ["| London | €260 |", "| Lisbon | €130 |"]), completing(row, ["| Lisbon | €13 |"])) == (
+        1,
+        None,
+    )
+
+
+def test_a_quote_that_the_documents_no_longer_have_is_named(tmp_path):
+    rows = [{"question": "How long?", "must_say": "20", "source_quotes": ["It times out after 20 minutes."]}]
+    files = {"documents/vpn.txt": "It times out after 45 minutes.", "questions.jsonl": rows}
+    run = workflow.run(write_files(tmp_path, files), assistant=lambda task: "20", cache=None)
+    assert "lack the `source_quotes` of 1" in run.warnings[-1]

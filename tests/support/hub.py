@@ -5,6 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from workflow.models.local.download import obtain
+from workflow.models.local.embedding import EMBEDDING
 from workflow.models.local.model import FILES
 from workflow.runtime.progress import finish
 
@@ -14,12 +15,17 @@ def model_folder():
     return finish(obtain(None, print))
 
 
+def search_model_folder():
+    return finish(obtain(None, print, EMBEDDING))
+
+
 class Hub(ThreadingHTTPServer):
     """`faults` maps a file's name to an HTTP status, "cut", "wrong" or "stall". `asked` lists the names requested."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.folder, self.faults, self.asked = model_folder(), {}, []
+        self.search_folder = search_model_folder()
         self.url, self.hung_up = f"http://127.0.0.1:{self.server_port}", threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -33,7 +39,8 @@ class Hub(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        file = next(file for file in FILES if file.url("") == self.path)
+        file = next(file for file in (*FILES, *EMBEDDING.files) if file.url("") == self.path)
+        folder = self.server.folder if file in FILES else self.server.search_folder
         fault = self.server.faults.get(file.name)
         self.server.asked.append(file.name)
         self.server.authorization = self.headers["Authorization"]
@@ -41,7 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Access-Control-Allow-Origin", "*")
         self.send_header("Content-Length", str(0 if isinstance(fault, int) else file.size))
         self.end_headers()
-        with (self.server.folder / file.name).open("rb") as data:
+        with (folder / file.name).open("rb") as data:
             if fault == "wrong":
                 self.wfile.write(bytes(file.size))
             elif fault in ("cut", "stall"):

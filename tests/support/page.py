@@ -73,6 +73,15 @@ class MemoryHost:
         self.is_model_stored = True
         return entailer
 
+    is_search_model_stored = False
+
+    async def embedder(self, report):
+        self.is_search_model_stored = True
+        return await LocalPorts(on_progress=report).embedder()
+
+    async def has_search_model(self):
+        return self.is_search_model_stored
+
     async def has_model(self):
         return self.is_model_stored
 

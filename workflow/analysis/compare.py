@@ -17,6 +17,7 @@ from workflow.trace.calls import proposals_in, tool_calls_in
 from workflow.trace.trace import STAGES, Trace
 
 _WORTHWHILE_GAIN = 0.1
+_PARAM = "params."
 # This one is about the method, and changes no decision.
 COUNTED_ONCE = "The turns of a conversation are not independent, so each conversation counts once in the test."
 
@@ -56,6 +57,10 @@ def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
     for name in SETTINGS:
         if len({getattr(run.settings, name) for run in runs if run.has_stages}) > 1:
             differing[name] = [getattr(run.settings, name) if run.has_stages else None for run in runs]
+    for name in dict.fromkeys(name for run in runs if not run.has_stages for name in run.params):
+        values = [run.params.get(name) for run in runs]
+        if any(value != values[0] for value in values):
+            differing[_PARAM + name] = values
     return differing
 
 
@@ -76,14 +81,16 @@ def prompt_diff(before: str, after: str) -> list[tuple[str, str]]:
 
 def setting_label(name: str) -> str:
     """The name for people of a key of `differing_settings`."""
+    if name.startswith(_PARAM):
+        return name.removeprefix(_PARAM)
     return SETTINGS[name].about.label if name in SETTINGS else "Answered by"
 
 
-def warnings_about(runs: Sequence[Run]) -> list[str]:
-    """Why comparing these runs may mislead."""
+def warnings_about(runs: Sequence[Run], *, is_a_grid: bool = False) -> list[str]:
+    """Why comparing these runs may mislead. In a grid, several settings are meant to differ."""
     warnings = []
     differing = [setting_label(name) for name in differing_settings(runs) if name != "rates"]
-    if len(differing) > 1:
+    if len(differing) > 1 and not is_a_grid:
         warnings.append(
             f"More than one setting differs ({', '.join(differing)}), so no change can be credited to one of them."
         )

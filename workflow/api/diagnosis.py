@@ -1,8 +1,9 @@
 """Explaining, sweeping and auditing a suite on disk."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -11,13 +12,17 @@ from workflow.analysis.coverage import uncovered
 from workflow.analysis.diagnosis.explain import Explanation, explain, explain_record
 from workflow.analysis.diagnosis.replay import Replayer
 from workflow.analysis.diagnosis.sweep import LARGEST_SWEPT_K, Sweep, sweep
+from workflow.analysis.variants.table import Variants
 from workflow.api.job import Job, Location
 from workflow.api.judging import judge_run
 from workflow.api.session import Session
-from workflow.candidates.specs import BuiltInWorkflow
+from workflow.api.variants import sweep_variants
+from workflow.candidates.searching import check_chunking, chunked_for, embed
+from workflow.candidates.specs import BuiltInWorkflow, check_params
 from workflow.evaluation.own_checks import no_files
 from workflow.formats.files import read_file
 from workflow.pipeline.settings import Settings
+from workflow.retrieval import BY_MEANING
 from workflow.runner.grading import Grading, grade
 from workflow.runner.local_ports import complete
 from workflow.runs.run import Run
@@ -43,14 +48,14 @@ class Audited(Struct, frozen=True):
     uncovered: list[str]
 
 
-def explain_given(given: Location | Run, job: Job) -> Explained:
+def explain_given(given: Location | Run, job: Job, all_retrievers: bool = False) -> Explained:
     """Explains a run, a run's file, or the job's candidate on a suite."""
     if isinstance(given, Run):
         return _inferred(given, job)
     file = Path(re.sub(r"#\d+$", "", str(given)))
     if file.suffix.lower() == ".json" and file.is_file() and is_run(file.name, read_file(file)):
         return _inferred(open_run(given), job)
-    return explain_suite(Session(given, job))
+    return explain_suite(Session(given, job), all_retrievers)
 
 
 def _inferred(run: Run, job: Job) -> Explained:
@@ -58,15 +63,37 @@ def _inferred(run: Run, job: Job) -> Explained:
     return Explained(run.settings, explain_record(run), replayed=False)
 
 
-def explain_suite(session: Session) -> Explained:
-    """Explains the failures of the session's candidate."""
+def explain_suite(session: Session, all_retrievers: bool = False) -> Explained:
+    """Explains the failures of the session's candidate. With `all_retrievers`, it may download the search model."""
     spec, job = session.candidate(), session.job
     # A replay applies the word checks alone.
     if not isinstance(spec, BuiltInWorkflow) or job.names_grader:
         run = session.run(spec)
         return Explained(run.settings, explain_record(run), replayed=False)
-    cases = finish(explain(_replayer(session), spec.settings), session.job.on_progress)
+    check_params(spec, dict(job.params or {}))
+    replayer = _replayer(session)
+    if all_retrievers or spec.settings.retriever in BY_MEANING:
+        indexes = chunked_for(spec.settings, session.indexes)
+        complete(embed(indexes, (case.task for case in replayer.cases), session.ports()))
+    cases = finish(explain(replayer, spec.settings), session.job.on_progress)
     return Explained(spec.settings, cases, replayed=True)
+
+
+def sweep_given(
+    suite: Location,
+    job: Job,
+    max_k: int | None,
+    vary: Mapping[str, Sequence[Any]],
+    output: Location | None = None,
+    packs: Location | None = None,
+    force: bool = False,
+) -> Sweep | Variants:
+    """The plain sweep, unless something is named that only a sweep of variants can use."""
+    if not (vary or job.names_candidate or job.names_grader or job.endpoint or job.params or output or packs):
+        return sweep_suite(Session(suite, job), max_k)
+    if max_k is not None:
+        raise refuse("", "`max_k` is for the plain sweep. List the values instead, like --vary k=2,4,8.")
+    return sweep_variants(suite, job, vary, output, packs, force)
 
 
 def sweep_suite(session: Session, max_k: int | None) -> Sweep:
@@ -76,6 +103,7 @@ def sweep_suite(session: Session, max_k: int | None) -> Sweep:
     if not session.suite.corpus.documents:
         message = "a sweep tries the built-in workflow, which needs documents. Add some (--documents)."
         raise refuse(session.given, message)
+    check_chunking(session.job.settings)
     return finish(sweep(_replayer(session), session.job.settings, max_k), session.job.on_progress)
 
 

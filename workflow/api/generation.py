@@ -83,6 +83,7 @@ def generate_suite(documents: Sequence[Location], wishes: Wishes, job: Job) -> G
             size = job.pack_size or (route.pack_size if route.kind == "endpoint" else PACK_SIZE)
             complete(generator.ask(route, audience, size, ports))
     finally:  # What came before a cap or Ctrl-C stopped it is paid for.
+        generator.want_no_more_than_there_is()
         drafts = _save(folder, generator)
     if model.route and not (drafts or generator.dropped):
         raise refuse("", " ".join(["No case was written.", *dict.fromkeys(generator.warnings)]))
@@ -103,7 +104,7 @@ def _take_replies(generator: Generator, replies: Sequence[tuple[str, str]], numb
         if number is not None or not ledger.still_wanted:
             ledger.still_wanted = len(generator.enough_items(number) if number else _up_to_the_default(generator))
         return
-    is_under_way, before = bool(ledger.still_wanted), len(ledger.answered)
+    is_under_way = bool(ledger.still_wanted)
     answered, problems = 0, []
     for file, text in replies:
         try:
@@ -113,7 +114,7 @@ def _take_replies(generator: Generator, replies: Sequence[tuple[str, str]], numb
     if not answered:
         raise InputError(problems)
     generator.warnings += [str(problem) for problem in problems if "the pack itself" not in problem.message]
-    if len(ledger.answered) == before:
+    if not (generator.drafts or generator.dropped):
         generator.warnings.append("These replies have been read before, so nothing was added.")
     elif not is_under_way:
         ledger.still_wanted = max(0, number - len(generator.drafts)) if number else len(generator.dropped)

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from workflow.candidates.call_options import CALL_OPTIONS, CallOptions
+from workflow.candidates.params import Params, as_json, settings_with
 from workflow.evaluation.own_checks import CheckFunction, FileReader
 from workflow.formats.decoding import decode
 from workflow.formats.files import Folder, read_file
@@ -53,6 +55,9 @@ class Job(Struct, kw_only=True):
     header: str | Iterable[str] | Mapping[str, str] = ()
     command: str | Sequence[str] | None = None
 
+    # For a function, a program or a URL to read. For a model and the built-in workflow, they are settings.
+    params: Mapping[str, Any] | None = None
+
     # "local", or "model" for a judge at the endpoint. Words always run.
     meaning: str | None = None
     grounded: bool = False
@@ -91,6 +96,20 @@ class Job(Struct, kw_only=True):
     def names_grader(self) -> bool:
         """Whether more than words is to grade."""
         return bool(self.meaning in (LOCAL, MODEL) or self.grounded or self.replies or self.judge_via)
+
+    @property
+    def has_own_assistant(self) -> bool:
+        """Whether a function, a URL or a program answers."""
+        return any(given is not None for given in (self.assistant, self.url, self.command))
+
+    def varied(self, params: Params) -> "Job":
+        """The job for one variant. These parameters go before its own."""
+        params = as_json({**(self.params or {}), **params})
+        if self.has_own_assistant:
+            return replace(self, params=params)
+        settings = settings_with(self.settings, {name: params[name] for name in params if name != "prompt"})
+        prompt = str(params["prompt"]) if "prompt" in params else self.prompt
+        return replace(self, params=params, settings=settings, prompt=prompt)
 
     def target(self) -> "Target | None":
         """The URL or the command, if one is named."""
@@ -188,4 +207,4 @@ def job_from(keywords: Mapping[str, Any]) -> Job:
             "",
             "Choose one candidate: answers, rules, a function, a URL, a command or an earlier run.",
         )
-    return job
+    return job.varied({}) if job.params else job

@@ -28,11 +28,17 @@ def judge_run(run: Run, job: Job, files: Location, packs: Location | None = None
     judge = _judge(job, packs, is_optional=job.meaning == LOCAL or job.grounded)
     run = complete(grade(run, Grading(job.judged_runs(), job.meaning == LOCAL, judge, job.grounded), ports))
     if packs is not None:
-        notices: list[str] = []
-        _write_packs(open_requests(run, ports.read_file, notices), Path(packs), job, ports)
-        for notice in notices:
-            ports.announce(f"warning: {notice}")
+        write_open_packs([run], Path(packs), job, ports)
     return run
+
+
+def write_open_packs(runs: Sequence[Run], folder: Path, job: Job, ports: Ports) -> None:
+    """Packs of all that is ungraded or provisional. An answer that several runs share is in them once."""
+    notices: list[str] = []
+    requests = {request.id: request for run in runs for request in open_requests(run, ports.read_file, notices)}
+    _write_packs(list(requests.values()), folder, job, ports)
+    for notice in dict.fromkeys(notices):
+        ports.announce(f"warning: {notice}")
 
 
 def judge_pairwise(first: Run, second: Run, job: Job, files: Location, packs: Location | None = None) -> Pairwise:

@@ -1,17 +1,17 @@
 """The public Python API. Each function does what the command of its name does; docs/commands.md describes them."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
-from workflow.analysis.compare import compare
+from workflow.analysis.compare import Comparison
+from workflow.analysis.compare import compare as compare_two
 from workflow.api.decisions import budget, gate, priced_month, review, sample
 from workflow.api.job import KEYWORDS, Location, job_from
 from workflow.api.session import Session
 from workflow.candidates.call_options import CALL_OPTIONS, FOR_THE_ASSISTANT
-from workflow.pipeline.settings import WORKFLOW_SETTINGS
 from workflow.reports.rendering import MEDIA_TYPES, render
 from workflow.runs.run import Notes, Run
 from workflow.runs.storage import Noted, open_run
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     from workflow.analysis.diagnosis.sweep import Sweep
     from workflow.analysis.history import RunHistory
     from workflow.analysis.trust import Pairwise
+    from workflow.analysis.variants.table import Variants
     from workflow.api.diagnosis import Audited, Explained
     from workflow.api.generation import Generated
 
-__all__ = ["InputError", "budget", "compare", "gate", "review", "sample"]
+__all__ = ["InputError", "budget", "gate", "review", "sample"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -78,19 +79,41 @@ def load_run(path: Location) -> Run:
 
 
 @_taking(*(name for name in KEYWORDS if name not in ("split", "name")))
-def explain(suite: Location | Run, **options: Any) -> "Explained":
+def explain(suite: Location | Run, *, all_retrievers: bool = False, **options: Any) -> "Explained":
     """For each failed case of a suite, a run or a run's file: which stage is to blame, and what would fix it."""
     from workflow.api.diagnosis import explain_given
 
-    return explain_given(suite, job_from(options))
+    return explain_given(suite, job_from(options), all_retrievers)
 
 
-@_taking(*_READING, *WORKFLOW_SETTINGS)
-def sweep(suite: Location, *, max_k: int | None = None, **options: Any) -> "Sweep":
-    """The built-in workflow under every combination of settings."""
-    from workflow.api.diagnosis import sweep_suite
+@_taking(*(name for name in KEYWORDS if name not in ("split", "name")))
+def sweep(
+    suite: Location,
+    *,
+    max_k: int | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    output: Location | None = None,
+    packs: Location | None = None,
+    force: bool = False,
+    **options: Any,
+) -> "Sweep | Variants":
+    """Every combination of the values in `vary`. Without it, the built-in workflow under a grid of its settings."""
+    from workflow.api.diagnosis import sweep_given
 
-    return sweep_suite(Session(suite, job_from(options)), max_k)
+    return sweep_given(suite, job_from(options), max_k, vary or {}, output, packs, force)
+
+
+@overload
+def compare(first: Run, second: Run) -> Comparison: ...
+@overload
+def compare(first: Run, second: Run, third: Run, /, *more: Run) -> "Variants": ...
+def compare(first: Run, second: Run, *more: Run) -> "Comparison | Variants":
+    """What the second run fixed and broke. For more than two, the table and the advice that a sweep gives."""
+    if not more:
+        return compare_two(first, second)
+    from workflow.analysis.variants.table import tabulate
+
+    return tabulate([first, second, *more])
 
 
 @_taking(*_READING)

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from workflow.api.job import Job, Location
+from workflow.candidates.params import Params
 from workflow.candidates.recorded import has_answer_column, read_answers
 from workflow.candidates.specs import (
+    BuiltInWorkflow,
     CandidateSpec,
     KeywordRules,
     LiveModel,
@@ -23,13 +26,13 @@ from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.decoding import decode
 from workflow.formats.files import read_file, read_inside
 from workflow.matching.claims.records import LOCAL, MODEL
-from workflow.pipeline.settings import MODEL_SETTINGS
+from workflow.pipeline.settings import MODEL_SETTINGS, WORKFLOW_SETTINGS
 from workflow.presentation.phrases import quoted
 from workflow.retrieval.index import IndexCache
 from workflow.runner.earlier_answers import EarlierAnswers
 from workflow.runner.execute import execute
 from workflow.runner.grading import Grading
-from workflow.runner.local_ports import complete
+from workflow.runner.local_ports import LocalPorts, complete
 from workflow.runs.run import Run
 from workflow.runtime.spending import Pricing
 from workflow.suite.built_in import CASES
@@ -104,21 +107,47 @@ class Session:
     def run(self, spec: CandidateSpec | None = None) -> Run:
         """Runs the job's candidate, and its judge if it has one."""
         spec = spec or self.candidate()
+        work = execute(
+            self.suite,
+            spec,
+            self.grading(spec),
+            self.ports(),
+            split=self.job.split,
+            own_checks=self.own_checks.functions,
+            indexes=self.indexes,
+            params=dict(self.job.params or {}),
+        )
+        commit, run = self.commit(), complete(work)
+        return replace(run, name=self.job.name, commit=commit, warnings=[*run.warnings, *self.unapplied(spec)])
+
+    def grading(self, spec: CandidateSpec) -> Grading:
+        """Who grades this candidate's answers. It refuses a flag that would do nothing."""
         earlier = [spec.run] if isinstance(spec, EarlierAnswers) else []
         earlier += self.job.judged_runs()
         grading = Grading(earlier, self.job.meaning == LOCAL, self._judge(spec), self.job.grounded)
         self._check_column_map(spec)
-        work = execute(
-            self.suite,
-            spec,
-            grading,
-            self.job.ports(self._read_attachment),
-            split=self.job.split,
-            own_checks=self.own_checks.functions,
-            indexes=self.indexes,
-        )
-        commit = commit_at(self.job.started_in.absolute(), *([] if self.suite.built_in else [self._folder]))
-        return replace(complete(work), name=self.job.name, commit=commit)
+        return grading
+
+    def ports(self) -> LocalPorts:
+        return self.job.ports(self._read_attachment)
+
+    def commit(self) -> str | None:
+        return commit_at(self.job.started_in.absolute(), *([] if self.suite.built_in else [self._folder]))
+
+    def varied(self, params: Params) -> "Session":
+        """The same suite, with the job for one variant."""
+        other = copy(self)
+        other.job = self.job.varied(params)
+        return other
+
+    def unapplied(self, spec: CandidateSpec) -> list[str]:
+        """A warning for the settings that were given, and have no bearing on this candidate."""
+        settings = self.job.settings
+        given = [name for name, option in WORKFLOW_SETTINGS.items() if getattr(settings, name) != option.default]
+        if not given or isinstance(spec, BuiltInWorkflow | LiveModel):
+            return []
+        hint = f" To pass one to your assistant, use --param {given[0]}=VALUE." if self.job.has_own_assistant else ""
+        return [f"Ignored, as settings of the built-in workflow: {', '.join(given)}.{hint}"]
 
     def candidate(self) -> CandidateSpec:
         """Who answers: whoever the job names, or else the obvious one among the suite's own."""

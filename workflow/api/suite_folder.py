@@ -16,7 +16,7 @@ from workflow.suite.config import FILE as CONFIG_FILE
 from workflow.suite.documents import FOLDER
 from workflow.suite.loading import document_paths, has_cases
 from workflow.suite.suite import Case, Suite
-from workflow.suite.writing import with_config
+from workflow.suite.writing import TASKS, with_config
 from workflow.validation.errors import refuse
 from workflow.workspace.on_disk import source_at
 from workflow.workspace.source import Source, read_source
@@ -77,9 +77,16 @@ class SuiteFolder:
             folder, holds_output = Folder(place), is_inside and self.path.resolve().is_relative_to(place.resolve())
             names = [name for name in folder if not (self._aside and self._is_aside(place / name))]
             inner = f"{self.path.resolve().relative_to(place.resolve()).as_posix()}/" if holds_output else "/"
-            files = {name: folder[name] for name in names if not name.startswith(inner) and _may_be_a_document(name)}
+            suites = [name.removesuffix(CONFIG_FILE) for name in names if name.endswith(f"/{CONFIG_FILE}")]
+            files = {
+                name: folder[name]
+                for name in names
+                if not name.startswith((inner, *suites)) and _may_be_a_document(name)
+            }
         elif suffix(place.name) == ".zip":
             files = dict(without_wrapper(unzip(place.name, read_file(place)))[1])
+            if CONFIG_FILE in files or TASKS in files:  # Its expected answers must not become documents.
+                raise refuse(str(place), "this is a suite. Unzip it, and name its folder.")
         else:
             files = {place.name: read_file(place)}
         for name, data in files.items():

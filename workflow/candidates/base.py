@@ -1,7 +1,9 @@
 """The seam between candidates and runs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from workflow.pipeline.controller import run_task
 from workflow.pipeline.settings import Settings
@@ -33,6 +35,13 @@ class Assignment(NamedTuple):
         """The tasks, and the turns that lead up to them."""
         return with_earlier_turns(self.tasks, self.all_tasks)
 
+    def with_params(self, params: dict[str, Any]) -> "Assignment":
+        """The same tasks, for one variant of the assistant."""
+        return self._replace(
+            tasks=[replace(task, params=params) for task in self.tasks],
+            all_tasks=[replace(task, params=params) for task in self.all_tasks],
+        )
+
 
 class Candidate(NamedTuple):
     """Whatever answers, ready to give a trace for each task."""
@@ -50,6 +59,8 @@ class Candidate(NamedTuple):
     spending: Spending | None = None
     # Set where the answers were given before something that they depend on changed: the reason.
     stale: str = ""
+    # Those under which earlier answers were given.
+    params: Mapping[str, Any] = {}
 
 
 def built_in_workflow(indexes: IndexCache, settings: Settings) -> Candidate:

@@ -40,7 +40,7 @@ async def python_function(
     """Calls the function with every task."""
     started, timeout = time.perf_counter(), call_options.timeout
     side = SideLoop() if HAS_THREADS else None
-    so_far = AnswersSoFar(function, ports.reply_store())
+    so_far = AnswersSoFar(function, tasks[0].params if tasks else {}, ports.reply_store())
     await so_far.load()
 
     async def ask(task: Task, trial: int) -> Trace:

@@ -11,6 +11,7 @@ from workflow.runtime.spending import Caps
 if TYPE_CHECKING:
     from workflow.models.chat.client import Client
     from workflow.models.chat.connection import Connection
+    from workflow.models.local.embedding import Embedder, VectorStore
     from workflow.models.local.model import Entailer
     from workflow.runtime.sending import Sender
     from workflow.runtime.transport import ReplyStore, Transport
@@ -55,6 +56,14 @@ class Ports(ABC):
     @abstractmethod
     async def entailer(self) -> "Entailer":
         """The local model, downloaded first if it has to be. Raises InputError, with a hint, if it cannot be had."""
+
+    @abstractmethod
+    async def embedder(self) -> "Embedder":
+        """The same for the search model."""
+
+    @abstractmethod
+    def vector_store(self) -> "VectorStore | None":
+        """Where vectors are kept, if they are."""
 
     def judgment_store(self) -> "ReplyStore | None":
         """Where a judge's judgments are cached, if they are."""

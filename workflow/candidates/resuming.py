@@ -30,20 +30,25 @@ class _Stored(msgspec.Struct):
     traces: dict[str, Trace] = {}
 
 
+def source_of(function: Callable[[Any], Any]) -> str:
+    """A hash of the function's file. Empty for a method or a closure, which may change though its file does not."""
+    function = inspect.unwrap(function)
+    if inspect.isfunction(function) and not function.__closure__:
+        with suppress(OSError):
+            return sha256(Path(function.__code__.co_filename).read_bytes() + function.__qualname__.encode()).hexdigest()
+    return ""
+
+
 class AnswersSoFar:
     """A function's answers. They are stored when its run is stopped, and hold only while its file is unchanged."""
 
-    def __init__(self, function: Callable[[Any], Any], store: ReplyStore | None) -> None:
-        self._store, self._key = None, ""
+    def __init__(self, function: Callable[[Any], Any], params: dict[str, Any], store: ReplyStore | None) -> None:
+        source = source_of(function)
+        self._store = store if source else None
+        self._key = sha256(msgspec.json.encode([source, params])).hexdigest()
         self._earlier: dict[str, Trace] = {}
         self._given: dict[str, Trace] = {}
         self.reused = 0
-        function = inspect.unwrap(function)
-        # A method or a closure may answer otherwise though its file is the same.
-        if inspect.isfunction(function) and not function.__closure__:
-            with suppress(OSError):
-                source = Path(function.__code__.co_filename).read_bytes()
-                self._store, self._key = store, sha256(source + function.__qualname__.encode()).hexdigest()
 
     async def load(self) -> None:
         with suppress(msgspec.DecodeError, OSError):

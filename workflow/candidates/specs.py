@@ -7,12 +7,15 @@ from msgspec import Struct
 
 from workflow.candidates.base import Assignment, Candidate, built_in_workflow
 from workflow.candidates.call_options import CallOptions
+from workflow.candidates.params import Params, check_names
 from workflow.candidates.ports import Ports
+from workflow.candidates.searching import check_chunking, searchable
 from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.tables.table import Table
-from workflow.pipeline.settings import WORKFLOW_SETTINGS, Settings
+from workflow.pipeline.settings import SETTINGS, WORKFLOW_SETTINGS, Settings
 from workflow.presentation.phrases import call_plan, count
 from workflow.runtime.spending import Pricing
+from workflow.validation.errors import refuse
 
 if TYPE_CHECKING:
     from workflow.candidates.remote.target import Target
@@ -34,7 +37,7 @@ class BuiltInWorkflow(Struct, frozen=True, tag="workflow"):
     async def candidate(self, assignment: Assignment, ports: Ports) -> Candidate:
         # A model's settings have no bearing on it, and must not reach its digest.
         applicable = Settings(**{name: getattr(self.settings, name) for name in WORKFLOW_SETTINGS})
-        return built_in_workflow(assignment.indexes, applicable)
+        return built_in_workflow(await searchable(applicable, assignment.indexes, assignment.to_ask, ports), applicable)
 
 
 class RecordedAnswers(Struct, frozen=True, tag="recorded"):
@@ -92,6 +95,7 @@ class LiveModel(Struct, frozen=True, tag="model"):
             call_plan(*planned_calls(len(tasks), self.settings, self.call_options), self.connection.endpoint)
         )
         if indexes.documents:
+            indexes = await searchable(self.settings, indexes, tasks, ports)
             await ports.drive(indexes.prepare(self.settings.retriever))
         client = ports.client(self.connection, self.call_options)
         return await ports.wait(
@@ -121,3 +125,15 @@ class RemoteAssistant(Struct, frozen=True, tag="remote"):
                 tasks, resumes=self.resumes
             )
         )
+
+
+def check_params(spec: CandidateSpec, params: Params) -> None:
+    """Refuses parameters that could not reach whoever answers. What a function or a program reads, only it knows."""
+    if isinstance(spec, BuiltInWorkflow | LiveModel):
+        is_model = isinstance(spec, LiveModel)
+        check_names(
+            params, SETTINGS if is_model else WORKFLOW_SETTINGS, "a model" if is_model else "the built-in workflow"
+        )
+        check_chunking(spec.settings)
+    elif params and not isinstance(spec, PythonFunction | RemoteAssistant):
+        raise refuse("", "These answers are already given, so no parameter can change them. Name a live assistant.")

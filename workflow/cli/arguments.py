@@ -10,11 +10,22 @@ from workflow.api.job import KEYWORDS, Job, job_from
 from workflow.cli.console import ProgressLines, warn
 from workflow.evaluation.own_checks import checks_in
 from workflow.formats.files import read_file
-from workflow.pipeline.settings import WORKFLOW_SETTINGS, show_value
+from workflow.pipeline.settings import SETTINGS, WORKFLOW_SETTINGS, show_value
 from workflow.validation.errors import InputError
 from workflow.validation.options import Option
 
 Number = TypeVar("Number", int, float)
+
+
+class StoreLast(argparse.Action):
+    """Keeps the last value of a flag, and warns if that drops another."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        if getattr(options, self.dest, None) not in (None, value):
+            warn(f"warning: only the last {flag} counts. To try several, use sweep --vary {self.dest}=A,B.")
+        setattr(options, self.dest, value)
 
 
 def between(kind: type[Number], least: float, most: float) -> Callable[[str], Number]:
@@ -99,12 +110,12 @@ def _how_to_parse(option: Option) -> dict[str, Any]:
     if option.type is bool:
         return {"action": argparse.BooleanOptionalAction}
     if about.choices:
-        return {"choices": list(about.choices)}
+        return {"choices": list(about.choices), "action": StoreLast}
     if about.parts:
         return {"metavar": about.metavar, "nargs": len(about.parts), "type": between(float, about.least, about.most)}
     if option.is_list:
         return {"metavar": about.metavar, "action": "append"}
-    return {"metavar": about.metavar, "type": parse}
+    return {"metavar": about.metavar, "type": parse, "action": StoreLast if option.name in SETTINGS else "store"}
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 
 from workflow.api.job import DEFAULT_CACHE, SMALLEST_PACK, Job
 from workflow.candidates.call_options import CALL_OPTIONS, FOR_THE_ASSISTANT
-from workflow.cli.arguments import add_options, add_recorded, add_settings, between, job_of, load_python
+from workflow.candidates.params import read_params
+from workflow.cli.arguments import StoreLast, add_options, add_recorded, add_settings, between, job_of, load_python
 from workflow.pipeline.settings import MODEL_SETTINGS
 from workflow.validation.errors import refuse
 
@@ -16,7 +17,7 @@ def add_connection(parser: argparse.ArgumentParser, *, required: bool) -> argpar
     """Where the model is, and how much may be asked of it."""
     group = parser.add_argument_group("model", "The key comes from OPENAI_API_KEY or ANTHROPIC_API_KEY.")
     group.add_argument("--endpoint", metavar="URL", required=required, help="the base URL that ends in /v1")
-    group.add_argument("--model", metavar="NAME", required=required)
+    group.add_argument("--model", metavar="NAME", action=StoreLast, required=required)
     group.add_argument("--protocol", choices=("openai", "anthropic"), help="default: openai")
     group.add_argument("--cache", metavar="DIR", type=Path, help=f"where replies are kept (default: {DEFAULT_CACHE})")
     group.add_argument("--no-cache", action="store_true", help="neither reuse nor keep replies")
@@ -69,19 +70,23 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
     add_recorded(group)
     group.add_argument("--python", metavar="FILE:FUNCTION", help="call your own assistant with each task")
     group.add_argument("--url", help="POST each task to your assistant as JSON. --map finds the answer in its reply")
-    about = "another JSON body, with {{question}}, {{history}}, {{messages}}, {{conversation}} or {{inputs.NAME}}"
+    about = "another JSON body, with {{question}}, {{history}}, {{messages}}, {{inputs.NAME}} or {{params.NAME}}"
     group.add_argument("--body", metavar="TEMPLATE", help=about)
     about = "sent to that URL alone, and never stored. $NAME is read from the environment"
     group.add_argument("--header", metavar="'NAME: VALUE'", action="append", help=about)
     about = "start this program for each task, with the task as JSON on its standard input"
     group.add_argument("--command", metavar="'PROGRAM ARGS'", help=about)
     group.add_argument("--reuse", metavar="RUN", help="check an earlier run's answers again, and keep what was judged")
+    about = 'a value for your assistant, in task["params"]. For a model or the built-in workflow, a setting'
+    group.add_argument("--param", metavar="NAME=VALUE", action="append", default=[], help=about)
     add_options(group, [CALL_OPTIONS[name] for name in FOR_THE_ASSISTANT])
     model = add_connection(parser, required=False)
     model.add_argument(
         "--judge-model", metavar="NAME", help="also judge what is ungraded or provisional, at the same endpoint"
     )
-    model.add_argument("--prompt", metavar="FILE", type=Path, help="the system prompt (default: the suite's)")
+    model.add_argument(
+        "--prompt", metavar="FILE", type=Path, action=StoreLast, help="the system prompt (default: the suite's)"
+    )
     add_options(model, [option for option in MODEL_SETTINGS.values() if option.name != "prompt"])
     model.add_argument(
         "--prices", metavar="FILE", type=Path, help="price the tokens, so that the run has a machine cost"
@@ -92,7 +97,8 @@ def add_candidate(parser: argparse.ArgumentParser) -> None:
 
 def job_with_candidate(options: argparse.Namespace) -> Job:
     """The job that the flags describe. This runs the file that --python names."""
-    return job_of(options, assistant=_assistant(options.python) if options.python else None)
+    params = read_params(options.param)
+    return job_of(options, params=params, assistant=_assistant(options.python) if options.python else None)
 
 
 def _assistant(given: str) -> Callable[[Any], Any]:

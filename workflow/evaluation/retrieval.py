@@ -28,7 +28,7 @@ class Measures(Struct, frozen=True, omit_defaults=True):
 def names_read(trace: Trace) -> list[set[str]] | None:
     """For each document read, best first, the names that it goes by. None where that was not recorded."""
     if trace.retrieve and trace.retrieve.retriever != RECORDED:
-        return [source_names(hit.id, hit.file) for hit in trace.retrieve.hits if hit.read]
+        return [source_names(hit.id, hit.file).union(hit.covers) for hit in trace.retrieve.hits if hit.read]
     sources, hits = trace.answer.sources, trace.retrieve.hits if trace.retrieve else []
     # Where the sources only list the passages' files, each passage has its own rank.
     if sources and hits and {hit.file or hit.id for hit in hits} == set(sources):

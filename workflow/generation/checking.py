@@ -17,13 +17,20 @@ from workflow.suite.fields import BY_A_MODEL
 from workflow.suite.suite import Case
 from workflow.text.folding import words
 from workflow.text.languages import FUNCTION_WORDS
-from workflow.text.quotes import find_verbatim, letters_of
+from workflow.text.quotes import find_verbatim, is_table_row, letters_of
 from workflow.text.search_words import search_words
 from workflow.text.sentences import sentences
 from workflow.trace.task import Document, Message
 
 INCOMPLETE, MISQUOTED, GIVES_AWAY = "incomplete", "quote not in the documents", "gives away its answer"
 SPEAKS_OF_PASSAGE, REPEATS, OTHER_LANGUAGE = "speaks of the passage", "repeats another", "in another language"
+UNPROVED = "a figure that its passages lack"
+# The passage is not to blame for these, so the item may be answered again.
+MENDABLE = (INCOMPLETE, MISQUOTED, UNPROVED, OTHER_LANGUAGE)
+_FIGURE = re.compile(r"\d+")
+_THOUSANDS = re.compile(r"(?<=\d)[,.\s](?=\d{3})")
+# What some chats put after a claim.
+_CITATION = re.compile(r"\s*(?:\[cite[^\]]*\]|【[^】]*†[^】]*】)")
 _NEAREST = 3
 # A shorter quote could be found in any passage, so its whole sentence is stored.
 _SHORTEST_QUOTE = 20
@@ -94,8 +101,12 @@ class Checker:
         """The case, or why it is dropped."""
         question, history = _text(written.get("question")), _history(written.get("history"))
         is_answerable = item.kind != kinds.UNANSWERABLE
-        reference = _text(written.get("reference")) if is_answerable else ""
-        quotes = [self._in_documents(quote, item) for quote in _texts(written.get("quotes")) if is_answerable]
+        reference = _text(written.get("reference", written.get("answer"))) if is_answerable else ""
+        quotes = [
+            self._in_documents(quote, item)
+            for quote in _texts(written.get("quotes", written.get("quote")))
+            if is_answerable
+        ]
         found = list(dict.fromkeys(filter(None, quotes)))
         reason = ""
         if (
@@ -106,6 +117,8 @@ class Checker:
             reason = INCOMPLETE
         elif None in quotes:
             reason = MISQUOTED
+        elif _has_unproved_figure(item, f"{question} {' '.join(found)}", reference):
+            reason = UNPROVED
         elif any(_THE_PASSAGE.search(text) for text in [question, reference, *(turn.content for turn in history)]):
             reason = SPEAKS_OF_PASSAGE
         elif self._gives_away(question, history, reference):
@@ -131,7 +144,10 @@ class Checker:
         for passage in item.passages:
             if span := find_verbatim(quote, passage.text):
                 exact = passage.text[slice(*span)]
-                if len(exact.encode(errors="replace")) < _SHORTEST_QUOTE:
+                row = next((line for line in passage.text.splitlines() if exact in line and is_table_row(line)), "")
+                if row:  # Only a whole row can be found among a table's raw cells.
+                    exact = row
+                elif len(exact.encode(errors="replace")) < _SHORTEST_QUOTE:
                     exact = next((whole for whole in sentences(passage.text) if exact in whole), exact)
                 return " ".join(exact.split())
         if len(quote) < _SHORTEST_QUOTE:
@@ -162,6 +178,14 @@ def _kind_as_written(item: Item, quotes: list[str]) -> str:
     return kinds.PLAIN if is_in_one else item.kind
 
 
+def _has_unproved_figure(item: Item, asked_and_quoted: str, reference: str) -> bool:
+    """Whether none of the answer's figures is in its material, which has others. Two passages may make a sum."""
+    material = " ".join([asked_and_quoted, *(f"{passage.title} {passage.text}" for passage in item.passages)])
+    given, known = (set(_FIGURE.findall(f"{text} {_THOUSANDS.sub('', text)}")) for text in (reference, material))
+    is_spelled_out = not _FIGURE.search(asked_and_quoted)
+    return item.kind != kinds.TWO_PASSAGES and bool(given) and not is_spelled_out and given.isdisjoint(known)
+
+
 def _is_mostly_latin(text: str) -> bool:
     letters = [character for character in text if character.isalpha()]
     return 2 * sum(character < "\u0250" for character in letters) >= len(letters)
@@ -173,7 +197,7 @@ def _text(value: object) -> str:
         value = "; ".join(map(json_or_text, value))
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
-    text = " ".join(str(value).encode(errors="replace").decode().split())
+    text = " ".join(_CITATION.sub("", str(value)).encode(errors="replace").decode().split())
     return text if words(text) else ""
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -9,15 +10,16 @@ from msgspec import Struct
 
 from workflow.analysis.coverage import name_of, touched
 from workflow.candidates.ports import Ports
+from workflow.checks.reference import REFERENCE
 from workflow.generation import kinds
-from workflow.generation.checking import Checker, Dropped, Repeats
+from workflow.generation.checking import MENDABLE, Checker, Dropped, Repeats
 from workflow.generation.drafts import Draft
-from workflow.generation.faq import faq_drafts
+from workflow.generation.faq import faq_drafts, faq_names
 from workflow.generation.packs import Audience, Item, Pack, make_packs, parts_of
 from workflow.generation.passages import Chooser
 from workflow.generation.worksheet import filled_in
 from workflow.graders.judge.json_in_chat import objects_in
-from workflow.presentation.phrases import count
+from workflow.presentation.phrases import count, quoted
 from workflow.retrieval.index import IndexCache
 from workflow.suite.fields import BY_A_MODEL, WRITTEN_BY, groups_of
 from workflow.suite.suite import Case
@@ -36,6 +38,8 @@ class Ledger(Struct):
 
     answered: list[str] = []
     still_wanted: int = 0
+    # Those of the answered items that may be answered again, each with a hash of the line that was dropped.
+    mendable: dict[str, str] = {}
 
 
 class Generator:
@@ -52,7 +56,7 @@ class Generator:
 
     def items(self, number: int) -> list[Item]:
         """Fewer than that only where the documents run out."""
-        asked = number, len(self.ledger.answered)
+        asked = number, len(self.drafts) + len(self.dropped)
         if asked not in self._chosen:
             self._chosen[asked] = self._choose(number)
         return self._chosen[asked]
@@ -78,6 +82,8 @@ class Generator:
             for choice in dict.fromkeys([kind, *kinds.KINDS]):
                 partner = chooser.partner(position) if choice in (kinds.TWO_PASSAGES, kinds.UNANSWERABLE) else None
                 item = Item(choice, tuple(passages[at] for at in (position, partner) if at is not None))
+                if len(item.passages) > 1 and Item(choice, item.passages[::-1]).id in items:
+                    continue
                 if (
                     item.id not in answered
                     and item.id not in items
@@ -85,7 +91,16 @@ class Generator:
                 ):
                     items[item.id] = item
                     break
-        return list(items.values())
+        again = filter(None, map(self._checker.item_named, self.ledger.mendable))
+        return [*items.values(), *again][:number]
+
+    def want_no_more_than_there_is(self) -> None:
+        """Or the next step would be to ask for cases that no pack can hold."""
+        wanted = self.ledger.still_wanted
+        self.ledger.still_wanted = len(self.items(wanted))
+        if self.ledger.still_wanted < wanted:
+            lacking = count(wanted - self.ledger.still_wanted, "more case")
+            self.warnings.append(f"The documents have no text left for {lacking}. Add documents to get them.")
 
     def enough_items(self, number: int) -> list[Item]:
         """Raises `InputError` where the documents have too little text for that many."""
@@ -117,12 +132,15 @@ class Generator:
             self.warnings.append(f"Left out of {file or 'the reply'}: {count(foreign, 'case')} on other documents.")
         answered = set(self.ledger.answered)
         for item, line in known:
-            if item.id in answered:
+            seen = sha256(ascii(line).encode()).hexdigest()[:12]
+            if item.id in answered and self.ledger.mendable.get(item.id, seen) == seen:
                 continue
-            self.ledger.answered.append(item.id)
+            self.ledger.answered += [] if item.id in answered else [item.id]
+            self.ledger.mendable.pop(item.id, None)
             result = self._checker.checked(item, line)
             if isinstance(result, Dropped):
                 self.dropped.append(result)
+                self.ledger.mendable |= {item.id: seen} if result.reason in MENDABLE else {}
             else:
                 self.drafts.append(result)
                 self.ledger.still_wanted = max(0, self.ledger.still_wanted - 1)
@@ -132,16 +150,27 @@ class Generator:
         """Takes the questions that people wrote: in filled-in worksheets, and up to `most` from FAQs."""
         repeats = Repeats(self._cases, self._indexes.corpus.language)
         written = [draft for name, data in worksheets.items() for draft in filled_in(name, data, repeats)]
+        self._warn_of_corrections(worksheets)
         taken = set(self.ledger.answered)
         in_faqs = [draft for draft in faq_drafts(self._indexes.documents, repeats) if draft.question not in taken]
         self.drafts += [*(draft for draft in written if draft.question not in taken), *in_faqs[:most]]
         self.ledger.answered += [draft.question for draft in self.drafts]
 
+    def _warn_of_corrections(self, worksheets: Mapping[str, bytes]) -> None:
+        """The case may have been edited since, so its row does not replace it."""
+        references = {case.task.question: REFERENCE.of(case.expected) for case in self._cases}
+        for name, data in worksheets.items():
+            rows = filled_in(name, data, Repeats([], ""))
+            if changed := [
+                row.question for row in rows if row.reference not in references.get(row.question, [row.reference])
+            ]:
+                cure = "The suite's stands, so edit the case itself."
+                self.warnings.append(f"{name} has another answer than the suite for {quoted(changed)}. {cure}")
+
     def worksheet_passages(self, number: int) -> list[Document]:
         """For a person to write questions on. An FAQ has its own."""
         passages = self._indexes.documents
-        quotes = (draft.source_quotes[0] for draft in faq_drafts(passages, Repeats([], "")))
-        faqs = {name_of(passages[position]) for quote in quotes for position in self._indexes.positions_of(quote)}
+        faqs = faq_names(passages)
         chooser = Chooser(self._indexes.corpus, touched(self._cases, self._indexes), self._seed)
         drawn = islice((position for position in chooser.draws({}) if name_of(passages[position]) not in faqs), number)
         return [passages[position] for position in sorted(set(drawn))]
@@ -149,14 +178,14 @@ class Generator:
     async def ask(self, route: "Route", audience: Audience, pack_size: int, ports: Ports) -> None:
         """Asks for the cases that are still wanted, and then for as many as were dropped."""
         for number in range(_ROUNDS):
-            before = len(self.ledger.answered)
+            before = len(self.drafts) + len(self.dropped)
             packs = make_packs(self.items(self.ledger.still_wanted), audience, pack_size)
             if packs and not number:
                 plan = f"{count(self.ledger.still_wanted, 'case')} in {count(len(packs), 'call')} to {route.address}"
                 ports.announce(f"Asking for {plan}, and then for any that are dropped.")
             if packs:
                 await ports.wait(self._send(route, packs, ports))
-            if len(self.ledger.answered) == before:
+            if len(self.drafts) + len(self.dropped) == before:
                 break
         self.warnings += route.sender.warnings
 

@@ -27,6 +27,8 @@ def retrieve(task: Task, indexes: IndexCache, retriever: str, k: int) -> tuple[R
         document = indexes.documents[position]
         score = ranking.scores[rank] if rank < len(ranking.scores) else 0
         matched = {word: shown(weights[position]) for word, weights in shares.items() if position in weights}
-        hits.append(Hit(document.id, shown(score), rank < k and score > 0, matched, document.file))
+        hits.append(
+            Hit(document.id, shown(score), rank < k and score > 0, matched, document.file, covers=document.covers)
+        )
     read = [indexes.documents[position] for position in ranking.best[:k]]
     return Retrieval(retriever, hits, list(shares), len(scope)), read

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from workflow.retrieval import RETRIEVERS
+from workflow.retrieval import RETRIEVER_NAMES
 from workflow.validation.options import About, options_of
 from workflow.validation.records import always_written
 
@@ -22,7 +22,11 @@ class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     enforce: Annotated[bool, About("Runtime enforcement", "Block actions that the task does not allow.", "main")] = (
         always_written(True)
     )
-    retriever: Annotated[str, About("Retriever", place="prose", choices=RETRIEVERS)] = always_written("overlap")
+    retriever: Annotated[str, About("Retriever", place="prose", choices=RETRIEVER_NAMES)] = always_written("overlap")
+    chunk_size: Annotated[
+        int | None, About("Chunk size", "In characters. Without one, a passage is a paragraph.", least=50, most=100_000)
+    ] = None
+    chunk_overlap: Annotated[int, About("Chunk overlap", "In characters, up to half the size.", most=50_000)] = 0
     threshold: Annotated[
         float, About("Support threshold", "Under this, a quoted sentence is withheld.", "prose", most=1, metavar="T")
     ] = always_written(0.45)
@@ -47,6 +51,7 @@ class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 SETTINGS = options_of(Settings)
 MODEL_SETTINGS = {name: option for name, option in SETTINGS.items() if option.about.place == "model"}
+SEARCH_SETTINGS = ("chunk_size", "chunk_overlap", "retriever", "k")
 # These are all that a URL can set: a link must not choose a model or its prompt.
 WORKFLOW_SETTINGS = {
     name: option for name, option in SETTINGS.items() if option.about.place not in ("model", "connection")

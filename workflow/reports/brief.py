@@ -9,6 +9,7 @@ from workflow.analysis.budget import Budget, dollars
 from workflow.analysis.compare import compare
 from workflow.analysis.gate import GateResult, decide, weighty_remarks
 from workflow.analysis.trust import error_notes, estimate_line
+from workflow.analysis.variants.table import shared_cases, tabulate
 from workflow.evaluation.cost import NOT_INCLUDED
 from workflow.evaluation.counts import MEANINGS
 from workflow.presentation.hints import for_page
@@ -18,6 +19,7 @@ from workflow.reports.changes import direction, is_it_real, what_changed
 from workflow.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide, SmallPrint
 from workflow.reports.findings import causes_line, findings_of, next_step
 from workflow.reports.notes import costs_known, latency_line, measures_line, model_notes, origin, scope_notes, tags_line
+from workflow.reports.variants import advice, headline, table_of
 from workflow.reports.wording import likely_range, teaches_stages, ungraded_parts
 from workflow.runs.digest import DIGEST_NOTE
 from workflow.runs.run import CaseResult, Notes, Run
@@ -74,6 +76,9 @@ def brief(
     ]
     if baseline:
         parts.append(_change(baseline, run))
+    if len(runs) > 2 and all(shared_cases([noted.run for noted in runs])):
+        found = tabulate([noted.run for noted in runs])
+        parts += [Heading(f"All {len(runs)} runs"), Grid(table_of(found)), " ".join([headline(found), *advice(found)])]
     parts += [
         Heading("Usefulness and errors"),
         SideBySide([_counts([baseline, run] if baseline else [run]), *charts(run)]),
@@ -92,10 +97,10 @@ def brief(
 def _summary(run: Run) -> list[str]:
     findings = findings_of(run)
     step = next_step(run, findings, confirms=False)
-    advice = step.advice or {"gate": ""}.get(step.kind, "Have a judge or a person confirm the open verdicts.")
+    todo = step.advice or {"gate": ""}.get(step.kind, "Have a judge or a person confirm the open verdicts.")
     behind = "; ".join(filter(None, [*ungraded_parts(run), likely_range(run)]))
     causes = causes_line(run, findings)
-    lines = [behind and f"{behind[0].upper()}{behind[1:]}.", causes and f"{causes}.", advice and f"Next: {advice}"]
+    lines = [behind and f"{behind[0].upper()}{behind[1:]}.", causes and f"{causes}.", todo and f"Next: {todo}"]
     return list(filter(None, lines))
 
 

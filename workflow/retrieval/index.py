@@ -3,12 +3,16 @@
 import heapq
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from workflow.retrieval import RETRIEVERS
+from msgspec.structs import replace
+
+from workflow.retrieval import BY_MEANING, RETRIEVERS
+from workflow.retrieval.chunking import chunks_of
+from workflow.retrieval.dense import text_to_embed
 from workflow.retrieval.inverted_index import InvertedIndex
 from workflow.retrieval.protocol import Retriever
 from workflow.runtime.progress import Steps, finish
@@ -18,6 +22,7 @@ from workflow.trace.task import Corpus, Task, source_names
 _RANKING_DEPTH, _MOST_QUOTED = 25, 50
 # Pruning a search pays only where the corpus is this many times as large as the ranking.
 _WORTH_PRUNING = 40
+_CHUNKINGS_KEPT = 4
 
 
 class _Search(NamedTuple):
@@ -39,8 +44,11 @@ class Ranking(NamedTuple):
 class IndexCache:
     """It outlives a run, so that changing k searches nothing again."""
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, vectors: dict[str, bytes] | None = None) -> None:
         self.corpus = corpus
+        # By the text of a passage or a question. Every chunking of the corpus shares them.
+        self.vectors = {} if vectors is None else vectors
+        self._chunked: dict[tuple[int, int], IndexCache] = {}
         self.documents = corpus.documents
         # `extract` fills these: how rare each question's terms are, the terms of each passage's sentences and of all of
         # it, and each passage's best sentence for a question.
@@ -53,9 +61,28 @@ class IndexCache:
         self._source_ranks: dict[tuple[_Search, str], int | None] = {}
         self._latest: tuple[_Search | None, Mapping[int, int]] = None, {}
 
+    def chunked(self, size: int | None, overlap: int) -> "IndexCache":
+        """The same documents, cut to this size. With no size they stay as they were read."""
+        if size is None:
+            return self
+        chunked = self._chunked.pop((size, overlap), None)
+        if chunked is None:
+            chunked = IndexCache(replace(self.corpus, documents=chunks_of(self.documents, size, overlap)), self.vectors)
+        self._chunked[size, overlap] = chunked
+        if len(self._chunked) > _CHUNKINGS_KEPT:
+            del self._chunked[next(iter(self._chunked))]
+        return chunked
+
+    def unembedded(self, tasks: Iterable[Task]) -> list[str]:
+        """The texts that still need a vector before these tasks can be searched for by meaning."""
+        is_indexed = not BY_MEANING.keys().isdisjoint(self._retrievers)
+        texts = [*([] if is_indexed else map(text_to_embed, self.documents)), *(task.question for task in tasks)]
+        return [text for text in dict.fromkeys(texts) if text not in self.vectors]
+
     def prepare(self, retriever: str) -> Steps[None]:
         if retriever not in self._retrievers:
-            made = RETRIEVERS[retriever](self.corpus)
+            by_meaning = BY_MEANING.get(retriever)
+            made = by_meaning(self.corpus, self.vectors) if by_meaning else RETRIEVERS[retriever](self.corpus)
             yield from made.prepare()
             self._retrievers[retriever] = made
 
@@ -69,7 +96,7 @@ class IndexCache:
         """The documents that each id or file name stands for."""
         positions: dict[str, list[int]] = defaultdict(list)
         for position, document in enumerate(self.documents):
-            for name in source_names(document.id, document.file):
+            for name in source_names(document.id, document.file).union(document.covers):
                 positions[name].append(position)
         return dict(positions)
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from workflow.candidates.base import Assignment, Candidate, no_answer
 from workflow.candidates.ports import Ports
+from workflow.candidates.searching import searchable
 from workflow.presentation.phrases import some
 from workflow.runs.run import STALE, Run
 from workflow.trace.task import Task
@@ -28,6 +29,10 @@ class EarlierAnswers(Struct, frozen=True, tag="earlier"):
             case = earlier.get((task.id, task.question))
             return [attempt.trace for attempt in case.attempts] if case else list(map(no_answer, trials))
 
-        searched = assignment.indexes if run.has_stages and assignment.indexes.documents else None
+        searched = None
+        if run.has_stages and assignment.indexes.documents:
+            searched = await searchable(run.settings, assignment.indexes, assignment.tasks, ports)
         who, stale = run.candidate, run.holds.get(STALE, "")
-        return Candidate(who.kind, who.name, traces, run.settings, searched, (), run.measured_ms, run.spending, stale)
+        return Candidate(
+            who.kind, who.name, traces, run.settings, searched, (), run.measured_ms, run.spending, stale, run.params
+        )

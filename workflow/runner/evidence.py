@@ -8,6 +8,7 @@ from workflow.evaluation.retrieval import missed_sources
 from workflow.matching.claims.by_words import GradingInput, meaning_of, read
 from workflow.matching.claims.splitting import is_bare
 from workflow.matching.terms import TermFinder
+from workflow.presentation.phrases import some
 from workflow.retrieval.index import IndexCache
 from workflow.runs.run import CaseResult, Run
 from workflow.runtime.progress import Progress, Steps
@@ -62,6 +63,15 @@ def _has_terms(text: str, terms: list[list[str]], question: str) -> bool:
     return all(any(finder.find(term).is_there for term in alternatives) for alternatives in terms)
 
 
+def stale_quotes(run: Run, indexes: IndexCache) -> list[str]:
+    """A warning, if a case quotes what the documents no longer say. Its expected answer may be as old."""
+    stale = [case.id for case in run.cases if not all(map(indexes.positions_of, case.expected.source_quotes))]
+    if not stale:
+        return []
+    cure = "If they have changed, an outdated answer may pass: correct those cases."
+    return [f"The documents lack the `source_quotes` of {some(stale)}. {cure}"]
+
+
 def with_evidence(run: Run, tasks: dict[str, Task], indexes: IndexCache) -> Steps[Run]:
     """The run with `evidence_in`, for each case that read passages and has failed or may yet."""
     cases = [case for case in run.cases if _may_have_missed(run, case) and not tasks[case.id].own_documents]
@@ -74,7 +84,7 @@ def with_evidence(run: Run, tasks: dict[str, Task], indexes: IndexCache) -> Step
         if positions is not None:
             found[case.id] = indexes.documents[positions[0]].id if positions else ""
         yield Progress("Looking in your documents", done, len(cases))
-    return replace(run, evidence_in=found)
+    return replace(run, evidence_in=found, warnings=[*run.warnings, *stale_quotes(run, indexes)])
 
 
 def _may_have_missed(run: Run, case: CaseResult) -> bool:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from workflow.candidates.params import Params
 from workflow.candidates.ports import Ports
-from workflow.candidates.specs import CandidateSpec
+from workflow.candidates.specs import CandidateSpec, check_params
 from workflow.evaluation.own_checks import CheckFunction, OwnChecks
 from workflow.retrieval.index import IndexCache
 from workflow.runner.evidence import with_evidence
@@ -22,6 +25,7 @@ async def execute(
     split: Split = "dev",
     own_checks: Sequence[CheckFunction] = (),
     indexes: IndexCache | None = None,
+    params: Params | None = None,
 ) -> Run:
     """Has the candidate answer, applies the checks, and lets each grader settle what it can.
 
@@ -29,9 +33,12 @@ async def execute(
     """
     checks = OwnChecks(own_checks, ports.read_file)
     assignment = assignment_of(suite, split, indexes)
+    if params:
+        check_params(spec, params)
+        assignment = assignment.with_params(params)
     candidate = await spec.candidate(assignment, ports)
     run = await ports.drive(make_run(suite, candidate, split, checks, grading.grounded))
-    run = await grade(run, grading._replace(grounded=False), ports)
+    run = await grade(replace(run, params=dict(params or candidate.params)), grading._replace(grounded=False), ports)
     if not suite.corpus.documents:
         return run
     return await ports.drive(with_evidence(run, {task.id: task for task in assignment.tasks}, assignment.indexes))

@@ -22,6 +22,8 @@ class Grading(NamedTuple):
     judge: "Judge | None" = None
     # Whether every answer with passages is also checked for claims that they do not support.
     grounded: bool = False
+    # Whether claims and long references are measured by words. That changes no outcome, and takes time.
+    measures_words: bool = True
     # Is given the run so far, while the local model works.
     on_partial: Callable[[Run], None] | None = None
 
@@ -39,7 +41,7 @@ async def grade(run: Run, grading: Grading, ports: Ports) -> Run:
 
 def _graders(run: Run, grading: Grading) -> Iterator["Grader"]:
     """In order. Each is loaded only if it is needed, since most runs need none."""
-    if run.meaning is None and any(map(_has_prose_to_compare, run.cases)):
+    if grading.measures_words and run.meaning is None and any(map(_has_prose_to_compare, run.cases)):
         from workflow.graders.words import WordsGrader
 
         yield WordsGrader()

@@ -1,6 +1,7 @@
 """The ports on CPython. They block and never suspend, so that a run with nothing to wait for needs no event loop."""
 
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,6 +10,7 @@ from workflow.evaluation.own_checks import FileReader, no_files
 from workflow.runtime.progress import Progress, Reporter, Steps, finish
 
 if TYPE_CHECKING:
+    from workflow.models.local.embedding import Embedder, VectorStore
     from workflow.models.local.model import Entailer
     from workflow.runtime.transport import ReplyStore, Transport
 
@@ -32,7 +34,7 @@ class LocalPorts(Ports):
         model_folder: Path | None = None,
     ) -> None:
         self._files, self._cache, self._on_progress, self._on_notice = files, cache, on_progress, on_notice
-        self._model_folder = model_folder
+        self._model_folder, self._has_told_limits = model_folder, False
 
     async def drive(self, steps: Steps[Result]) -> Result:
         return finish(steps, self._on_progress)
@@ -78,6 +80,24 @@ class LocalPorts(Ports):
 
         native.require_libraries()
         return native.load((await self.drive(download.obtain(self._model_folder, self.announce))).resolve())
+
+    async def embedder(self) -> "Embedder":
+        from workflow.models.local import download, native, native_embedder
+        from workflow.models.local.embedding import EMBEDDING, LIMITS
+
+        native.require_libraries(EMBEDDING)
+        if not self._has_told_limits:
+            self.announce(f"Searching by meaning, with {EMBEDDING.name}. {LIMITS}")
+            self._has_told_limits = True
+        return native_embedder.load((await self.drive(download.obtain(None, self.announce, EMBEDDING))).resolve())
+
+    def vector_store(self) -> "VectorStore | None":
+        from workflow.models.local.native_embedder import VectorFile
+        from workflow.runtime.local_transport import FolderStore
+
+        with suppress(OSError):
+            return VectorFile(FolderStore(self._cache).made() / "vectors.sqlite") if self._cache else None
+        return None
 
 
 def complete(work: Coroutine[Any, Any, Result]) -> Result:

@@ -237,7 +237,8 @@ def _evidence(results: list[CaseResult], indexes: IndexCache) -> dict[str, Docum
         named = [indexes.documents[position] for position in indexes.positions[name]]
         document = next(item for item in named if item.id == name)
         length = _EVIDENCE_CHARS if name in read else _UNREAD_EVIDENCE_CHARS
-        if len(document.text) > length:
+        # A chunk is as long as it was asked to be.
+        if len(document.text) > length and not (document.covers and name in read):
             document = replace(document, text=document.text[:length] + "…")
         evidence[name] = document
     return evidence

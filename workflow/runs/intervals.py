@@ -30,6 +30,11 @@ def _interval(cases: Sequence[CaseResult], passes: Callable[[CaseResult], bool])
 
 def chance_of(wins: Iterable[CaseResult], losses: Iterable[CaseResult]) -> float:
     """The sign test, in which a conversation is one toss: a win if more of its turns won than lost."""
-    net = Counter(map(cluster_of, wins))
-    net.subtract(map(cluster_of, losses))
+    return chance_among(map(cluster_of, wins), map(cluster_of, losses))
+
+
+def chance_among(wins: Iterable[Hashable], losses: Iterable[Hashable]) -> float:
+    """The same, for cases that are given by their clusters."""
+    net = Counter(wins)
+    net.subtract(losses)
     return sign_test(sum(lead > 0 for lead in net.values()), sum(lead < 0 for lead in net.values()))

@@ -1,11 +1,12 @@
 """A run: settings, traces, evaluation and timing. It is immutable; changing a verdict makes a new one."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.json import Encoder
 
 from workflow.candidates.base import Kind
+from workflow.candidates.params import describe_params
 from workflow.evaluation.cost import Cost
 from workflow.evaluation.counts import Counts
 from workflow.evaluation.retrieval import Measures
@@ -212,6 +213,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     commit: str | None = None
     # So is this: by a case's id, the passage of the suite's documents that has its answer, or "" if none was found.
     evidence_in: dict[str, str] = {}
+    # And this, which names the variant of the assistant.
+    params: dict[str, Any] = {}
 
     def __repr__(self) -> str:
         return f"<Run {self.title!r}: {self.score}>"
@@ -224,7 +227,7 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def description(self) -> str:
         if not self.has_stages:
-            return self.candidate.name
+            return " · ".join(filter(None, [self.candidate.name, describe_params(self.params)]))
         return " · ".join(filter(None, [self.settings.model, summarise(self.settings)]))
 
     @property

@@ -79,7 +79,7 @@ class FolderStore:
             return None
 
     async def put(self, key: str, reply: str) -> None:
-        self._make_folder()
+        self.made()
         draft = self._folder / f"{key}.{os.getpid()}.tmp"
         draft.write_text(reply, "utf-8")
         draft.replace(self._folder / f"{key}.json")
@@ -96,7 +96,7 @@ class FolderStore:
         path, is_alone = self._folder / f"{key}.lock", True
         with ExitStack() as held:
             try:
-                self._make_folder()
+                self.made()
                 lock = held.enter_context(closing(sqlite3.connect(path, timeout=0)))
                 lock.execute("BEGIN EXCLUSIVE")
             except (OSError, sqlite3.Error) as error:  # In a folder that cannot be written, nothing is shared either.
@@ -106,7 +106,9 @@ class FolderStore:
             with suppress(OSError):
                 path.unlink()
 
-    def _make_folder(self) -> None:
+    def made(self) -> Path:
+        """The folder, made if need be."""
         if not self._folder.is_dir():
             self._folder.mkdir(parents=True, exist_ok=True)
             (self._folder / ".gitignore").write_text("*\n")
+        return self._folder

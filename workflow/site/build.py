@@ -4,6 +4,8 @@ import hashlib
 import json
 
 from workflow.models.local import model
+from workflow.models.local.embedding import EMBEDDING, SCALE, ZERO
+from workflow.models.local.files import LocalModel
 from workflow.site import engine_wheel, runtime
 from workflow.suite.built_in import ROOT
 
@@ -32,16 +34,18 @@ def site_files() -> dict[str, bytes]:
         "wheels": wheels,
         "files": [*hashes, MARKER, "offline.js"],
         "on_demand": [name for name in hashes if name.startswith(_ON_DEMAND)],
-        "model": {
-            "page": f"{model.HUB}/{model.MODEL}",
-            "files": [file._asdict() | {"url": file.url()} for file in model.FILES],
-            "most_tokens": model.MOST_TOKENS,
-        },
+        "model": _described(model.ENTAILMENT),
+        "search_model": _described(EMBEDDING) | {"scale": SCALE, "zero": ZERO},
     }
     files[MARKER] = json.dumps(description).encode()
     # The build's name is in the script, so that a new build is a new service worker.
     files["offline.js"] = f"const BUILD = {json.dumps(build)};\n".encode() + offline
     return files
+
+
+def _described(local: LocalModel) -> dict[str, object]:
+    files = [file._asdict() | {"url": file.url()} for file in local.files]
+    return {"label": local.label, "page": local.page, "files": files, "most_tokens": local.most_tokens}
 
 
 def _with_first_screen(page: str, drawn: bytes) -> bytes:

@@ -6,14 +6,14 @@ import zipfile
 from email.parser import BytesParser
 from pathlib import Path
 
-from workflow.models.local.model import HUB, MODEL
+from workflow.models.local.model import ENTAILMENT
 
 _LICENCE_FILE = re.compile(r"(?i)(^|/)(licen[cs]e|copying)[^/]*$")
 _INSIDE_PYODIDE = (
     "CPython and its standard library (inside Pyodide): PSF-2.0, https://docs.python.org/3/license.html\n"
     "Emscripten runtime (inside Pyodide): MIT, https://github.com/emscripten-core/emscripten/blob/main/LICENSE"
 )
-_MODEL = f"The graph of {MODEL}, without its weights: Apache-2.0, {HUB}/{MODEL}"
+_MODEL = f"The graph of {ENTAILMENT.name}, without its weights: Apache-2.0, {ENTAILMENT.page}"
 
 
 def licence_text(node_modules: Path, wheels: list[Path]) -> str:

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from workflow.text.folding import CharacterMap, is_unspaced, is_word_character, words
 
 # A bot's chunks may be raw Markdown or HTML, where ours are the text alone.
 _MARKUP = re.compile(r"\]\([^()\s]*\)|</?[a-zA-Z][^<>]*>|&#?\w+;")
+_COLUMN_NAME = re.compile(r"(?:^|; )[^:;]{1,60}: ")
 _QUOTATION_MARKS = frozenset("\"'`´‘’‚‛“”„‟«»‹›「」『』")
 # Fewer letters than this at the edge of a passage may be there by chance.
 _LEAST_PIECE = 3
@@ -21,6 +23,7 @@ def _as_compared(character: str) -> str:
 _AS_COMPARED = CharacterMap(_as_compared)
 
 
+@lru_cache(maxsize=4096)
 def letters_of(text: str) -> str:
     """Its letters and digits alone, so that neither markup nor spacing keeps a quote from being found."""
     return "".join(words(_MARKUP.sub(" ", text)))
@@ -28,7 +31,25 @@ def letters_of(text: str) -> str:
 
 def completing(quote: str, passages: Sequence[str]) -> int | None:
     """The position of the passage with which all of the quote has been read. None if part of it never is."""
-    wanted = letters_of(quote)
+    positions = (_completing(form, tuple(passages)) for form in _forms_of(quote))
+    return min((position for position in positions if position is not None), default=None)
+
+
+@lru_cache(maxsize=4096)
+def _forms_of(quote: str) -> list[str]:
+    """We write a table's row as `Name: cell; Name: cell`. A bot that cuts the file itself has the cells alone."""
+    if is_table_row(quote):
+        return [letters_of(quote), letters_of(_COLUMN_NAME.sub(" ", quote))]
+    return [letters_of(quote)]
+
+
+def is_table_row(line: str) -> bool:
+    """Whether it is written as we write one."""
+    return len(_COLUMN_NAME.findall(line)) > 1 and bool(_COLUMN_NAME.match(line))
+
+
+@lru_cache(maxsize=4096)
+def _completing(wanted: str, passages: tuple[str, ...]) -> int | None:
     spans: list[tuple[int, int]] = []
     for position, passage in enumerate(passages if wanted else ()):
         spans += _spans_in(wanted, letters_of(passage))
@@ -41,6 +62,7 @@ def completing(quote: str, passages: Sequence[str]) -> int | None:
     return None
 
 
+@lru_cache(maxsize=16_384)
 def _spans_in(quote: str, passage: str) -> list[tuple[int, int]]:
     """The parts of the quote that the passage has: all of it, its start, its end, or its middle."""
     if quote in passage:
@@ -49,9 +71,16 @@ def _spans_in(quote: str, passage: str) -> list[tuple[int, int]]:
         return []
     if (start := quote.find(passage)) >= 0:
         return [(start, start + len(passage))]
-    cuts = range(1, len(quote))
-    spans = [(0, cut) for cut in cuts if quote[cut - 1] == passage[-1] and passage.endswith(quote[:cut])]
-    return spans + [(cut, len(quote)) for cut in cuts if quote[cut] == passage[0] and passage.startswith(quote[cut:])]
+    starts = [(0, length) for length in _overlaps(passage, quote)]
+    return starts + [(len(quote) - length, len(quote)) for length in _overlaps(quote, passage)]
+
+
+def _overlaps(before: str, after: str) -> list[int]:
+    """The length of the longest end of one text with which the other begins, if there is any."""
+    start = before.find(after[0], max(0, len(before) - len(after)))
+    while start >= 0 and not after.startswith(before[start:]):
+        start = before.find(after[0], start + 1)
+    return [len(before) - start] if start >= 0 else []
 
 
 def find_verbatim(quote: str, text: str) -> tuple[int, int] | None:

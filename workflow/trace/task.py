@@ -56,6 +56,8 @@ class Document(Struct, frozen=True, omit_defaults=True):
     instructs: Instruction | None = None
     file: str = ""
     page: int | None = None
+    # For a chunk: the ids of the passages of which it has half or more, or that make up half of it or more.
+    covers: list[str] = []
 
 
 class Product(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +89,8 @@ class Task(Struct, frozen=True, omit_defaults=True):
     conversation: str = ""
     # The inputs that were not written as text. Their text in `inputs` is JSON.
     json_inputs: list[str] = []
+    # The variant of the assistant that is asked for. A run sets them, and no suite has any.
+    params: dict[str, Any] = {}
 
     @property
     def inputs_as_written(self) -> dict[str, Any]:

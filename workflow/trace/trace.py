@@ -41,6 +41,8 @@ class Hit(Struct, frozen=True, omit_defaults=True):
     file: str = ""
     # Only for a recorded passage; the suite's own documents are stored once, in the run.
     text: str = ""
+    # For a chunk: the passages that it counts as.
+    covers: list[str] = []
 
 
 class Retrieval(Struct, frozen=True, omit_defaults=True):

@@ -6,6 +6,8 @@ from app.core import events
 from app.core.state import State
 from app.features.generate.state import untouched
 from app.features.results.views.main import no_run
+from app.features.variants.state import can_vary, runs_of
+from app.features.variants.views import variants
 from app.route import GENERATE, query
 from app.ui.charts import sweep_plot
 from app.ui.widgets import bullets, button, card, folded, link, muted, paged, prose, table, view_link
@@ -24,9 +26,8 @@ def main(state: State) -> Html:
     suite = state.workspace.suite
     if not suite or not suite.cases:
         return no_run(state)
-    return join(
-        state.candidate == WORKFLOW and _sweep(state), _audit(state), _coverage(state, suite), _other_sweep(state)
-    )
+    first = [variants(state), _sweep(state) if state.candidate == WORKFLOW else None]
+    return join(first if runs_of(state) else first[::-1], _audit(state), _coverage(state, suite), _other_sweep(state))
 
 
 def _apply(point: Point, label: str, cls: str) -> Html:
@@ -46,7 +47,7 @@ def _coverage(state: State, suite: Suite) -> Html | None:
 
 
 def _other_sweep(state: State) -> Html | None:
-    if state.candidate == WORKFLOW or WORKFLOW not in state.workspace.candidates:
+    if can_vary(state) or WORKFLOW not in state.workspace.candidates:
         return None
     switch = link(state.route, "Switch to the built-in workflow", {"candidate": WORKFLOW}, cls="button small")
     who = state.workspace.candidates[state.candidate]

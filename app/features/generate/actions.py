@@ -45,13 +45,11 @@ async def paste_reply(app: Context, action: events.PasteCases) -> None:
     if not (suite and action.value.strip()):
         return
     started, state.messages[FAULT] = generator(state, suite), ""
-    before = len(started.ledger.answered)
     try:
         started.read("", action.value)
-        if len(started.ledger.answered) == before:
+        if not (started.drafts or started.dropped):
             raise refuse("", "That reply has been read before. Copy the next pack.")
-        # Where the documents have run out, nothing is left to ask for.
-        started.ledger.still_wanted = len(started.items(started.ledger.still_wanted))
+        started.want_no_more_than_there_is()
         await _add(app, started)
     except InputError as error:
         state.messages[FAULT] = str(error)

@@ -145,7 +145,7 @@ async def save_grades(app: Context, suite: str, run: Run) -> None:
     await app.records.keep(suite, f"{GRADED}{run.candidate.name} {run.suite.split}", SavedRun(run))
 
 
-def _grading(state: State, workspace: Workspace) -> Grading:
+def grading_of(state: State, workspace: Workspace) -> Grading:
     """No grader is asked here. What one has said of an answer that has not changed is applied again."""
     graded = [saved for name, saved in state.saved.items() if name.startswith(GRADED)]
     earlier = [saved.run for saved in sorted(graded, key=lambda saved: saved.made_at)]
@@ -165,7 +165,7 @@ async def _execute(app: Context, workspace: Workspace, spec: CandidateSpec, spli
         run = await execute(
             suite,
             spec,
-            _grading(state, workspace),
+            grading_of(state, workspace),
             PagePorts(app),
             split=split,
             own_checks=workspace.own_checks.functions,

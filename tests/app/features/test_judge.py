@@ -27,7 +27,7 @@ def paste(tab, decide=4):
 
 
 def test_one_copy_and_one_paste_confirm_25_paragraphs(asking, tmp_path):
-    assert "Ask a judge about 25 cases" in asking.text
+    assert "Ask an AI judge about 25 cases" in asking.text
     assert "1 pack left, with 25 answers." in asking.text
     assert paste(asking).score == "25 of 25"
     for words in ("Read 25 verdicts.", "Nothing is left to judge.", "25 decided by a judge"):
@@ -107,7 +107,7 @@ def test_pairwise_by_chat(tab):
     if tab.state.intake:
         tab.accept()
     second = list(tab.freeze().state.shelf.runs)[1]
-    assert "Ask a judge which is better" in tab.go("view=compare&among=frozen").text
+    assert "Ask an AI judge which is better" in tab.go("view=compare&among=frozen").text
     paste(tab.go(f"judge={second}"), lambda case: {"better": "first" if case["first"] == "Lilies" else "second"})
     assert "The second run wins 6" in tab.reopened().text
 

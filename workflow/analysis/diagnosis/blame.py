@@ -41,7 +41,9 @@ def _with_sources_read(replayer: Replayer, case: Case, settings: Settings) -> li
     so_far = with_texts(Trace(retrieve=retrieved, answer=Answer(None)), case.expected, indexes)
     missed = missed_sources(so_far, case.expected) or []
     added = [indexes.documents[position] for name in missed for position in indexes.positions_of(name)]
-    hits = [hit for hit in retrieved.hits if hit.read] + [Hit(item.id, None, True, file=item.file) for item in added]
+    hits = [hit for hit in retrieved.hits if hit.read] + [
+        Hit(item.id, None, True, file=item.file, covers=item.covers) for item in added
+    ]
     return [after_retrieval(case.task, replace(retrieved, hits=hits), read + added, indexes, settings)] if added else []
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from workflow.analysis.diagnosis.blame import Blame, blame
 from workflow.analysis.diagnosis.causes import cause_of, explained
-from workflow.analysis.diagnosis.repairs import Repair, find_repairs
+from workflow.analysis.diagnosis.repairs import Repair, find_repairs, missed_evidence, other_searches
 from workflow.analysis.diagnosis.replay import Replayer
 from workflow.pipeline.settings import Settings, show_setting
 from workflow.retrieval import RETRIEVERS
@@ -32,7 +32,8 @@ class Explanation(Struct, frozen=True):
 
 def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None = None) -> Steps[list[Explanation]]:
     """Explains the failed cases, or `only` these, by replaying them."""
-    for retriever in RETRIEVERS:
+    replayer = replayer.under(settings)
+    for retriever in dict.fromkeys([*RETRIEVERS, settings.retriever]):
         yield from prepare(replayer.suite, replayer.indexes, retriever)
     cases = replayer.cases
     for done, case in enumerate(cases, 1):
@@ -43,9 +44,16 @@ def explain(replayer: Replayer, settings: Settings, only: Collection[str] | None
     if only is not None:
         failed = [case for case in failed if case.task.id in only]
 
+    searches = (
+        other_searches(replayer, settings) if any(missed_evidence(replayer, case, settings) for case in failed) else []
+    )
+    for search in searches:
+        changed = replace(settings, **search)
+        yield from prepare(replayer.suite, replayer.under(changed).indexes, changed.retriever)
+
     found = []
     for done, case in enumerate(failed, 1):
-        found.append((case, find_repairs(replayer, case, settings), blame(replayer, case, settings)))
+        found.append((case, find_repairs(replayer, case, settings, searches), blame(replayer, case, settings)))
         yield Progress("Replaying failed cases", done, len(failed))
 
     # Many cases share a repair, so each is tried on the passing cases once.

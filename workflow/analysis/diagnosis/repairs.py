@@ -1,14 +1,17 @@
 """Every minimal change of settings that makes a failed case pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
 from workflow.analysis.diagnosis.replay import Replayer
+from workflow.evaluation.retrieval import missed_sources
+from workflow.pipeline.controller import run_task
 from workflow.pipeline.settings import Settings
-from workflow.retrieval import RETRIEVERS
+from workflow.retrieval import BY_MEANING, RETRIEVERS
+from workflow.runner.evidence import with_texts
 from workflow.suite.suite import Case
 
 Repair: TypeAlias = dict[str, Any]
@@ -16,10 +19,28 @@ Repair: TypeAlias = dict[str, Any]
 # Any passage may hold a better sentence, so for prose k is searched this far past the present one.
 _PROSE_REACH = 10
 _THRESHOLD_STEPS = 100
+_CHUNK_SIZES = (400, 800, 1600)
 
 
-def find_repairs(replayer: Replayer, case: Case, settings: Settings) -> list[Repair]:
-    """The repairs, the smallest first."""
+def other_searches(replayer: Replayer, settings: Settings) -> list[Repair]:
+    """Searching by meaning, and other chunk sizes. Each needs an index of its own, so each is tried alone."""
+    searches: list[Repair] = [{"retriever": name} for name in BY_MEANING if name != settings.retriever]
+    if any(document.file for document in replayer.suite.corpus.documents):
+        sizes = [size for size in _CHUNK_SIZES if size != settings.chunk_size and size >= 2 * settings.chunk_overlap]
+        searches += [{"chunk_size": size} for size in sizes]
+    return [search for search in searches if replayer.can_search(replace(settings, **search))]
+
+
+def missed_evidence(replayer: Replayer, case: Case, settings: Settings) -> bool:
+    """Whether a question about prose did not get to read where its answer is."""
+    if case.task.asks or not case.expected.evidence:
+        return False
+    trace = with_texts(run_task(case.task, replayer.indexes, settings), case.expected, replayer.indexes)
+    return bool(missed_sources(trace, case.expected))
+
+
+def find_repairs(replayer: Replayer, case: Case, settings: Settings, searches: Sequence[Repair] = ()) -> list[Repair]:
+    """The repairs, the smallest first. `searches` are tried as well, if the case missed its evidence."""
 
     def works(change: Repair) -> bool:
         return replayer.passes(case, replace(settings, **change))
@@ -39,6 +60,8 @@ def find_repairs(replayer: Replayer, case: Case, settings: Settings) -> list[Rep
             nearest = next(filter(works, (dial | flipped for dial in dials)), None)
             if nearest and is_minimal(nearest):
                 repairs.append(nearest)
+    if searches and missed_evidence(replayer, case, settings):
+        repairs += filter(works, searches)
     return sorted(repairs, key=len)
 
 

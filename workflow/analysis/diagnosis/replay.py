@@ -10,6 +10,7 @@ from workflow.pipeline.check import why_unusable
 from workflow.pipeline.controller import run_task
 from workflow.pipeline.extract import best_quote, most_support
 from workflow.pipeline.settings import Settings
+from workflow.retrieval import BY_MEANING
 from workflow.retrieval.index import IndexCache
 from workflow.runner.evidence import with_texts
 from workflow.runner.make_run import evaluator_for
@@ -23,6 +24,8 @@ class Replayer:
 
     def __init__(self, suite: Suite, indexes: IndexCache, own_checks: OwnChecks | None = None) -> None:
         self.suite, self.indexes = suite, indexes
+        self._own_checks, self._uncut = own_checks, self
+        self._chunked: dict[tuple[int, int], Replayer] = {}
         self.cases = suite.select("dev")
         self.evaluator = evaluator_for(suite, own_checks)
         self._outcomes: dict[tuple[object, ...], Outcome] = {}
@@ -40,6 +43,23 @@ class Replayer:
         }
         self.switches = [name for name, matters in bearing.items() if matters]
 
+    def under(self, settings: Settings) -> "Replayer":
+        """The one whose documents are cut as these settings say."""
+        uncut, size, overlap = self._uncut, settings.chunk_size, settings.chunk_overlap
+        if size is None:
+            return uncut
+        if (size, overlap) not in uncut._chunked:
+            uncut._chunked[size, overlap] = Replayer(self.suite, uncut.indexes.chunked(size, overlap), self._own_checks)
+            uncut._chunked[size, overlap]._uncut = uncut
+        return uncut._chunked[size, overlap]
+
+    def can_search(self, settings: Settings) -> bool:
+        """A replay embeds nothing, so it searches by meaning only where the vectors are there already."""
+        tasks = (case.task for case in self.cases)
+        if settings.retriever not in BY_MEANING:
+            return True
+        return bool(self.indexes.vectors) and not self.under(settings).indexes.unembedded(tasks)
+
     def judge(self, case: Case, trace: Trace) -> Outcome:
         trace = with_texts(trace, case.expected, self.indexes)
         return outcome_of(self.evaluator.judge(case.task.question, trace, case.expected))
@@ -52,6 +72,8 @@ class Replayer:
         return self._deciding[search].plainest(k)
 
     def outcome(self, case: Case, settings: Settings) -> Outcome:
+        if (other := self.under(settings)) is not self:
+            return other.outcome(case, settings)
         key: tuple[object, ...] = case.task.id, settings
         if not self._sees_all:
             k, support = self.plainest(case, settings, settings.k)

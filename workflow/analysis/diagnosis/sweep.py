@@ -65,7 +65,7 @@ class Sweep(Struct, frozen=True):
 
 def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> Steps[Sweep]:
     """Tries every combination on the dev cases."""
-    suite, indexes, cases = replayer.suite, replayer.indexes, replayer.cases
+    suite, indexes, cases = replayer.suite, replayer.under(base).indexes, replayer.cases
     for retriever in RETRIEVERS:
         yield from prepare(suite, indexes, retriever)
     widest = max(1, *(len(indexes.scope(case.task)) for case in cases))
@@ -78,25 +78,25 @@ def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> S
         axes["threshold"] = [*sorted({*_THRESHOLDS, base.threshold})]
     combinations = [replace(base, **dict(zip(axes, values, strict=True))) for values in product(*axes.values())]
 
-    def total(assistant: Callable[[Task], Trace], done: int) -> Steps[Totals]:
+    def total(assistant: Callable[[Task], Trace], done: int, settings: Settings) -> Steps[Totals]:
         results = []
         for task, expected in cases:
-            trace = with_texts(assistant(task), expected, indexes)
+            trace = with_texts(assistant(task), expected, replayer.under(settings).indexes)
             attempt = Attempt(trace, replayer.evaluator.judge(task.question, trace, expected))
             results.append(case_result(task.id, task.question, expected, [attempt], base))
             yield Progress("Trying combinations", done, len(combinations))
         return totals_of(results)
 
     def workflow(settings: Settings) -> Callable[[Task], Trace]:
-        return lambda task: run_task(task, indexes, settings)
+        return lambda task: run_task(task, replayer.under(settings).indexes, settings)
 
     totals = []
     for done, settings in enumerate(combinations):
-        totals.append((yield from total(workflow(settings), done)))
+        totals.append((yield from total(workflow(settings), done, settings)))
     # A yardstick must not move with the settings that it measures.
     credulous = workflow(Settings(tools=False, support_check=False, threshold=0.0))
-    refusing = yield from total(_refuse, len(combinations))
-    guessing = yield from total(lambda task: _guess(credulous(task)), len(combinations))
+    refusing = yield from total(_refuse, len(combinations), Settings())
+    guessing = yield from total(lambda task: _guess(credulous(task)), len(combinations), Settings())
 
     points = []
     for settings, swept in zip(combinations, totals, strict=True):

@@ -68,9 +68,8 @@ async def live_model(
     client.sender.retrier.stop_if_none_answered()
     spent_ms = (time.perf_counter() - started) * 1000
     searched = indexes if indexes.documents else None
-    return Candidate(
-        "model", settings.model, by_id(traces), settings, searched, client.sender.warnings, spent_ms, client.spending
-    )
+    warnings = [*prompts.unfilled(settings.prompt, tasks), *client.sender.warnings]
+    return Candidate("model", settings.model, by_id(traces), settings, searched, warnings, spent_ms, client.spending)
 
 
 def _can_go_back(reply: Reply) -> bool:

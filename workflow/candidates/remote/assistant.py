@@ -63,7 +63,8 @@ class RemoteCaller:
 
     async def ask_all(self, tasks: list[Task], *, resumes: bool) -> Candidate:
         """Raises `InputError` where going on would only repeat a fault."""
-        key = sha256(json.dumps([self._target.identity, [task.question for task in tasks]]).encode()).hexdigest()
+        asked = [[task.question, task.params] if task.params else task.question for task in tasks]
+        key = sha256(json.dumps([self._target.identity, asked]).encode()).hexdigest()
         with self._sender.alone_with(key) as is_alone:
             if not is_alone:
                 self._warnings["The same run was under way elsewhere, so this one could not have been resumed."] = None

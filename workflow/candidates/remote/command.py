@@ -41,6 +41,7 @@ class Command:
     """Started once for each answer, with no shell."""
 
     kind: Literal["command"] = "command"
+    body = ""
 
     def __init__(self, command: str | Sequence[str], folder: Path) -> None:
         self._words, self._folder = words_of(command, "--command"), folder

@@ -45,6 +45,10 @@ class Target(Protocol):
     def identity(self) -> object:
         """All that tells it from another, for the key of a cached reply."""
 
+    @property
+    def body(self) -> str:
+        """The template of its requests, if it has one."""
+
     def check(self, tasks: list[Task]) -> None:
         """Raises `InputError` if some task could not be sent."""
 

@@ -14,10 +14,10 @@ from workflow.validation.errors import refuse
 DEFAULT = '{"question": {{question}}, "history": {{history}}, "inputs": {{inputs}}}'
 _PLACEHOLDER = re.compile(r"\{\{\s*([^{}\"]+?)\s*\}\}")
 _STRING_OR_PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*"|' + _PLACEHOLDER.pattern)
-_NAMES = ("question", "history", "messages", "ui_messages", "contents", "conversation", "session", "inputs")
+_NAMES = ("question", "history", "messages", "ui_messages", "contents", "conversation", "session", "inputs", "params")
 # In a list, these stand for their turns, one by one.
 _SPREAD = ("{{history}}", "{{messages}}", "{{ui_messages}}", "{{contents}}")
-_INPUT, _REPLY = "inputs.", "reply."
+_INPUT, _PARAM, _REPLY = "inputs.", "params.", "reply."
 
 
 class Template:
@@ -30,19 +30,31 @@ class Template:
         except (ValueError, RecursionError) as error:
             example = '{"query": {{question}}}'
             raise refuse("", f"The body is not valid JSON ({error}). Write it like {example}.") from None
+        self._is_default = text == DEFAULT
         self.names = list(dict.fromkeys(_PLACEHOLDER.findall(text)))
         for name in self.names:
-            if name not in _NAMES and not name.startswith((_INPUT, _REPLY)):
-                known = ", ".join("{{" + listed + "}}" for listed in (*_NAMES, "inputs.NAME", "reply.PATH"))
+            if name not in _NAMES and not name.startswith((_INPUT, _PARAM, _REPLY)):
+                known = ", ".join(
+                    "{{" + listed + "}}" for listed in (*_NAMES, "inputs.NAME", "params.NAME", "reply.PATH")
+                )
                 raise refuse("", f"The body has the unknown placeholder “{name}”. Use {known}.")
-        if all(name in ("history", "conversation", "session") or name.startswith(_REPLY) for name in self.names):
+        if all(
+            name in ("history", "conversation", "session", "params") or name.startswith((_PARAM, _REPLY))
+            for name in self.names
+        ):
             raise refuse("", "The body would send no question. Put {{question}} where it belongs.")
 
     def check(self, task: Task) -> None:
-        """Refuses a task that lacks an input which the body names."""
+        """Refuses a task that lacks what the body names, or has a parameter that would not be sent."""
         for name in self.names:
             if name.startswith(_INPUT) and name.removeprefix(_INPUT) not in task.inputs:
                 raise refuse("", f"The body needs `{name}`, which case “{task.id}” lacks. Add it to its `inputs`.")
+            if name.startswith(_PARAM) and (param := name.removeprefix(_PARAM)) not in task.params:
+                raise refuse("", f"The body needs `{name}`. Give the parameter `{param}` a value, or take it out.")
+        for param in () if self._is_default or "params" in self.names else task.params:
+            if _PARAM + param not in self.names:
+                place = "{{" + _PARAM + param + "}}"
+                raise refuse("", f"The body would not send `{param}`. Correct the name, or put {place} in the body.")
 
     def filled(self, task: Task, turn: Turn) -> str:
         """A server that remembers conversations by name must not take a later trial for more of the first."""
@@ -59,12 +71,15 @@ class Template:
             "conversation": conversation,
             "session": session,
             "inputs": inputs,
+            "params": task.params,
         }
+        values |= {_PARAM + name: value for name, value in task.params.items()}
         values |= {_INPUT + name: value for name, value in inputs.items()}
         for name in self.names:
             if name.startswith(_REPLY):
                 values[name] = as_text(at(turn.last_reply(), name.removeprefix(_REPLY))) or ""
-        return json.dumps(_filled(self._shape, values))
+        body = _filled(self._shape, values)
+        return json.dumps(body | {"params": task.params} if self._is_default and task.params else body)
 
 
 def _for_vercel(message: dict[str, str], name: str) -> dict[str, Any]:

@@ -68,6 +68,7 @@ class Url:
         self._address, self._template = url._replace(fragment="").geturl(), Template(body.strip() or DEFAULT)
         self._headers = {"Content-Type": "application/json", **(headers or {})}
         self.name = url._replace(query="", fragment="").geturl()
+        self.body = body
         self.identity = self._address, sorted(self._headers.items())
         pairs = [*self._headers.items(), *parse_qsl(url.query)]
         values = [value for name, value in pairs if _may_be_secret(name, value)]

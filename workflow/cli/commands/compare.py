@@ -1,8 +1,10 @@
 import argparse
 
 from workflow.analysis.compare import COUNTED_ONCE, Comparison, compare, prompt_diff, score_range, setting_label
+from workflow.analysis.variants.table import tabulate
 from workflow.cli.arguments import add_details, add_json
 from workflow.cli.console import say, say_json, say_table, warn
+from workflow.cli.variants_output import say_variants
 from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.phrases import amount, some
@@ -34,11 +36,17 @@ def open_pair(options: argparse.Namespace) -> tuple[Run, Run]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pair(parser)
+    parser.add_argument("more", metavar="C", nargs="*", help="more runs, for one table of all. A is the baseline")
     add_json(parser)
     add_details(parser)
 
 
 def execute(options: argparse.Namespace) -> None:
+    if options.more or not options.second:
+        named = filter(None, [options.first, options.second, *options.more])
+        if len(many := [noted.run for source in named for noted in open_runs(source)]) > 2:
+            say_variants(tabulate(many), options)
+            return
     runs = open_pair(options)
     result = compare(*runs)
     warn(*(f"warning: {warning}" for warning in result.warnings if options.details or warning != COUNTED_ONCE))

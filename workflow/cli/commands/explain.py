@@ -6,17 +6,20 @@ from workflow.api.diagnosis import explain_given
 from workflow.cli.arguments import add_json, add_suite
 from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
 from workflow.cli.console import say, say_json
+from workflow.models.local.embedding import EMBEDDING
 from workflow.presentation.phrases import some
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_suite(parser, or_else="a run's file")
+    about = f"also try dense and hybrid as repairs, which downloads a model ({EMBEDDING.megabytes} MB, once)"
+    parser.add_argument("--all-retrievers", action="store_true", help=about)
     add_json(parser)
     add_candidate(parser)
 
 
 def execute(options: argparse.Namespace) -> None:
-    result = explain_given(options.suite, job_with_candidate(options))
+    result = explain_given(options.suite, job_with_candidate(options), options.all_retrievers)
     if options.json:
         say_json(result)
         return

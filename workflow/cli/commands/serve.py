@@ -10,7 +10,8 @@ from http.server import ThreadingHTTPServer
 from workflow.cli.arguments import between
 from workflow.cli.console import say, warn
 from workflow.models.local.download import already_here
-from workflow.models.local.model import FILES
+from workflow.models.local.embedding import EMBEDDING
+from workflow.models.local.model import ENTAILMENT
 from workflow.site.build import MARKER, site_files
 from workflow.site.server import make_server
 from workflow.validation.errors import refuse
@@ -39,9 +40,11 @@ def bind(
 ) -> ThreadingHTTPServer:
     """Raises `InputError` if the port is taken."""
     site = json.loads(files[MARKER])
-    for described in site["model"]["files"]:  # The page tries this before the hub.
-        described["served"] = f"model/{described['name']}"
-    model_files = {f"model/{file.name}": partial(already_here, file) for file in FILES}
+    model_files = {}
+    for key, model in (("model", ENTAILMENT), ("search_model", EMBEDDING)):
+        for described, file in zip(site[key]["files"], model.files, strict=True):
+            described["served"] = f"{key}/{file.name}"  # The page tries this before the hub.
+            model_files[described["served"]] = partial(already_here, model, file)
     try:
         return make_server(files | {MARKER: json.dumps(site).encode()}, port, {**model_files, **(private or {})})
     except OSError as error:

@@ -1,31 +1,81 @@
 import argparse
+import os
+import shlex
+from pathlib import Path
 
-from workflow.analysis.diagnosis.sweep import DEFAULT_LARGEST_K, FIGURES, LARGEST_SWEPT_K, best_for_their_cost, figures
-from workflow.api.diagnosis import sweep_suite
-from workflow.api.session import Session
-from workflow.cli.arguments import add_details, add_json, add_settings, add_suite, between, job_of
+from workflow.analysis.diagnosis.sweep import (
+    DEFAULT_LARGEST_K,
+    FIGURES,
+    LARGEST_SWEPT_K,
+    Sweep,
+    best_for_their_cost,
+    figures,
+)
+from workflow.analysis.variants.table import Variants
+from workflow.api.diagnosis import sweep_given
+from workflow.candidates.params import MOST_VARIANTS, read_axes, written
+from workflow.cli.arguments import add_details, add_json, add_suite, between
+from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
 from workflow.cli.console import say, say_json, say_table
+from workflow.cli.variants_output import say_variants
 from workflow.pipeline.settings import summarise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_suite(parser)
+    about = f"values to try. Repeat it for each name, up to {MOST_VARIANTS} combinations"
+    parser.add_argument("--vary", metavar="NAME=A,B", action="append", default=[], help=about)
+    parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="keep each variant's run there")
+    parser.add_argument("--force", action="store_true", help="replace the runs of an earlier sweep")
+    parser.add_argument(
+        "--packs", metavar="DIR", type=Path, help="write prompts there for a judge, to paste into a chat"
+    )
     parser.add_argument(
         "--max-k",
         metavar="N",
         type=between(int, 1, LARGEST_SWEPT_K),
-        help=f"try k from 1 to N (default: {DEFAULT_LARGEST_K})",
+        help=f"without --vary: try k from 1 to N (default: {DEFAULT_LARGEST_K})",
     )
     add_json(parser)
     add_details(parser)
-    add_settings(parser)
+    add_candidate(parser)
 
 
 def execute(options: argparse.Namespace) -> None:
-    result = sweep_suite(Session(options.suite, job_of(options)), options.max_k)
-    if options.json:
+    vary, job = read_axes(options.vary), job_with_candidate(options)
+    result = sweep_given(options.suite, job, options.max_k, vary, options.output, options.packs, options.force)
+    if isinstance(result, Variants):
+        say_variants(result, options, _next_step(result, options))
+    elif options.json:
         say_json(result)
-        return
+    else:
+        _say_plain(result, options)
+
+
+def _next_step(found: Variants, options: argparse.Namespace) -> str:
+    def typed(path: object) -> str:
+        """Paths are made absolute before the user's code runs."""
+        here = f"{getattr(options, 'started_in', Path.cwd())}{os.sep}"
+        return shlex.quote(str(path).removeprefix(here))
+
+    suite, best = typed(options.suite), found.points[found.recommendation.point]
+    if options.packs and any(point.totals.ungraded or point.totals.provisional for point in found.points):
+        kept = typed(options.output)
+        return f"have a chat answer the packs, then: stagecheck sweep {suite} --reuse {kept} --replies FILE"
+    if found.measure == "score" and any(point.totals.ungraded > point.totals.unanswered for point in found.points):
+        again = f"--reuse {typed(options.output)} --force" if options.output else "-o runs"
+        return f"ungraded cases may change the order. Have them judged: add {again} --packs packs"
+    if not found.held_out:
+        return "the best of many tries flatters itself. To confirm it, hold cases out with `test` in a `split` column."
+    words = ["stagecheck", "run", suite, *(["--python", typed(options.python)] if options.python else [])]
+    for name, value in best.params.items():
+        words += ["--param", shlex.quote(f"{name}={written(value)}")]
+    has_more = options.url or options.command or options.endpoint or options.documents or options.reuse
+    command = f"{' '.join(words)} --split test{' (with the same assistant and documents)' * bool(has_more)}"
+    return f"confirm it once, on the {found.held_out:,} held-out cases: {command}"
+
+
+def _say_plain(result: Sweep, options: argparse.Namespace) -> None:
     best = best_for_their_cost(result)
     every = sorted(result.points, key=lambda point: (point.totals.assumed_ms, -point.totals.passed))
     rows = [[summarise(point.settings), *figures(point.totals)] for point in (every if options.details else best)]

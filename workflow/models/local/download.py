@@ -1,4 +1,4 @@
-"""Where the model's files are on CPython: in a folder that the user names, or downloaded once into their cache."""
+"""Where a model's files are on CPython: in a folder that the user names, or downloaded once into their cache."""
 
 import hashlib
 import os
@@ -12,7 +12,8 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
-from workflow.models.local.model import DOWNLOADING, FILES, HUB, MODEL, REVISION, TOKENIZER, WEIGHTS, ModelFile
+from workflow.models.local.files import HUB, LocalModel, ModelFile
+from workflow.models.local.model import ENTAILMENT
 from workflow.runtime.progress import Progress, Steps
 from workflow.validation.errors import InputError, refuse
 
@@ -20,23 +21,23 @@ _CHUNK_BYTES = 1 << 20
 _SILENCE_SECONDS = 300
 
 
-def download(file: ModelFile, folder: Path) -> Iterator[int]:
+def download(model: LocalModel, file: ModelFile, folder: Path) -> Iterator[int]:
     """Yields the size of each piece as it arrives."""
     draft, digest = folder / f"{file.name}.{os.getpid()}.part", hashlib.sha256()
     try:
         with draft.open("wb") as target:
-            for chunk in _chunks(file):
+            for chunk in _chunks(model, file):
                 target.write(chunk)
                 digest.update(chunk)
                 yield len(chunk)
         if digest.hexdigest() != file.sha256:
-            raise _failure(file, "what arrived is incomplete, or is another file")
+            raise _failure(model, file, "what arrived is incomplete, or is another file")
         draft.replace(folder / file.name)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _chunks(file: ModelFile) -> Iterator[bytes]:
+def _chunks(model: LocalModel, file: ModelFile) -> Iterator[bytes]:
     url, received = file.url(os.environ.get("HF_ENDPOINT") or HUB), 0
     try:
         is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
@@ -49,26 +50,27 @@ def _chunks(file: ModelFile) -> Iterator[bytes]:
                 received += len(chunk)
                 yield chunk
     except HTTPError as error:
-        raise _failure(file, f"HTTP {error.code}") from None
+        raise _failure(model, file, f"HTTP {error.code}") from None
     except ValueError:  # Its own words could show the token.
-        raise _failure(file, "HF_ENDPOINT or HF_TOKEN is malformed") from None
+        raise _failure(model, file, "HF_ENDPOINT or HF_TOKEN is malformed") from None
     except (OSError, HTTPException) as error:
-        raise _failure(file, str(error.reason if isinstance(error, URLError) else error)) from None
+        raise _failure(model, file, str(error.reason if isinstance(error, URLError) else error)) from None
 
 
-def _failure(file: ModelFile, reason: str) -> InputError:
+def _failure(model: LocalModel, file: ModelFile, reason: str) -> InputError:
+    names = " and ".join(item.name for item in reversed(model.files))
     return refuse(
         "",
-        f"The local model's {file.name} could not be downloaded ({reason}). Check the connection and try again, "
-        f"set HF_ENDPOINT to a mirror, or put {WEIGHTS.name} and {TOKENIZER.name} from {HUB}/{MODEL} in a folder "
-        "and name it in STAGECHECK_MODEL_DIR.",
+        f"The {model.label}'s {file.name} could not be downloaded ({reason}). Check the connection and try again, "
+        f"set HF_ENDPOINT to a mirror, or put {names} from {model.page} in a folder "
+        f"and name it in {model.variable}.",
     )
 
 
 _ABANDONED_SECONDS = 3600
 
 
-def cache_folder() -> Path:
+def cache_folder(model: LocalModel = ENTAILMENT) -> Path:
     """Where downloaded files are kept."""
     if named := os.environ.get("XDG_CACHE_HOME"):
         base = Path(named)
@@ -76,55 +78,55 @@ def cache_folder() -> Path:
         base = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local")
     else:
         base = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    return base / "stagecheck" / f"{MODEL.rpartition('/')[2]}-{REVISION[:12]}"
+    return base / "stagecheck" / f"{model.name.rpartition('/')[2]}-{model.revision[:12]}"
 
 
-def obtain(chosen: Path | None, announce: Callable[[str], None]) -> Steps[Path]:
-    """A folder with the right files. One that the user chose, here or in STAGECHECK_MODEL_DIR, is only read."""
-    if named := chosen or os.environ.get("STAGECHECK_MODEL_DIR"):
-        return _checked(Path(named).expanduser())
-    folder = cache_folder()
+def obtain(chosen: Path | None, announce: Callable[[str], None], model: LocalModel = ENTAILMENT) -> Steps[Path]:
+    """A folder with the right files. One that the user chose, here or in the model's variable, is only read."""
+    if named := chosen or os.environ.get(model.variable):
+        return _checked(model, Path(named).expanduser())
+    folder = cache_folder(model)
     try:
-        if missing := [file for file in FILES if not _is_intact(file, folder)]:
-            yield from _download(missing, folder, announce)
+        if missing := [file for file in model.files if not _is_intact(file, folder)]:
+            yield from _download(model, missing, folder, announce)
     except OSError as error:
         hint = "Make room there, or set XDG_CACHE_HOME to another folder."
-        raise refuse(str(folder), f"the local model cannot be kept here ({error.strerror}). {hint}") from None
+        raise refuse(str(folder), f"the {model.label} cannot be kept here ({error.strerror}). {hint}") from None
     return folder
 
 
-def already_here(file: ModelFile) -> bytes:
+def already_here(model: LocalModel, file: ModelFile) -> bytes:
     """The file if this machine has it, and else nothing."""
-    folder = Path(os.environ.get("STAGECHECK_MODEL_DIR") or cache_folder()).expanduser()
+    folder = Path(os.environ.get(model.variable) or cache_folder(model)).expanduser()
     with suppress(OSError):
         if _is_intact(file, folder):
             return (folder / file.name).read_bytes()
     return b""
 
 
-def _checked(folder: Path) -> Path:
-    for file in FILES:
+def _checked(model: LocalModel, folder: Path) -> Path:
+    for file in model.files:
         path, hint = folder / file.name, f"Download it from {file.url()}, or name no folder."
         try:
             if not _is_intact(file, folder):
                 fault = "is damaged, or belongs to another model" if path.exists() else "is missing"
-                raise refuse(str(path), f"this file of the local model {fault}. {hint}")
+                raise refuse(str(path), f"this file of the {model.label} {fault}. {hint}")
         except OSError as error:
             raise refuse(str(path), f"the file cannot be read ({error.strerror}). {hint}") from None
     return folder
 
 
-def _download(files: list[ModelFile], folder: Path, announce: Callable[[str], None]) -> Steps[None]:
+def _download(model: LocalModel, files: list[ModelFile], folder: Path, announce: Callable[[str], None]) -> Steps[None]:
     if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
-        raise _failure(files[0], "HF_HUB_OFFLINE is set")
+        raise _failure(model, files[0], "HF_HUB_OFFLINE is set")
     folder.mkdir(parents=True, exist_ok=True)
     _remove_abandoned(folder)
     done, total = 0, round(sum(file.size for file in files) / 1e6)
-    announce(f"Downloading the local model {MODEL} ({total} MB, once) to {folder}.")
+    announce(f"Downloading the {model.label} {model.name} ({total} MB, once) to {folder}.")
     for file in files:
-        for size in download(file, folder):
+        for size in download(model, file, folder):
             done += size
-            yield Progress(DOWNLOADING, round(done / 1e6), total)
+            yield Progress(model.downloading, round(done / 1e6), total)
         _leave(_receipt(file, folder))
 
 

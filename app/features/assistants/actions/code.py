@@ -41,8 +41,8 @@ def _loaded(app: Context, name: str, code: str) -> ModuleType:
         return load_module(name, code, _LOAD_SECONDS)
 
 
-async def run_function(app: Context, action: events.RunFunction) -> None:
-    """Calls the function in the box with every task."""
+async def function_spec(app: Context) -> PythonFunction:
+    """This runs the code in the box."""
     form = code_form(app.state)
     call_options = read_from(CallOptions, form)
     await app.jobs.offer_cancel("Asking your assistant")
@@ -50,7 +50,12 @@ async def run_function(app: Context, action: events.RunFunction) -> None:
     if "assistant" not in functions and len(functions) != 1:
         raise refuse("", "It is unclear which function to call. Name it `assistant`.")
     app.host.allow_silence(call_options.timeout)
-    await ask_assistant(app, PythonFunction(functions.get("assistant") or next(iter(functions.values())), call_options))
+    return PythonFunction(functions.get("assistant") or next(iter(functions.values())), call_options)
+
+
+async def run_function(app: Context, action: events.RunFunction) -> None:
+    """Calls the function in the box with every task."""
+    await ask_assistant(app, await function_spec(app))
 
 
 async def _load_checks(app: Context, code: str) -> list[str]:

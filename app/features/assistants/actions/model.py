@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from app.core import events
 from app.core.context import Context
-from app.core.ports import REPLY, PagePorts
+from app.core.ports import REPLY, VECTOR, PagePorts
 from app.core.state import Notice, State
 from app.core.workspace import MODEL
 from app.features.assistants.state import connection_form, model_settings, reply_limit
@@ -15,6 +15,7 @@ from app.features.grading.actions.grading import compare_answers, grade_live_run
 from app.features.grading.state import checks_claims
 from app.features.results.live_run import ask_assistant
 from workflow.candidates.call_options import CallOptions
+from workflow.candidates.params import Params, settings_with
 from workflow.candidates.specs import LiveModel
 from workflow.graders.judge.asking import Judge
 from workflow.graders.judge.routes import EndpointRoute
@@ -25,11 +26,11 @@ from workflow.validation.errors import InputError, refuse
 from workflow.validation.options import read_from
 
 
-def _connection(state: State, *, is_judge: bool = False) -> Connection:
+def _connection(state: State, *, is_judge: bool = False, model: str = "") -> Connection:
     form = connection_form(state)
     if not form["endpoint"].strip():
         raise refuse("", "No model is connected. Enter an endpoint under Model.")
-    model = (is_judge and form["judge"].strip()) or form["model"]
+    model = model or (is_judge and form["judge"].strip()) or form["model"]
     connection = Connection(form["endpoint"], model, form["protocol"], state.key)
     host = urlsplit(connection.endpoint)._replace(path="").geturl()
     if state.key and state.key_host not in ("", host):
@@ -72,14 +73,22 @@ async def try_connection(app: Context, action: events.TryConnection) -> None:
     await app.jobs.run(work, app.state.live.inputs)
 
 
+def model_spec(state: State, params: Params) -> LiveModel:
+    """The model that the forms describe, with these settings changed."""
+    settings, call_options = model_settings(state)
+    settings = settings_with(settings, params)
+    connection = _connection(state, model=settings.model)
+    return LiveModel(connection, settings, call_options, _pricing(state, connection.model))
+
+
 async def ask(app: Context, action: events.AskModel) -> None:
     """Has the model answer every task."""
     state = app.state
-    connection, (settings, call_options) = _connection(state), model_settings(state)
+    spec = model_spec(state, {})
     is_held_out = state.split == "test"
     state.go(candidate=MODEL, view="workbench", run="")
     state.held_out_under = state.choices if is_held_out else None
-    await ask_assistant(app, LiveModel(connection, settings, call_options, _pricing(state, connection.model)))
+    await ask_assistant(app, spec)
 
 
 def endpoint_route(state: State, ports: PagePorts) -> EndpointRoute:
@@ -118,7 +127,7 @@ async def judge_pair(app: Context, action: events.JudgePair) -> None:
 
 
 async def forget_replies(app: Context, action: events.ForgetReplies) -> None:
-    """Removes every cached reply."""
+    """Removes every cached reply and vector."""
     keys = await app.host.keys(REPLY)
-    await app.host.write({}, keys)
+    await app.host.write({}, keys + await app.host.keys(VECTOR))
     app.state.notice = Notice(f"Kept replies removed: {len(keys):,}. The next run asks the model again.")

@@ -89,10 +89,14 @@ async def try_once(app: Context, action: events.TryUrl) -> None:
     await app.jobs.run(work, lambda: ())
 
 
+def url_spec(state: State, *, resumes: bool = True) -> RemoteAssistant:
+    """The assistant that the form describes."""
+    return RemoteAssistant(_target(state), paths_of(state), read_from(CallOptions, url_form(state)), resumes)
+
+
 async def ask(app: Context, action: events.AskUrl) -> None:
     """Sends every question."""
     state = app.state
-    spec = RemoteAssistant(_target(state), paths_of(state), read_from(CallOptions, url_form(state)), action.resumes)
-    form = state.own_form("url")
+    spec, form = url_spec(state, resumes=action.resumes), state.own_form("url")
     await app.records.remember(form, {STOPPED: "true"})
     await ask_assistant(app, spec, lambda: app.records.remember(form, {STOPPED: None}))

@@ -34,6 +34,7 @@ from workflow.analysis.compare import (
     setting_label,
     warnings_about,
 )
+from workflow.analysis.variants.table import shared_cases, tabulate
 from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.markup import Child, Html, h, join
@@ -90,6 +91,16 @@ def main(state: State) -> Html:
 
 def _outcome(state: State, names: dict[str, str], runs: list[Run]) -> Html:
     (first_key, first_name), *later = names.items()
+    if len(later) > 1 and all(shared_cases(runs)):
+        from app.features.variants.views import summary
+
+        judged = [[h("p", h("strong", name)), _pairwise(state, first_key, key)] for key, name in later]
+        is_open = bool(state.route.judge or state.pairwise)
+        return join(
+            summary(tabulate(runs, list(names.values()))),
+            _settings(list(names.values()), runs),
+            folded("Ask an AI judge about each", judged, open=is_open, id="each-pair"),
+        )
     results = [compare(runs[0], run) for run in runs[1:]]
     verdicts = []
     for (key, name), run, result in zip(later, runs[1:], results, strict=True):
@@ -169,7 +180,7 @@ def _prompts(runs: list[Run]) -> list[Html]:
 def _pairwise(state: State, first_key: str, second_key: str) -> Child:
     first, second = (comparable_runs(state)[key].run for key in (first_key, second_key))
     result = state.pairwise.get(pair_key(first, second))
-    offer: Child = h("p", link(state.route, "Ask a judge which is better", {"judge": second_key}))
+    offer: Child = h("p", link(state.route, "Ask an AI judge which is better", {"judge": second_key}))
     if state.route.judge == second_key:
         from app.features.grading.views.judge import pair_panel
 

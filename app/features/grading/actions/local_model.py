@@ -54,3 +54,9 @@ async def forget(app: Context, action: events.ForgetModel) -> None:
     await app.host.forget_model()
     app.state.has_model = False
     app.state.notice = Notice("The local model is removed from this browser.")
+
+
+async def allow_search_model(app: Context, action: events.AllowSearchModel) -> None:
+    """Runs again, and this time downloads it."""
+    app.state.allows_search_model, app.state.lacks_search_model = True, False
+    app.state.requests += 1

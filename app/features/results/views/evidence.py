@@ -50,7 +50,7 @@ def expected_and_answer(run: Run, case: CaseResult) -> Html:
     other = [h("p", h("strong", f"{name}: "), value[:300]) for name, value in kept.items()]
     notes = [
         case.expected.note and muted(prose(case.expected.note)),
-        other and folded("Other columns of its row", other),
+        other and folded("Other columns in your file", other),
     ]
     title = h("h4", "Expected ", h("span", "the assistant never sees this", cls="muted"))
     return h(

@@ -10,8 +10,10 @@ from app.features.results.views.grid import filters, grid
 from app.features.results.views.reading import confusions, how_to_read
 from app.features.results.views.score import score
 from app.route import GENERATE
+from app.ui.search_model import ABOUT, download_button
 from app.ui.widgets import button, callout, card, muted, problem_list, view_link
 from workflow.presentation.markup import Html, h, join
+from workflow.retrieval import BY_MEANING
 
 
 def main(state: State) -> Html:
@@ -43,6 +45,10 @@ def problems_card(state: State) -> Html | None:
     """What is wrong with the files, if anything is."""
     if not (problems := state.problems):
         return None
+    if state.lacks_search_model and state.route.settings.retriever in BY_MEANING and not state.workspace.problems:
+        return card("This retriever needs a search model", h("p", ABOUT), h("p", download_button()))
+    if not (state.workspace.problems or any(problem.file for problem in problems)):
+        return card("This cannot be run yet", h("div", callout(problem_list(problems), level="fault"), role="alert"))
     where = state.route.view != "suite" and view_link(state.route, "See the files", "suite")
     hint = h("p", "Remove the file, change how it is read, or drop a corrected one. ", where)
     return card(

@@ -120,11 +120,11 @@ def _action(state: State, run: Run, step: "NextStep") -> Html | None:
 def _judge_link(state: State, run: Run, cls: str) -> Html | None:
     if not (waiting := judgeable(state)):
         return None
-    label = "Ask a judge"
+    label = "Ask an AI judge"
     if not any(case.provisional for case in waiting):
         label += f" about {count(len(waiting), 'case')}"
     elif all(case.provisional for case in waiting):
-        label = f"Confirm {count(len(waiting), 'verdict')} with a judge"
+        label = f"Confirm {count(len(waiting), 'verdict')} with an AI judge"
     return link(state.route, label, {"judge": LIVE_RUN}, cls=cls, id="ask-judge")
 
 
@@ -172,7 +172,7 @@ def _other_steps(state: State, run: Run) -> list[Child]:
         steps.append(button(label, events.ScoreHeldOut(), cls="small"))
     has_claims = run.meaning is not None and run.meaning.supported is not None and run.candidate.kind != "workflow"
     if not judgeable(state) and (has_claims or any(verdict.judge for case in run.cases for verdict in case.checks)):
-        steps.append(link(state.route, "Ask a judge", {"judge": LIVE_RUN}, cls="button small", id="ask-judge"))
+        steps.append(link(state.route, "Ask an AI judge", {"judge": LIVE_RUN}, cls="button small", id="ask-judge"))
     written = (case.expected.other for case in run.cases if case.expected.other.get(WRITTEN_BY) == BY_A_MODEL)
     if not all(other.get(CHECKED_BY) for other in written):
         steps.append(view_link(state.route, "Check the cases", GENERATE, cls="button small"))

@@ -8,6 +8,7 @@ from app.ui.widgets import badge, bullets, muted
 from workflow.analysis.diagnosis.steps import is_conversation
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, shorten
+from workflow.retrieval import BY_MEANING
 from workflow.runs.run import CaseResult, Run
 from workflow.trace.calls import ToolCall, effects_in, proposals_in, tool_calls_in
 from workflow.trace.trace import RECORDED, FactAnswer, Hit, Request
@@ -31,7 +32,7 @@ def _retrieve(run: Run, case: CaseResult) -> Html:
         "" if case.counts.read and len(read) >= min(run.settings.k, _LISTED_HITS) else "; a score of 0 is never read"
     )
     return join(
-        muted(f"Question words: {', '.join(retrieved.words[:40]) or 'none'}"),
+        retrieved.retriever not in BY_MEANING and muted(f"Question words: {', '.join(retrieved.words[:40]) or 'none'}"),
         h("ul", read, h("li", f"cut at k = {run.settings.k}{reason}", cls="cut"), unread, cls="hits"),
         unlisted > 0 and muted(f"{count(unlisted, 'more document')} scored no higher."),
     )

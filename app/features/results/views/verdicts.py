@@ -116,7 +116,7 @@ def verdict_lines(case: CaseResult, finding: "Finding | None") -> Html:
         notes.append(f"If it is wrong, look at {finding.stage.title()} first.")
     if case.provisional:
         basis = "the local model" if any(verdict.grader for verdict in case.checks) else "a quick reading of the words"
-        notes.append(f"This is provisional: it rests on {basis}, until a judge or a person confirms it.")
+        notes.append(f"This is provisional: it rests on {basis}, until an AI judge or a person confirms it.")
     recovered = (
         case.is_recovered and f"★ A stage went wrong all the same. {missed_source(case) or 'A tool call failed.'}"
     )

@@ -1,0 +1,1 @@
+"""Trying variants of whoever answers, and showing them side by side."""

@@ -1,0 +1,1 @@
+"""Several variants of an assistant on the same cases: how each did, and which to choose."""
