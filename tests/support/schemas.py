@@ -47,7 +47,7 @@ def _row(name, required, *records):
         field.name: cell_types.get(field.type, field.type)
         for record in records
         for field in msgspec.structs.fields(record)
-        if field.name not in ("held_out", "flaw", "actions")
+        if field.name not in ("held_out", "flaw", "actions", "params")
     }
     fields |= {"id": str | int, "split": Literal["dev", "test"]}
     return msgspec.defstruct(
@@ -73,6 +73,9 @@ def schemas():
         name: json.loads(text.replace('"type":"string","format":"decimal"', '"type":"number"'))
         for name, text in written.items()
     }
+    for name in ("documents", "tasks", "questions"):  # A run sets these, and no file does.
+        for record, field in (("Task", "params"), ("Document", "covers")):
+            numeric[name]["$defs"].get(record, {}).get("properties", {}).pop(field, None)
     return {
         name: {
             "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -6,6 +6,8 @@ from workflow.analysis.variants.table import VariantPoint, Variants
 from workflow.pipeline.settings import Settings
 from workflow.presentation.phrases import amount, count, percent, some
 
+_WIDE_GAP = 0.05
+
 
 def label_of(found: Variants, position: int) -> str:
     """Its name, with its number if another has the same."""
@@ -102,6 +104,9 @@ def advice(found: Variants) -> list[str]:
         less, more = (_cost(found.points[point].cost_figure) for point in (best.cheapest, best.point))
         saving = f"{str(found.cost_measure).lower()}: {less} against {more}"
         lines.append(f"Cheapest that is not shown to be worse: {_result(found, best.cheapest)} ({saving}).")
+        (good, cases), (cheap, _) = (score_of(found, found.points[point]) for point in (best.point, best.cheapest))
+        if good - cheap >= _WIDE_GAP * cases:
+            lines[-1] += " That gap may well be real: the cases are too few to show it."
     elif best.is_clear and best.as_good:
         others = some([f"“{label_of(found, point)}”" for point in best.as_good], 3)
         lines.append(f"Not shown to be worse: {others}.")
