@@ -121,6 +121,8 @@ def variants_plot(found: "Variants") -> Html | None:
         y = axes.y(100 * found.own_bot.share)
         marks.append(h("polyline", points=f"{_LEFT},{y} {_WIDTH - _RIGHT},{y}", stroke_dasharray="2 4", cls="front"))
         marks.append(h("text", "Your bot", x=_WIDTH - _RIGHT + 12, y=y + 4))
+        if found.own_bot_words is not None and found.cost_measure == "Words read" and found.own_bot_words <= widest:
+            marks.append(h("rect", x=axes.x(found.own_bot_words) - 5, y=y - 5, width=10, height=10, cls="reference"))
     ticks = {widest * step / 4: f"{widest * step / 4:,.{0 if widest >= 20 else 2}f}" for step in range(5)}
     key = "; ".join(f"{number}: {label_of(found, position)}" for number, position in enumerate(front, 1))
     chart = axes.chart(found.cost_measure, f"{score_label(found)} (%)", ticks, marks)

@@ -44,7 +44,7 @@ def test_a_function_is_swept_and_its_runs_are_kept_and_compared_again(cli, suite
     assert result.err.splitlines()[0] == "3 variants × 20 cases: 60 calls."
     assert "Best: m = x · k = 20 passes 20 of 20." in result.out
     assert "more than chance" in result.out
-    assert "--python bot.py:answer --param m=x --param k=20 --split test" in result.out
+    assert "run the same command again, with --confirm 2" in result.out
     kept = sorted((suite.parent / "runs").iterdir())
     assert [workflow.load_run(path).params["k"] for path in kept] == [2, 20, 19]
     found = cli("compare", *kept, "--json").json
@@ -141,7 +141,7 @@ def test_a_setting_that_does_not_apply_or_is_given_twice_is_named(cli, suite):
     assert "only the last --k counts" in cli("run", "campus", "--k", 1, "--k", 3).err
     assert workflow.run("campus", params={"k": 3}).digest == workflow.run("campus", k=3).digest
     misspelt = workflow.sweep(suite, assistant=counting, vary={"kk": [1, 9]})
-    assert ("same answers" in misspelt.warnings[-1], misspelt.recommendation.is_clear) == (True, False)
+    assert ("`kk` changed no answer" in misspelt.warnings[-1], misspelt.recommendation.is_clear) == (True, False)
 
 
 def test_an_answer_that_variants_share_is_in_the_packs_once(cli, suite):
@@ -177,3 +177,20 @@ def test_an_outage_makes_no_lead_and_no_bargain():
 def test_a_conversation_counts_once():
     rows = [[False] * 20, [True] * 20]
     assert [recommend(Results(rows, clusters), None).is_clear for clusters in (range(20), "ab" * 10)] == [True, False]
+
+
+def test_a_confirmation_runs_two_variants_on_the_held_out_cases_alone(cli, suite):
+    result = cli("sweep", suite, "--python", "bot.py:answer", "--vary", "k=2,5,99", "--confirm", 3)
+    assert ("do not confirm a lead. k = 99: 3 of 3; k = 2: 0 of 3." in result.out, calls(suite)) == (True, 6)
+    assert len(list((suite.parent / ".stagecheck-cache/last-sweep/held-out").iterdir())) == 2
+
+
+def test_crashes_make_no_lead_and_a_name_that_is_not_read_is_told_from_one_that_is(suite):
+    def limited(task):
+        if task["params"]["k"] == 1:
+            raise ConnectionError("429")
+        return task["question"]
+
+    found = workflow.sweep(suite, assistant=limited, vary={"k": [1, 2], "size": [1, 2]})
+    assert ([point.crashed for point in found.points], found.recommendation.is_clear) == ([20, 20, 0, 0], False)
+    assert found.warnings[-1].startswith("`size` changed no answer")

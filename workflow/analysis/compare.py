@@ -103,6 +103,8 @@ def warnings_about(runs: Sequence[Run], *, is_a_grid: bool = False) -> list[str]
         warnings.append("This compares assumed effort with recorded effort, so the costs are not like for like.")
     if any(run.totals.ungraded for run in runs):
         warnings.append("Ungraded cases count as not passed here, so settling one shows as a fix.")
+    if len({frozenset(case.question for case in run.cases if case.has_crashed) for run in runs}) > 1:
+        warnings.append("Some cases crashed in one run and not in another, so a change may be an outage.")
     if any(case.conversation for case in runs[0].cases):
         warnings.append(COUNTED_ONCE)
     if len({run.trials.k if run.trials else 1 for run in runs}) > 1:

@@ -1,9 +1,8 @@
 """Explaining, sweeping and auditing a suite on disk."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
@@ -16,7 +15,7 @@ from workflow.analysis.variants.table import Variants
 from workflow.api.job import Job, Location
 from workflow.api.judging import judge_run
 from workflow.api.session import Session
-from workflow.api.variants import sweep_variants
+from workflow.api.variants import SweepPlan, sweep_variants
 from workflow.candidates.searching import check_chunking, chunked_for, embed
 from workflow.candidates.specs import BuiltInWorkflow, check_params
 from workflow.evaluation.own_checks import no_files
@@ -79,21 +78,13 @@ def explain_suite(session: Session, all_retrievers: bool = False) -> Explained:
     return Explained(spec.settings, cases, replayed=True)
 
 
-def sweep_given(
-    suite: Location,
-    job: Job,
-    max_k: int | None,
-    vary: Mapping[str, Sequence[Any]],
-    output: Location | None = None,
-    packs: Location | None = None,
-    force: bool = False,
-) -> Sweep | Variants:
+def sweep_given(suite: Location, job: Job, max_k: int | None, plan: SweepPlan) -> Sweep | Variants:
     """The plain sweep, unless something is named that only a sweep of variants can use."""
-    if not (vary or job.names_candidate or job.names_grader or job.endpoint or job.params or output or packs):
+    if not (any(plan) or job.names_candidate or job.names_grader or job.endpoint or job.params):
         return sweep_suite(Session(suite, job), max_k)
     if max_k is not None:
         raise refuse("", "`max_k` is for the plain sweep. List the values instead, like --vary k=2,4,8.")
-    return sweep_variants(suite, job, vary, output, packs, force)
+    return sweep_variants(suite, job, plan)
 
 
 def sweep_suite(session: Session, max_k: int | None) -> Sweep:

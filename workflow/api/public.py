@@ -95,12 +95,14 @@ def sweep(
     output: Location | None = None,
     packs: Location | None = None,
     force: bool = False,
+    confirm: int | None = None,
     **options: Any,
 ) -> "Sweep | Variants":
     """Every combination of the values in `vary`. Without it, the built-in workflow under a grid of its settings."""
     from workflow.api.diagnosis import sweep_given
+    from workflow.api.variants import SweepPlan
 
-    return sweep_given(suite, job_from(options), max_k, vary or {}, output, packs, force)
+    return sweep_given(suite, job_from(options), max_k, SweepPlan(vary or {}, output, packs, force, confirm))
 
 
 @overload

@@ -5,7 +5,16 @@ import argparse
 from workflow.analysis.variants.table import Variants
 from workflow.cli.console import say, say_json, say_table, warn
 from workflow.presentation.phrases import percent
-from workflow.reports.variants import advice, best_for_cost, headline, label_of, score_label, score_of, table_of
+from workflow.reports.variants import (
+    advice,
+    best_for_cost,
+    confirmation,
+    headline,
+    label_of,
+    score_label,
+    score_of,
+    table_of,
+)
 
 _PLOT_WIDTH = 30
 
@@ -17,6 +26,9 @@ def say_variants(found: Variants, options: argparse.Namespace, next_step: str = 
         say_json(found)
         return
     say_table(table_of(found))
+    if found.is_confirmation and len(found.points) == 2:
+        say("", confirmation(found))
+        return
     if found.measure == "evidence" and found.cost_measure:
         say("", *_plot(found))
     say("", headline(found), *advice(found), *([f"Next: {next_step}"] if next_step else []))

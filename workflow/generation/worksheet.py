@@ -28,7 +28,7 @@ def worksheet(passages: Sequence[Document]) -> bytes:
 def is_worksheet(file: str, data: bytes) -> bool:
     """Whether a table has a worksheet's columns, in whatever format it was saved."""
     try:
-        return set(_HEADER) <= set(read_table(file, data, QUESTION_FIELDS, ColumnMap()).header)
+        return set(_HEADER) <= set(map(_heading, read_table(file, data, QUESTION_FIELDS, ColumnMap()).header))
     except InputError:
         return False
 
@@ -38,7 +38,8 @@ def filled_in(file: str, data: bytes, repeats: Repeats) -> list[Draft]:
     table, diagnostics, drafts = read_table(file, data, QUESTION_FIELDS, ColumnMap()), Diagnostics(), []
     diagnostics.problems += table.problems
     for line, cells in table.rows:
-        question, reference, passage = (_cell(cells.get(name)) for name in _HEADER[:3])
+        named = {_heading(name): cell for name, cell in cells.items()}
+        question, reference, passage = (_cell(named.get(name)) for name in _HEADER[:3])
         if bool(question) != bool(reference):
             diagnostics.add(
                 file, line, "a row needs both its `question` and its `reference`. Fill in both, or neither."
@@ -50,6 +51,10 @@ def filled_in(file: str, data: bytes, repeats: Repeats) -> list[Draft]:
             )
     diagnostics.raise_problems()
     return drafts
+
+
+def _heading(name: str) -> str:
+    return "_".join(name.lower().split())
 
 
 def _cell(value: object) -> str:

@@ -58,6 +58,8 @@ def table_of(found: Variants) -> list[list[str]]:
     }
     if found.measure == "score" and any(point.totals.ungraded for point in found.points):
         figures = {"Ungraded": lambda point: point.totals.ungraded, **figures}
+    if any(point.crashed for point in found.points):
+        figures = {"Crashed": lambda point: point.crashed, **figures}
     if found.cost_measure and found.cost_measure not in figures:
         figures[found.cost_measure] = lambda point: _cost(point.cost_figure)
     elif any(point.cost.machine_cents for point in found.points):
@@ -69,6 +71,11 @@ def table_of(found: Variants) -> list[list[str]]:
         changes = [f"{len(point.fixed):,}", f"{len(point.broken):,}"] if position else ["", ""]
         cells = ["unknown" if values[position] is None else str(values[position]) for values in columns.values()]
         rows.append([label_of(found, position), "{} of {}".format(*score_of(found, point)), *changes, *cells])
+    if own := found.own_bot:
+        words = "unknown" if found.own_bot_words is None else str(round(found.own_bot_words))
+        rows.append(
+            ["Your bot", f"{own.found} of {own.cases}", "", "", *(words * (label == "Words read") for label in columns)]
+        )
     return rows
 
 
@@ -90,6 +97,19 @@ def headline(found: Variants) -> str:
     return f"Best: {_result(found, found.recommendation.point)}{beside}{unknown}."
 
 
+def has_a_gain(found: Variants) -> bool:
+    """Whether the best does better than the first variant, and than the user's own bot."""
+    (good, cases), (first, _) = (score_of(found, found.points[point]) for point in (found.recommendation.point, 0))
+    return good > first and not (found.own_bot and found.own_bot.share >= good / cases)
+
+
+def confirmation(found: Variants) -> str:
+    """For two variants on the held-out cases, of which the second was the best on the others."""
+    scores = ["{}: {} of {}".format(label_of(found, point), *score_of(found, found.points[point])) for point in (1, 0)]
+    is_confirmed = found.recommendation.point == 1 and found.recommendation.is_clear
+    return f"The held-out cases {'confirm its' if is_confirmed else 'do not confirm a'} lead. {'; '.join(scores)}."
+
+
 def advice(found: Variants) -> list[str]:
     """Whether its lead is real, and what would do for less."""
     best, tried = found.recommendation, len(found.points)
@@ -100,12 +120,16 @@ def advice(found: Variants) -> list[str]:
         lines = [f"Its lead over {rival} is more than chance, even with {tried} variants tried."]
     else:
         lines = [f"Its lead over {rival} may be chance, with {tried} variants tried. More cases would tell."]
+    good, cases = score_of(found, found.points[best.point])
+    if found.own_bot and found.own_bot.share >= good / cases:
+        return ["None of these searches finds more than your bot's own."]
+    if any(point.crashed for point in found.points):
+        lines.append("A crash counts as a failure, but not towards a lead.")
     if best.cheapest is not None and best.cheapest != best.point:
         less, more = (_cost(found.points[point].cost_figure) for point in (best.cheapest, best.point))
         saving = f"{str(found.cost_measure).lower()}: {less} against {more}"
         lines.append(f"Cheapest that is not shown to be worse: {_result(found, best.cheapest)} ({saving}).")
-        (good, cases), (cheap, _) = (score_of(found, found.points[point]) for point in (best.point, best.cheapest))
-        if good - cheap >= _WIDE_GAP * cases:
+        if good - score_of(found, found.points[best.cheapest])[0] >= _WIDE_GAP * cases:
             lines[-1] += " That gap may well be real: the cases are too few to show it."
     elif best.is_clear and best.as_good:
         others = some([f"“{label_of(found, point)}”" for point in best.as_good], 3)

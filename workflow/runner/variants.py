@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from workflow.candidates.base import Assignment
 from workflow.candidates.params import Params, describe_params
 from workflow.candidates.ports import Ports
-from workflow.candidates.resuming import RESUMABLE_SECONDS, resumed, source_of
+from workflow.candidates.resuming import RESUMABLE_SECONDS, source_of
 from workflow.candidates.searching import searchable
 from workflow.candidates.specs import (
     BuiltInWorkflow,
@@ -95,9 +95,14 @@ class VariantRunner:
             elif isinstance(variant.spec, PythonFunction):
                 function_calls += self._calls(variant.spec)[1]
                 _check_cap(variant.spec, function_calls, position, bool(key and ports.reply_store()))
-            run = await self._run(variant, _grading_for(grading, variant, runs), ports, own_checks)
+            try:
+                run = await self._run(variant, _grading_for(grading, variant, runs), ports, own_checks)
+            except KeyboardInterrupt:
+                if runs and key and ports.reply_store():
+                    ports.announce(f"Kept {count(len(runs), 'variant')}. The same command goes on from there.")
+                raise
             if finished:
-                run = replace(run, warnings=[*run.warnings, resumed(len(self._tasks))])
+                run = replace(run, warnings=[*run.warnings, _older(run)])
             else:
                 await _keep(key, run, ports)
             runs.append(run)
@@ -138,6 +143,10 @@ def _grading_for(grading: Grading, variant: Variant, runs: list[Run]) -> Grading
         grading = grading._replace(measures_words=False)
     earlier = [*grading.earlier, *(runs if grading.local or grading.judge else ())]
     return grading._replace(earlier=earlier + ([variant.spec.run] if isinstance(variant.spec, EarlierAnswers) else []))
+
+
+def _older(run: Run) -> str:
+    return f"“{run.name}” was answered before the sweep was stopped. If the assistant has changed since, sweep again."
 
 
 def _check_cap(spec: PythonFunction, calls: int, finished: int, can_resume: bool) -> None:

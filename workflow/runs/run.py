@@ -85,6 +85,11 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
         return self.outcome == "ungraded" and any(attempt.trace.answer.outage for attempt in self.attempts)
 
     @property
+    def has_crashed(self) -> bool:
+        """Failed with an error of the assistant's own, in place of an answer."""
+        return self.outcome == "failed" and bool(self.trace.answer.error)
+
+    @property
     def is_flagged(self) -> bool:
         """Whether its row or its answer is faulty or missing, and nobody has settled it."""
         if self.outcome != "ungraded":

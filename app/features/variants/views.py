@@ -21,7 +21,7 @@ from workflow.analysis.variants.table import Variants, shared_cases, tabulate
 from workflow.pipeline.settings import WORKFLOW_SETTINGS
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import count, shorten
-from workflow.reports.variants import advice, headline, label_of, score_of, table_of
+from workflow.reports.variants import advice, confirmation, has_a_gain, headline, label_of, table_of
 from workflow.reports.wording import answer_of
 from workflow.runs.run import CaseResult, Run
 from workflow.validation.errors import InputError
@@ -89,7 +89,7 @@ def summary(found: Variants, *beside: Child) -> Html:
 def _result(state: State, found: Variants, runs: list[Run]) -> Html:
     best, suite = found.points[found.recommendation.point], state.workspace.suite
     applies = None
-    if best.settings and state.candidate not in LIVE:
+    if best.settings and state.candidate == WORKFLOW:
         changes = {name: getattr(best.settings, name) for name in WORKFLOW_SETTINGS}
         applies = button(
             "Use the best", events.Go(query(changes | {"view": "workbench", "candidate": WORKFLOW, "run": ""}))
@@ -106,16 +106,14 @@ def _result(state: State, found: Variants, runs: list[Run]) -> Html:
 
 
 def _confirmation(state: State, found: Variants) -> Html:
+    if not has_a_gain(found):
+        return muted("There is no gain to confirm. Read the failures, and vary something else.")
     if not found.held_out:
         return muted("The best of many tries flatters itself. Hold some cases out, to confirm it on them.")
     if len(runs := runs_of(state, "test")) != 2:
         label = f"Confirm it once, on {count(found.held_out, 'held-out case')}"
         return h("p", button(label, events.ConfirmVariant(), cls="primary", disabled=bool(state.progress)))
-    held = tabulate(runs)
-    scores = ["{}: {} of {}".format(label_of(held, number), *score_of(held, held.points[number])) for number in (1, 0)]
-    is_confirmed = held.recommendation.point == 1 and held.recommendation.is_clear
-    verdict = "The held-out cases confirm it. " if is_confirmed else "The held-out cases do not confirm a lead. "
-    return h("p", h("strong", verdict), "; ".join(scores), ".")
+    return h("p", h("strong", confirmation(tabulate(runs))))
 
 
 def _cases(state: State, found: Variants, runs: list[Run]) -> Html:
@@ -127,6 +125,8 @@ def _cases(state: State, found: Variants, runs: list[Run]) -> Html:
 
     def cell(case: CaseResult) -> Child:
         level, outcome, evidence = _SIGNS[was_found(case) if by_evidence else was_passed(case)]
+        if case.has_crashed:
+            return [h("strong", symbol("fault"), "Crashed"), h("p", shorten(case.trace.answer.error, 160))]
         if by_evidence:
             return [symbol(level), evidence]
         return [h("strong", symbol(level), outcome), h("p", shorten(answer_of(case) or "(no answer)", 160))]

@@ -29,8 +29,8 @@ def has_evidence(case: CaseResult) -> bool:
 
 
 def was_passed(case: CaseResult) -> bool | None:
-    """None where it is ungraded."""
-    return None if case.outcome == "ungraded" else case.passed
+    """None where it is ungraded or crashed. A crash may be a rate limit, which says nothing of the variant."""
+    return None if case.outcome == "ungraded" or case.has_crashed else case.passed
 
 
 def was_found(case: CaseResult) -> bool | None:

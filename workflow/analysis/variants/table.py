@@ -21,7 +21,7 @@ from workflow.pipeline.settings import SEARCH_SETTINGS, Settings
 from workflow.presentation.phrases import count
 from workflow.runs.intervals import cluster_of
 from workflow.runs.pairing import pair_cases
-from workflow.runs.run import CaseResult, Latency, Run, Totals
+from workflow.runs.run import CaseResult, Latency, Run, Totals, encode
 from workflow.validation.errors import refuse
 
 
@@ -33,6 +33,8 @@ class VariantPoint(Struct, frozen=True):
     # None where no setting applied.
     settings: Settings | None
     totals: Totals
+    # Those of the failed that got an error in place of an answer.
+    crashed: int
     # Against the first variant, by the measure of the table.
     fixed: list[str]
     broken: list[str]
@@ -55,7 +57,10 @@ class Variants(Struct, frozen=True):
     recommendation: Recommendation
     # How the user's own bot did on the evidence, if its passages are at hand.
     own_bot: EvidenceRead | None
+    own_bot_words: float | None
+    # The cases that are held out, or whether these are they.
     held_out: int
+    is_confirmation: bool
     warnings: list[str]
 
 
@@ -93,6 +98,7 @@ def tabulate(runs: Sequence[Run], names: Sequence[str] = (), own_bot: Run | None
                 params=run.params,
                 settings=run.settings if run.has_stages else None,
                 totals=run.totals,
+                crashed=sum(case.has_crashed for case in run.cases),
                 fixed=[case.id for case, before, now in changes if now and not before],
                 broken=[case.id for case, before, now in changes if before and not now],
                 recall=run.retrieval.recall if run.retrieval else None,
@@ -109,6 +115,8 @@ def tabulate(runs: Sequence[Run], names: Sequence[str] = (), own_bot: Run | None
         cost_measure=costs.label if costs else None,
         recommendation=recommend(Results(results, list(map(cluster_of, rows[0]))), costs.values if costs else None),
         own_bot=evidence_read(own_bot) if own_bot else None,
+        own_bot_words=words_read(own_bot) if own_bot else None,
+        is_confirmation=runs[0].suite.split == "test",
         held_out=runs[0].suite.not_scored if runs[0].suite.split == "dev" else 0,
         warnings=_warnings(runs, rows, by_evidence),
     )
@@ -127,7 +135,19 @@ def _warnings(runs: Sequence[Run], rows: list[list[CaseResult]], by_evidence: bo
         warnings.append(
             f"{count(provisional, 'verdict is', 'verdicts are')} provisional: a quick reading of the words."
         )
-    is_varied = all(run.params and not run.has_stages for run in runs)
-    if is_varied and all([case.answers for case in row] == [case.answers for case in rows[0]] for row in rows):
-        warnings.append("Every variant gave the same answers. Check that your assistant reads `params` by these names.")
+    if unread := ", ".join(f"`{name}`" for name in runs[0].params if _changed_nothing(name, runs, rows)):
+        warnings.append(
+            f"{unread} changed no answer and no passage. Check that your assistant reads `params` by that name."
+        )
     return list(dict.fromkeys(warnings))
+
+
+def _changed_nothing(name: str, runs: Sequence[Run], rows: list[list[CaseResult]]) -> bool:
+    """Whether it was varied, and variants that differ in it alone did the very same."""
+    by_the_others: dict[bytes, list[object]] = {}
+    for run, row in zip(runs, rows, strict=True):
+        others = encode({key: value for key, value in run.params.items() if key != name})
+        by_the_others.setdefault(others, []).append([(case.answers, case.trace.retrieve) for case in row])
+    is_varied = not runs[0].has_stages and any(run.params.get(name) != runs[0].params[name] for run in runs)
+    groups = [group for group in by_the_others.values() if len(group) > 1]
+    return is_varied and bool(groups) and all(did == group[0] for group in groups for did in group)

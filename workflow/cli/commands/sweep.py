@@ -13,12 +13,14 @@ from workflow.analysis.diagnosis.sweep import (
 )
 from workflow.analysis.variants.table import Variants
 from workflow.api.diagnosis import sweep_given
-from workflow.candidates.params import MOST_VARIANTS, read_axes, written
+from workflow.api.variants import SweepPlan
+from workflow.candidates.params import MOST_VARIANTS, read_axes
 from workflow.cli.arguments import add_details, add_json, add_suite, between
 from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
 from workflow.cli.console import say, say_json, say_table
 from workflow.cli.variants_output import say_variants
 from workflow.pipeline.settings import summarise
+from workflow.reports.variants import has_a_gain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = f"values to try. Repeat it for each name, up to {MOST_VARIANTS} combinations"
     parser.add_argument("--vary", metavar="NAME=A,B", action="append", default=[], help=about)
     parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="keep each variant's run there")
+    about = "run only the first variant and the Nth, on the held-out cases"
+    parser.add_argument("--confirm", metavar="N", type=between(int, 2, MOST_VARIANTS), help=about)
     parser.add_argument("--force", action="store_true", help="replace the runs of an earlier sweep")
     parser.add_argument(
         "--packs", metavar="DIR", type=Path, help="write prompts there for a judge, to paste into a chat"
@@ -42,8 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    vary, job = read_axes(options.vary), job_with_candidate(options)
-    result = sweep_given(options.suite, job, options.max_k, vary, options.output, options.packs, options.force)
+    plan = SweepPlan(read_axes(options.vary), options.output, options.packs, options.force, options.confirm)
+    result = sweep_given(options.suite, job_with_candidate(options), options.max_k, plan)
     if isinstance(result, Variants):
         say_variants(result, options, _next_step(result, options))
     elif options.json:
@@ -58,21 +62,20 @@ def _next_step(found: Variants, options: argparse.Namespace) -> str:
         here = f"{getattr(options, 'started_in', Path.cwd())}{os.sep}"
         return shlex.quote(str(path).removeprefix(here))
 
-    suite, best = typed(options.suite), found.points[found.recommendation.point]
+    suite = typed(options.suite)
     if options.packs and any(point.totals.ungraded or point.totals.provisional for point in found.points):
         kept = typed(options.output)
         return f"have a chat answer the packs, then: stagecheck sweep {suite} --reuse {kept} --replies FILE"
     if found.measure == "score" and any(point.totals.ungraded > point.totals.unanswered for point in found.points):
         again = f"--reuse {typed(options.output)} --force" if options.output else "-o runs"
         return f"ungraded cases may change the order. Have them judged: add {again} --packs packs"
+    if not has_a_gain(found):
+        return "there is no gain to confirm. Read the failures (stagecheck explain), and vary something else."
     if not found.held_out:
         return "the best of many tries flatters itself. To confirm it, hold cases out with `test` in a `split` column."
-    words = ["stagecheck", "run", suite, *(["--python", typed(options.python)] if options.python else [])]
-    for name, value in best.params.items():
-        words += ["--param", shlex.quote(f"{name}={written(value)}")]
-    has_more = options.url or options.command or options.endpoint or options.documents or options.reuse
-    command = f"{' '.join(words)} --split test{' (with the same assistant and documents)' * bool(has_more)}"
-    return f"confirm it once, on the {found.held_out:,} held-out cases: {command}"
+    command = "the same command" if options.vary else "the command with --vary"
+    flag = f"--confirm {found.recommendation.point + 1}"
+    return f"confirm it once, on the {found.held_out:,} held-out cases: run {command} again, with {flag}"
 
 
 def _say_plain(result: Sweep, options: argparse.Namespace) -> None:
