@@ -77,14 +77,15 @@ def sweep() -> None:
     with Stopwatch() as embedding:
         for size in SIZES:
             complete(embed(indexes.chunked(size, 0), tasks, LocalPorts()))
-    with Stopwatch() as whole:
-        workflow.sweep(CHUNKING, vary={"chunk_size": SIZES, "retriever": RETRIEVERS, "k": [1, 2, 4, 6, 8]}, cache=None)
+    axes = f"chunk_size={','.join(map(str, SIZES))}", f"retriever={','.join(RETRIEVERS)}", "k=1,2,4,6,8"
+    whole = measure([STAGECHECK, "sweep", CHUNKING, "--no-cache", *(f"--vary={axis}" for axis in axes)], CHUNKING)
     times = [f"{embedding.seconds:.1f} s", f"{whole.seconds:.1f} s", f"{whole.seconds / embedding.seconds:.1f}×"]
-    show(f"45 variants × {len(tasks)} cases", [["Embedding", "The whole sweep", ""], times])
+    show(f"45 variants × {len(tasks)} cases", [["Embedding", "The whole command", ""], times])
 
 
-def _collection(passages: int) -> dict[str, object]:
+def _collection(passages: int, words: int | None = None) -> dict[str, object]:
     documents, questions = prose_collection(passages, 50)
+    documents = [item | {"text": " ".join(item["text"].split()[:words])} for item in documents]
     return {"documents.jsonl": documents, "questions.jsonl": questions}
 
 
@@ -98,16 +99,22 @@ def scale() -> None:
     show("The whole command, with hybrid", rows)
 
 
-def page(passages: int = 1_000) -> None:
+def page() -> None:
+    passages = [{"id": item.id, "text": text_to_embed(item)} for item in open_suite(CHUNKING).corpus.documents]
+    real = {"documents.jsonl": passages, "questions.csv": "question,must_say\nWho spoke?,Biden"}
+    # Short, since a vector has the same size whatever its text.
+    many = _collection(10_000, words=4)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        site, hub = Site(Path(folder)), Hub()
+        site, hub, browser, rows = Site(Path(folder)), Hub(), launch_chromium(playwright), [["", ""]]
         site.use_hub(hub.url)
-        bench = Workbench(launch_chromium(playwright).new_context(), site.url).idle()
-        bench.page.set_default_timeout(3_600_000)
-        bench.drop(_collection(passages)).set("Retriever", "hybrid")
-        with Stopwatch() as embedding:
-            bench.press("Download it (24 MB)").page.wait_for_selector("#results")
-        rows = [["", ""], ["Passages a second", f"{passages / embedding.seconds:.1f}"]]
+        for files in (real, many):
+            bench = Workbench(browser.new_context(), site.url).idle()
+            bench.page.set_default_timeout(900_000)
+            bench.drop(files).set("Retriever", "hybrid")
+            with Stopwatch() as embedding:
+                bench.press("Download it (24 MB)").page.wait_for_selector("#results")
+            if files is real:
+                rows.append(["Passages a second, with loading the model", f"{len(passages) / embedding.seconds:.1f}"])
         for name in ("bm25", "hybrid"):
             bench.set("Retriever", name)
             seconds = []
@@ -116,8 +123,8 @@ def page(passages: int = 1_000) -> None:
                     bench.page.fill("#k", str(k))
                     bench.page.wait_for_selector(IDLE)
                 seconds.append(change.seconds)
-            rows.append([f"A change of k, with {name}", f"{1000 * median(seconds):.0f} ms"])
-    show(f"{passages:,} passages and 50 cases in Chromium", rows)
+            rows.append([f"A change of k on 10,000 passages, with {name}", f"{1000 * median(seconds):.0f} ms"])
+    show("In Chromium", rows)
 
 
 if __name__ == "__main__":

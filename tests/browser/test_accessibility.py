@@ -33,6 +33,8 @@ def test_no_view_has_a_serious_violation_or_overflows(bench, scheme, width):
     for view in VIEWS:
         bench.view(view)
         inspect(view)
+    bench.view("diagnose").press("Try every combination").shows("Each case, by variant")
+    inspect("variants")
     bench.view("suite").press("Edit case library").set("Id", "")
     inspect("editor")
     page.get_by_role("link", name="Guided practice").click()
