@@ -51,7 +51,8 @@ def test_run_build_and_serve_work_once_installed(origin, repository, tmp_path):
         call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, repository, folder=tmp_path)
         source = next(tmp_path.glob("*.whl"))
         with zipfile.ZipFile(source) as wheel:
-            assert {name.partition("/")[0] for name in wheel.namelist() if ".dist-info" not in name} == {"workflow"}
+            packages = {name.partition("/")[0] for name in wheel.namelist() if ".dist-info" not in name}
+            assert packages == {"stagecheck", "workflow"} and "stagecheck/py.typed" in wheel.namelist()
     venv.create(tmp_path / "env")
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     call(
@@ -61,6 +62,10 @@ def test_run_build_and_serve_work_once_installed(origin, repository, tmp_path):
 
     command = programs / "stagecheck"
     assert json.loads(call(command, "run", "campus", "--json", folder=tmp_path))["digest"] == run("campus").digest
+    scored = call(
+        programs / "python", "-c", "import stagecheck; print(stagecheck.run('campus').score)", folder=tmp_path
+    )
+    assert scored.strip() == run("campus").score
     call(command, "build", "site", folder=tmp_path)
     wheels = json.loads((tmp_path / "site/stagecheck-site.json").read_bytes())["wheels"]
     assert {"stagecheck", "msgspec", "micropip", "pypdf"} <= wheels.keys()

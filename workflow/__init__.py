@@ -1,4 +1,4 @@
-"""Stagecheck's engine. The names in `__all__` are its public Python API; everything else may change."""
+"""Stagecheck's engine. The names in `__all__` are public, here and as `stagecheck`; everything else may change."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +7,7 @@ if TYPE_CHECKING:
         InputError,
         audit,
         budget,
+        check,
         compare,
         explain,
         gate,
@@ -22,10 +23,12 @@ if TYPE_CHECKING:
         sweep,
     )
 
+__version__ = "1.1.0"
 __all__ = [
     "InputError",
     "audit",
     "budget",
+    "check",
     "compare",
     "explain",
     "gate",

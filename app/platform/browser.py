@@ -34,6 +34,7 @@ _PACKAGES = {
     "openpyxl": ["openpyxl", "et_xmlfile"],
     "markdown_it": ["markdown_it_py", "mdurl"],
     "ruamel": ["ruamel_yaml"],
+    "jsonschema": ["jsonschema", "jsonschema_specifications", "referencing", "rpds_py", "attrs"],
 }
 _UNREACHABLE = (
     "the browser gives no reason. Check that it is running; that it allows this page's origin (CORS; for Ollama, set "

@@ -1,9 +1,11 @@
 """The API does what the command does."""
 
 import json
+from importlib.metadata import version
 
 import pytest
 
+import stagecheck
 import workflow
 from tests.support.builders import problems_of, workbook, write_files
 from tests.support.judge import judging
@@ -15,8 +17,10 @@ def as_json(result):
 
 
 def test_the_public_api_is_the_listed_one():
-    listed = "InputError audit budget compare explain gate generate history judge load_run pairwise report review run"
-    assert workflow.__all__ == [*listed.split(), "sample", "sweep"]
+    listed = "InputError audit budget check compare explain gate generate history judge load_run pairwise report"
+    assert stagecheck.__all__ == workflow.__all__ == [*listed.split(), "review", "run", "sample", "sweep"]
+    assert all(getattr(stagecheck, name) is getattr(workflow, name) for name in workflow.__all__)
+    assert stagecheck.__version__ == version("stagecheck")
     assert all(callable(getattr(workflow, name)) for name in workflow.__all__)
 
 

@@ -10,6 +10,7 @@ from workflow.pipeline.settings import SETTINGS
 from workflow.presentation.phrases import count, percent, some
 from workflow.runs.breakdowns import cases_by_group, latency_of
 from workflow.runs.intervals import chance_of, cluster_of, likely_rates
+from workflow.runs.own_figures import scores_of
 from workflow.runs.pairing import pair_cases
 from workflow.runs.run import CaseResult, Latency, Run, Totals
 from workflow.runs.statistics import SIGNIFICANCE, cases_needed
@@ -31,6 +32,19 @@ class GroupChange(Struct, frozen=True):
     broken: list[str]
 
 
+class ScoreChange(Struct, frozen=True):
+    """An own check's mean score in each run, over the `cases` that have one in both."""
+
+    name: str
+    before: float
+    after: float
+    cases: int
+    rose: int
+    fell: int
+    # By the cases whose score rose and fell.
+    p_value: float
+
+
 class Comparison(Struct, frozen=True):
     """What changed from one run to another, and whether that may be chance."""
 
@@ -47,6 +61,12 @@ class Comparison(Struct, frozen=True):
     warnings: list[str]
     groups: list[GroupChange]
     latency: tuple[Latency | None, Latency | None]
+    scores: list[ScoreChange] = []
+
+    def _repr_html_(self) -> str:
+        from workflow.reports.notebook import draw_comparison
+
+        return draw_comparison(self)
 
 
 def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
@@ -167,7 +187,25 @@ def compare(first: Run, second: Run) -> Comparison:
         warnings=warnings_about([first, second]),
         groups=_by_group(paired),
         latency=(latency_of(first.cases), latency_of(second.cases)),
+        scores=_score_changes(paired, [score.name for score in second.scores]),
     )
+
+
+def _score_changes(paired: list[tuple[CaseResult, CaseResult]], names: list[str]) -> list[ScoreChange]:
+    changes = []
+    for name in names:
+        every = ((old, scores_of(old).get(name), scores_of(new).get(name)) for old, new in paired)
+        both = [(case, before, after) for case, before, after in every if before is not None and after is not None]
+        if not both:
+            continue
+        rose = [case for case, before, after in both if after > before]
+        fell = [case for case, before, after in both if after < before]
+        mean_before = round(sum(before for _, before, _ in both) / len(both), 8)
+        mean_after = round(sum(after for _, _, after in both) / len(both), 8)
+        changes.append(
+            ScoreChange(name, mean_before, mean_after, len(both), len(rose), len(fell), chance_of(rose, fell))
+        )
+    return changes
 
 
 def _by_group(paired: list[tuple[CaseResult, CaseResult]]) -> list[GroupChange]:

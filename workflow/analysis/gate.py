@@ -12,7 +12,7 @@ from workflow.presentation.hints import GIVE_BASELINE, LIST_ACTIONS
 from workflow.presentation.phrases import amount, count, some
 from workflow.runs.breakdowns import group_scores, latency_of, percentile, times_of
 from workflow.runs.pairing import Pairing, pair_cases
-from workflow.runs.run import Run
+from workflow.runs.run import PARTIAL, Run
 from workflow.suite.policy import Gate
 from workflow.trace.calls import calls_in
 from workflow.validation.errors import InputError, Problem, refuse
@@ -50,6 +50,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
         rules.on_regressions,
         rules.on_latency,
         rules.on_groups,
+        rules.on_recall,
         rules.on_cost,
     ):
         rule()
@@ -193,6 +194,8 @@ class _Rules:
             return
         if most is not None and not pairing.pairs:
             raise refuse("", "The baseline shares no case with this run. Use a run of the same suite.")
+        if most is not None and PARTIAL in self._baseline.holds:
+            raise refuse("", "The baseline is a partial run, so it cannot show all that broke. Use a whole run.")
         broken = [new.id for old, new in pairing.pairs if old.passed and not new.passed]
         broken += _reworded_and_broken(pairing)
         sentence = f"{count(len(broken), 'case')} that passed in the baseline broke: {some(broken, 20)}."
@@ -246,6 +249,21 @@ class _Rules:
             self.holds.append(
                 ("no groups", "The gate sets a minimum for each group, but no case has one. Add a `group` column.")
             )
+
+    def on_recall(self) -> None:
+        least, found = self._gate.min_recall, self._run.retrieval
+        if least is None:
+            return
+        if found is None:
+            hint = "It needs `sources` or `source_quotes` in the cases, and what was read in each answer."
+            self.holds.append(("unknown recall", f"The gate sets a minimum recall, but the recall is unknown. {hint}"))
+            return
+        # A case that crashed is outside the mean, and must not raise it here.
+        cases = sum(bool(case.expected.judgments) for case in self._run.cases)
+        at_worst = round(found.recall * (cases - found.left_out) / cases, 7)
+        if at_worst < round(least, 7):
+            crashed = f", with {count(found.left_out, 'case')} that crashed" if found.left_out else ""
+            self.holds.append(("low recall", f"Its recall is {at_worst:.4g}{crashed}, and the minimum is {least:g}."))
 
     def on_cost(self) -> None:
         run, baseline, gate = self._run, self._baseline, self._gate

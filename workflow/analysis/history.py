@@ -15,7 +15,7 @@ from workflow.presentation.phrases import shorten
 from workflow.runs.breakdowns import group_scores, latency_of
 from workflow.runs.intervals import likely_rates
 from workflow.runs.pairing import lasting_keys
-from workflow.runs.run import Group, Run
+from workflow.runs.run import PARTIAL, Group, Run
 from workflow.runs.storage import read_runs
 from workflow.validation.errors import InputError, Problem, refuse
 
@@ -102,6 +102,9 @@ class HistoryBuilder:
             self.skipped += error.problems[:1]
             return
         for number, (run, _, _) in enumerate(runs, 1):
+            if PARTIAL in run.holds:
+                self.skipped.append(Problem(file, None, "it is a partial run, which says nothing of the trend."))
+                continue
             name = PurePosixPath(file).stem + (f"#{number}" if len(runs) > 1 else "")
             self._add(run, file, name, (_seconds(run.made_at, written_at), written_at))
 

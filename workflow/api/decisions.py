@@ -1,13 +1,12 @@
 """The gate, the budget and a person's decisions, from plain arguments."""
 
 from decimal import Decimal
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from workflow.analysis import budget as pricing
 from workflow.analysis.gate import GateResult, decide
-from workflow.formats.files import read_file
+from workflow.api.rows import TableInput, file_of
 from workflow.runs.run import Run
 from workflow.validation.errors import refuse
 
@@ -20,10 +19,11 @@ def gate(
     max_broken: int | None = None,
     max_p95_ms: float | None = None,
     min_group_rate: float | None = None,
+    min_recall: float | None = None,
     final: bool | None = None,
 ) -> GateResult:
     """Applies the gate that is frozen into the run, with any of its limits replaced."""
-    rates = {"min_pass_rate": min_pass_rate, "min_group_rate": min_group_rate}
+    rates = {"min_pass_rate": min_pass_rate, "min_group_rate": min_group_rate, "min_recall": min_recall}
     limits = {"max_broken": max_broken, "max_p95_ms": max_p95_ms}
     for name, rate in rates.items():
         if rate is not None and not 0 <= rate <= 1:
@@ -35,16 +35,16 @@ def gate(
     return decide(run, baseline, replace(run.suite.policy.gate, **given))
 
 
-def budget(run: Run, *, prices: str | Path, per_day: float, days: float = 30, batch: bool = False) -> pricing.Budget:
+def budget(run: Run, *, prices: TableInput, per_day: float, days: float = 30, batch: bool = False) -> pricing.Budget:
     """Prices the run's mean tokens on each model in a file of prices."""
     if not (0 <= per_day <= 1e9 and 0 <= days <= 1e4):
         raise refuse("", "`per_day` and `days` must be finite, and zero or more.")
-    table = pricing.read_prices(str(prices), read_file(Path(prices)))
+    table = pricing.read_prices(*file_of(prices, "prices"))
     return pricing.budget(run, table, Decimal(str(per_day)), Decimal(str(days)), batch)
 
 
 def priced_month(
-    run: Run, prices: str | Path | None, per_day: float | None, days: float, batch: bool
+    run: Run, prices: TableInput | None, per_day: float | None, days: float, batch: bool
 ) -> pricing.Budget | None:
     """For the brief. None where no prices are given."""
     if prices is None and per_day is None:
@@ -54,12 +54,11 @@ def priced_month(
     return budget(run, prices=prices, per_day=per_day, days=days, batch=batch)
 
 
-def review(run: Run, decisions: str | Path, *, by: str = "", skip_changed: bool = False) -> Run:
+def review(run: Run, decisions: TableInput, *, by: str = "", skip_changed: bool = False) -> Run:
     """A new run with the decisions in a table. `by` names who decided, where the table does not."""
     from workflow.runs.decisions import apply_table
 
-    path = Path(decisions)
-    return apply_table(path.name, read_file(path), run, by, skips_changed=skip_changed)
+    return apply_table(*file_of(decisions, "decisions"), run, by, skips_changed=skip_changed)
 
 
 def sample(run: Run, n: int, *, seed: int = 0) -> str:

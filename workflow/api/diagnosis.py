@@ -12,8 +12,9 @@ from workflow.analysis.diagnosis.explain import Explanation, explain, explain_re
 from workflow.analysis.diagnosis.replay import Replayer
 from workflow.analysis.diagnosis.sweep import LARGEST_SWEPT_K, Sweep, sweep
 from workflow.analysis.variants.table import Variants
-from workflow.api.job import Job, Location
+from workflow.api.job import Job
 from workflow.api.judging import judge_run
+from workflow.api.rows import TableInput
 from workflow.api.session import Session
 from workflow.api.variants import SweepPlan, sweep_variants
 from workflow.candidates.searching import check_chunking, chunked_for, embed
@@ -47,13 +48,14 @@ class Audited(Struct, frozen=True):
     uncovered: list[str]
 
 
-def explain_given(given: Location | Run, job: Job, all_retrievers: bool = False) -> Explained:
+def explain_given(given: TableInput | Run, job: Job, all_retrievers: bool = False) -> Explained:
     """Explains a run, a run's file, or the job's candidate on a suite."""
     if isinstance(given, Run):
         return _inferred(given, job)
-    file = Path(re.sub(r"#\d+$", "", str(given)))
-    if file.suffix.lower() == ".json" and file.is_file() and is_run(file.name, read_file(file)):
-        return _inferred(open_run(given), job)
+    if isinstance(given, str | Path):
+        file = Path(re.sub(r"#\d+$", "", str(given)))
+        if file.suffix.lower() == ".json" and file.is_file() and is_run(file.name, read_file(file)):
+            return _inferred(open_run(given), job)
     return explain_suite(Session(given, job), all_retrievers)
 
 
@@ -78,7 +80,7 @@ def explain_suite(session: Session, all_retrievers: bool = False) -> Explained:
     return Explained(spec.settings, cases, replayed=True)
 
 
-def sweep_given(suite: Location, job: Job, max_k: int | None, plan: SweepPlan) -> Sweep | Variants:
+def sweep_given(suite: TableInput, job: Job, max_k: int | None, plan: SweepPlan) -> Sweep | Variants:
     """The plain sweep, unless something is named that only a sweep of variants can use."""
     if not (any(plan) or job.names_candidate or job.names_grader or job.endpoint or job.params):
         return sweep_suite(Session(suite, job), max_k)

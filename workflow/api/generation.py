@@ -11,11 +11,12 @@ from msgspec import Struct
 from workflow.analysis.coverage import uncovered
 from workflow.api.job import Job, Location
 from workflow.api.judging import write_packs
+from workflow.api.rows import TableInput, file_of
 from workflow.api.suite_folder import LEDGER, SuiteFolder
 from workflow.evaluation.own_checks import no_files
 from workflow.formats.columns.cells import rows_of
 from workflow.formats.decoding import decode
-from workflow.formats.files import read_file, suffix
+from workflow.formats.files import suffix
 from workflow.generation import worksheet
 from workflow.generation.adding import with_drafts
 from workflow.generation.checking import Dropped
@@ -55,11 +56,11 @@ class Wishes(Struct, frozen=True, kw_only=True):
     output: Location | None = None
     packs: Location | None = None
     about: str = ""
-    like: Location | None = None
+    like: TableInput | None = None
     seed: int = 0
 
 
-def generate_suite(documents: Sequence[Location], wishes: Wishes, job: Job) -> Generated:
+def generate_suite(documents: Sequence[TableInput], wishes: Wishes, job: Job) -> Generated:
     """Everything is read and checked before the first call, and before anything is written."""
     if wishes.n is not None and not (type(wishes.n) is int and 1 <= wishes.n <= MOST):
         raise refuse("", f"Use a whole number from 1 to {MOST:,} for `n`.")
@@ -70,12 +71,16 @@ def generate_suite(documents: Sequence[Location], wishes: Wishes, job: Job) -> G
     if job.replies and not model.replies:
         raise refuse("--replies", "there is no reply there. Save what the chat said in a text file, and name that.")
     is_only_packs = wishes.packs is not None and not (model.route or model.replies)
-    aside = [Path(place) for place in (wishes.packs, wishes.like, *(file for file, _ in model.replies)) if place]
+    named = [wishes.packs, wishes.like, *(file for file, _ in model.replies)]
+    aside = [Path(place) for place in named if isinstance(place, str | Path) and place]
     folder = SuiteFolder(documents, wishes.output, aside, is_written=not is_only_packs)
     generator = Generator(folder.known_cases, folder.indexes, _ledger(folder), wishes.seed)
     if not (model.route or model.replies or is_only_packs):
         return _without_a_model(folder, generator, wishes)
-    ports, audience = job.ports(no_files), Audience(wishes.about, _questions_in(wishes.like) if wishes.like else ())
+    ports, audience = (
+        job.ports(no_files),
+        Audience(wishes.about, () if wishes.like is None else _questions_in(wishes.like)),
+    )
     _take_replies(generator, model.replies, wishes.n)
     try:
         if model.route:
@@ -176,14 +181,14 @@ def _result(
     )
 
 
-def _questions_in(file: Location) -> list[str]:
+def _questions_in(given: TableInput) -> list[str]:
     """One on each line, or a table's column of questions."""
-    name, data = Path(file).name, read_file(Path(file))
+    name, data = file_of(given, "like.json")
     if suffix(name) in (".txt", ".md", ""):
         questions = [line.strip() for line in decode(name, data).splitlines()]
     else:
         source = with_guesses(Source("", {name: data}), name, "questions")[0]
         questions = [cells.text("question") for cells in rows_of(sheet_of(source, name, "questions"))]
     if not any(questions):
-        raise refuse(str(file), "it has no question. Write one on each line, or give a table with a `question` column.")
+        raise refuse(name, "it has no question. Write one on each line, or give a table with a `question` column.")
     return list(dict.fromkeys(filter(None, questions)))

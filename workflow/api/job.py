@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from workflow.api.rows import TableInput
 from workflow.candidates.call_options import CALL_OPTIONS, CallOptions
 from workflow.candidates.params import Params, as_json, settings_with
 from workflow.evaluation.own_checks import CheckFunction, FileReader
@@ -38,18 +39,21 @@ DEFAULT_CACHE = ".stagecheck-cache"
 class Job(Struct, kw_only=True):
     """What to read, who answers, and who judges."""
 
-    documents: Location | Iterable[Location] = ()
+    documents: TableInput | Iterable[Location] = ()
     columns: Mapping[str, str] | None = None
     sheets: str | Iterable[str] = ()
     checks: Iterable[CheckFunction] = ()
     keep_faulty: bool = False
     split: Split = "dev"
     name: str = ""
+    # For a partial run: ids, and a run or its file.
+    only: str | Iterable[str | int] | None = None
+    only_failed: "Location | Run | None" = None
 
-    answers: Location | None = None
+    answers: TableInput | None = None
     rules: Location | None = None
     assistant: Callable[[Any], Any] | None = None
-    reuse: Location | None = None
+    reuse: "Location | Run | None" = None
     url: str | None = None
     body: str = ""
     header: str | Iterable[str] | Mapping[str, str] = ()
@@ -71,7 +75,7 @@ class Job(Struct, kw_only=True):
     pack_size: int | None = None
     # The text, or the path of a file that holds it. None takes the suite's.
     prompt: str | Path | None = None
-    prices: Location | None = None
+    prices: TableInput | None = None
     # None neither keeps replies nor reuses them.
     cache: Location | None = DEFAULT_CACHE
 

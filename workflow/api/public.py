@@ -3,13 +3,14 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from workflow.analysis.compare import Comparison
 from workflow.analysis.compare import compare as compare_two
 from workflow.api.decisions import budget, gate, priced_month, review, sample
 from workflow.api.job import KEYWORDS, Location, job_from
+from workflow.api.one_answer import Checked, check_answer
+from workflow.api.rows import TableInput, holds_rows, is_path
 from workflow.api.session import Session
 from workflow.candidates.call_options import CALL_OPTIONS, FOR_THE_ASSISTANT
 from workflow.reports.rendering import MEDIA_TYPES, render
@@ -34,6 +35,7 @@ Result = TypeVar("Result")
 Program = str | Sequence[str]
 
 _READING = ("documents", "columns", "sheets", "checks", "keep_faulty")
+_ON_EVERY_CASE = [name for name in KEYWORDS if name not in ("split", "name", "only", "only_failed")]
 _JUDGING = (
     "endpoint",
     "model",
@@ -68,9 +70,20 @@ def _taking(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arg
 
 
 @_taking(*KEYWORDS)
-def run(suite: Location, **options: Any) -> Run:
-    """Runs and evaluates a suite. Raises `InputError` for input that cannot be used."""
+def run(suite: TableInput, **options: Any) -> Run:
+    """Runs and evaluates a suite: a path, a list of dicts or a DataFrame. Raises `InputError` for bad input."""
     return Session(suite, job_from(options)).run()
+
+
+def check(answer: object, **expected: Any) -> Checked:
+    """Grades one answer, as in `check(text, reference="14 days")`. The result is true only for a pass.
+
+    The keywords are a table's columns (`question`, `contexts`, any check), and the options that choose a grader.
+    """
+    with process_guarded():
+        return check_answer(
+            answer, expected, ("checks", "meaning", "model_folder", "judge_via", "judge_model", *_JUDGING)
+        )
 
 
 def load_run(path: Location) -> Run:
@@ -78,17 +91,17 @@ def load_run(path: Location) -> Run:
     return open_run(path)
 
 
-@_taking(*(name for name in KEYWORDS if name not in ("split", "name")))
-def explain(suite: Location | Run, *, all_retrievers: bool = False, **options: Any) -> "Explained":
+@_taking(*_ON_EVERY_CASE)
+def explain(suite: TableInput | Run, *, all_retrievers: bool = False, **options: Any) -> "Explained":
     """For each failed case of a suite, a run or a run's file: which stage is to blame, and what would fix it."""
     from workflow.api.diagnosis import explain_given
 
     return explain_given(suite, job_from(options), all_retrievers)
 
 
-@_taking(*(name for name in KEYWORDS if name not in ("split", "name")))
+@_taking(*_ON_EVERY_CASE)
 def sweep(
-    suite: Location,
+    suite: TableInput,
     *,
     max_k: int | None = None,
     vary: Mapping[str, Sequence[Any]] | None = None,
@@ -119,7 +132,7 @@ def compare(first: Run, second: Run, *more: Run) -> "Comparison | Variants":
 
 
 @_taking(*_READING)
-def audit(suite: Location, *, runs: Sequence[Run] = (), **options: Any) -> "Audited":
+def audit(suite: TableInput, *, runs: Sequence[Run] = (), **options: Any) -> "Audited":
     """Wrong answers that the suite's checks would pass, and checks that pass in all of `runs`."""
     from workflow.api.diagnosis import audit_suite
 
@@ -154,12 +167,12 @@ def pairwise(
 
 @_taking(*_JUDGING)
 def generate(
-    documents: Location | Iterable[Location],
+    documents: TableInput | Iterable[Location],
     *,
     output: Location | None = None,
     n: int | None = None,
     about: str = "",
-    like: Location | None = None,
+    like: TableInput | None = None,
     seed: int = 0,
     via: Program | None = None,
     packs: Location | None = None,
@@ -168,7 +181,8 @@ def generate(
     """Writes a suite from documents, or adds to one. With no model, it takes FAQs and writes a worksheet."""
     from workflow.api.generation import Wishes, generate_suite
 
-    places = [documents] if isinstance(documents, str | Path) else list(documents)
+    given: Any = documents
+    places = [given] if is_path(given) or holds_rows(given) else list(given)
     wishes = Wishes(n=n, output=output, packs=packs, about=about, like=like, seed=seed)
     return generate_suite(places, wishes, job_from(options | {"judge_via": via}))
 
@@ -186,7 +200,7 @@ def report(
     baseline: Run | None = None,
     format: str = "html",
     block_on: Iterable[str] | None = None,
-    prices: Location | None = None,
+    prices: TableInput | None = None,
     per_day: float | None = None,
     days: float = 30,
     batch: bool = False,

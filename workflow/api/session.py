@@ -1,14 +1,16 @@
 """A suite on disk with a job to do on it: it builds the arguments of `execute` and of the diagnoses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from workflow.api.job import Job, Location
+from workflow.api.rows import TableInput, file_of, holds_rows, is_path
 from workflow.candidates.params import Params
 from workflow.candidates.recorded import has_answer_column, read_answers
 from workflow.candidates.specs import (
@@ -39,10 +41,10 @@ from workflow.suite.built_in import CASES
 from workflow.suite.documents import FOLDER
 from workflow.validation.errors import refuse
 from workflow.workspace.answer_sets import answer_sets, obvious_set, spec_of
-from workflow.workspace.on_disk import locate, source_at
+from workflow.workspace.on_disk import documents_at, locate, source_at
 from workflow.workspace.read_files import NotedFiles
 from workflow.workspace.roles import table_of_questions, with_sheet_of_answers
-from workflow.workspace.source import read_source
+from workflow.workspace.source import Source, read_source
 
 if TYPE_CHECKING:
     from workflow.graders.judge.asking import Judge
@@ -76,15 +78,33 @@ def _head(folder: Path) -> str:
 _FILE_NAME = re.compile(r"\S+\.(txt|md)")
 
 
+def _documents_of(job: Job) -> dict[str, bytes]:
+    given: Any = job.documents
+    if holds_rows(given):
+        return dict([file_of(given, FOLDER + "rows.json")])
+    return documents_at([given] if is_path(given) else given)
+
+
+def _opened(run: Location | Run) -> Run:
+    from workflow.runs.storage import open_run
+
+    return run if isinstance(run, Run) else open_run(run)
+
+
 class Session:
     """Reads the suite at once, and raises `InputError` if it cannot be used."""
 
-    def __init__(self, suite: Location, job: Job) -> None:
-        self.given, self.job, self.home = str(suite), job, locate(suite)
+    def __init__(self, suite: TableInput, job: Job) -> None:
+        self.job = job
         self.choices = ColumnMap(job.columns, [job.sheets] if isinstance(job.sheets, str) else list(job.sheets))
         self.own_checks = OwnChecks(job.checks, self._read_attachment)
-        documents = [job.documents] if isinstance(job.documents, str | Path) else job.documents
-        source = source_at(self.home, documents, is_answered=job.names_candidate or bool(job.settings.model))
+        documents = _documents_of(job)
+        if isinstance(suite, str | PathLike):
+            self.given, self.home = str(suite), locate(suite)
+            source = source_at(self.home, documents, is_answered=job.names_candidate or bool(job.settings.model))
+        else:
+            (self.given, data), self.home = file_of(suite, "rows"), job.started_in
+            source = Source(self.given, {self.given: data, **documents}, {self.given: "questions"})
         self._folder = (self.home if self.home.is_dir() else self.home.parent).absolute()
         self._files = NotedFiles(source.files, self._folder)
         self._attachments: set[Path] = set()
@@ -95,7 +115,10 @@ class Session:
             is_built_in=self.home.parent == CASES,
             needs_checks=not (self.own_checks.on_every_case or job.grounded),
             keeps_faulty=job.keep_faulty,
+            read_file=self._read_beside,
         )
+        if job.only is not None or job.only_failed is not None:
+            self.suite = replace(self.suite, only=self._selection())
         self.indexes = IndexCache(self.suite.corpus)
         self._answers_folder = self._folder_of_answers()
 
@@ -166,15 +189,32 @@ class Session:
             message = "only a live assistant can answer differently each time. Leave it out."
             raise refuse("--trials", message)
         if job.reuse:
-            from workflow.runs.storage import open_run
-
-            return EarlierAnswers(open_run(job.reuse))
+            return EarlierAnswers(_opened(job.reuse))
         if job.rules:
             path = self._beside_suite(job.rules)
             return KeywordRules(path.name, read_file(path))
-        if job.answers:
-            return self._recorded(self._beside_suite(job.answers))
+        if isinstance(job.answers, str | PathLike):
+            return self._recorded(self._beside_suite(job.answers)) if job.answers else self._own_candidate()
+        if job.answers is not None:
+            return RecordedAnswers(read_answers(*file_of(job.answers, "answers"), self.choices), self.choices)
         return self._own_candidate()
+
+    def with_only(self, ids: Iterable[str]) -> "Session":
+        """The same job, on these cases alone."""
+        other = copy(self)
+        other.suite = replace(self.suite, only=frozenset(ids))
+        return other
+
+    def _selection(self) -> frozenset[str]:
+        from workflow.runner.selection import named_cases, unpassed_cases
+
+        job, ids = self.job, set()
+        if job.only is not None:
+            names = [job.only] if isinstance(job.only, str | int) else job.only
+            ids |= named_cases(self.suite, job.split, map(str, names))
+        if job.only_failed is not None:
+            ids |= unpassed_cases(self.suite, job.split, _opened(job.only_failed))
+        return frozenset(ids)
 
     def _paths_into_replies(self) -> dict[str, str]:
         """The choices that name a field of an answer, and that the suite's own table did not take for another use."""
@@ -192,7 +232,7 @@ class Session:
         # Only what is off by default: a limit that is set for every job of a team does no harm.
         off = [name for name, option in MODEL_SETTINGS.items() if not option.default]
         is_set = any(getattr(job.settings, name) != MODEL_SETTINGS[name].default for name in off)
-        if not has_model and (is_set or job.prompt or job.prices):
+        if not has_model and (is_set or job.prompt or job.prices is not None):
             raise refuse("", "Those flags apply to a model. Name one with --endpoint URL and --model NAME.")
         # A model that answers does not judge as well, unless that is asked for.
         at_endpoint = bool(job.judge_model or job.meaning == MODEL or (has_model and not isinstance(spec, LiveModel)))
@@ -237,12 +277,12 @@ class Session:
         return prompt.strip()
 
     def _pricing(self) -> Pricing | None:
-        if not self.job.prices:
+        if self.job.prices is None:
             return None
         from workflow.analysis.budget import read_prices
 
-        file, model = str(self.job.prices), self.job.settings.model
-        prices = {price.model: price for price in read_prices(file, read_file(Path(file)))}
+        (file, data), model = file_of(self.job.prices, "prices"), self.job.settings.model
+        prices = {price.model: price for price in read_prices(file, data)}
         if model not in prices:
             raise refuse(file, f"it has no price for “{model}”, only for {quoted(prices)}. Add a row.")
         return prices[model].dollars
@@ -257,9 +297,16 @@ class Session:
     def _folder_of_answers(self) -> Path:
         if self.job.assistant or self.job.command:
             return self.job.started_in
-        if self.job.answers:
+        if isinstance(self.job.answers, str | PathLike) and self.job.answers:
             return self._beside_suite(self.job.answers).parent.absolute()
         return self._folder
+
+    def _read_beside(self, name: str) -> bytes:
+        """A table that is named alone has only itself among its files."""
+        if name in self._files:
+            return self._files[name]
+        self._attachments.add(self._folder / name)
+        return read_inside(self._folder, name)
 
     def _read_attachment(self, name: str) -> bytes:
         data = read_inside(self._answers_folder, name)

@@ -2,10 +2,12 @@
 
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from workflow.api.job import Location
+from workflow.api.rows import TableInput, file_of
 from workflow.formats.documents import PROSE_SUFFIXES
 from workflow.formats.files import Files, Folder, read_file, suffix, unzip, without_wrapper
 from workflow.formats.tables.reading import TABLE_SUFFIXES
@@ -28,10 +30,10 @@ class SuiteFolder:
     """Raises `InputError` at once for whatever would keep the cases from being written."""
 
     def __init__(
-        self, given: Sequence[Location], output: Location | None, aside: list[Path], *, is_written: bool
+        self, given: Sequence[TableInput], output: Location | None, aside: list[Path], *, is_written: bool
     ) -> None:
         """`aside` are packs, replies and the like, which are no documents though they may lie among them."""
-        places = [Path(place) for place in given]
+        places = [Path(place) for place in given if isinstance(place, str | PathLike)]
         if output is None and len(places) == 1 and _is_suite(places[0]):
             output = places[0]
         if output is None and is_written:
@@ -40,6 +42,11 @@ class SuiteFolder:
         self._aside = [place.resolve() for place in aside]
         self.files: Files = self._present() if output is not None else {}
         self._new: dict[str, bytes] = {}
+        for rows in (place for place in given if not isinstance(place, str | PathLike)):
+            name, data = file_of(rows, FOLDER + "rows.json")
+            if self.files.get(name, data) != data:
+                raise refuse(str(self.path), f"its {name} has other documents, and is not replaced. Name a new folder.")
+            self._new |= {} if name in self.files else {name: data}
         others: list[Case] = []
         for place in places:
             if output is None or place.resolve() not in (self.path.resolve(), (self.path / FOLDER).resolve()):

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from workflow.analysis.variants.table import Variants, tabulate
 from workflow.api.job import Job, Location
 from workflow.api.judging import write_open_packs
+from workflow.api.rows import TableInput
 from workflow.api.session import Session
 from workflow.candidates.params import Params, check_names, grid_of
 from workflow.candidates.specs import BuiltInWorkflow, LiveModel, PythonFunction, RemoteAssistant
@@ -67,7 +68,7 @@ class SweepPlan(NamedTuple):
     confirm: int | None = None
 
 
-def sweep_variants(suite: Location, job: Job, plan: SweepPlan) -> Variants:
+def sweep_variants(suite: TableInput, job: Job, plan: SweepPlan) -> Variants:
     """Runs every combination. With nothing to vary, it checks the runs of the sweep that `job.reuse` names again."""
     if plan.packs is not None and plan.output is None:
         raise refuse("", "The replies to packs are applied to the runs that were kept. Add -o DIR.")
@@ -100,7 +101,7 @@ def sweep_variants(suite: Location, job: Job, plan: SweepPlan) -> Variants:
 
 
 def _grid(plan: SweepPlan, job: Job) -> list[Params]:
-    if job.reuse and Path(job.reuse).is_dir():
+    if isinstance(job.reuse, str | Path) and Path(job.reuse).is_dir():
         raise refuse(str(job.reuse), "beside --vary, --reuse takes one run of your bot. Name a file in this folder.")
     grid = grid_of(plan.vary)
     if plan.confirm is None:
@@ -148,8 +149,8 @@ def _check_searchable(session: Session, params: Params) -> None:
     check_names(params, SEARCH_SETTINGS, "the search, which is all that can vary where the answers are already given")
 
 
-def _kept_runs(folder: Location | None) -> list[Run]:
-    paths = sorted(Path(folder).glob(_RUNS)) if folder else []
+def _kept_runs(folder: Location | Run | None) -> list[Run]:
+    paths = sorted(Path(folder).glob(_RUNS)) if isinstance(folder, str | Path) else []
     if len(paths) < 2:
         raise refuse("", "Say what to try, like --vary k=2,4,8. Or name the folder of an earlier sweep with --reuse.")
     return list(map(open_run, paths))

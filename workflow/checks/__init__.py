@@ -5,7 +5,7 @@ The expectation's fields, the column names, the editor and the schemas are all m
 
 from typing import Any
 
-from workflow.checks import call_limits, calls, conduct, exact, form, judged, reference, terms, unanswerable
+from workflow.checks import call_limits, calls, conduct, exact, form, judged, reference, structured, terms, unanswerable
 from workflow.checks.check import Check
 
 # In the order of their verdicts.
@@ -22,7 +22,9 @@ CHECKS: tuple[Check[Any], ...] = (
     call_limits.MUST_NOT_CALL,
     call_limits.CALL_ORDER,
     call_limits.MAX_CALLS,
-    form.JSON_FIELDS,
+    structured.JSON_FIELDS,
+    structured.JSON_SCHEMA,
+    structured.JSON_EQUALS,
     form.MIN_CHARS,
     form.MAX_CHARS,
     form.MAX_EMOJI,

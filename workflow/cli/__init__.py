@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from types import FrameType
 
+from workflow import __version__
 from workflow.cli.console import results, warn
 from workflow.validation.errors import InputError
 
@@ -54,6 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         description="Shows whether a whole assistant works and, when it does not, which stage failed.",
         epilog="Start with `stagecheck serve` or `stagecheck run campus`.",
     )
+    parser.add_argument("--version", action="version", version=f"stagecheck {__version__}")
     commands = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
     chosen = {name: summary for name, summary in COMMANDS.items() if given[:1] == [name]}
     for name, summary in (chosen or COMMANDS).items():

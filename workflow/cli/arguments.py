@@ -131,10 +131,12 @@ def add_recorded(group: argparse._ActionsContainer) -> None:
 
 def load_python(path: Path) -> Any:
     """Runs a file that the user named, and gives it as a module."""
+    from workflow.cli.name_clash import prefer_own_workflow
     from workflow.runtime.user_code import load_module
 
     source = read_file(path)
     sys.path.insert(0, str(path.resolve().parent))  # As `python FILE` would, so that its own imports work.
+    prefer_own_workflow(path.resolve().parent)
     return load_module(str(path), source)
 
 

@@ -14,6 +14,7 @@ from workflow.validation.errors import refuse
 
 # The options that can name an input, and the parts of a suite's folder.
 INPUT_OPTIONS = (
+    "only_failed",
     "replies",
     "suite",
     "answers",

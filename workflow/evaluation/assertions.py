@@ -2,14 +2,17 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 from workflow.checks.check import Tally
 from workflow.checks.exact import is_exactly
-from workflow.checks.form import is_json, matches
+from workflow.checks.form import matches
 from workflow.checks.judged import awaits_judge
+from workflow.checks.structured import equals_json, why_not_json
 from workflow.checks.submission import Submission
-from workflow.formats.importers.promptfoo.assertions import JUDGED, Assertion
+from workflow.formats.importers.promptfoo.assertions import EQUALS_JSON, JUDGED, SCHEMA_TYPES, WITH_JSON, Assertion
 from workflow.matching.decision import Decision
+from workflow.matching.json_values import is_json
 from workflow.presentation.phrases import quoted, shorten
 
 _CONTAINS = re.compile(r"(i?)contains(-all|-any)?")
@@ -20,7 +23,7 @@ _JSON_OPENINGS_TRIED = 200
 
 def tally_of(assertion: Assertion) -> Tally:
     """The count that the assertion's failure adds to."""
-    is_content = _CONTAINS.fullmatch(assertion.type) or assertion.type in ("equals", "starts-with")
+    is_content = _CONTAINS.fullmatch(assertion.type) or assertion.type in ("equals", EQUALS_JSON, "starts-with")
     return "wrong_claims" if is_content else "failed_checks"
 
 
@@ -47,10 +50,14 @@ def _decide(submission: Submission, assertion: Assertion) -> Decision:
     if kind == "regex" and value:
         # JavaScript names a group (?<name>…); Python wants (?P<name>…).
         return matches(submission, re.sub(r"\(\?<(?=[A-Za-z_])", "(?P<", value))
+    if kind == EQUALS_JSON and is_json(value):
+        return equals_json(submission, value)
+    if kind.endswith(WITH_JSON) and kind.removesuffix(WITH_JSON) in SCHEMA_TYPES and is_json(value):
+        return _fits_schema(text, value, is_whole=kind.startswith("is-json"))
     if kind == "is-json" and not value:
         return _stated(is_json(text), "is", "is not", "valid JSON")
     if kind == "contains-json" and not value:
-        return _stated(_contains_json(text), "contains", "does not contain", "a JSON object")
+        return _stated(any(_objects_in(text)), "contains", "does not contain", "a JSON object")
     if kind in ("latency", "cost") and assertion.threshold is not None:
         return _within(submission, kind, assertion.threshold)
     return Decision(None, f"Stagecheck cannot run this `{kind}` assertion, so a person has to settle it.")
@@ -79,14 +86,28 @@ def _stated(holds: bool, yes: str, no: str, rest: str) -> Decision:
     return Decision(holds, f"It {yes if holds else no} {rest}.")
 
 
-def _contains_json(text: str) -> bool:
+def _objects_in(text: str) -> Iterator[str]:
+    """The JSON objects among other text. One inside another is part of that."""
+    end = 0
     for opening in list(re.finditer(r"\{", text))[:_JSON_OPENINGS_TRIED]:
+        if opening.start() < end:
+            continue
         try:
-            json.JSONDecoder().raw_decode(text, opening.start())
+            _, end = json.JSONDecoder().raw_decode(text, opening.start())
         except (ValueError, RecursionError):
             continue
-        return True
-    return False
+        yield text[opening.start() : end]
+
+
+def _fits_schema(text: str, schema: str, *, is_whole: bool) -> Decision:
+    from workflow.checks.json_schema import fits
+
+    # promptfoo validates with Ajv, whose default is draft 7.
+    if is_whole:
+        return why_not_json(text) or fits(text, schema, draft_7=True)
+    decisions = [fits(found, schema, draft_7=True) for found in _objects_in(text) if is_json(found)]
+    fitting = [decision for decision in decisions if decision.passed]
+    return next(iter(fitting or decisions), Decision(False, "It does not contain a JSON object."))
 
 
 def _within(submission: Submission, kind: str, most: float) -> Decision:

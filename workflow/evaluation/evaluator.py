@@ -13,7 +13,7 @@ from workflow.checks.submission import Submission
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.effects import judge_effects
 from workflow.evaluation.facts import judge_facts, judge_ledger
-from workflow.evaluation.own_checks import OwnChecks
+from workflow.evaluation.own_checks import ONLY_A_SCORE, OwnChecks
 from workflow.evaluation.retrieval import judge_retrieval
 from workflow.evaluation.verdict import Verdict, status_of
 from workflow.matching.decision import Decision
@@ -25,6 +25,7 @@ from workflow.trace.task import Document
 from workflow.trace.trace import Trace
 
 ASSISTANT, SERVICE, CASE_ROW, ANSWER_ROW = "assistant", "service", "case row", "answer row"
+_PASS_MARK = " Nothing else checks it, so give a pass mark: return score >= 0.8, score."
 
 
 class Evaluator:
@@ -68,6 +69,8 @@ class Evaluator:
         else:
             verdicts = [judge_retrieval(trace, expected)] if expected.judgments else []
             verdicts += self._own_verdicts(submission, expected)
+        if self._own.functions and all(map(_is_only_a_score, verdicts)):
+            verdicts = [replace(verdict, status="ungraded", reason=verdict.reason + _PASS_MARK) for verdict in verdicts]
         if trace.act:
             verdicts += judge_ledger(effects_in(trace), expected.allowed_effects)
         elif (trace.tools or trace.answer.tools) and not (expected.flaw or trace.answer.flaw):
@@ -95,8 +98,12 @@ class Evaluator:
         return verdicts
 
     def _own_verdicts(self, submission: Submission, expected: Expectation) -> list[Verdict]:
-        decisions = self._own.decide(submission, expected.own_checks, self._documents)
+        decisions = self._own.decide(submission, expected, self._documents)
         return [_verdict(name, decision, "failed_checks") for name, decision in decisions.items()]
+
+
+def _is_only_a_score(verdict: Verdict) -> bool:
+    return verdict.score is not None and verdict.reason.endswith(ONLY_A_SCORE)
 
 
 def _unanswered(submission: Submission, expected: Expectation) -> list[Verdict]:
@@ -126,4 +133,6 @@ def _may_abstain(submission: Submission, expected: Expectation) -> bool:
 def _verdict(name: str, decision: Decision, tally: Tally, unresolved: bool = False) -> Verdict:
     status, marks = status_of(decision.passed), decision.marks or []
     is_provisional = decision.provisional and decision.passed is not None
-    return Verdict(name, status, decision.reason, tally, "", unresolved, marks, provisional=is_provisional)
+    return Verdict(
+        name, status, decision.reason, tally, "", unresolved, marks, provisional=is_provisional, score=decision.score
+    )

@@ -41,6 +41,8 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     # From a judge: the words of the reference that the answer lacks, and whether the passages held them.
     missing: list[str] = []
     in_passages: bool | None = None
+    # From the user's own check.
+    score: float | None = None
 
     @property
     def is_open(self) -> bool:

@@ -64,8 +64,16 @@ def read_inside(folder: Path, name: str) -> bytes:
     """A file that a table names. A table from someone else must not be able to reach the rest of the disk."""
     path = (folder / name.replace("\0", "")).resolve()
     if not path.is_relative_to(folder.resolve()):
-        raise refuse(name, "it is outside the folder of the answers. Move it there.")
+        raise refuse(name, "it is outside the folder of the table that names it. Move it there.")
     return read_file(path)
+
+
+def file_named(files: Files, name: str) -> bytes:
+    """A file that a cell names, which may have been brought without its folder."""
+    for path in (name, name.rpartition("/")[2]):
+        if path in files:
+            return files[path]
+    raise refuse(name, "this file is not in the suite. Add it under Suite.")
 
 
 class Folder(Mapping[str, bytes]):

@@ -13,3 +13,5 @@ class Decision(Struct, frozen=True):
     marks: list[str] | None = None
     # Set where it rests on a reading of words, which a judge or a person may overturn.
     provisional: bool = False
+    # From the user's own check.
+    score: float | None = None

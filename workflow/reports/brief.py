@@ -18,7 +18,16 @@ from workflow.reports.brief_figures import charts, examples
 from workflow.reports.changes import direction, is_it_real, what_changed
 from workflow.reports.document import Banner, Bullets, Grid, Heading, Part, SideBySide, SmallPrint
 from workflow.reports.findings import causes_line, findings_of, next_step
-from workflow.reports.notes import costs_known, latency_line, measures_line, model_notes, origin, scope_notes, tags_line
+from workflow.reports.notes import (
+    costs_known,
+    latency_line,
+    measures_line,
+    model_notes,
+    origin,
+    own_figures_line,
+    scope_notes,
+    tags_line,
+)
 from workflow.reports.variants import advice, headline, table_of
 from workflow.reports.wording import likely_range, teaches_stages, ungraded_parts
 from workflow.runs.digest import DIGEST_NOTE
@@ -101,7 +110,7 @@ def _summary(run: Run) -> list[str]:
     behind = "; ".join(filter(None, [*ungraded_parts(run), likely_range(run)]))
     causes = causes_line(run, findings)
     lines = [behind and f"{behind[0].upper()}{behind[1:]}.", causes and f"{causes}.", todo and f"Next: {todo}"]
-    return list(filter(None, lines))
+    return list(filter(None, [*lines, own_figures_line(run)]))
 
 
 def _named(run: Run) -> str:

@@ -35,3 +35,16 @@ def is_it_real(change: Comparison) -> str:
     if change.p_value < SIGNIFICANCE:
         return f"{question} Yes: it is unlikely to be chance ({show_p(change.p_value)})."
     return f"{question} Too few cases to tell: to rule out chance would take about {change.cases_needed:,} cases."
+
+
+def score_lines(change: Comparison) -> list[str]:
+    """One for each own check that gives a score."""
+    lines = []
+    for score in change.scores:
+        over = f"over the {count(score.cases, 'case')} scored in both"
+        line = f"Mean of {score.name}: from {score.before:.4g} to {score.after:.4g}, {over}."
+        if score.rose or score.fell:
+            chance = "is unlikely to be chance" if score.p_value < SIGNIFICANCE else "may be chance"
+            line += f" {score.rose:,} rose and {score.fell:,} fell, which {chance}."
+        lines.append(line)
+    return lines

@@ -16,6 +16,7 @@ from workflow.reports.notes import (
     latency_line,
     measures_line,
     model_notes,
+    own_figures_line,
     retrieval_line,
     scope_notes,
     tags_line,
@@ -45,7 +46,7 @@ def detail_lines(run: Run) -> Iterator[str]:
     )
     if errors and not run.estimate:
         yield "To correct the score for that, decide a few cases yourself: stagecheck sample RUN."
-    yield from filter(None, [groups_line(run), tags_line(run), latency_line(run)])
+    yield from filter(None, [own_figures_line(run, 200), groups_line(run), tags_line(run), latency_line(run)])
     yield " · ".join(f"{label} {amount(getattr(totals, name))}" for name, (label, _, _) in MEANINGS.items())
     if trials := run.trials:
         line = f"Trials: pass^{trials.k} {percent(trials.pass_k)}, single attempts {percent(trials.pass_1)}"

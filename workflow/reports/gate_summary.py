@@ -8,7 +8,7 @@ from workflow.presentation.phrases import shorten, some
 from workflow.reports.changes import is_it_real, what_changed
 from workflow.reports.document import Banner, Bullets, Grid, Heading, Part, as_markdown
 from workflow.reports.findings import AFTER_READY, Finding, causes_line, findings_of, next_step
-from workflow.reports.notes import groups_line, latency_line, origin, tags_line
+from workflow.reports.notes import groups_line, latency_line, origin, own_figures_line, tags_line
 from workflow.reports.terminal import blocked_lines, case_lines, next_line, ungraded_lines
 from workflow.reports.wording import answer_of, expected_of, score_in_words
 from workflow.runs.pairing import broken_cases
@@ -40,6 +40,7 @@ def gate_summary(run: Run, baseline: Run | None, result: GateResult) -> str:
     """The verdict, the change from the baseline, and the cases to look at."""
     made, findings = origin(run.made_at, run.commit), findings_of(run)
     about = [causes_line(run, findings), latency_line(run, baseline), groups_line(run), tags_line(run)]
+    about.append(own_figures_line(run))
     parts: list[Part] = [
         Banner(result.verdict, result.passed),
         Bullets([*result.reasons, *weighty_remarks(run, result)]),

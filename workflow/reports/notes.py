@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from workflow.presentation.phrases import amount, count, percent, some
+from workflow.presentation.phrases import amount, count, percent, shorten, some
 from workflow.runs.breakdowns import group_scores, latency_of, tag_counts
 from workflow.runs.run import Group, Latency, Run
 from workflow.suite.fields import BY_A_MODEL, CHECKED_BY, WRITTEN_BY
@@ -103,6 +103,27 @@ def groups_line(run: Run, most: int = 8) -> str:
     """Empty where no case has a group."""
     scores = [f"{group.name} ({group.passed} of {group.cases})" for group in weakest_first(run)]
     return f"By group, the weakest first: {some(scores, most)}." if scores else ""
+
+
+def fields_line(run: Run, most: int = 8) -> str:
+    """Empty where no case expects JSON values."""
+    weakest = sorted(run.fields, key=lambda field: field.right / field.cases)
+    figures = [f"{shorten(field.path)} ({field.right:,} of {field.cases:,})" for field in weakest]
+    return f"JSON fields right, the weakest first: {some(figures, most)}." if figures else ""
+
+
+def scores_line(run: Run) -> str:
+    """Empty where no check gave a score."""
+    means = []
+    for score in run.scores:
+        unscored = f" (over {score.cases:,}; {count(score.left_out, 'case has', 'cases have')} no score)"
+        means.append(f"{score.name} {score.mean:.4g}{unscored * bool(score.left_out)}")
+    return f"Mean score: {', '.join(means)}." if means else ""
+
+
+def own_figures_line(run: Run, most: int = 8) -> str:
+    """The mean scores, and the accuracy of the fields."""
+    return " ".join(filter(None, [scores_line(run), fields_line(run, most)]))
 
 
 def tags_line(run: Run) -> str:

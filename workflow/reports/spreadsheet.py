@@ -6,6 +6,7 @@ from workflow.analysis.diagnosis.causes import cause_of, seems_wrong
 from workflow.evaluation.counts import Counts
 from workflow.formats.tables.delimited import write_csv
 from workflow.runs.breakdowns import latency_of, tag_counts, tags_of
+from workflow.runs.own_figures import scores_of
 from workflow.runs.run import CaseResult, Run
 from workflow.trace.trace import Usage
 
@@ -19,6 +20,7 @@ def to_csv(run: Run) -> str:
     header += ["latency_ms"] * has_times + ["tag"] * has_tags + ["provisional"] * bool(run.totals.provisional)
     has_tokens = any(case.trace.usage and case.trace.usage.tokens_in is not None for case in run.cases)
     header += ["tokens_in", "tokens_out"] * has_tokens
+    header += [f"{score.name} score" for score in run.scores]
     other_header = [f"{name} (input)" if name in header else name for name in others]
     rows: list[list[object]] = [[*header, *other_header]]
     for case in run.cases:
@@ -34,6 +36,7 @@ def to_csv(run: Run) -> str:
         counts += [
             "unknown" if tokens is None else tokens for tokens in (usage.tokens_in, usage.tokens_out)
         ] * has_tokens
+        counts += [scores_of(case).get(score.name, "unknown") for score in run.scores]
         inputs = [other.get(name, "") for name in others]
         rows.append(
             [case.id, case.question, case.outcome, said, _reason(case), blocked, _deciders(case), *counts, *inputs]

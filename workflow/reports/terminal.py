@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from workflow.analysis.gate import unchecked_calls_line
 from workflow.presentation.phrases import count, percent, shorten, some
 from workflow.reports.findings import Finding, NextStep, causes_line, findings_of, next_step
-from workflow.reports.notes import RETRIEVAL_ONLY, authorship_line, groups_line, judge_warnings
+from workflow.reports.notes import RETRIEVAL_ONLY, authorship_line, groups_line, judge_warnings, own_figures_line
 from workflow.reports.wording import answer_of, calls_made, expected_of, score_in_words, went_wrong_anyway
-from workflow.runs.run import CaseResult, Run
+from workflow.runs.run import PARTIAL, CaseResult, Run
 
 LISTED = 30
 _LONGEST_SHOWN = 200
@@ -94,15 +94,17 @@ def next_line(run: Run, step: NextStep, saved_as: str, explains: str = "") -> st
         return f"Next: {asking}: stagecheck judge {file} --packs packs"
     if step.kind == "review":
         return f"Next: {saving}decide the rest yourself: stagecheck view {file}"
+    if step.kind == "gate" and PARTIAL in run.holds:
+        return "Next: these cases pass, so run them all, to see that nothing else broke."
     if step.kind == "gate":
         return f"Next: every case passed, so {saving}apply the rules for a release: stagecheck gate {file}"
     return f"Next: {step.advice[0].lower()}{step.advice[1:]}"
 
 
-def _caveats(run: Run) -> list[str]:
+def caveats(run: Run) -> list[str]:
     """What could change a decision, the weightiest first."""
     lines = [" ".join(run.holds.values())]
-    lines += [unchecked_calls_line(run), " ".join(judge_warnings(run))]
+    lines += [unchecked_calls_line(run), " ".join(judge_warnings(run)), own_figures_line(run)]
     if run.suite.not_scored:
         other = "held-out" if run.suite.split == "dev" else "dev"
         lines.append(f"Not scored: {count(run.suite.not_scored, other + ' case')}.")
@@ -136,5 +138,5 @@ def summary(run: Run, saved_as: str = "", explains: str = "", *, details: bool =
 
         yield from detail_lines(run)
     else:
-        yield from _caveats(run)[: _CLOSING_LINES - len(closing) - 1]
+        yield from caveats(run)[: _CLOSING_LINES - len(closing) - 1]
     yield next_line(run, next_step(run, findings), saved_as, explains)

@@ -1,6 +1,7 @@
 """A table of variants and the advice on them, in the words that the terminal, the page and the brief share."""
 
 from collections.abc import Callable
+from functools import partial
 
 from workflow.analysis.variants.table import VariantPoint, Variants
 from workflow.pipeline.settings import Settings
@@ -49,6 +50,13 @@ def _cost(figure: float | None) -> str:
     return f"{figure or 0:,.0f}" if (figure or 0) >= 100 else f"{figure or 0:.3g}"
 
 
+def _mean_score(name: str, point: VariantPoint) -> str | None:
+    for score in point.scores:
+        if score.name == name:
+            return f"{score.mean:.4g}" + f" ({score.left_out:,} unscored)" * bool(score.left_out)
+    return None
+
+
 def table_of(found: Variants) -> list[list[str]]:
     """The header, and a row for each variant. A column that is unknown for all is left out."""
     figures: dict[str, Callable[[VariantPoint], object]] = {
@@ -60,6 +68,8 @@ def table_of(found: Variants) -> list[list[str]]:
         figures = {"Ungraded": lambda point: point.totals.ungraded, **figures}
     if any(point.crashed for point in found.points):
         figures = {"Crashed": lambda point: point.crashed, **figures}
+    for name in dict.fromkeys(score.name for point in found.points for score in point.scores):
+        figures[f"Mean of {name}"] = partial(_mean_score, name)
     if found.cost_measure and found.cost_measure not in figures:
         figures[found.cost_measure] = lambda point: _cost(point.cost_figure)
     elif any(point.cost.machine_cents for point in found.points):

@@ -7,6 +7,7 @@ from workflow.checks.check import Check
 from workflow.checks.exact import EQUALS, LABEL
 from workflow.checks.judged import GROUNDED
 from workflow.checks.reference import REFERENCE
+from workflow.checks.structured import JSON_EQUALS
 from workflow.checks.terms import MUST_SAY
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.verdict import Verdict
@@ -62,6 +63,8 @@ def _demand(check: Check[Any], value: Any, *, is_alone: bool) -> str:
     if check is REFERENCE:
         return " or ".join(value)
     if check in (EQUALS, LABEL):
+        return str(value)
+    if check is JSON_EQUALS:
         return str(value)
     if check is EXPECTED_CALLS:
         return f"Call {', '.join(show_call(call.name, call.arguments) for call in value)}" if value else "No tool call"

@@ -22,6 +22,7 @@ from workflow.runner.evidence import with_texts
 from workflow.runs.digest import sealed
 from workflow.runs.run import (
     CHECKS_NOT_RUN,
+    PARTIAL,
     STALE,
     UNCHECKED_EFFECTS,
     Attempt,
@@ -134,11 +135,13 @@ def _make_run(
             yield Progress("Running cases", len(results), len(cases))
             next_step = perf_counter() + _STEP_SECONDS
 
-    not_scored = len(suite.cases) - len(suite.lead_ins) - len(cases)
+    in_split = len(cases if suite.only is None else suite.whole(split))
+    not_scored = len(suite.cases) - len(suite.lead_ins) - in_split
     warnings = [*suite.warnings, *candidate.warnings, *unchecked]
     for name in own_checks.by_column if own_checks else ():
         if not any(name in case.expected.own_checks for case in cases):
-            warnings.append(f"`{name}` takes a value, but no case fills a column of that name, so it never ran.")
+            hint = "To see what a case expects, take one argument, and read its `expected`."
+            warnings.append(f"`{name}` takes a value, but no case fills a column of that name, so it never ran. {hint}")
     info = SuiteInfo(
         suite.name,
         suite.fingerprint,
@@ -162,7 +165,7 @@ def _make_run(
         warnings=list(dict.fromkeys(warnings)),
         digest="",
         made_at=datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        holds=_holds(suite, cases, candidate, own_checks or OwnChecks()),
+        holds=_holds(suite, cases, in_split, candidate, own_checks or OwnChecks()),
         documents=_evidence(results, indexes) if indexes else {},
         **summarise_cases(results, settings, suite.policy),
     )
@@ -210,8 +213,10 @@ def _with_histories(task: Task, traces: Sequence[Trace], earlier: list[Task], ca
     return [replace(trace, history=history) for trace, history in zip(traces, histories, strict=True)]
 
 
-def _holds(suite: Suite, cases: list[Case], candidate: Candidate, given: OwnChecks) -> dict[str, str]:
+def _holds(suite: Suite, cases: list[Case], in_split: int, candidate: Candidate, given: OwnChecks) -> dict[str, str]:
     holds = {STALE: candidate.stale} if candidate.stale else {}
+    if len(cases) < in_split:
+        holds[PARTIAL] = f"Only {len(cases):,} of the {in_split:,} cases were run, so this run cannot pass the gate."
     if absent := ", ".join(f"`{name}`" for name in suite.own_checks if name not in given.names):
         holds[CHECKS_NOT_RUN] = f"This score was made without {absent}, which the suite needs{GIVE_CHECKS()}."
     if effects := unchecked_effects(suite, cases, candidate):

@@ -21,6 +21,7 @@ from workflow.trace.task import HISTORY, Document, Message, turns_in
 from workflow.trace.trace import Trace
 
 STALE, CHECKS_NOT_RUN, UNCHECKED_EFFECTS = "stale answers", "own checks not run", "unchecked effects"
+PARTIAL = "a partial run"
 # Marks an answer that a person typed, among the columns that are only kept.
 TYPED = "typed in the page"
 encode = Encoder(decimal_format="number").encode
@@ -161,6 +162,23 @@ class Latency(Struct, frozen=True, omit_defaults=True):
     left_out: int = 0
 
 
+class FieldAccuracy(Struct, frozen=True, omit_defaults=True):
+    """Of the cases that expect a value at this path of their JSON, how many gave it."""
+
+    path: str
+    right: int
+    cases: int
+
+
+class MeanScore(Struct, frozen=True, omit_defaults=True):
+    """The mean of an own check's scores, over `cases`. Those that are `left_out` have no score."""
+
+    name: str
+    mean: float
+    cases: int
+    left_out: int
+
+
 class SuiteInfo(Struct, frozen=True, omit_defaults=True):
     """What a run keeps of its suite."""
 
@@ -220,6 +238,9 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     evidence_in: dict[str, str] = {}
     # And this, which names the variant of the assistant.
     params: dict[str, Any] = {}
+    # And these, which follow from the cases.
+    fields: list[FieldAccuracy] = []
+    scores: list[MeanScore] = []
 
     def __repr__(self) -> str:
         return f"<Run {self.title!r}: {self.score}>"
@@ -259,6 +280,17 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def to_json(self) -> str:
         return encode(self).decode()
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """One flat row for each case, as `pandas.DataFrame` takes them. What is unknown is None."""
+        from workflow.reports.rows import rows_of_run
+
+        return rows_of_run(self)
+
+    def _repr_html_(self) -> str:
+        from workflow.reports.notebook import draw_run
+
+        return draw_run(self)
 
 
 PROMPTS = {

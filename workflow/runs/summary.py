@@ -13,6 +13,7 @@ from workflow.evaluation.verdict import PASSING, WORST_FIRST, Verdict, is_provis
 from workflow.pipeline.settings import Settings
 from workflow.runs.breakdowns import group_scores, latency_of
 from workflow.runs.digest import sealed
+from workflow.runs.own_figures import field_accuracies, mean_scores
 from workflow.runs.run import Attempt, CaseResult, Run, Totals, Trials
 from workflow.suite.expectation import Expectation
 from workflow.suite.policy import Policy
@@ -82,6 +83,8 @@ def summarise_cases(cases: list[CaseResult], settings: Settings, policy: Policy)
         "trials": _trials(cases) if others else None,
         "groups": group_scores(cases),
         "latency": latency_of(cases),
+        "fields": field_accuracies(cases),
+        "scores": mean_scores(cases),
     }
 
 

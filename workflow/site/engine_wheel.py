@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workflow.site.runtime import FIRST_SCREEN, draw_first_screen, precompile
 
-_COMMAND_ONLY = ("workflow/cli/", "workflow/site/")
+_COMMAND_ONLY = ("workflow/cli/", "workflow/site/", "stagecheck/pytest_", "stagecheck/__main__")
 
 
 def current(root: Path) -> Path:
@@ -49,7 +49,7 @@ def _write_zip(path: Path, files: dict[str, bytes]) -> None:
 
 def _contents(root: Path) -> dict[str, bytes]:
     contents = {}
-    for package in ("workflow", "app"):
+    for package in ("stagecheck", "workflow", "app"):
         for file in (root / package).rglob("*.py"):
             name = file.relative_to(root).as_posix()
             if not name.startswith(_COMMAND_ONLY):

@@ -37,7 +37,8 @@ def fetch(root: Path) -> None:
     """Fills `static/runtime`, unless it was already made from the same pins."""
     static = root / "static"
     runtime = static / "runtime"
-    declared = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))
+    declared = project["project"]["dependencies"] + project["tool"]["stagecheck"]["page-pins"]
     pins = [MICROPIP, *(requirement for requirement in declared if "==" in requirement)]
     recipe = hashlib.sha256(b"".join((static / name).read_bytes() for name in _RECIPE) + str(pins).encode()).hexdigest()
     stamp = runtime / "recipe.txt"

@@ -1,11 +1,13 @@
 """Sorts out a table's columns where their names alone would mislead: variables, and grades that are called labels."""
 
 from workflow.checks import EVERYDAY_CHECKS
+from workflow.checks.structured import JSON_EQUALS, JSON_SCHEMA
 from workflow.formats.columns.cells import json_or_text, rows_of
 from workflow.formats.columns.fields import squash
 from workflow.formats.columns.mapping import holds_structure
 from workflow.formats.columns.sheet import Sheet
 from workflow.formats.importers.promptfoo.assertions import VARIABLE
+from workflow.formats.json_files import looks_like_json
 from workflow.presentation.hints import IGNORE, MAP_COLUMN
 from workflow.suite.fields import QUESTION_FIELDS
 from workflow.text.folding import collapse
@@ -33,6 +35,7 @@ def set_aside_variables(sheet: Sheet) -> None:
         name for name in sheet.columns if name in ("records", "products", "faults", "history", "conversation", "group")
     ]
     names = [name for name in plain if not holds_structure(sheet.table, name)]
+    names += [name for name in sheet.names_of(JSON_SCHEMA.column) if name not in sheet.chosen]
     if sheet.fields.isdisjoint(("answer", "predicted_label")):
         names += [name for name in sheet.names_of("sources") if squash(name) == "source"]
     sheet.set_aside(names, keep=True)
@@ -75,3 +78,12 @@ def set_aside_remarks(sheet: Sheet, *, holds_checks: bool = True) -> None:
         if misfits:
             sheet.assigned |= dict.fromkeys(names, IGNORE)
             sheet.diagnostics.warnings.append(f"{misfits[0]} Until then “{names[0]}” is kept, and not checked.")
+
+
+def set_aside_prose_about_json(sheet: Sheet, *, holds_checks: bool = True) -> None:
+    """Such columns were unused before they were checks. One that holds no JSON at all, as with "v2", still is."""
+    for check in (JSON_SCHEMA, JSON_EQUALS):
+        for name in sheet.names_of(check.column):
+            cells = [row[name] for _, row in sheet.table.rows if row.get(name) not in (None, "")]
+            if name not in sheet.chosen and cells and not (holds_checks and any(map(looks_like_json, cells))):
+                sheet.set_aside([name], keep=True)

@@ -1,6 +1,6 @@
 """Reads cases from one table of questions, or from `tasks` and `expected`, and checks them against each other."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
@@ -13,7 +13,12 @@ from workflow.formats.columns.sheet import Sheet
 from workflow.formats.tables.table import Table
 from workflow.presentation.hints import CHECK_CLAIMS, IGNORE, MAP_COLUMN
 from workflow.presentation.phrases import quoted, some
-from workflow.suite.ambiguous_columns import set_aside_grades, set_aside_remarks, set_aside_variables
+from workflow.suite.ambiguous_columns import (
+    set_aside_grades,
+    set_aside_prose_about_json,
+    set_aside_remarks,
+    set_aside_variables,
+)
 from workflow.suite.documents import FOLDER
 from workflow.suite.expectation import Expectation
 from workflow.suite.expectation_rows import read_expectation
@@ -40,10 +45,12 @@ class CaseReader:
         *,
         needs_checks: bool,
         keeps_faulty: bool,
+        read_file: Callable[[str], bytes],
     ) -> None:
         """`documents` is None where they could not be read, so that their names are not reported as unknown too."""
         self._policy, self._diagnostics, self._needs_checks = policy, diagnostics, needs_checks
         self._has_documents, self._keeps_faulty = bool(documents), keeps_faulty
+        self._read_file = read_file
         self.faulty: dict[str, FaultyRow] = {}
         # The turns of conversations that have no check, each with what would be wrong if no other turn had one.
         self.lead_ins: dict[str, Problem] = {}
@@ -59,12 +66,14 @@ class CaseReader:
 
     def from_questions(self, sheet: Sheet) -> tuple[list[Case], Table | None]:
         """The cases, and the table's answer columns if it has any."""
+        sheet.read_file = self._read_file
         is_promptfoo = any(field.startswith("__expected") for field in sheet.fields)
         if is_promptfoo:
             set_aside_variables(sheet)
         elif not sheet.require("question"):
             return [], None
         set_aside_remarks(sheet)
+        set_aside_prose_about_json(sheet)
         if not self._policy.labels:
             set_aside_grades(sheet)
         self.has_automatic_ids = "id" not in sheet.fields
@@ -143,6 +152,9 @@ class CaseReader:
     def from_pair(self, tasks: Sheet, expected: Sheet) -> list[Case]:
         set_aside_remarks(tasks, holds_checks=False)
         set_aside_remarks(expected)
+        set_aside_prose_about_json(tasks, holds_checks=False)
+        set_aside_prose_about_json(expected)
+        expected.read_file = self._read_file
         for name, field in tasks.columns.items():
             if field in _EXPECTED_ONLY or field.startswith(("check_", "__expected")):
                 line = next((line for line, cells in tasks.table.rows if name in cells), None)

@@ -133,11 +133,11 @@ def read_config(data: bytes, diagnostics: Diagnostics) -> Config:
 
 def _gate(keys: _Keys) -> Gate:
     default = Gate()
-    rates = {name: keys.number(name) for name in ("min_pass_rate", "min_group_rate")}
+    rates = {name: keys.number(name) for name in ("min_pass_rate", "min_group_rate", "min_recall")}
     for name, amount in rates.items():
         if amount is not None and amount > 1:
             keys.problem(name, f"`{name}` must be from 0 to 1. Write 0.9 for 90%.")
-    (rate, group_rate), block_on, slowest = rates.values(), keys.texts("block_on"), keys.number("max_p95_ms")
+    (rate, group_rate, recall), block_on, slowest = rates.values(), keys.texts("block_on"), keys.number("max_p95_ms")
     for name in block_on or []:
         if name not in BLOCKABLE:
             keys.problem("block_on", f"`block_on`: “{name}” is not a count. Use {', '.join(BLOCKABLE)}.")
@@ -150,6 +150,7 @@ def _gate(keys: _Keys) -> Gate:
         None if slowest is None else float(slowest),
         None if group_rate is None else float(group_rate),
         keys.flag("final"),
+        None if recall is None else float(recall),
     )
 
 

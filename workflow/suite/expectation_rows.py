@@ -1,6 +1,7 @@
 """Reads the expectation in a row. Each field has one reader, and only the fields that a row fills are read."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import msgspec
@@ -11,13 +12,17 @@ from workflow.checks.conduct import MUST_CALL
 from workflow.checks.reference import REFERENCE, WHOLE_REFERENCE, read_whole
 from workflow.formats.columns.cells import Cells, json_or_text
 from workflow.formats.columns.fields import squash
-from workflow.formats.importers.promptfoo.assertions import Assertion, read_assertion
+from workflow.formats.importers.promptfoo.assertions import SCHEMA_TYPES, WITH_JSON, Assertion, read_assertion
+from workflow.formats.json_files import json_in_cell, parse_yaml
+from workflow.formats.tables.links import PREFIX
+from workflow.matching.json_values import is_json
 from workflow.presentation.phrases import quoted
 from workflow.suite.expectation import Expectation
 from workflow.suite.fields import GROUP, TASK_FIELDS
 from workflow.suite.policy import Policy
 from workflow.text.folding import collapse
 from workflow.text.quotes import letters_of
+from workflow.validation.errors import InputError
 
 
 def _relevance(cells: Cells, field: str) -> dict[str, int]:
@@ -38,6 +43,24 @@ def _assertions(cells: Cells, field: str) -> list[Assertion]:
     except msgspec.ValidationError as error:
         cells.problem(field, f'`{field}`: {error}. Write it like [{{"type": "contains", "value": "x"}}].')
         return []
+
+
+def _with_json_read(assertion: Assertion, cells: Cells) -> Assertion:
+    """A schema or an object that is in a file, or is YAML, as JSON. If it cannot be read, its case is ungraded."""
+    kind, value = assertion.type, assertion.value
+    has_schema = kind.removesuffix(WITH_JSON) in SCHEMA_TYPES and bool(value)
+    if has_schema:  # Now, since the page starts its work again to install it, and must not ask an assistant twice.
+        import_module("workflow.checks.json_schema")
+    is_file = value.startswith(PREFIX)
+    if kind.endswith(WITH_JSON) or not (has_schema or (kind == "equals" and is_file)):
+        return assertion
+    try:
+        written = value if is_file or is_json(value) else parse_yaml("", value)
+        return msgspec.structs.replace(
+            assertion, type=kind + WITH_JSON, value=json_in_cell(written, cells.sheet.read_file)
+        )
+    except InputError:
+        return assertion
 
 
 def _is_held_out(cells: Cells, field: str) -> bool:
@@ -85,6 +108,8 @@ def read_expectation(cells: Cells, policy: Policy, other: dict[str, str]) -> Exp
             found["assertions"] = [*found.get("assertions", []), read_assertion(cells.text(field), variables)]
         elif field.startswith("check_"):
             found["own_checks"] = found.get("own_checks", {}) | {field: json_or_text(value)}
+    if "assertions" in found:
+        found["assertions"] = [_with_json_read(assertion, cells) for assertion in found["assertions"]]
     if MUST_CALL.column in found:
         # Other tools list expected calls where we list names. Their `expected_tools` leaves no room for other actions.
         names = map(squash, cells.sheet.names_of(MUST_CALL.column))

@@ -1,6 +1,7 @@
 """Builds a suite from its files, or refuses it with every problem listed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -10,7 +11,8 @@ from workflow.formats.columns.fields import Fields
 from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.columns.sheet import Sheet
 from workflow.formats.documents import PROSE_SUFFIXES
-from workflow.formats.files import Files, suffix
+from workflow.formats.files import Files, file_named, suffix
+from workflow.formats.json_files import is_json_schema
 from workflow.formats.tables.reading import OCCASIONAL_SUFFIXES, TABLE_SUFFIXES, YAML_SUFFIXES, read_table
 from workflow.formats.tables.table import Table
 from workflow.presentation.hints import WRITE_QUESTIONS
@@ -49,6 +51,7 @@ def question_tables(files: Files) -> list[str]:
         return named
     tables = [name for name in files if suffix(name) in TABLE_SUFFIXES and suffix(name) not in PROSE_SUFFIXES]
     tables = [name for name in tables if "/" not in name and not name.lower().startswith(_OTHER_ROLES)]
+    tables = [name for name in tables if not is_json_schema(name, files)]
     return tables or _named_occasionally(files, "questions")
 
 
@@ -71,8 +74,12 @@ def read_suite(
     needs_checks: bool = True,
     may_be_empty: bool = False,
     keeps_faulty: bool = False,
+    read_file: Callable[[str], bytes] | None = None,
 ) -> Suite:
-    """`table` names the file of questions, where that is known. `keeps_faulty` flags a row instead of refusing it."""
+    """`table` names the file of questions, where that is known. `keeps_faulty` flags a row instead of refusing it.
+
+    `read_file` reads a file that a cell names.
+    """
     diagnostics = Diagnostics()
     config = read_config(files[CONFIG_FILE], diagnostics) if CONFIG_FILE in files else Config()
     is_beir = beir.CORPUS in files and beir.QUERIES in files
@@ -85,6 +92,7 @@ def read_suite(
         diagnostics,
         needs_checks=needs_checks,
         keeps_faulty=keeps_faulty,
+        read_file=read_file or partial(file_named, files),
     )
     cases: list[Case] = []
     answers, unjudged = None, 0

@@ -31,6 +31,7 @@ class Gate(Struct, frozen=True, omit_defaults=True):
     min_group_rate: float | None = None
     # Whether a provisional verdict holds the run.
     final: bool = False
+    min_recall: float | None = None
 
 
 class CostModel(Struct, frozen=True, omit_defaults=True):

@@ -55,6 +55,8 @@ class Suite(Struct, frozen=True, dict=True):
     # Who answers unless another is named, and the names of the user's own checks that a run needs.
     answered_by: str = ""
     own_checks: list[str] = []
+    # Set for a partial run: the ids of the cases to score.
+    only: frozenset[str] | None = None
 
     def __repr__(self) -> str:
         return f"<Suite {self.name!r}: {len(self.cases)} cases, {len(self.corpus.documents)} documents>"
@@ -75,6 +77,11 @@ class Suite(Struct, frozen=True, dict=True):
         return not self.corpus.retrieval_only and any(not case.task.asks for case in self.cases)
 
     def select(self, split: Split) -> list[Case]:
+        """The cases of a split that are to be scored."""
+        cases = self.whole(split)
+        return cases if self.only is None else [case for case in cases if case.task.id in self.only]
+
+    def whole(self, split: Split) -> list[Case]:
         """The cases of a split. Raises `InputError` if there are none."""
         cases = [case for case in self.cases if split == "all" or case.expected.held_out == (split == "test")]
         if self.lead_ins:

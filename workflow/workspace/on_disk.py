@@ -32,11 +32,11 @@ def locate(given: str | Path) -> Path:
     return path
 
 
-def source_at(path: Path, documents: Iterable[str | Path] = (), *, is_answered: bool = False) -> Source:
+def source_at(path: Path, documents: Files | None = None, *, is_answered: bool = False) -> Source:
     """The source in a folder, a zip or one table, with any further documents."""
-    name, extra = path.resolve().name, _extra_documents(documents)
-    source = _table_at(path) if _is_table(path) else _folder_at(name, _files_of(path), is_answered or bool(extra))
-    layers: list[Any] = [source.files, extra]
+    name = path.resolve().name
+    source = _table_at(path) if _is_table(path) else _folder_at(name, _files_of(path), is_answered or bool(documents))
+    layers: list[Any] = [source.files, documents or {}]
     return replace(source, name=name, files=ChainMap(*layers))
 
 
@@ -90,7 +90,8 @@ def _has_config(folder: Path) -> bool:
         return (folder / CONFIG_FILE).exists()
 
 
-def _extra_documents(sources: Iterable[str | Path]) -> dict[str, bytes]:
+def documents_at(sources: Iterable[str | Path]) -> dict[str, bytes]:
+    """The documents in these files and folders, by their paths in a suite."""
     files: dict[str, bytes] = {}
     for path in map(Path, sources):
         found: Files = Folder(path) if path.is_dir() else {path.name: read_file(path)}

@@ -9,6 +9,7 @@ from workflow.formats.columns.fields import squash
 from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.documents import PROSE_SUFFIXES
 from workflow.formats.files import Files, suffix
+from workflow.formats.json_files import is_json_schema
 from workflow.formats.tables.reading import (
     MARKDOWN_SUFFIXES,
     OCCASIONAL_SUFFIXES,
@@ -40,7 +41,7 @@ def content_of(name: str, files: Files, *, has_questions: bool = False) -> Conte
         return "document" if suffix(name) in PROSE_SUFFIXES else "attachment"
     try:
         data = files[name]
-        if is_run(name, data):
+        if is_run(name, data) or is_json_schema(name, files):
             return "attachment"
         if suffix(name) == ".json" and b'"routes"' in data[:2000]:
             return "rules"
@@ -135,7 +136,8 @@ def _by_content(name: str, files: Files, has_questions: bool) -> tuple[Source, l
     for path in files:
         if path not in in_place:
             is_nested_table = "/" in path and suffix(path) in TABLE_SUFFIXES + MARKDOWN_SUFFIXES
-            contents[path] = "document" if is_nested_table else content_of(path, files)
+            is_document = is_nested_table and not is_json_schema(path, files)
+            contents[path] = "document" if is_document else content_of(path, files)
     # Of tables that could be either, one with "answer" in its name is the last to be taken for the questions.
     order = sorted(contents, key=lambda path: (contents[path] != "questions", "answer" in path.lower()))
     roles: dict[str, Role] = {}

@@ -1,6 +1,6 @@
 """The user's own files, untouched, and what each is for. The page stores this record."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
 import msgspec
@@ -8,12 +8,11 @@ from msgspec.structs import replace
 
 from workflow.formats.columns.mapping import ColumnMap
 from workflow.formats.decoding import Utf8
-from workflow.formats.files import Files, Folder, suffix
+from workflow.formats.files import Files, Folder, file_named, suffix
 from workflow.formats.tables.reading import TABLE_SUFFIXES
 from workflow.suite.built_in import CASES
 from workflow.suite.loading import has_cases, read_suite
 from workflow.suite.suite import Suite
-from workflow.validation.errors import refuse
 
 Role = Literal["questions", "answers", "rules", "prices"]
 _ROLE_BY_NAME: dict[str, Role] = {"answers": "answers", "candidate": "answers", "rules": "rules", "prices": "prices"}
@@ -46,11 +45,7 @@ class Source(msgspec.Struct, frozen=True):
         return ColumnMap(self.columns, self.sheets)
 
     def attachment(self, name: str) -> bytes:
-        """A file that an answer names, which may have been brought without its folder."""
-        for path in (name, name.rpartition("/")[2]):
-            if path in self.files:
-                return self.files[path]
-        raise refuse(name, "this file is not in the suite. Add it under Suite.")
+        return file_named(self.files, name)
 
 
 class Renamed(Mapping[str, bytes]):
@@ -98,6 +93,7 @@ def read_source(
     needs_checks: bool = True,
     may_be_empty: bool = False,
     keeps_faulty: bool = False,
+    read_file: Callable[[str], bytes] | None = None,
 ) -> Suite:
     """The suite. Raises `InputError` with every problem. `may_be_empty` is for one that is still being written."""
     table = next(iter(source.having("questions")), None)
@@ -115,5 +111,6 @@ def read_source(
         needs_checks=needs_checks,
         may_be_empty=may_be_empty,
         keeps_faulty=keeps_faulty,
+        read_file=read_file or source.attachment,
     )
     return replace(suite, built_in=is_built_in, warnings=source.warnings + suite.warnings)

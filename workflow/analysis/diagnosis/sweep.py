@@ -62,6 +62,11 @@ class Sweep(Struct, frozen=True):
     points: list[Point]
     references: list[Reference]
 
+    def _repr_html_(self) -> str:
+        from workflow.reports.notebook import draw_sweep
+
+        return draw_sweep(self)
+
 
 def sweep(replayer: Replayer, base: Settings, largest_k: int | None = None) -> Steps[Sweep]:
     """Tries every combination on the dev cases."""

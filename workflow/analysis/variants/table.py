@@ -21,7 +21,7 @@ from workflow.pipeline.settings import SEARCH_SETTINGS, Settings
 from workflow.presentation.phrases import count
 from workflow.runs.intervals import cluster_of
 from workflow.runs.pairing import pair_cases
-from workflow.runs.run import CaseResult, Latency, Run, Totals, encode
+from workflow.runs.run import CaseResult, Latency, MeanScore, Run, Totals, encode
 from workflow.validation.errors import refuse
 
 
@@ -45,6 +45,7 @@ class VariantPoint(Struct, frozen=True):
     cost: Cost
     # In the table's `cost_measure`.
     cost_figure: float | None
+    scores: list[MeanScore] = []
 
 
 class Variants(Struct, frozen=True):
@@ -62,6 +63,11 @@ class Variants(Struct, frozen=True):
     held_out: int
     is_confirmation: bool
     warnings: list[str]
+
+    def _repr_html_(self) -> str:
+        from workflow.reports.notebook import draw_variants
+
+        return draw_variants(self)
 
 
 def is_about_search(runs: Sequence[Run]) -> bool:
@@ -107,6 +113,7 @@ def tabulate(runs: Sequence[Run], names: Sequence[str] = (), own_bot: Run | None
                 latency=run.latency,
                 cost=run.cost,
                 cost_figure=costs.values[position] if costs else None,
+                scores=run.scores,
             )
         )
     return Variants(

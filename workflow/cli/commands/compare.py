@@ -8,12 +8,12 @@ from workflow.cli.variants_output import say_variants
 from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.phrases import amount, some
-from workflow.reports.changes import direction, is_it_real, what_changed
+from workflow.reports.changes import direction, is_it_real, score_lines, what_changed
 from workflow.reports.findings import advice_on, finding_of
 from workflow.reports.terminal import LISTED, labelled
 from workflow.reports.wording import answer_of, calls_made, expected_of
 from workflow.runs.pairing import pair_cases
-from workflow.runs.run import Run
+from workflow.runs.run import PARTIAL, Run
 from workflow.runs.storage import open_run, open_runs
 from workflow.validation.errors import refuse
 
@@ -59,9 +59,11 @@ def execute(options: argparse.Namespace) -> None:
     advice = _say_broken(*runs)
     say(*(f"{name}: {some(ids, 50)}" for name, ids in (("Fixed", result.fixed), ("Broken", result.broken)) if ids))
     say(f"{direction(result)}: {what_changed(result)}. A passed {runs[0].score}, and B passes {runs[1].score}.")
-    say(is_it_real(result))
+    say(is_it_real(result), *score_lines(result))
     if advice:
         say(f"Next: look at what broke. {advice}")
+    elif PARTIAL in runs[1].holds:
+        say("Next: B asked only some of the cases, so run them all, to see that nothing else broke.")
     elif result.fixed:
         say("Next: nothing broke, so keep B, and compare the next change with it.")
 

@@ -10,7 +10,7 @@ from workflow.reports.gate_summary import gate_lines, gate_summary
 from workflow.runs.storage import open_run
 from workflow.runtime.atomic_files import write_atomically
 
-_LIMITS = ("min_pass_rate", "max_broken", "max_p95_ms", "min_group_rate", "final")
+_LIMITS = ("min_pass_rate", "max_broken", "max_p95_ms", "min_group_rate", "min_recall", "final")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +29,9 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     rate, figure = between(float, 0, 1), between(float, 0, 10**12)
     limits.add_argument("--min-pass-rate", metavar="R", type=rate, help="from 0 to 1")
     limits.add_argument("--min-group-rate", metavar="R", type=rate, help="the same for each group")
+    limits.add_argument(
+        "--min-recall", metavar="R", type=rate, help="the mean share of the expected sources that was read"
+    )
     limits.add_argument(
         "--max-broken",
         metavar="N",

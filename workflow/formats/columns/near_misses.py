@@ -14,7 +14,7 @@ _SHORTEST_MISSABLE_ALIAS = 9
 _DECIDE_NOTHING = frozenset(
     "note title page file split other relevance asks documents records products faults inputs allowed_actions "
     "history conversation group allowed_effects own_documents skipped_documents grounded max_calls "
-    "source_quotes".split()
+    "source_quotes json_schema json_equals".split()
 ).union(ANSWER_FIELDS)
 # These are checks in a suite, though not in a file of answers.
 _CHECKS_OF_A_SUITE = ("label", "sources")

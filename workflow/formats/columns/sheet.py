@@ -1,7 +1,7 @@
 """A table whose columns have been matched to fields."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from workflow.formats.columns.cell_syntax import decimal_mark
 from workflow.formats.columns.fields import Fields, squash
 from workflow.formats.columns.mapping import ColumnMap, assign_fields
 from workflow.formats.columns.suggestions import likely_column
+from workflow.formats.files import file_named
 from workflow.formats.tables.paths import with_paths
 from workflow.formats.tables.table import Table
 from workflow.presentation.hints import IGNORE, MAP_COLUMN
@@ -26,6 +27,8 @@ class Sheet:
 
     def __init__(self, table: Table, fields: Fields, choices: ColumnMap, diagnostics: Diagnostics) -> None:
         self.table, self.diagnostics = table, diagnostics
+        # For a cell that names a file of the suite.
+        self.read_file: Callable[[str], bytes] = partial(file_named, {})
         self.known_texts: dict[tuple[str, str], Any] = {}
         self.is_mappable = fields.is_mappable
         diagnostics.problems += table.problems

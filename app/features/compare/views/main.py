@@ -39,7 +39,7 @@ from workflow.evaluation.counts import MEANINGS
 from workflow.pipeline.settings import show_value
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, shorten
-from workflow.reports.changes import direction, is_it_real, what_changed
+from workflow.reports.changes import direction, is_it_real, score_lines, what_changed
 from workflow.reports.wording import outcome_word, teaches_stages
 from workflow.runs.breakdowns import latency_of
 from workflow.runs.run import Run
@@ -114,6 +114,7 @@ def _outcome(state: State, names: dict[str, str], runs: list[Run]) -> Html:
                 "div",
                 h("div", heading, len(later) == 1 and _action(state, result, key), cls="score"),
                 scores,
+                (h("p", line) for line in score_lines(result)),
                 pairwise,
                 cls="stack tight",
             )

@@ -180,6 +180,7 @@ FORMS = {
         FormField("refusals", "Refusals", LINES, "Sentences that count as abstaining, one on each line"),
         FormField("gate.min_pass_rate", "Minimum pass rate", hint="From 0 to 1; 0.9 if empty", group="Gate and cost"),
         FormField("gate.min_group_rate", "Minimum pass rate of each group", hint="From 0 to 1", group="Gate and cost"),
+        FormField("gate.min_recall", "Minimum recall of the search", hint="From 0 to 1", group="Gate and cost"),
         FormField("gate.max_broken", "Most cases broken since the baseline", group="Gate and cost"),
         FormField("gate.max_p95_ms", "Slowest p95 latency (ms)", group="Gate and cost"),
         FormField("gate.final", "No verdict may be provisional", FLAG, group="Gate and cost"),

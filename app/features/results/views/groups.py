@@ -1,4 +1,4 @@
-"""The score of each group, and what was fixed and broken in each."""
+"""The score of each group and of each JSON field, and what was fixed and broken in each group."""
 
 from collections.abc import Sequence
 
@@ -25,6 +25,16 @@ def scores(state: State, run: Run) -> Html | None:
         return None
     more = len(groups) > _LISTED and muted(f"These are the weakest {_LISTED} of {len(groups):,}.")
     return card("By group, the weakest first", table("Groups", ["Group", "Passed", "Share", "Likely"], rows), more)
+
+
+def fields(run: Run) -> Html:
+    """For a run whose cases expect JSON values."""
+    rows: list[list[Child]] = []
+    for field in sorted(run.fields, key=lambda field: field.right / field.cases)[:_LISTED]:
+        bar = h("meter", value=field.right, max=field.cases, aria_label=f"Right in {field.path}")
+        rows.append([shorten(field.path, 60), f"{field.right:,} of {field.cases:,}", bar])
+    more = len(run.fields) > _LISTED and muted(f"These are the weakest {_LISTED} of {len(run.fields):,}.")
+    return card("JSON fields, the weakest first", table("Fields", ["Field", "Right", "Share"], rows), more, id="fields")
 
 
 def changes(names: Sequence[str], results: Sequence[Comparison]) -> Html | None:

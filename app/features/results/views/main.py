@@ -38,7 +38,8 @@ def detail(state: State) -> Html:
         return join()
     has_columns = any(case.expected.other for case in run.cases)
     groups = has_columns and import_module("app.features.results.views.groups").scores(state, run)
-    return join(groups, confusions(run), how_to_read(state, run))
+    fields = bool(run.fields) and import_module("app.features.results.views.groups").fields(run)
+    return join(fields, groups, confusions(run), how_to_read(state, run))
 
 
 def problems_card(state: State) -> Html | None:

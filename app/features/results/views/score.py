@@ -11,6 +11,7 @@ from app.route import GENERATE, WHOLE_VIEW, query
 from app.ui.widgets import badge, button, callout, link, muted, prose, view_link
 from workflow.presentation.markup import Child, Html, h, join
 from workflow.presentation.phrases import amount, count, some
+from workflow.reports.notes import scores_line
 from workflow.reports.wording import likely_range, teaches_stages, ungraded_parts
 from workflow.runs.run import STALE, Run
 from workflow.suite.fields import BY_A_MODEL, CHECKED_BY, WRITTEN_BY
@@ -75,6 +76,7 @@ def _summary(state: State, run: Run) -> Html:
     return join(
         h("div", h("div", _headline(run), _likely(run), cls="row lead"), _action(state, run, step), cls="score"),
         _causes(state, run),
+        bool(run.scores) and h("p", scores_line(run), id="mean-scores"),
         bool(provisional) and muted("A provisional verdict is a quick reading of the words, and may be wrong."),
         advice,
         bool(unchecked := unchecked_calls_line(run)) and callout(prose(unchecked)),

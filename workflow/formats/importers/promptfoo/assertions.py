@@ -17,6 +17,10 @@ _TYPES = frozenset(
     "word-count".split()
 )
 JUDGED = "llm-rubric"
+# Follows a type whose value is JSON, and no text.
+WITH_JSON = " with a list or an object"
+EQUALS_JSON = "equals" + WITH_JSON
+SCHEMA_TYPES = ("is-json", "contains-json")
 _OLD_NAMES = {"grade": "llm-rubric", "fn": "javascript", "eval": "javascript"}
 _ASSERTION = re.compile(r"(not-)?([a-z0-9-]+)(?:\((\d+(?:\.\d+)?)\))?(?::(.*))?", re.DOTALL)
 VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -32,7 +36,7 @@ class Assertion(Struct, frozen=True, omit_defaults=True):
 
     @property
     def name(self) -> str:
-        return f"promptfoo {'not-' if self.negated else ''}{self.type}"
+        return f"promptfoo {'not-' if self.negated else ''}{self.type.removesuffix(WITH_JSON)}"
 
 
 def read_assertion(cell: str, variables: Mapping[str, str]) -> Assertion:

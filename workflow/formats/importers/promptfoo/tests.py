@@ -7,7 +7,7 @@ from typing import Any
 from workflow.formats.columns.cells import as_text, json_or_text
 from workflow.formats.columns.fields import ANSWER_FIELDS
 from workflow.formats.columns.headings import meaning_of
-from workflow.formats.importers.promptfoo.assertions import VARIABLE
+from workflow.formats.importers.promptfoo.assertions import VARIABLE, WITH_JSON
 from workflow.formats.importers.rows import asked_by_variables, given
 from workflow.formats.tables.paths import at
 
@@ -58,7 +58,7 @@ def _assertions(item: Any, variables: dict[str, str], is_transformed: bool) -> I
     if is_transformed:
         kind += " after a transform"
     elif value is None:
-        kind += " with a list or an object"
+        kind += WITH_JSON
     threshold = None if item.get("threshold") is None else float(item["threshold"])
     text = json_or_text(item["value"]) if value is None else value
     yield {"type": kind, "value": text, "negated": item["type"].startswith("not-"), "threshold": threshold}
