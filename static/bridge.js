@@ -7,9 +7,10 @@ import { listenForModelFiles, model } from "./model.js";
 import * as storage from "./storage.js";
 import { resend } from "./unsent.js";
 
-showFirstScreen();
 const { read, keys, write } = storage;
 const engine = startEngine({ patch, download, fetchOwn, readFile, model, read, keys, write }, () => resend(send));
+// Laying it out takes this thread a while, in which the worker should be starting already.
+engine.spawned.then(showFirstScreen);
 const send = (event) => engine.send(Object.assign(event, { number: sent() }));
 
 const sendInOrder = listen(send, engine.stop);

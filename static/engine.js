@@ -4,6 +4,9 @@ const PINGS_UNTIL_OFFER = 8;
 const PINGS_UNTIL_RESTART = 60;
 const MOST_RESTARTS = 3;
 const SUSPICIOUS_START_MS = 5000;
+// A new worker needs this thread for a moment. The first screen waits for that, but not on a slow network.
+const SPAWNING_MS = 60;
+const SPAWN_PATIENCE_MS = 600;
 const SLOW_START_MS = 45000;
 const FIRST_WHEELS = ["micropip", "msgspec", "stagecheck"];
 const ESSENTIAL_FILE = /pyodide\/(pyodide|python_stdlib|micropip|msgspec|stagecheck)|^static\/(in-)?worker\./;
@@ -26,7 +29,8 @@ async function fetched(path, options) {
 }
 
 export function startEngine(requests, onStarted) {
-  let markReady;
+  let markReady, markSpawned;
+  const spawned = new Promise((resolve) => { markSpawned = resolve; setTimeout(resolve, SPAWN_PATIENCE_MS); });
   const ready = new Promise((resolve) => { markReady = resolve; });
   let worker, script, site, failStart;
   let isRunning = false;
@@ -41,6 +45,8 @@ export function startEngine(requests, onStarted) {
   async function launch() {
     if (typeof WebAssembly !== "object") throw new Error("This browser has WebAssembly switched off.");
     show("Loading Python (about 20 MB, once)…", 1);
+    const pyscript = import("./runtime/pyscript/core.js");
+    pyscript.catch(failStart);
     site = await (await fetched("stagecheck-site.json")).json();
     // These come while Python starts, so that it need not wait for them afterwards.
     const wheels = Object.fromEntries(FIRST_WHEELS.map((name) => [name, fetched(site.wheels[name]).then((own) => own.arrayBuffer())]));
@@ -52,16 +58,15 @@ export function startEngine(requests, onStarted) {
     script.setAttribute("config", JSON.stringify({
       interpreter: absolute("static/runtime/pyodide/pyodide.mjs"),
       sync_main_only: true,
-      plugins: ["!error", "!deprecations-manager", "!py-terminal", "!py-editor", "!py-game", "!donkey"],
       js_modules: { worker: { [absolute("static/in-worker.js")]: "in_worker" } },
       wheels: Object.fromEntries(Object.entries(site.wheels).map(([name, path]) => [name, absolute(path)])),
       lock,
     }));
     document.head.append(script);
-    // After the script is in place, or PyScript would load every plug-in before it has seen the configuration.
-    await import("./runtime/pyscript/core.js");
+    await pyscript;
     while (!script.xworker) await new Promise((next) => setTimeout(next, 5));
     worker = script.xworker;
+    setTimeout(markSpawned, SPAWNING_MS);
     worker.sync.host = (name, json, bytes) => (name === "starting" ? show(...JSON.parse(json)) : answer(name, json, bytes));
     worker.onerror = (error) => failStart(error);
     await worker.ready;
@@ -146,5 +151,5 @@ export function startEngine(requests, onStarted) {
   element("restart").addEventListener("click", () => restart(true));
   start();
   // Cancelling is no sign that the view itself stops the worker, so it does not count as a further restart.
-  return { ready, send, stop: () => isRunning && restart(true, 1) };
+  return { ready, spawned, send, stop: () => isRunning && restart(true, 1) };
 }

@@ -4,9 +4,16 @@ import gc
 import json
 import site
 import sys
+import zipimport
+from functools import lru_cache
 from pathlib import Path
 
 from pyscript import config, sync
+
+# All code here is in zips. Two private names of the pinned Python's importer save reading those twice.
+_IMPORTER = vars(zipimport)
+# It unpacks a module once to learn its file name, and again to run it.
+_IMPORTER["_get_module_code"] = lru_cache(maxsize=1)(_IMPORTER["_get_module_code"])
 
 
 async def fetched(name: str) -> Path:
@@ -27,7 +34,9 @@ async def start(url: str, restarts: int, last_event: int) -> str:
         sys.path.append(str(packages / "micropip.zip"))
         import micropip
 
+        listings = dict(_IMPORTER["_zip_directory_cache"])  # Installing forgets them, though no zip changes.
         await micropip.install([f"emfs:{await fetched(name)}" for name in ("msgspec", "stagecheck")], deps=False)
+        _IMPORTER["_zip_directory_cache"].update(listings)
         sync.host("starting", json.dumps(["Running the cases…", 4]))
         sys.path.insert(0, str(packages / "stagecheck/code.zip"))
         from app.platform import browser

@@ -17,7 +17,7 @@ FILES = {
 
 
 def test_the_page_gives_the_command_s_verdicts_once_the_schema_is_there(open_tab, tmp_path):
-    bench = open_tab().drop({"questions.jsonl": FILES["questions.jsonl"]}).shows("person.json")
+    bench = open_tab().drop({"questions.jsonl": FILES["questions.jsonl"]}).shows("person.json").press("Use it")
     bench.drop({"person.json": FILES["person.json"]}).shows("1 of 3", "#score").shows("“name” is null")
     look(bench.shows("2 of 3", "#fields"), "structured")
     assert bench.reload().exported()[0]["digest"] == run(write_files(tmp_path, FILES)).digest

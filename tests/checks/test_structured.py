@@ -21,7 +21,7 @@ ADA = '{"name": "Ada", "age": 36}'
 @pytest.mark.parametrize(
     ("answer", "why"),
     [
-        ('{"name": null, "age": "banana"}', '“name” is null, but `type` is "string"'),
+        ('{"name": null, "age": "banana"}', '“name” is null, but it asks for type "string"'),
         ('{"name": "Ada"}', "“age” is missing"),
         ('{"name": "Ada", "age": true}', "“age” is true"),
         ('{"name": "Ada", "age": 3, "pets": [{}, {"born": "2020-02-30"}]}', "“pets[1].born”"),

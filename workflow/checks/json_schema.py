@@ -125,4 +125,4 @@ def _fault(error: Any) -> str:
         return f"{place([*path, absent])} is missing"
     if rule == "additionalProperties" or rule is None:
         return f"in {place(path)}, {shorten(error.message[0].lower() + error.message[1:], 160)}"
-    return f"{place(path)} is {show_value(error.instance)}, but `{rule}` is {show_value(error.validator_value)}"
+    return f"{place(path)} is {show_value(error.instance)}, but it asks for {rule} {show_value(error.validator_value)}"

@@ -7,7 +7,7 @@ from workflow.checks.check import Check
 from workflow.checks.exact import EQUALS, LABEL
 from workflow.checks.judged import GROUNDED
 from workflow.checks.reference import REFERENCE
-from workflow.checks.structured import JSON_EQUALS
+from workflow.checks.structured import JSON_EQUALS, JSON_SCHEMA
 from workflow.checks.terms import MUST_SAY
 from workflow.checks.unanswerable import UNANSWERABLE
 from workflow.evaluation.verdict import Verdict
@@ -47,7 +47,7 @@ def expected_of(case: CaseResult) -> list[str]:
 
 def demands_of(expected: Expectation) -> list[str]:
     """One on a line, with the content before the form."""
-    checks = sorted(expected.checks, key=lambda check: check is not REFERENCE)
+    checks = sorted(expected.checks, key=lambda check: check not in (REFERENCE, JSON_EQUALS))
     lines = [_facts(expected.answers)] if expected.answers else []
     lines += [_demand(check, check.of(expected), is_alone=len(checks) == 1) for check in checks]
     lines += [f"{assertion.name} {assertion.value}".strip() for assertion in expected.assertions]
@@ -62,10 +62,10 @@ def _demand(check: Check[Any], value: Any, *, is_alone: bool) -> str:
         return _FLAGS.get(check.column, check.label)
     if check is REFERENCE:
         return " or ".join(value)
-    if check in (EQUALS, LABEL):
+    if check in (EQUALS, LABEL, JSON_EQUALS):
         return str(value)
-    if check is JSON_EQUALS:
-        return str(value)
+    if check is JSON_SCHEMA:
+        return "JSON that fits the schema"
     if check is EXPECTED_CALLS:
         return f"Call {', '.join(show_call(call.name, call.arguments) for call in value)}" if value else "No tool call"
     if not isinstance(value, list):

@@ -5,8 +5,6 @@ from msgspec.structs import replace
 from workflow.checks.reference import REFERENCE
 from workflow.checks.terms import MUST_SAY
 from workflow.evaluation.retrieval import missed_sources
-from workflow.matching.claims.by_words import GradingInput, meaning_of, read
-from workflow.matching.claims.splitting import is_bare
 from workflow.matching.terms import TermFinder
 from workflow.presentation.phrases import some
 from workflow.retrieval.index import IndexCache
@@ -41,6 +39,10 @@ def evidence_for(task: Task, expected: Expectation, indexes: IndexCache) -> list
     """The positions of the passages that have what is expected. None where words cannot look for it."""
     if named := expected.evidence:
         return [position for name in named for position in indexes.positions_of(name)]
+    # The page starts without these.
+    from workflow.matching.claims.by_words import GradingInput, meaning_of, read
+    from workflow.matching.claims.splitting import is_bare
+
     references, terms = [text for text in REFERENCE.of(expected) if not is_bare(text)], MUST_SAY.of(expected)
     if not (references or terms):
         return None

@@ -31,6 +31,9 @@ _TOOLS = (
     ("langsmith", "LangSmith", ("outputs", "reference_outputs", "output_")),
     ("openai_evals", "OpenAI evals", ("item", "sample_id", "datasource_item")),
 )
+_OWN_STRUCTURES = frozenset(
+    "asks documents records products faults allowed_actions answers sources allowed_effects facts instructs".split()
+)
 
 
 def converted(table: Table, origin: Origin) -> list[Table]:
@@ -45,14 +48,13 @@ def converted(table: Table, origin: Origin) -> list[Table]:
 
 
 def _may_hold_messages(table: Table) -> bool:
-    # Cells come first, as reading an unknown heading by its words compiles many patterns.
     if {list, dict}.isdisjoint(map(type, chain.from_iterable([cells.values() for _, cells in table.rows]))):
         return False
-    for name in table.header:
-        if ANSWER_FIELDS.named(name) in ("question", "answer"):
-            kinds = {type(cells.get(name)) for _, cells in table.rows}
-            if list in kinds or dict in kinds:
-                return True
+    # The name comes last, as reading an unknown one by its words compiles many patterns, and slows the page's start.
+    for name in set(table.header) - _OWN_STRUCTURES:
+        is_nested = any(type(cells.get(name)) in (list, dict) for _, cells in table.rows)
+        if is_nested and ANSWER_FIELDS.named(name) in ("question", "answer"):
+            return True
     return False
 
 

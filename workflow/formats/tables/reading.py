@@ -145,6 +145,8 @@ class _Opener:
 
     def _lacks_rows(self, table: Table) -> bool:
         """Whether its objects are no cases themselves, though they may be groups of them."""
+        if "question" not in self._fields and all(name in self._fields for name in table.header):
+            return False  # A file of expectations, under our own names.
         first = table.rows[0][1] if table.rows else {}
         central = [name for name in table.header if self._is_central(name)]
         return all(
