@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its schemas fit what is written."""
 
+import doctest
 import json
 import re
 import shlex
@@ -36,10 +37,12 @@ def serve():
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```console" in page.read_text("utf-8")], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if re.search("```(console|pycon)", page.read_text("utf-8"))],
+    ids=lambda page: page.name,
 )
 def test_the_examples_run(page, cli, tmp_path, serve):
-    addresses = {}
+    addresses, session = {}, {}
     shutil.copytree(ROOT / "docs/examples", tmp_path / "examples")
     for file, language, body in BLOCK.findall(page.read_text("utf-8")):
         if file == "serves":
@@ -50,6 +53,14 @@ def test_the_examples_run(page, cli, tmp_path, serve):
             exec(body, names := {})
             for test in (value for name, value in names.items() if name.startswith("test_")):
                 test()
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(body, session, page.name, None, 0)
+            assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
+            session = example.globs
+        elif body.startswith("$ pytest"):
+            command, *shown = body.splitlines()
+            done = subprocess.run([sys.executable, "-m", *shlex.split(command)[1:]], capture_output=True, text=True)
+            assert [line for line in shown if line not in done.stdout] == [], done.stdout
         elif language == "console":
             for command, *shown in (
                 part.splitlines() for part in re.split(r"^\$ stagecheck ", body, flags=re.MULTILINE)[1:]
@@ -77,8 +88,8 @@ def test_every_command_and_limit_is_in_the_manual():
     assert [name for name in COMMANDS if f"`{name}" not in commands] == []
     stated = [f"{size // limits.MEGABYTE} MB" for size in (limits.FILE_BYTES, limits.UNPACKED_BYTES)]
     stated += [
-        f"| {limits.ROWS:,} |",
-        f"| {limits.COLUMNS:,} |",
+        f"{limits.ROWS:,} rows",
+        f"{limits.COLUMNS:,} columns",
         f"{limits.NESTING} levels",
         f"{limits.CELL_CHARS:,} characters",
     ]

@@ -16,7 +16,7 @@ from tests.browser.test_whole_jobs import follow, look
 from tests.support.builders import CASES, ROOT, write_files
 from workflow import history, load_run, report, run
 
-JOB = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/history.md").read_text("utf-8"), re.DOTALL)[1]
+JOB = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/guide-ci.md").read_text("utf-8"), re.DOTALL)[1]
 QUESTIONS = "id,topic,question,must_say\n" + "".join(
     f"q{n},{'hours' if n < 15 else 'prices'},Question {n}?,yes\n" for n in range(30)
 )
