@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from workflow import (
         InputError,
+        Run,
         audit,
         budget,
         check,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "Run",
     "audit",
     "budget",
     "check",

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import closing
 from hashlib import sha256
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,6 @@ from workflow.runtime.user_code import process_guarded
 from workflow.validation.errors import InputError, refuse
 
 Results = dict[str, Checked]
-_MARKED = pytest.StashKey[list[tuple[pytest.Mark, "MarkedSuite"]]]()
 
 
 class Case:
@@ -45,21 +45,28 @@ class Case:
 
 
 class MarkedSuite:
-    """The suite of one marker. The tests that share the marker share its answers."""
+    """The suite of one marker on one test function. Another function may set up another bot, so it asks again."""
 
-    def __init__(self, session: Session, tests: pytest.Session, place: str) -> None:
-        self._session, self._tests, self._place = session, tests, place
-        self._candidate = session.candidate()
+    def __init__(self, session: Session, metafunc: pytest.Metafunc, number: int) -> None:
+        self._session, self._candidate = session, session.candidate()
+        self._tests, self._place = metafunc.definition.session, f"{metafunc.definition.nodeid} {number}"
+        # A fixture may prepare the assistant for one case alone.
+        self._has_fixtures = bool(signature(metafunc.function).parameters.keys() - {"self", "case"})
         self.tasks = {case.task.id: case.task for case in session.suite.select(session.job.split)}
-        self.results: Results = {}
-        self._selected: list[str] | None = None
-        self._error = ""
+        # These two are by variant, and `variant` is that of the test under way.
+        self._results: dict[str, Results] = {}
+        self._selected: dict[str, list[str]] = {}
+        self.variant, self._error = "", ""
+
+    @property
+    def results(self) -> Results:
+        return self._results.setdefault(self.variant, {})
 
     def result(self, name: str) -> Checked:
         __tracebackhide__ = True
         if name not in self.results and not self._error:
             try:
-                self.results |= self._results_with(name)
+                self.results.update(self._results_with(name))
             except InputError as error:  # Asking again for each test would pay for the same error each time.
                 self._error = str(error)
         if name not in self.results:
@@ -68,17 +75,18 @@ class MarkedSuite:
 
     def _results_with(self, name: str) -> Results:
         """The selected cases are asked together, unless another process has a share or a failure may end the run."""
-        if self._selected is None:
-            cases = (_case_of(item) for item in self._tests.items if not item.get_closest_marker("skip"))
-            self._selected = [case.id for case in cases if case is not None and case.suite is self]
+        for item in [] if self._selected else self._tests.items:
+            if (case := _case_of(item)) is not None and case.suite is self and not item.get_closest_marker("skip"):
+                self._selected.setdefault(_variant_of(item), []).append(case.id)
+        selected = self._selected.get(self.variant, [])
         config, conversation = self._tests.config, self.tasks[name].conversation
         is_worker = hasattr(config, "workerinput")
-        if not (is_worker or config.option.maxfail):
-            return self._ask([name, *self._selected])
+        if not (is_worker or config.option.maxfail or self._has_fixtures):
+            return self._ask([name, *selected])
         if not conversation:
             return self._ask([name])
-        turns = [name, *(other for other in self._selected if self.tasks[other].conversation == conversation)]
-        if not (is_worker and config.option.basetemp):
+        turns = [name, *(other for other in selected if self.tasks[other].conversation == conversation)]
+        if not (is_worker and config.option.basetemp) or self.variant:  # A variant has another name in each process.
             return self._ask(turns)
         key = sha256(f"{self._place} {conversation}".encode()).hexdigest()[:16]
         return _once(Path(config.option.basetemp).parent / f"stagecheck-{key}.db", lambda: self._ask(turns))
@@ -115,6 +123,12 @@ def _case_of(item: pytest.Item) -> Case | None:
     return case if isinstance(case, Case) else None
 
 
+def _variant_of(item: pytest.Item) -> str:
+    """A name for the values of its other parameters, those of its fixtures too."""
+    assert isinstance(item, pytest.Function)
+    return " ".join(f"{name}={id(value)}" for name, value in item.callspec.params.items() if name != "case")
+
+
 def _session(metafunc: pytest.Metafunc, marker: pytest.Mark) -> Session:
     options = dict(marker.kwargs)
     suites = [*marker.args, *([options.pop("suite")] if "suite" in options else [])]
@@ -132,25 +146,29 @@ def _session(metafunc: pytest.Metafunc, marker: pytest.Mark) -> Session:
     return Session(found(suites[0]), job_from(options))
 
 
-def parametrize(metafunc: pytest.Metafunc, marker: pytest.Mark) -> None:
+def parametrize(metafunc: pytest.Metafunc, markers: list[pytest.Mark]) -> None:
     """Makes one test for each case, named by its id."""
     __tracebackhide__ = True
-    known = metafunc.config.stash.setdefault(_MARKED, [])
-    suite = next((suite for other, suite in known if other is marker), None)
-    if suite is None:
+    cases = []
+    for number, marker in enumerate(markers):
         try:
-            suite = MarkedSuite(_session(metafunc, marker), metafunc.definition.session, metafunc.definition.nodeid)
+            suite = MarkedSuite(_session(metafunc, marker), metafunc, number)
         except InputError as error:
             raise pytest.Collector.CollectError(f"{metafunc.definition.name}: {error}") from None
-        known.append((marker, suite))
-    cases = [Case(suite, task.id, task.question) for task in suite.tasks.values()]
-    metafunc.parametrize("case", cases, ids=list(suite.tasks))
+        cases += [Case(suite, task.id, task.question) for task in suite.tasks.values()]
+    metafunc.parametrize("case", cases, ids=[case.id for case in cases])
+
+
+def begin_test(item: pytest.Item) -> None:
+    """Tells the case's suite which variant it is asked for."""
+    if (case := _case_of(item)) is not None:
+        case.suite.variant = _variant_of(item)
 
 
 def explain_failure(item: pytest.Item, error: BaseException) -> None:
-    """Adds the case to the error, so that it shows in every style of traceback and in JUnit XML."""
+    """Puts the case into the error, so that it shows in every style of traceback, in the summary and in JUnit XML."""
     case = _case_of(item)
-    if case is None or (result := case.suite.results.get(case.id)) is None:
+    if case is None or not isinstance(error, AssertionError) or (result := case.suite.results.get(case.id)) is None:
         return
     shown = labelled(
         question=result.question,
@@ -158,5 +176,5 @@ def explain_failure(item: pytest.Item, error: BaseException) -> None:
         answer=result.answer or "(none)",
         stage="" if result else result.stage or "not known",
     )
-    verdict = f"{result.outcome.upper()} {result.id}: {result.reason}{' (provisional)' * result.provisional}"
-    error.add_note("\n".join([verdict, *shown]))
+    verdict = [f"{result.outcome}{' (provisional)' * result.provisional}: {result.reason}", *shown]
+    error.args = ("\n".join([str(error), *verdict] if result else [*verdict, str(error)]),)

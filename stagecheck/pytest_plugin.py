@@ -11,14 +11,27 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if (marker := metafunc.definition.get_closest_marker("stagecheck")) is None:
+    marked = list(metafunc.definition.iter_markers_with_node("stagecheck"))
+    # A mark on a class or a module is only for its tests that take a case.
+    if not marked or (marked[0][0] is not metafunc.definition and "case" not in metafunc.fixturenames):
         return
     from stagecheck import _engine
 
-    _engine()
+    try:
+        _engine()
+    except ImportError as error:
+        raise pytest.Collector.CollectError(str(error)) from None
     from stagecheck.pytest_cases import parametrize
 
-    parametrize(metafunc, marker)
+    parametrize(metafunc, [marker for node, marker in marked if node is marked[0][0]])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if item.get_closest_marker("stagecheck"):
+        from stagecheck.pytest_cases import begin_test
+
+        begin_test(item)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from workflow.api.public import (
         InputError,
+        Run,
         audit,
         budget,
         check,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 __version__ = "1.1.0"
 __all__ = [
     "InputError",
+    "Run",
     "audit",
     "budget",
     "check",

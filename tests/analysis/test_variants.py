@@ -194,3 +194,9 @@ def test_crashes_make_no_lead_and_a_name_that_is_not_read_is_told_from_one_that_
     found = workflow.sweep(suite, assistant=limited, vary={"k": [1, 2], "size": [1, 2]})
     assert ([point.crashed for point in found.points], found.recommendation.is_clear) == ([20, 20, 0, 0], False)
     assert found.warnings[-1].startswith("`size` changed no answer")
+
+
+def test_a_sweep_in_which_every_call_crashed_names_no_best(cli, tmp_path):
+    write_files(tmp_path, {"q.csv": sums(4), "bot.py": "def answer(task):\n    raise KeyError"})
+    result = cli("sweep", "q.csv", "--python", "bot.py:answer", "--vary", "k=1,2")
+    assert "Every call crashed" in result.out and "Best" not in result.out and "changed no answer" not in result.err

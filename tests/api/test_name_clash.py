@@ -33,3 +33,8 @@ def test_in_python_the_clash_is_named(tmp_path, first):
     write_files(tmp_path, {"workflow.py": OWN})
     done = call(tmp_path, sys.executable, "-c", f"{first}import stagecheck; stagecheck.run('campus')")
     assert "workflow.py hides Stagecheck's engine" in done.stderr
+
+
+def test_the_command_starts_where_theirs_is_first_on_the_path(tmp_path):
+    write_files(tmp_path, {"workflow.py": OWN})
+    assert "Score: 7 of 9" in call(tmp_path, sys.executable, "-m", "stagecheck", "run", "campus").stdout

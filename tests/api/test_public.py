@@ -17,7 +17,7 @@ def as_json(result):
 
 
 def test_the_public_api_is_the_listed_one():
-    listed = "InputError audit budget check compare explain gate generate history judge load_run pairwise report"
+    listed = "InputError Run audit budget check compare explain gate generate history judge load_run pairwise report"
     assert stagecheck.__all__ == workflow.__all__ == [*listed.split(), "review", "run", "sample", "sweep"]
     assert all(getattr(stagecheck, name) is getattr(workflow, name) for name in workflow.__all__)
     assert stagecheck.__version__ == version("stagecheck")

@@ -63,7 +63,7 @@ def test_each_case_is_a_test_and_is_asked_once(pytest_there, arguments):
         "expected  bee",
         "answer    Say cow, after 0",
         "stage     retrieve",
-        "UNGRADED open",
+        "AssertionError: ungraded: ",
     ):
         assert shown in out
 
@@ -91,3 +91,31 @@ def test_a_pytest_that_does_not_use_it_loads_none_of_the_engine(pytest_there, tm
     test = "import sys\ndef test_it():\n    assert 'stagecheck' in sys.modules and 'workflow' not in sys.modules\n"
     write_files(tmp_path, {"test_bot.py": test})
     assert "1 passed" in pytest_there()[2]
+
+
+@pytest.mark.parametrize("arguments", [[], ["-n", "2"]])
+def test_no_test_is_given_the_answers_of_another_set_up(pytest_there, tmp_path, arguments):
+    tests = """
+import os, pytest
+def marked(*names):
+    rows = [{"id": name, "question": "Well?", "equals": "ok"} for name in names]
+    return pytest.mark.stagecheck(rows, assistant=lambda task: os.environ["MODE"])
+pytestmark = marked("a", "b")
+
+@pytest.fixture(params=["ok", "bad"], autouse=True)
+def mode(request, monkeypatch):
+    monkeypatch.setenv("MODE", request.param)
+def test_each_mode(case):
+    assert case.passed
+def test_each_case(case, monkeypatch):
+    monkeypatch.setenv("MODE", "ok" if case.id == "a" else "bad")
+    assert case.passed
+@marked("c")
+@marked("d")
+def test_two_suites(case):
+    assert case
+def test_ordinary():
+    pass
+"""
+    write_files(tmp_path, {"test_bot.py": tests})
+    assert "6 failed, 8 passed" in pytest_there(*arguments)[2]

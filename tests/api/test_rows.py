@@ -86,7 +86,7 @@ def test_rows_are_flat_and_unknown_is_none(cli, tmp_path):
     assert all(isinstance(cell, str | bool | int | float | None) for row in rows for cell in row.values())
     assert [(row["outcome"], row["topic"], row["tokens_in"]) for row in rows[:2]] == [
         ("passed", "returns", None),
-        ("failed", None, None),
+        ("failed", "", None),
     ]
     assert pandas.DataFrame(rows).passed.sum() == 2
 
@@ -126,3 +126,14 @@ def test_one_answer_is_true_only_for_a_pass():
     assert not stagecheck.check(None, must_not_say="x") and "14 days" in repr(wrong)
     assert "has no check" in problems_of(stagecheck.check, "14 days")[0]
     assert "“wanted” is no check" in problems_of(stagecheck.check, "14 days", max_chars=9, wanted="30")[0]
+
+
+def test_an_async_assistant_keeps_its_event_loop_from_run_to_run(cli):
+    one_at_a_time = asyncio.Semaphore(1)
+
+    async def answer(task):
+        async with one_at_a_time:
+            await asyncio.sleep(0.01)
+            return task.question
+
+    assert [stagecheck.run(ROWS, assistant=answer).score for _ in range(2)] == ["2 of 2"] * 2

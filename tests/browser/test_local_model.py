@@ -79,7 +79,7 @@ def test_it_agrees_with_the_command_and_then_works_offline(open_tab, own_site, h
     tab = load(open_tab(url=own_site.url)).shows(READY)
     pairs = [ENTAILED, CONTRADICTED, UNRELATED, *AWKWARD]
     native = complete(complete(LocalPorts().entailer()).infer(pairs))
-    in_page = ask(tab, "infer", pairs=[list(tidy(pair)) for pair in pairs])
+    in_page = ask(tab, "infer", inputs=[list(tidy(pair)) for pair in pairs])
     assert in_page == [pytest.approx(list(inference), abs=1e-4) for inference in native]
 
     on_demand = json.loads((own_site.folder / MARKER).read_text())["on_demand"]

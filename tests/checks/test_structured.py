@@ -49,7 +49,9 @@ def test_what_fits_passes_as_text_or_as_an_object():
         ({"type": "objekt"}, "is not valid at “type”"),
         ({"name": "string"}, "has no rule"),
         ({"type": "object", "requird": ["a"]}, "Did you mean `required`?"),
-        ({"properties": {"a": {"format": "hostname"}}}, "cannot be checked"),
+        ({"type": "object", "name": {"type": "string"}}, "under `properties`"),
+        ({"type": "object", "dependencies": {"a": ["c"]}}, "checks nothing"),
+        ({"properties": {"a": {"format": "datetime"}}}, "cannot be checked"),
         ('{"type": ', "not valid JSON"),
         ("absent.json", "absent.json"),
         ("../outside.json", "outside the folder"),
@@ -159,3 +161,32 @@ def test_promptfoo_s_assertions_on_json(cli, tmp_path, assertion, answer, outcom
     tests = [{"vars": {"question": "Who?"}, "assert": [assertion], "providerOutput": answer}]
     write_files(tmp_path, {"c.yaml": {"providers": ["echo"], "tests": tests}, "person.json": PERSON, "ada.json": ADA})
     assert cli("run", "c.yaml", "--json").json["cases"][0]["outcome"] == outcome
+
+
+def test_a_keyword_is_never_set_aside():
+    class Person:
+        model_json_schema = staticmethod(lambda: PERSON)
+
+    assert not stagecheck.check("Ada", json_schema=Person, must_say="Ada")
+    assert [bool(stagecheck.check("1", json_equals=wanted, max_chars=9)) for wanted in (1, 42, True)] == [
+        True,
+        False,
+        False,
+    ]
+    assert "“Person” is not JSON" in problems_of(stagecheck.check, ADA, json_schema="Person", max_chars=99)[0]
+    assert "is a class" in problems_of(stagecheck.check, ADA, json_schema=dict, max_chars=99)[0]
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "{question: Q, json_equals: {price: 19.90}, answer: '%s'}",
+        "{question: Q, json_schema: {properties: {price: {type: number, multipleOf: 0.010}}}, answer: '%s'}",
+        "{vars: {question: Q}, assert: [{type: equals, value: {price: 19.90}}], providerOutput: '%s'}",
+    ],
+)
+def test_a_decimal_in_yaml_is_a_number_where_json_is_expected(cli, tmp_path, case):
+    write_files(
+        tmp_path, {"q.yaml": "".join(f"- {case % answer}\n" for answer in ('{"price": 19.9}', '{"price": "19.90"}'))}
+    )
+    assert [case["outcome"] for case in cli("run", "q.yaml", "--json").json["cases"]] == ["complete", "failed"]

@@ -14,7 +14,8 @@ def echo(task):
 
 def test_a_partial_run_never_passes_the_gate(cli, tmp_path):
     write_files(tmp_path, {"q.jsonl": [row | {"answer": row["id"]} for row in ROWS], "d.csv": "id,verdict\nant,pass\n"})
-    result = cli("run", "q.jsonl", "--only", "ant", "bee", "-o", "part.json")
+    result = cli("run", "q.jsonl", "--only", "ant", "bee", "-o", "part.json", "--junit", "part.xml")
+    assert 'errors="1"' in (tmp_path / "part.xml").read_text()
     assert "Only 2 of the 3 cases were run" in result.out and "Not scored" not in result.out
     cli("review", "part.json", "d.csv", "--by", "owner", "-o", "reviewed.json")
     for file in ("part.json", "reviewed.json"):
@@ -52,6 +53,8 @@ def test_the_gate_can_require_a_recall(cli, tmp_path):
     assert verdict({"sources": ["b.md"]}, 0.5).startswith("READY")
     assert verdict({"sources": ["b.md"]}, 0.6) == verdict({"error": "boom"}, 0.6) == "HOLD: low recall"
     assert verdict({}, 0.1) == "HOLD: unknown recall"
+    partly = [rows[0] | {"answer": "ant", "expected_sources": "a.md"}, ROWS[1] | {"answer": "bee"}]
+    assert "over 1 case, as 1 more" in " ".join(stagecheck.gate(stagecheck.run(partly), min_recall=1).remarks)
     config = {"format": 1, "name": "s", "gate": {"min_recall": 0.5}}
     write_files(tmp_path / "s", {"questions.csv": "question,must_say,answer\nQ,a,a\n", "suite.json": config})
     cli("run", "s", "-o", "run.json")

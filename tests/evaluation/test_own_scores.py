@@ -18,6 +18,7 @@ def returning(result, **others):
         ((numpy.bool_(False), "why"), "failed", "failed"),
         ((True, 0.1), "passed", "passed"),
         ({"passed": False, "score": 0.9, "reason": "why"}, "failed", "failed"),
+        ((0.2, False), "failed", "failed"),
         (0.9, "ungraded", "passed"),
         (numpy.float32(0.5), "ungraded", "passed"),
         (0, "ungraded", "ungraded"),
@@ -52,6 +53,7 @@ def test_the_mean_is_shown_with_its_gaps_and_compared_on_the_same_cases(cli, tmp
     assert (
         "check_length 0.3 (over 2; 1 case has no score)" in cli("run", "b.csv", "--checks", "c.py", "-o", "b.json").out
     )
-    assert "from 0.2 to 0.3, over the 2 cases scored in both" in cli("compare", "a.json", "b.json").out
+    compared = cli("compare", "a.json", "b.json").out
+    assert "from 0.2 to 0.3, over the 2 cases scored in both" in compared and "no score for 1 case" in compared
     assert "0.3 (1 unscored)" in cli("compare", "a.json", "b.json", "a.json").out
     assert [row["check_length score"] for row in stagecheck.load_run("b.json").to_rows()] == [0.2, 0.4, None]

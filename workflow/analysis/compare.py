@@ -43,6 +43,8 @@ class ScoreChange(Struct, frozen=True):
     fell: int
     # By the cases whose score rose and fell.
     p_value: float
+    # Cases that had a score, and now have none.
+    lost: int
 
 
 class Comparison(Struct, frozen=True):
@@ -194,7 +196,8 @@ def compare(first: Run, second: Run) -> Comparison:
 def _score_changes(paired: list[tuple[CaseResult, CaseResult]], names: list[str]) -> list[ScoreChange]:
     changes = []
     for name in names:
-        every = ((old, scores_of(old).get(name), scores_of(new).get(name)) for old, new in paired)
+        every = [(old, scores_of(old).get(name), scores_of(new).get(name)) for old, new in paired]
+        lost = sum(before is not None and after is None for _, before, after in every)
         both = [(case, before, after) for case, before, after in every if before is not None and after is not None]
         if not both:
             continue
@@ -203,7 +206,7 @@ def _score_changes(paired: list[tuple[CaseResult, CaseResult]], names: list[str]
         mean_before = round(sum(before for _, before, _ in both) / len(both), 8)
         mean_after = round(sum(after for _, _, after in both) / len(both), 8)
         changes.append(
-            ScoreChange(name, mean_before, mean_after, len(both), len(rose), len(fell), chance_of(rose, fell))
+            ScoreChange(name, mean_before, mean_after, len(both), len(rose), len(fell), chance_of(rose, fell), lost)
         )
     return changes
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from msgspec import Struct
 
 from workflow.analysis.trust import error_notes, estimate_line
+from workflow.candidates.resuming import RESUMES
 from workflow.checks.calls import EXPECTED_CALLS, unexpected
 from workflow.checks.exact import LABEL
 from workflow.presentation.hints import GIVE_BASELINE, LIST_ACTIONS
@@ -69,6 +70,7 @@ def decide(run: Run, baseline: Run | None = None, gate: Gate | None = None) -> G
     if run.suite.not_scored:
         remarks.append(f"Only the {run.suite.split} split was scored; {count(run.suite.not_scored, 'other case')} not.")
     remarks += filter(None, [_overruled(run), unchecked_calls_line(run), estimate_line(run), *error_notes(run)])
+    remarks += [warning for warning in run.warnings if warning.startswith(RESUMES)]
     if holds:
         return GateResult(False, f"HOLD: {holds[0][0]}", [reason for _, reason in holds], remarks)
     return GateResult(True, READY, [], [NO_APPROVAL, *remarks])
@@ -261,9 +263,13 @@ class _Rules:
         # A case that crashed is outside the mean, and must not raise it here.
         cases = sum(bool(case.expected.judgments) for case in self._run.cases)
         at_worst = round(found.recall * (cases - found.left_out) / cases, 7)
+        told = f"Its recall is {at_worst:.4g}, and the minimum is {least:g}."
+        if others := len(self._run.cases) - cases:
+            told += f" That is over {count(cases, 'case')}, as {others:,} more name no sources or quotes."
         if at_worst < round(least, 7):
-            crashed = f", with {count(found.left_out, 'case')} that crashed" if found.left_out else ""
-            self.holds.append(("low recall", f"Its recall is {at_worst:.4g}{crashed}, and the minimum is {least:g}."))
+            self.holds.append(("low recall", told))
+        else:
+            self.remarks.append(told)
 
     def on_cost(self) -> None:
         run, baseline, gate = self._run, self._baseline, self._gate

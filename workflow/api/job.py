@@ -198,6 +198,8 @@ def job_from(keywords: Mapping[str, Any]) -> Job:
         call_options=built_from(CallOptions, options),
         started_in=Path.cwd(),
     )
+    if job.assistant is not None and not callable(job.assistant):
+        raise refuse("", "`assistant` takes the function itself, and not its name.")
     if job.split not in get_args(Split):
         raise refuse("", "Use dev, test or all for `split`.")
     if job.meaning not in (None, WORDS, LOCAL, MODEL):

@@ -9,7 +9,7 @@ from workflow.api.job import job_from
 from workflow.api.session import Session
 from workflow.presentation.phrases import quoted
 from workflow.runs.run import CaseResult, Run
-from workflow.suite.fields import QUESTION_FIELDS
+from workflow.suite.fields import CHECK_FIELDS, QUESTION_FIELDS
 from workflow.validation.errors import InputError, refuse
 
 # It has no word, as the question's words count for less in an answer.
@@ -44,7 +44,6 @@ def checked(run: Run, case: CaseResult) -> Checked:
     from workflow.reports.rows import verdict_of
 
     row = verdict_of(run, case)
-    row["stage"] = row["stage"] or ""
     return Checked(**{name: row[name] for name in Checked.__struct_fields__})
 
 
@@ -55,8 +54,11 @@ def check_answer(answer: object, keywords: Mapping[str, Any], options: Collectio
     if not has_own_checks and (unknown := [name for name in cells if not QUESTION_FIELDS.listed_as(name)]):
         raise refuse("", f"{quoted(unknown)} is no check. Use one such as `reference`, `must_say` or `json_schema`.")
     row = cells | {"question": cells.get("question") or _NO_QUESTION, "answer": answer}
+    # A keyword is meant as it is written, so nothing is guessed about its column.
+    columns = {name: name for name in cells if name in CHECK_FIELDS}
+    job = job_from({name: keywords[name] for name in options if name in keywords} | {"columns": columns})
     try:
-        run = Session([row], job_from({name: keywords[name] for name in options if name in keywords})).run()
+        run = Session([row], job).run()
     except InputError as error:
         problems = [item._replace(file="", line=None) if item.file == "rows" else item for item in error.problems]
         raise InputError(problems) from None

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from workflow.api.diagnosis import Audited, Explained
     from workflow.api.generation import Generated
 
-__all__ = ["InputError", "budget", "gate", "review", "sample"]
+__all__ = ["InputError", "Run", "budget", "gate", "review", "sample"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -99,6 +99,10 @@ def explain(suite: TableInput | Run, *, all_retrievers: bool = False, **options:
     return explain_given(suite, job_from(options), all_retrievers)
 
 
+@overload
+def sweep(suite: TableInput, *, vary: Mapping[str, Sequence[Any]], **options: Any) -> "Variants": ...
+@overload
+def sweep(suite: TableInput, **options: Any) -> "Sweep | Variants": ...
 @_taking(*_ON_EVERY_CASE)
 def sweep(
     suite: TableInput,

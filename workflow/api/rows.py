@@ -81,6 +81,10 @@ def _pandas_records(frame: Any, name: str) -> list[dict[Any, Any]]:
 
 
 def _cell(value: Any) -> Any:
+    if isinstance(value, type):
+        if not hasattr(value, "model_json_schema"):  # A Pydantic model stands for its schema.
+            raise TypeError(f"{value.__name__} is a class")
+        return value.model_json_schema()
     if type(value).__name__ in _MISSING or (isinstance(value, float) and value != value):
         return None
     if isinstance(value, datetime) and value.time() == time():

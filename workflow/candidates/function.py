@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -22,7 +23,7 @@ from workflow.formats.columns.sheet import Sheet
 from workflow.formats.dialects.objects import Unreadable, as_data
 from workflow.formats.tables.table import Table
 from workflow.presentation.phrases import count
-from workflow.runtime.concurrency import HAS_THREADS, SideLoop, in_thread
+from workflow.runtime.concurrency import HAS_THREADS, SideLoop, in_thread, side_loop
 from workflow.runtime.timelimit import TimeIsUp
 from workflow.runtime.user_calls import UserCodeRaised, call_here
 from workflow.runtime.user_code import Record
@@ -39,7 +40,7 @@ async def python_function(
 ) -> Candidate:
     """Calls the function with every task."""
     started, timeout = time.perf_counter(), call_options.timeout
-    side = SideLoop() if HAS_THREADS else None
+    side = side_loop(os.getpid()) if HAS_THREADS else None
     so_far = AnswersSoFar(function, tasks[0].params if tasks else {}, ports.reply_store())
     await so_far.load()
 
@@ -65,9 +66,6 @@ async def python_function(
         if saved := await so_far.save():
             ports.announce(f"Kept {count(saved, 'answer')}. The same command goes on from there.")
         raise
-    finally:
-        if side:
-            side.stop()
     name = getattr(function, "__name__", type(function).__name__)
     warnings, spent_ms = [resumed(so_far.reused)] if so_far.reused else [], (time.perf_counter() - started) * 1000
     return Candidate("python", name, by_id(traces), warnings=warnings, spent_ms=spent_ms)
@@ -133,7 +131,7 @@ def _cells_of(result: Any, task: Task) -> dict[str, Any]:
 
 
 def _unread(result: Any, why: str) -> Trace:
-    hint = "Return the answer as text, or as a dict with `answer`."
+    hint = "Return the answer as text, or as a dict with `answer`, which may hold JSON."
     return Trace(
         answer=Answer(
             None, flaw=f"The {type(result).__name__} that the function returned cannot be read: {why}. {hint}"

@@ -17,12 +17,13 @@ from workflow.trace.trace import Trace
 
 # After this long, a stopped run is not resumed but started again.
 RESUMABLE_SECONDS = 24 * 3600
+RESUMES = "This resumes a run that was stopped"
 
 
 def resumed(reused: int) -> str:
     """The warning on a run that went on from another."""
     hint = "If the assistant has changed since, run it again."
-    return f"This resumes a run that was stopped, with {count(reused, 'reply', 'replies')} of that one. {hint}"
+    return f"{RESUMES}, with {count(reused, 'reply', 'replies')} of that one. {hint}"
 
 
 class _Stored(msgspec.Struct):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -23,16 +24,24 @@ _SECONDS = 2
 _REGISTRY = jsonschema_specifications.REGISTRY
 # Only those that need no further package, so that a verdict is the same on every machine.
 _FORMATS = jsonschema.FormatChecker(["date", "email", "ipv4", "ipv6", "regex", "uuid"])
-_UNCHECKED_FORMATS = frozenset(
-    "duration hostname idn-email idn-hostname iri iri-reference json-pointer relative-json-pointer uri-reference "
-    "uri-template".split()
-)
+# OpenAPI's, which say how a value is stored or shown.
+_HINT_FORMATS = ("int32", "int64", "float", "double", "binary", "byte", "password", "path")
 _TIME = r"\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)"
-_NOT_RULES = ("then", "else", "minContains", "maxContains")
+# Keywords that only describe, or that the library reads beside another.
+_NOT_RULES = (
+    "title description default example examples deprecated readOnly writeOnly definitions id nullable discriminator "
+    "contentEncoding contentMediaType contentSchema enumNames propertyOrdering then else minContains maxContains"
+).split()
 
 
 class UnusableSchema(Exception):
     """The message completes "The schema …"."""
+
+
+def _number(text: str) -> int | Decimal:
+    """As floats, 19.99 would be no multiple of 0.01."""
+    number = Decimal(text)
+    return int(number) if number.adjusted() < 100 and number == number.to_integral_value() else number
 
 
 def _is_moment(value: object) -> bool:
@@ -57,7 +66,7 @@ for _name, _test in {"date-time": _is_moment, "time": _is_time, "uri": _is_uri}.
 @lru_cache(maxsize=256)
 def validator_of(text: str, *, draft_7: bool = False) -> Any:
     """For a schema as JSON text. `draft_7` applies where it names no `$schema`. Raises `UnusableSchema`."""
-    schema = json.loads(text)
+    schema = json.loads(text, parse_float=_number)
     if not isinstance(schema, dict):
         raise UnusableSchema('is not an object. Write it like {"type": "object", "required": ["name"]}.')
     default = jsonschema.Draft7Validator if draft_7 else jsonschema.Draft202012Validator
@@ -88,10 +97,13 @@ def _parts(resource: Any, resolver: Any) -> Iterator[tuple[dict[str, Any], Any]]
 def _check_part(part: dict[str, Any], resolver: Any, keywords: list[str]) -> None:
     """The library passes over what it does not know, and a rule that is passed over flatters."""
     for key in part:
-        if key not in keywords and not key.startswith("$") and (meant := near_miss(key, keywords)):
-            raise UnusableSchema(f"has “{key}”, which checks nothing. Did you mean `{meant}`?")
-    if part.get("format") in _UNCHECKED_FORMATS:
-        raise UnusableSchema(f"has the format “{part['format']}”, which cannot be checked. Use a `pattern`.")
+        if key not in keywords and not key.startswith(("$", "x-")):
+            meant = near_miss(key, keywords)
+            hint = f"Did you mean `{meant}`?" if meant else "Put a field under `properties`, or name its `$schema`."
+            raise UnusableSchema(f"has “{key}”, which checks nothing. {hint}")
+    if "format" in part and part["format"] not in (*_FORMATS.checkers, *_HINT_FORMATS):
+        hint = f"Use a `pattern`, or one of {', '.join(sorted(_FORMATS.checkers))}."
+        raise UnusableSchema(f"has the format “{part['format']}”, which cannot be checked. {hint}")
     if "$ref" in part:
         try:
             resolver.lookup(part["$ref"])
@@ -105,7 +117,7 @@ def fits(answer: str, schema: str, *, draft_7: bool = False) -> Decision:
     try:
         validator = validator_of(schema, draft_7=draft_7)
         with time_limit(_SECONDS):
-            first = next(validator.iter_errors(json.loads(answer)), None)
+            first = next(validator.iter_errors(json.loads(answer, parse_float=_number)), None)
     except UnusableSchema as reason:
         return Decision(None, f"The schema {reason}")
     except TimeIsUp:
@@ -125,4 +137,7 @@ def _fault(error: Any) -> str:
         return f"{place([*path, absent])} is missing"
     if rule == "additionalProperties" or rule is None:
         return f"in {place(path)}, {shorten(error.message[0].lower() + error.message[1:], 160)}"
-    return f"{place(path)} is {show_value(error.instance)}, but it asks for {rule} {show_value(error.validator_value)}"
+    wanted = show_value(error.validator_value)
+    if rule == "format" and error.validator_value in ("date-time", "time"):
+        wanted += ", with seconds and a time zone"
+    return f"{place(path)} is {show_value(error.instance)}, but it asks for {rule} {wanted}"

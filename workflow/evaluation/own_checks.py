@@ -144,7 +144,11 @@ def _is_number(value: Any) -> bool:
 def _decision_in(result: Any) -> Decision:
     if isinstance(result, dict) and result and result.keys() <= {"passed", "score", "reason"}:
         result = tuple(result[key] for key in ("passed", "score", "reason") if key in result)
+    if getattr(result, "outcome", None) in ("passed", "failed"):  # From `stagecheck.check`.
+        result = result.passed, result.reason
     first, *rest = map(_plain, result if isinstance(result, tuple) and 1 <= len(result) <= 3 else [result])
+    if _is_number(first) and any(isinstance(part, bool) for part in rest):
+        first, *rest = sorted([first, *rest], key=lambda part: not isinstance(part, bool))
     score = next((float(part) for part in [first, *rest] if _is_number(part)), None)
     reason = " ".join(str(part) for part in rest if not _is_number(part)).encode("utf-8", "replace").decode()
     if score is not None and not math.isfinite(score):

@@ -1,6 +1,7 @@
 """JSON that a cell holds, or that it names as a file of the suite."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -26,10 +27,7 @@ def looks_like_json(cell: Any) -> bool:
 
 
 def json_in_cell(cell: Any, read_file: Callable[[str], bytes]) -> str:
-    """An object or a list, as compact JSON. Raises `InputError`."""
-    if not looks_like_json(cell):
-        hint = 'Write an object, such as {"key": "value"}, or name a .json file.'
-        raise refuse("", f"“{shorten(str(cell), 40)}” is no object, list or file. {hint}")
+    """The value as compact JSON. Raises `InputError`."""
     value = _parsed(cell.strip(), read_file) if isinstance(cell, str) else cell
     try:
         return to_json(value)
@@ -38,6 +36,11 @@ def json_in_cell(cell: Any, read_file: Callable[[str], bytes]) -> str:
 
 
 def _parsed(text: str, read_file: Callable[[str], bytes]) -> Any:
+    if not looks_like_json(text):
+        with suppress(InputError):
+            return parse_json("", text)
+        hint = 'Write it like {"key": "value"}, or name a .json or .yaml file.'
+        raise refuse("", f"“{shorten(text, 40)}” is not JSON. {hint}")
     if text.startswith(("{", "[")):
         # `opened` also takes what pandas writes. Where it gives up, the parser says why.
         value = opened(text)
@@ -51,7 +54,7 @@ def parse_yaml(file: str, text: str) -> Any:
     """A file, or a cell, that is one YAML value."""
     from workflow.formats.tables.yaml_rows import YamlFile
 
-    documents = YamlFile(file, text).documents
+    documents = YamlFile(file, text, is_json=True).documents
     if len(documents) != 1:
         raise refuse(file, "it must hold one value. Keep one.")
     return documents[0][1]

@@ -46,5 +46,7 @@ def score_lines(change: Comparison) -> list[str]:
         if score.rose or score.fell:
             chance = "is unlikely to be chance" if score.p_value < SIGNIFICANCE else "may be chance"
             line += f" {score.rose:,} rose and {score.fell:,} fell, which {chance}."
+        if score.lost:
+            line += f" That may flatter the second run: it has no score for {count(score.lost, 'case')} that had one."
         lines.append(line)
     return lines

@@ -3,18 +3,18 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from workflow.runs.run import Run
+from workflow.runs.run import PARTIAL, Run
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def to_junit(run: Run) -> str:
     """One test suite, with a test for each case."""
-    totals = run.totals
+    totals, is_partial = run.totals, PARTIAL in run.holds
     counts = {
-        "tests": str(totals.cases),
+        "tests": str(totals.cases + is_partial),
         "failures": str(totals.failed),
-        "errors": str(totals.ungraded),
+        "errors": str(totals.ungraded + is_partial),
         "skipped": "0",
     }
     root = Element("testsuites", counts)
@@ -28,5 +28,8 @@ def to_junit(run: Run) -> str:
             fault.text = f"Question: {case.question}\nAnswer: {case.trace.answer.text or case.trace.answer.label or ''}"
         if case.provisional:
             SubElement(test, "system-out").text = "This verdict is provisional, until a judge or a person confirms it."
+    if is_partial:
+        test = SubElement(suite, "testcase", name="(the other cases)", classname=run.suite.name)
+        SubElement(test, "error", type="partial", message=run.holds[PARTIAL])
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + _NOT_IN_XML.sub("\ufffd", tostring(root, "unicode")) + "\n"

@@ -46,7 +46,7 @@ def draw_run(run: Run) -> str:
     for case in sorted(run.cases, key=lambda case: (case.passed, case.outcome != "failed"))[:LISTED]:
         row = verdict_of(run, case)
         row["outcome"] += " (provisional)" * case.provisional
-        rows.append([row[name] or "" for name in _COLUMNS])
+        rows.append([row[name] for name in _COLUMNS])
     hidden = len(run.cases) - LISTED
     more = hidden > 0 and h("p", f"… and {count(hidden, 'more case')}; to_rows() has them all.")
     lines = [f"{run.suite.name} · {run.title}", causes_line(run, findings_of(run)), *caveats(run), *run.warnings]

@@ -20,8 +20,8 @@ def verdict_of(run: Run, case: CaseResult) -> dict[str, Any]:
         "passed": case.passed,
         "outcome": "passed" if case.passed else case.outcome,
         "provisional": case.provisional,
-        "stage": (finding.stage or None) if finding else None,
-        "cause": finding.label if finding else None,
+        "stage": finding.stage if finding else "",
+        "cause": finding.label if finding else "",
         "reason": finding.why if finding else " ".join(reason_of(case, verdict) for verdict in case.checks),
     }
 
@@ -40,5 +40,5 @@ def rows_of_run(run: Run) -> list[dict[str, Any]]:
         }
         row |= {f"{score.name} score": scores_of(case).get(score.name) for score in run.scores}
         cells = case.expected.other | case.trace.answer.other
-        rows.append(row | {f"{name} (input)" if name in row else name: cells.get(name) for name in others})
+        rows.append(row | {f"{name} (input)" if name in row else name: cells.get(name, "") for name in others})
     return rows

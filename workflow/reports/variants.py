@@ -99,8 +99,15 @@ def _result(found: Variants, position: int) -> str:
     return f"{label_of(found, position)} {did}"
 
 
+def has_only_crashed(found: Variants) -> bool:
+    """Whether no variant answered any case."""
+    return all(point.crashed == point.totals.cases for point in found.points)
+
+
 def headline(found: Variants) -> str:
     """The best variant, beside the user's own bot if that is known."""
+    if has_only_crashed(found):
+        return "Every call crashed, so there is nothing to compare."
     own = found.own_bot
     beside = f"; your bot's passages held it for {percent(own.share)}" if own else ""
     unknown = f" (it recorded none for {count(own.unknown, 'case')})" if own and own.unknown else ""
@@ -122,6 +129,8 @@ def confirmation(found: Variants) -> str:
 
 def advice(found: Variants) -> list[str]:
     """Whether its lead is real, and what would do for less."""
+    if has_only_crashed(found):
+        return ["Run one variant alone to see the error, and fix that first."]
     best, tried = found.recommendation, len(found.points)
     rival = f"{'the first' if best.against == 0 else 'the next best'} ({label_of(found, best.against)})"
     if score_of(found, found.points[best.point]) == score_of(found, found.points[best.against]):

@@ -282,7 +282,7 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return encode(self).decode()
 
     def to_rows(self) -> list[dict[str, Any]]:
-        """One flat row for each case, as `pandas.DataFrame` takes them. What is unknown is None."""
+        """One flat row for each case, as `pandas.DataFrame` takes them. A number that is unknown is None."""
         from workflow.reports.rows import rows_of_run
 
         return rows_of_run(self)

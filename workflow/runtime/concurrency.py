@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from workflow.runtime.progress import Progress, Reporter
@@ -100,11 +101,14 @@ class SideLoop:
         loop, is_alive = self._loop, threading.Event()
         loop.call_soon_threadsafe(is_alive.set)
         if not await in_thread(lambda: is_alive.wait(_BLOCKED_SECONDS)) and loop is self._loop:
-            self.stop()
+            loop.call_soon_threadsafe(loop.stop)
             self._loop = self._started()
 
-    def stop(self) -> None:
-        self._loop.call_soon_threadsafe(self._loop.stop)
+
+@cache
+def side_loop(process: int) -> SideLoop:
+    """One for each process, since a client or a lock of the user's belongs to the loop that first used it."""
+    return SideLoop()
 
 
 def wait_for(coroutine: Coroutine[Any, Any, Result]) -> Result:

@@ -8,6 +8,7 @@ from workflow.formats.columns.mapping import holds_structure
 from workflow.formats.columns.sheet import Sheet
 from workflow.formats.importers.promptfoo.assertions import VARIABLE
 from workflow.formats.json_files import looks_like_json
+from workflow.matching.json_values import is_json
 from workflow.presentation.hints import IGNORE, MAP_COLUMN
 from workflow.suite.fields import QUESTION_FIELDS
 from workflow.text.folding import collapse
@@ -85,5 +86,18 @@ def set_aside_prose_about_json(sheet: Sheet, *, holds_checks: bool = True) -> No
     for check in (JSON_SCHEMA, JSON_EQUALS):
         for name in sheet.names_of(check.column):
             cells = [row[name] for _, row in sheet.table.rows if row.get(name) not in (None, "")]
-            if name not in sheet.chosen and cells and not (holds_checks and any(map(looks_like_json, cells))):
-                sheet.set_aside([name], keep=True)
+            has_json = any(looks_like_json(cell) or (check is JSON_EQUALS and _is_a_value(cell)) for cell in cells)
+            if name in sheet.chosen or not cells or (has_json and holds_checks):
+                continue
+            sheet.set_aside([name], keep=True)
+            if holds_checks:
+                sheet.assigned[name] = IGNORE
+                doubt = f"“{name}” holds no object and names no .json file, so it is kept, and not checked"
+                hint = f"If it is a check, use {MAP_COLUMN(name, check.column)}."
+                sheet.diagnostics.warnings.append(f"{sheet.table.file}: {doubt}. {hint}")
+
+
+def _is_a_value(cell: object) -> bool:
+    """A number or a quoted text, and not what another tool would write as its own verdict."""
+    text = json_or_text(cell)
+    return is_json(text) and text not in ("true", "false", "0", "1", "0.0", "1.0")

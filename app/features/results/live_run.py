@@ -5,13 +5,14 @@ from contextlib import nullcontext, redirect_stdout
 
 from msgspec.structs import replace
 
-from app.core.code_form import checking_of, code_form
+from app.core.code_form import checking_of
 from app.core.context import Context
 from app.core.ports import PagePorts
 from app.core.state import Live, State
-from app.core.workspace import LIVE, MODEL, PYTHON, URL, Workspace
+from app.core.workspace import LIVE, Workspace
+from app.features.assistants.made_with import answers_depend_on
 from app.features.compare.state import compares_sets
-from app.storage.saved_runs import SavedRun, short_hash
+from app.storage.saved_runs import SavedRun
 from workflow.candidates.specs import CandidateSpec, PythonFunction
 from workflow.pipeline.settings import Settings
 from workflow.runner.execute import execute
@@ -33,7 +34,7 @@ async def catch_up(app: Context) -> None:
     if state.split == "dev":  # Any change goes back to the dev cases, and undoing it must not score the others again.
         state.held_out_under = None
     made_with = state.answers.made_with if state.answers else {}
-    state.stale = tuple(name for name, now in _made_with(state).items() if made_with.get(name, now) != now)
+    state.stale = tuple(name for name, now in answers_depend_on(state).items() if made_with.get(name, now) != now)
     app.jobs.drop_if_stale()
     suite = state.workspace.suite
     if not (suite and suite.cases):
@@ -93,42 +94,17 @@ def _earlier_answers(saved: SavedRun, workspace: Workspace, stale: Sequence[str]
     return EarlierAnswers(replace(saved.run, cases=cases, holds=holds))
 
 
-def _made_with(state: State) -> dict[str, str]:
-    """All that the answers of a function or a model depend on, their tasks aside."""
-    if state.candidate == PYTHON:
-        return {"the function": short_hash(code_form(state)["assistant"].strip())}
-    if state.candidate == URL:
-        from app.features.assistants.state import PICKED, url_form
-
-        form = url_form(state)
-        return {
-            "the request": short_hash([form["address"], form["body"]]),
-            "how replies are read": short_hash([form[name] for name in PICKED]),
-        }
-    if state.candidate != MODEL:
-        return {}
-    from app.features.assistants.state import assistant_form, connection_form
-
-    connection, suite = connection_form(state), state.workspace.suite
-    return {
-        "the model": short_hash([connection[name].strip() for name in ("endpoint", "model", "protocol")]),
-        "the prompt": short_hash([assistant_form(state), suite and suite.policy.labels]),
-        "the settings": short_hash(state.route.settings),
-        "the documents": state.workspace.documents_hash,
-    }
-
-
 async def ask_assistant(app: Context, spec: CandidateSpec, on_end: Callable[[], Awaitable[None]] | None = None) -> None:
     """Collects the answers of the chosen function or model, which only a person's request may start."""
     state = app.state
     name, choices, workspace, split = state.answers_name, state.choices, state.workspace, state.split
-    made_with, state.notice = _made_with(state), None
+    made_with, state.notice = answers_depend_on(state), None
 
     async def work() -> None:
         run = await _execute(app, workspace, spec, split)
         saved = SavedRun(run, made_with, workspace.asked)
         state.saved = state.saved | {name: saved}
-        if (state.choices, _made_with(state)) == (choices, made_with):
+        if (state.choices, answers_depend_on(state)) == (choices, made_with):
             state.stale = ()
             state.live.keep(Live(run))
             app.focus = "content" if state.route.view == "workbench" and not state.route.edit else app.focus

@@ -8,6 +8,7 @@ from app.core import events
 from app.core.context import Context
 from app.core.ports import PagePorts
 from app.core.workspace import LIVE, MODEL, PYTHON, URL
+from app.features.assistants.made_with import answers_depend_on
 from app.features.results.live_run import grading_of
 from app.features.variants.state import runs_of, saved_prefix, searches_by_meaning, table_for, typed_grid
 from app.storage.saved_runs import SavedRun
@@ -43,7 +44,7 @@ async def _run(app: Context, grid: list[Params], split: Split) -> None:
         return
     runner = VariantRunner(suite, await _variants(app, grid), workspace.indexes, split)
     state.allows_search_model |= searches_by_meaning(state, grid)  # The form has said what that downloads.
-    state.notice = None
+    made_with, state.notice = answers_depend_on(state), None
 
     async def work() -> None:
         with redirect_stdout(state.printed):
@@ -51,12 +52,12 @@ async def _run(app: Context, grid: list[Params], split: Split) -> None:
         if split == "test":
             state.test_scorings = await app.records.count_test_scoring(suite, 1)
             runs = [replace(run, test_scorings=state.test_scorings) for run in runs]
-        await _keep(app, runs, split)
+        await _keep(app, runs, split, made_with)
 
     await app.jobs.run(work, lambda: (state.workspace, state.candidate), is_requested=True)
 
 
-async def _keep(app: Context, runs: list[Run], split: Split) -> None:
+async def _keep(app: Context, runs: list[Run], split: Split, made_with: dict[str, str]) -> None:
     """A new sweep replaces the last, with its confirmation. The built-in workflow's is cheap to make again."""
     state = app.state
     if state.candidate not in LIVE:
@@ -64,7 +65,7 @@ async def _keep(app: Context, runs: list[Run], split: Split) -> None:
         return
     prefixes = saved_prefix(state, split), saved_prefix(state, "test")
     saved: dict[str, SavedRun | None] = {name: None for name in state.saved if name.startswith(prefixes)}
-    saved |= {f"{prefixes[0]}{number:03}": SavedRun(run) for number, run in enumerate(runs)}
+    saved |= {f"{prefixes[0]}{number:03}": SavedRun(run, made_with) for number, run in enumerate(runs)}
     await app.records.keep_all(state.workspace.key, saved)
 
 

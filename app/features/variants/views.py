@@ -5,6 +5,7 @@ from app.core.state import State
 from app.core.workspace import LIVE, MODEL, PYTHON, URL
 from app.features.variants.state import (
     can_vary,
+    changed_since,
     form_name,
     runs_of,
     searches_by_meaning,
@@ -44,7 +45,9 @@ def variants(state: State) -> Html | None:
     if len(runs) < 2:
         return _form(state)
     found = table_for(state, runs)
-    return join(_result(state, found, runs), _form(state), _cases(state, found, runs))
+    changed = " and ".join(changed_since(state))
+    stale = bool(changed) and callout(f"This sweep was made before you changed {changed}. Run it again.")
+    return join(stale, _result(state, found, runs), _form(state), _cases(state, found, runs))
 
 
 def _form(state: State) -> Html:

@@ -30,3 +30,8 @@ def test_neither_a_link_nor_another_sweep_downloads_the_search_model(tab):
     tab.go("view=diagnose").do(events.TryVariants()).drop({"handbook.md": HANDBOOK, "questions.jsonl": QUESTIONS})
     tab.go("view=workbench&retriever=dense")
     assert ("Download it (24 MB)" in tab.text, tab.host.is_search_model_stored, tab.state.run) == (True, False, None)
+
+
+def test_a_sweep_of_an_earlier_assistant_says_so(tab, bot):
+    assert "before you changed" not in swept(tab, bot, "k=2,99").do(events.TryVariants()).text
+    assert "before you changed the request" in tab.do(events.TypeAddress(value=f"{bot.url}other")).text

@@ -82,7 +82,7 @@ def test_promptfoo_assertions_keep_their_meaning(cell, passes, fails):
         "similar(0.8):hi",
         "grade: be kind",
         "not-llm-rubric: rude",
-        "is-json: {type: objekt}",
+        "is-json: file://absent.json",
         "contains:{{nobody}}",
         "latency(100)",
         "cost(1)",

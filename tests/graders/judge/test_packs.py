@@ -209,3 +209,15 @@ def test_a_second_opinion_is_never_taken_or_dropped_in_silence(chat, tmp_path):
     assert "b.txt: it overrules an earlier reply on 8 answers." in judged.warnings[-1]
     again = chat.apply(judged, reply_to(pack, 1))
     assert (again.score, "differs from 8 verdicts" in again.warnings[-1]) == ("8 of 8", True)
+
+
+def test_the_command_says_how_to_keep_verdicts_that_are_only_in_the_cache(cli, tmp_path):
+    write_files(tmp_path, {"q.jsonl": ROWS})
+    cli("run", "q.jsonl", "-o", "run.json")
+    assert "--replies FILE… -o judged.json" in cli("judge", "run.json", "--packs", "packs").out
+    write_files(
+        tmp_path, {"r.txt": reply_to((tmp_path / "packs/pack-1.txt").read_text("utf-8"), lambda case: scores(4))}
+    )
+    for flags in (["--replies", "r.txt"], ["--packs", "packs"]):
+        result = cli("judge", "run.json", *flags)
+        assert "Score: 8 of 8" in result.out and "run.json is unchanged" in result.err

@@ -49,15 +49,17 @@ def cause_of(run: Run, case: CaseResult) -> Cause | None:
     if case.trace.answer.error and not case.counts.unauthorized_effects:
         return Cause(None, CRASHED, f"the assistant broke before it answered: {case.trace.answer.error}")
     cause = _in_calls(case, verdicts) or _in_content(run, case, verdicts)
-    return _by_documents(cause, run.evidence_in.get(case.id)) if cause.label == NOT_RETRIEVED else cause
+    return _by_documents(cause, case, run.evidence_in.get(case.id)) if cause.label == NOT_RETRIEVED else cause
 
 
-def _by_documents(cause: Cause, passage: str | None) -> Cause:
+def _by_documents(cause: Cause, case: CaseResult, passage: str | None) -> Cause:
     """One is for whoever tunes the search, and the other for whoever writes the documents."""
     if passage is None:
         return cause
     if passage:
-        return Cause("retrieve", SEARCH_MISSED, f"{cause.shown}. It is in your documents, in {passage}")
+        # With no quote or source to go by, the passage was found by its words.
+        found = "is" if case.expected.evidence else "seems to be"
+        return Cause("retrieve", SEARCH_MISSED, f"{cause.shown}. It {found} in your documents, in {passage}")
     return Cause("retrieve", NOT_IN_DOCUMENTS, f"{cause.shown}. It was not found in your documents either")
 
 

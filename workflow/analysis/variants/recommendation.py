@@ -38,13 +38,14 @@ class Results(NamedTuple):
 
 
 def recommend(results: Results, costs: Sequence[float] | None) -> Recommendation:
-    """Of equals, the cheaper and then the earlier is best.
+    """Of equals, the best has the fewest unknown cases, then is the cheaper, and then the earlier.
 
     The best of many beats the first by luck more often than one rival would, so Bonferroni's correction applies. To be
     called as good, a variant gets no such allowance.
     """
     scores = [row.count(True) for row in results.rows]
-    best, *others = sorted(range(len(scores)), key=lambda point: (-scores[point], costs[point] if costs else 0))
+    ranks = [(-scores[point], row.count(None), costs[point] if costs else 0) for point, row in enumerate(results.rows)]
+    best, *others = sorted(range(len(scores)), key=ranks.__getitem__)
     against = others[0] if best == 0 else 0
     p_value = min(1.0, results.chance(best, against) * len(others))
     as_good = [point for point in others if _is_as_good(results, best, point)]

@@ -157,4 +157,5 @@ def _changed_nothing(name: str, runs: Sequence[Run], rows: list[list[CaseResult]
         by_the_others.setdefault(others, []).append([(case.answers, case.trace.retrieve) for case in row])
     is_varied = not runs[0].has_stages and any(run.params.get(name) != runs[0].params[name] for run in runs)
     groups = [group for group in by_the_others.values() if len(group) > 1]
-    return is_varied and bool(groups) and all(did == group[0] for group in groups for did in group)
+    has_answers = not all(case.has_crashed for row in rows for case in row)
+    return is_varied and has_answers and bool(groups) and all(did == group[0] for group in groups for did in group)

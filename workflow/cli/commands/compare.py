@@ -64,6 +64,8 @@ def execute(options: argparse.Namespace) -> None:
         say(f"Next: look at what broke. {advice}")
     elif PARTIAL in runs[1].holds:
         say("Next: B asked only some of the cases, so run them all, to see that nothing else broke.")
+    elif any(score.lost or score.after < score.before for score in result.scores):
+        say("Next: no case broke, but some scores fell or are missing, so read those before you keep B.")
     elif result.fixed:
         say("Next: nothing broke, so keep B, and compare the next change with it.")
 

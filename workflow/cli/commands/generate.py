@@ -77,4 +77,4 @@ def _next_step(result: Generated, options: argparse.Namespace) -> str:
         return f"ask for the other {result.still_wanted:,}: {again} --packs packs"
     if result.worksheet:
         return f"fill in `question` and `reference` for any of its rows, then: {again}"
-    return f"read the cases, then test your assistant on them: stagecheck run {suite} --url URL"
+    return f"read the cases, then test your assistant: stagecheck run {suite} --python bot.py:answer (or --url)"

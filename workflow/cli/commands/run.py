@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_output(parser)
     parser.add_argument("--name", help="a name for the run")
     parser.add_argument("--split", choices=("dev", "test", "all"), help="which cases to score (default: dev)")
-    about = "run these cases alone. Such a run never passes the gate"
+    about = "run these cases alone. A partial run never passes the gate"
     parser.add_argument("--only", metavar="ID", nargs="+", action="extend", help=about)
     parser.add_argument("--only-failed", metavar="RUN", help="the same, for the cases that did not pass in that run")
     add_candidate(parser)

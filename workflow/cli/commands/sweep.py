@@ -20,7 +20,7 @@ from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
 from workflow.cli.console import say, say_json, say_table
 from workflow.cli.variants_output import say_variants
 from workflow.pipeline.settings import summarise
-from workflow.reports.variants import has_a_gain
+from workflow.reports.variants import has_a_gain, has_only_crashed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,14 +63,20 @@ def _next_step(found: Variants, options: argparse.Namespace) -> str:
         return shlex.quote(str(path).removeprefix(here))
 
     suite = typed(options.suite)
+    if has_only_crashed(found):
+        return ""
     if options.packs and any(point.totals.ungraded or point.totals.provisional for point in found.points):
         kept = typed(options.output)
-        return f"have a chat answer the packs, then: stagecheck sweep {suite} --reuse {kept} --replies FILE"
+        reading = f"stagecheck sweep {suite} --reuse {kept} --replies FILE -o {kept} --force"
+        return f"have a chat answer the packs, then: {reading}"
     if found.measure == "score" and any(point.totals.ungraded > point.totals.unanswered for point in found.points):
-        again = f"--reuse {typed(options.output)} --force" if options.output else "-o runs"
-        return f"ungraded cases may change the order. Have them judged: add {again} --packs packs"
+        again = "add -o runs"
+        if options.output:
+            again = f"stagecheck sweep {suite} --reuse {typed(options.output)} -o {typed(options.output)} --force"
+        return f"ungraded cases may change the order. Have them judged: {again} --packs packs"
     if not has_a_gain(found):
-        return "there is no gain to confirm. Read the failures (stagecheck explain), and vary something else."
+        reading = f"stagecheck explain {typed(options.output)}/variant-001.json" if options.output else "stagecheck run"
+        return f"there is no gain to confirm. Read the failures ({reading}), and vary something else."
     if not found.held_out:
         return "the best of many tries flatters itself. To confirm it, hold cases out with `test` in a `split` column."
     command = "the same command" if options.vary else "the command with --vary"

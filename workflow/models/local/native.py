@@ -25,7 +25,7 @@ def require_libraries(model: LocalModel = ENTAILMENT) -> None:
         for name in ("onnxruntime", "tokenizers"):
             import_module(name)
     except ImportError as error:
-        hint = "Install it with `pip install '.[meaning]'` in Stagecheck's folder."
+        hint = "Install it with `pip install onnxruntime tokenizers`."
         raise refuse("", f"The {model.label} needs the extra `meaning` ({describe(error)}). {hint}") from None
 
 
