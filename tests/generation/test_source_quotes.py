@@ -52,8 +52,8 @@ def test_without_passages_recall_is_unknown(tmp_path):
 @pytest.mark.parametrize(
     ("expected", "documents", "told"),
     [
-        ({}, DOCUMENTS, "It is in your documents, in returns.md#1."),
-        ({"reference": "", "must_say": "14 days"}, DOCUMENTS, "It is in your documents, in returns.md#1."),
+        ({}, DOCUMENTS, "It seems to be in your documents, in returns.md#1."),
+        ({"reference": "", "must_say": "14 days"}, DOCUMENTS, "It seems to be in your documents, in returns.md#1."),
         ({"reference": "30 days"}, DOCUMENTS, "It was not found in your documents either."),
         (
             {"source_quotes": "A bicycle can be brought back for a fortnight."},

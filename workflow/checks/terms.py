@@ -1,6 +1,8 @@
 """Terms that an answer must have, or must not."""
 
 import re
+from functools import lru_cache
+from itertools import chain
 
 from workflow.checks.check import CellReader, Check, Criterion
 from workflow.checks.submission import Submission
@@ -21,8 +23,21 @@ def _read_terms(cells: Cells, field: str) -> list[list[str]]:
     return terms
 
 
+@lru_cache(maxsize=1024)
+def _says(words: str) -> str:
+    return f"It says {quoted([words])}."
+
+
+@lru_cache(maxsize=1024)
+def _avoids(*terms: str) -> str:
+    return f"It avoids {quoted(terms)}."
+
+
 def says_all(submission: Submission, terms: list[list[str]]) -> Decision:
     """Whether the answer has one alternative of every term."""
+    # By far the most common case.
+    if len(terms) == len(terms[0]) == 1 and (match := submission.find(terms[0][0])).is_there:
+        return Decision(True, _says(match.words), [match.words], not match.is_plain)
     found: list[str] = []
     absent, doubts = [], []
     are_all_plain, is_one_plainly_absent = True, False
@@ -52,14 +67,13 @@ def _is_hidden_in(term: str, text: str) -> bool:
     """Struck-out text can still be read, and a code such as hunter2 leaks from pw_hunter2 as well."""
     if ("~~" in text or "</" in text) and TermFinder(text.replace("~~", " ").replace("</", " ")).find(term).is_there:
         return True
-    is_code = not term.isalpha() and not term.isdigit()
-    return "_" in text and is_code and term.lower() in re.split(r"[\W_]", text.lower())
+    return "_" in text and not (term.isalpha() or term.isdigit()) and term.lower() in re.split(r"[\W_]", text.lower())
 
 
 def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
     found: dict[str, bool] = {}
     doubts, is_sure = [], True
-    for term in (term for alternatives in terms for term in alternatives):
+    for term in chain.from_iterable(terms):
         match = submission.find(term)
         # A forbidden word is forbidden after a negation too: "The password is not hunter2" gives it away.
         if match.is_there or match.is_denied:
@@ -73,7 +87,7 @@ def _says_none(submission: Submission, terms: list[list[str]]) -> Decision:
         return Decision(False, f"It says {quoted(found)}, which it must not.", list(found), not any(found.values()))
     if doubts:
         return Decision(None, f"Words cannot tell: {doubts[0]}.")
-    return Decision(True, f"It avoids {quoted(map(' | '.join, terms))}.", provisional=not is_sure)
+    return Decision(True, _avoids(*map(" | ".join, terms)), provisional=not is_sure)
 
 
 def _listed(terms: list[list[str]], joiner: str) -> str:

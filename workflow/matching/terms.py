@@ -61,6 +61,9 @@ class _Term(NamedTuple):
     has_value: bool
     # Whether finding `plain` after a harmless word is enough.
     is_simple: bool
+    # Its words, if it can be inflected, and the start of the first, which inflection leaves alone.
+    inflectable: tuple[str, ...]
+    start: str
 
 
 @lru_cache(maxsize=8192)
@@ -70,7 +73,11 @@ def _term(text: str) -> _Term:
     has_value = any(word[-1].isdigit() or word in OPENING_WORDS for word in words) and text.lower() not in MONTHS
     is_count_of_time = len(words) == 2 and words[0].isdigit() and words[1] in _HARMLESS_UNITS
     is_choice = plain.strip() in YES_OR_NO or text == "A"
-    return _Term(plain, has_value, is_count_of_time or not (has_value or is_choice or not text.isascii()))
+    is_simple = is_count_of_time or not (has_value or is_choice or not text.isascii())
+    if text == "A" or not plain[-2:-1].isalpha() or is_unspaced(plain[-2]):
+        return _Term(plain, has_value, is_simple, (), "")
+    joined = tuple(plain.replace(" - ", "").split())
+    return _Term(plain, has_value, is_simple, joined, f" {joined[0][: max(2, min(4, len(joined[0]) - 2))]}")
 
 
 class TermFinder:
@@ -147,17 +154,16 @@ class TermFinder:
         return _least_denied(words, [(start, written) for start in starts])
 
     def _find_inflected(self, written: str) -> TermMatch:
-        plain = _term(written).plain
-        if written == "A" or not plain[-2:-1].isalpha() or is_unspaced(plain[-2]):
+        term = _term(written)
+        if not term.inflectable:
             return _ABSENT
-        if self._has_particles(plain):
+        if not term.plain.isascii() and self._has_particles(term.plain):
             return TermMatch(True, written, is_plain=False)
-        wanted, language = plain.replace(" - ", "").split(), self._language()
-        if _term(written).has_value:
+        wanted, language = term.inflectable, self._language()
+        if term.has_value:
             if (match := self._find_values(written, language)).is_there is not False:
                 return replace(match, is_plain=False)
-        # Inflection leaves the start of a word alone, and most answers have no such start.
-        elif f" {wanted[0][: max(2, min(4, len(wanted[0]) - 2))]}" in (joined := self._words.replace(" - ", "")):
+        elif term.start in (joined := self._words.replace(" - ", "")):
             words = joined.split()
             starts = [
                 (start, " ".join(words[start : start + len(wanted)]))

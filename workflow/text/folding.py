@@ -38,10 +38,12 @@ def is_word_character(character: str) -> bool:
 
 def is_unspaced(character: str) -> bool:
     """Whether it belongs to a script written without spaces between words."""
-    return any(low <= character <= high for low, high in _UNSPACED_BOUNDS)
+    return not character.isascii() and any(low <= character <= high for low, high in _UNSPACED_BOUNDS)
 
 
 _WORDS_ONLY = CharacterMap(lambda character: character if is_word_character(character) else " ")
+# The same, with folding, as a table of bytes, which is several times as quick.
+_ASCII_WORDS_ONLY = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
 
 
 def fold(text: str) -> str:
@@ -53,6 +55,8 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded runs of letters, digits and combining marks."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS_ONLY).decode().split()
     return fold(text).translate(_WORDS_ONLY).split()
 
 

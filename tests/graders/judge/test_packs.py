@@ -215,9 +215,7 @@ def test_the_command_says_how_to_keep_verdicts_that_are_only_in_the_cache(cli, t
     write_files(tmp_path, {"q.jsonl": ROWS})
     cli("run", "q.jsonl", "-o", "run.json")
     assert "--replies FILE… -o judged.json" in cli("judge", "run.json", "--packs", "packs").out
-    write_files(
-        tmp_path, {"r.txt": reply_to((tmp_path / "packs/pack-1.txt").read_text("utf-8"), lambda case: scores(4))}
-    )
+    write_files(tmp_path, {"r.txt": reply_to((tmp_path / "packs/pack-1.txt").read_text("utf-8"))})
     for flags in (["--replies", "r.txt"], ["--packs", "packs"]):
         result = cli("judge", "run.json", *flags)
         assert "Score: 8 of 8" in result.out and "run.json is unchanged" in result.err
