@@ -18,7 +18,7 @@ def seconds(command: str, files: dict[str, object]) -> float:
 
 def vague_questions(size: int) -> dict[str, object]:
     """About half of them miss their source, each at another rank."""
-    documents, questions = prose_collection(size, size)
+    documents, questions = prose_collection(size, size, exact=True)
     chance = random.Random(0)
     for row in questions:
         others = chance.choice(documents)["text"].lower().replace(".", "").split()

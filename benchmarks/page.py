@@ -126,7 +126,7 @@ def large_suites(browser: Browser, url: str, folder: Path) -> None:
     page.wait_for_selector(IDLE)
     bring(
         "10,000 passages, 1,000 questions: BM25",
-        dict(zip(("documents.jsonl", "questions.jsonl"), prose_collection(10_000, 1000), strict=True)),
+        dict(zip(("documents.jsonl", "questions.jsonl"), prose_collection(10_000, 1000, exact=True), strict=True)),
     )
     timed("  change k", "fill", "#k", "3")
     timed("  explain every failure", "click", "text=Find what would fix it")

@@ -1,6 +1,7 @@
 """The worker's entry point: installs the engine from the site itself, then hands over to `app.platform.browser`."""
 
 import gc
+import importlib.metadata
 import json
 import site
 import sys
@@ -34,6 +35,8 @@ async def start(url: str, restarts: int, last_event: int) -> str:
         sys.path.append(str(packages / "micropip.zip"))
         import micropip
 
+        # Nothing is installed in a zip, and micropip would list the whole standard library to make sure.
+        vars(importlib.metadata)["FastPath"].zip_children = lambda path: []
         listings = dict(_IMPORTER["_zip_directory_cache"])  # Installing forgets them, though no zip changes.
         await micropip.install([f"emfs:{await fetched(name)}" for name in ("msgspec", "stagecheck")], deps=False)
         _IMPORTER["_zip_directory_cache"].update(listings)

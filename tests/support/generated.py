@@ -115,8 +115,11 @@ def recorded_table(size):
     return questions, answers
 
 
-def prose_collection(passages, questions, seed=0):
-    """Passages whose words follow Zipf's law, and questions that each draw on one of them."""
+def prose_collection(passages, questions, seed=0, exact=False):
+    """Passages whose words follow Zipf's law, and questions that each draw on one of them.
+
+    With `exact`, terms are in quotes. A miss then fails, where in this made-up language it would be ungraded.
+    """
     chance = random.Random(seed)
     syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
     endings = ["", "", "s", "ing", "ed", "ly"]
@@ -138,7 +141,7 @@ def prose_collection(passages, questions, seed=0):
             {
                 "id": f"q{number}",
                 "question": " ".join(own[:5]) + f" {chance.choice(vocabulary)}?",
-                "must_say": own[6],
+                "must_say": f'"{own[6]}"' if exact else own[6],
                 "sources": [f"p{source}"],
             }
         )
