@@ -25,7 +25,7 @@ def main() -> None:
         page.wait_for_selector(IDLE)
         start = perf_counter()
         page.get_by_role("button", name="Use the local model").click()
-        page.get_by_text("By the local model").wait_for()
+        page.get_by_text("By the local model").wait_for(state="attached")
         page.wait_for_selector(IDLE)
         print(f"Chromium: {30 / (perf_counter() - start):.1f} answers a second")
 

@@ -71,5 +71,5 @@ def is_json_schema(name: str, files: Files) -> bool:
         return False
     if not isinstance(value, dict):
         return False
-    has_type = value.get("type") in ("object", "array")
+    has_type = value.get("type") in ("object", "array") or isinstance(value.get("properties"), dict)
     return has_type or "json-schema.org" in str(value.get("$schema")) or any(key in value for key in _SCHEMA_KEYS)
