@@ -119,7 +119,7 @@ def test_a_chosen_folder_is_checked_and_never_filled(new_machine, tmp_path, monk
 
 def test_without_the_extra_nothing_is_downloaded(new_machine, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"pip install '\.\[meaning\]'"):
+    with pytest.raises(InputError, match="pip install onnxruntime tokenizers"):
         infer([])
     assert new_machine.asked == []
 
