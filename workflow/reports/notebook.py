@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from workflow.analysis.compare import COUNTED_ONCE, Comparison
-from workflow.analysis.diagnosis.sweep import FIGURES, Sweep, best_for_their_cost, figures
+from workflow.analysis.diagnosis.sweep import Sweep
 from workflow.analysis.variants.table import Variants
-from workflow.pipeline.settings import summarise
 from workflow.presentation.markup import Child, Html, h
 from workflow.presentation.phrases import count, shorten, some
 from workflow.reports.changes import direction, is_it_real, score_lines, what_changed
 from workflow.reports.findings import causes_line, findings_of
+from workflow.reports.plain_sweep import sweep_headline, sweep_table
 from workflow.reports.rows import verdict_of
 from workflow.reports.terminal import LISTED, caveats
 from workflow.reports.variants import advice, confirmation, headline, table_of
@@ -71,10 +71,5 @@ def draw_variants(found: Variants) -> str:
 
 def draw_sweep(found: Sweep) -> str:
     """The settings that are best for their cost."""
-    best = best_for_their_cost(found)
-    rows = [[summarise(point.settings), *figures(point.totals)] for point in best]
-    rows += [[reference.name, *figures(reference.totals)] for reference in found.references]
-    top, tried = best[0].totals, len(found.points)
-    title = f"Best of {tried:,} tried: {summarise(best[0].settings)} passes {top.passed} of {top.cases}."
     caution = "The best of many tries flatters itself, so confirm it on held-out cases."
-    return _drawn(title, [caution], _table([["Best for its cost", *FIGURES.values()], *rows]))
+    return _drawn(sweep_headline(found), [caution], _table(sweep_table(found)))

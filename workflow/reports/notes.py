@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from workflow.presentation.phrases import amount, count, percent, shorten, some
 from workflow.runs.breakdowns import group_scores, latency_of, tag_counts
-from workflow.runs.run import Group, Latency, Run
+from workflow.runs.run import FieldAccuracy, Group, Latency, Run
 from workflow.suite.fields import BY_A_MODEL, CHECKED_BY, WRITTEN_BY
 
 DEVELOPMENT_MATERIAL = (
@@ -105,10 +105,14 @@ def groups_line(run: Run, most: int = 8) -> str:
     return f"By group, the weakest first: {some(scores, most)}." if scores else ""
 
 
+def weakest_fields(run: Run) -> list[FieldAccuracy]:
+    """The run's JSON fields, the weakest first."""
+    return sorted(run.fields, key=lambda field: field.right / field.cases)
+
+
 def fields_line(run: Run, most: int = 8) -> str:
     """Empty where no case expects JSON values."""
-    weakest = sorted(run.fields, key=lambda field: field.right / field.cases)
-    figures = [f"{shorten(field.path)} ({field.right:,} of {field.cases:,})" for field in weakest]
+    figures = [f"{shorten(field.path)} ({field.right:,} of {field.cases:,})" for field in weakest_fields(run)]
     return f"JSON fields right, the weakest first: {some(figures, most)}." if figures else ""
 
 

@@ -3,7 +3,7 @@
 from app.core.code_form import code_form
 from app.core.state import State
 from app.core.workspace import MODEL, PYTHON, URL
-from app.storage.saved_runs import short_hash
+from app.storage.saved_runs import SavedRun, short_hash
 
 
 def answers_depend_on(state: State) -> dict[str, str]:
@@ -29,3 +29,9 @@ def answers_depend_on(state: State) -> dict[str, str]:
         "the settings": short_hash(state.route.settings),
         "the documents": state.workspace.documents_hash,
     }
+
+
+def changed_since(state: State, saved: SavedRun | None) -> tuple[str, ...]:
+    """What has changed about the assistant since it gave these answers."""
+    made_with = saved.made_with if saved else {}
+    return tuple(name for name, now in answers_depend_on(state).items() if made_with.get(name, now) != now)

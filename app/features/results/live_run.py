@@ -10,7 +10,7 @@ from app.core.context import Context
 from app.core.ports import PagePorts
 from app.core.state import Live, State
 from app.core.workspace import LIVE, Workspace
-from app.features.assistants.made_with import answers_depend_on
+from app.features.assistants.made_with import answers_depend_on, changed_since
 from app.features.compare.state import compares_sets
 from app.storage.saved_runs import SavedRun
 from workflow.candidates.specs import CandidateSpec, PythonFunction
@@ -33,8 +33,7 @@ async def catch_up(app: Context) -> None:
         state.workspace = Workspace(state.workspace.key, state.workspace.source, checking, state.workspace.indexes)
     if state.split == "dev":  # Any change goes back to the dev cases, and undoing it must not score the others again.
         state.held_out_under = None
-    made_with = state.answers.made_with if state.answers else {}
-    state.stale = tuple(name for name, now in answers_depend_on(state).items() if made_with.get(name, now) != now)
+    state.stale = changed_since(state, state.answers)
     app.jobs.drop_if_stale()
     suite = state.workspace.suite
     if not (suite and suite.cases):

@@ -2,7 +2,7 @@
 
 from app.core.state import State
 from app.core.workspace import LIVE, MODEL, PYTHON, URL
-from app.features.assistants.made_with import answers_depend_on
+from app.features.assistants.made_with import changed_since
 from workflow.analysis.variants.table import Variants, tabulate
 from workflow.candidates.params import Params, grid_of, read_axes
 from workflow.retrieval import BY_MEANING
@@ -61,11 +61,9 @@ def runs_of(state: State, split: Split = "dev") -> list[Run]:
     return [state.reviewed(run, state.workspace.key, f"variant {split} {number}") for number, run in enumerate(runs)]
 
 
-def changed_since(state: State) -> list[str]:
-    """What has changed about a live assistant since its sweep."""
-    saved = state.saved.get(f"{saved_prefix(state, 'dev')}000")
-    made_with = saved.made_with if saved else {}
-    return [name for name, now in answers_depend_on(state).items() if made_with.get(name, now) != now]
+def changed_since_sweep(state: State) -> tuple[str, ...]:
+    """Its variants were all made with the same assistant, so the first speaks for them."""
+    return changed_since(state, state.saved.get(f"{saved_prefix(state, 'dev')}000"))
 
 
 def table_for(state: State, runs: list[Run]) -> Variants:

@@ -5,7 +5,7 @@ from app.core.state import State
 from app.core.workspace import LIVE, MODEL, PYTHON, URL
 from app.features.variants.state import (
     can_vary,
-    changed_since,
+    changed_since_sweep,
     form_name,
     runs_of,
     searches_by_meaning,
@@ -45,7 +45,7 @@ def variants(state: State) -> Html | None:
     if len(runs) < 2:
         return _form(state)
     found = table_for(state, runs)
-    changed = " and ".join(changed_since(state))
+    changed = " and ".join(changed_since_sweep(state))
     stale = bool(changed) and callout(f"This sweep was made before you changed {changed}. Run it again.")
     return join(stale, _result(state, found, runs), _form(state), _cases(state, found, runs))
 

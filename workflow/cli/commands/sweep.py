@@ -5,11 +5,8 @@ from pathlib import Path
 
 from workflow.analysis.diagnosis.sweep import (
     DEFAULT_LARGEST_K,
-    FIGURES,
     LARGEST_SWEPT_K,
     Sweep,
-    best_for_their_cost,
-    figures,
 )
 from workflow.analysis.variants.table import Variants
 from workflow.api.diagnosis import sweep_given
@@ -19,7 +16,7 @@ from workflow.cli.arguments import add_details, add_json, add_suite, between
 from workflow.cli.candidate_arguments import add_candidate, job_with_candidate
 from workflow.cli.console import say, say_json, say_table
 from workflow.cli.variants_output import say_variants
-from workflow.pipeline.settings import summarise
+from workflow.reports.plain_sweep import sweep_headline, sweep_table
 from workflow.reports.variants import has_a_gain, has_only_crashed
 
 
@@ -85,13 +82,6 @@ def _next_step(found: Variants, options: argparse.Namespace) -> str:
 
 
 def _say_plain(result: Sweep, options: argparse.Namespace) -> None:
-    best = best_for_their_cost(result)
-    every = sorted(result.points, key=lambda point: (point.totals.assumed_ms, -point.totals.passed))
-    rows = [[summarise(point.settings), *figures(point.totals)] for point in (every if options.details else best)]
-    rows += [[reference.name, *figures(reference.totals)] for reference in result.references]
-    top = best[0]
-    say(
-        f"Best of {len(every):,} tried: {summarise(top.settings)} passes {top.totals.passed} of {top.totals.cases}.", ""
-    )
-    say_table([["Settings" if options.details else "Best for its cost", *FIGURES.values()], *rows])
+    say(sweep_headline(result), "")
+    say_table(sweep_table(result, lists_all=options.details))
     say("", "Next: confirm it on held-out cases, with run --split test. The best of many tries flatters itself.")

@@ -7,7 +7,7 @@ from app.ui.widgets import card, link, muted, table
 from workflow.analysis.compare import Comparison
 from workflow.presentation.markup import Child, Html, h
 from workflow.presentation.phrases import percent, shorten
-from workflow.reports.notes import weakest_first
+from workflow.reports.notes import weakest_fields, weakest_first
 from workflow.runs.run import Run
 
 _LISTED = 40
@@ -30,7 +30,7 @@ def scores(state: State, run: Run) -> Html | None:
 def fields(run: Run) -> Html:
     """For a run whose cases expect JSON values."""
     rows: list[list[Child]] = []
-    for field in sorted(run.fields, key=lambda field: field.right / field.cases)[:_LISTED]:
+    for field in weakest_fields(run)[:_LISTED]:
         bar = h("meter", value=field.right, max=field.cases, aria_label=f"Right in {field.path}")
         rows.append([shorten(field.path, 60), f"{field.right:,} of {field.cases:,}", bar])
     more = len(run.fields) > _LISTED and muted(f"These are the weakest {_LISTED} of {len(run.fields):,}.")
