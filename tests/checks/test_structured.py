@@ -190,3 +190,15 @@ def test_a_decimal_in_yaml_is_a_number_where_json_is_expected(cli, tmp_path, cas
         tmp_path, {"q.yaml": "".join(f"- {case % answer}\n" for answer in ('{"price": 19.9}', '{"price": "19.90"}'))}
     )
     assert [case["outcome"] for case in cli("run", "q.yaml", "--json").json["cases"]] == ["complete", "failed"]
+
+
+def test_an_absurd_exponent_decides_its_own_case():
+    answer = '{"a": 1e9999999999999999999}'
+    assert stagecheck.check(answer, json_fields="a")
+    assert stagecheck.check(answer, json_equals={"a": 1}).outcome == "failed"
+
+
+@pytest.mark.parametrize("beside", [{"properties": {"owner": "Ada"}}, {"type": "array"}])
+def test_a_file_of_cases_is_not_taken_for_a_schema(cli, tmp_path, beside):
+    write_files(tmp_path, {"evals/cases.json": beside | {"items": [{"question": "Q", "must_say": "a", "answer": "a"}]}})
+    assert "Score: 1 of 1" in cli("run", "evals").out

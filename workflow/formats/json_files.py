@@ -17,6 +17,7 @@ from workflow.validation.errors import InputError, refuse
 _SUFFIXES = (".json", ".yaml", ".yml")
 _LARGEST_SCHEMA = 1_000_000
 _SCHEMA_KEYS = ("$defs", "anyOf", "oneOf", "allOf")
+_LISTS_OF_A_SCHEMA = (*_SCHEMA_KEYS, "prefixItems", "examples", "enum", "default")
 
 
 def looks_like_json(cell: Any) -> bool:
@@ -69,7 +70,11 @@ def is_json_schema(name: str, files: Files) -> bool:
         value = msgspec.json.decode(decode(name, data)) if len(data) < _LARGEST_SCHEMA else None
     except (InputError, msgspec.DecodeError, RecursionError):
         return False
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or "question" in value:
+        return False
+    # A file of rows may have a `type` or `properties` of its own beside them.
+    lists = (items for key, items in value.items() if isinstance(items, list) and key not in _LISTS_OF_A_SCHEMA)
+    if any(isinstance(item, dict) for items in lists for item in items):
         return False
     has_type = value.get("type") in ("object", "array") or isinstance(value.get("properties"), dict)
     return has_type or "json-schema.org" in str(value.get("$schema")) or any(key in value for key in _SCHEMA_KEYS)

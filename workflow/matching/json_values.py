@@ -22,9 +22,16 @@ def is_json(text: str) -> bool:
     return True
 
 
+def _number(text: str) -> Decimal | str:
+    try:
+        return Decimal(text)
+    except ArithmeticError:  # No number has an exponent that large, so it equals none.
+        return f"{text} (out of range)"
+
+
 def exact_value(text: str) -> Any:
     """The value of text that is known to be JSON. No decimal passes through a float."""
-    return json.loads(text, parse_float=Decimal)
+    return json.loads(text, parse_float=_number)
 
 
 def show_path(path: Iterable[str | int]) -> str:
